@@ -19,7 +19,7 @@ from pathlib import Path
 from scratch import new_repository, scratch_home
 
 import gitmem
-from gitmem.api.notes import apply_import, plan_import
+from gitmem.features.notes.api import apply_import, plan_import
 
 # Lines that need not be kept. They are counted, and --verbose prints each.
 NOT_PROSE = {

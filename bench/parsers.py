@@ -8,7 +8,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from gitmem import dates
-from gitmem.archive.sources import mentioned_sources
 from gitmem.briefing import globs
 from gitmem.core.batch import parse_batch
 from gitmem.core.secrets import find_secret
@@ -17,18 +16,19 @@ from gitmem.errors import GitmemError
 from gitmem.evidence.anchor import parse_anchor
 from gitmem.evidence.anchoring import make_anchor
 from gitmem.evidence.judging import judge
+from gitmem.features.archive.source_keys import mentioned_sources
+from gitmem.features.lab import rows
+from gitmem.features.notes import sources
+from gitmem.features.notes.note import NoteReader
 from gitmem.freshness.citations import parse_citation
 from gitmem.install import jsonc
-from gitmem.lab import rows
-from gitmem.notes import sources
-from gitmem.notes.note import NoteReader
 from gitmem.search.terms import terms
 from gitmem.section import claude, document, markers, merging
 from gitmem.section.lines import make_line, parse_line
 from gitmem.store.events import InvalidEventError, parse_event
 from gitmem.store.fold import fold
 from gitmem.store.links import is_repository_path
-from gitmem_hooks import clients
+from gitmem_hooks import dialects
 
 ROOT = Path(__file__).resolve().parent
 CODE = b"TIMEOUT = 30\n\ndef fetch(url):\n    return get(url, timeout=TIMEOUT)\n"
@@ -79,8 +79,8 @@ def export(text):
 
 
 def hook(text):
-    if parsed := clients.parse(text.encode()):
-        json.loads(clients.reply(parsed, "A fact"))
+    if parsed := dialects.parse(text.encode()):
+        json.loads(dialects.reply(parsed, "A fact"))
 
 
 def shell_command(text):

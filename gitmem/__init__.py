@@ -6,17 +6,17 @@ __all__ = ["Draft", "GitmemError", "Link", "Memories", "Memory"]
 # Hooks import this package on every git command, so nothing loads until it is used.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gitmem.api.memories import Memories
     from gitmem.core.memory import Memory
     from gitmem.core.saving import Draft
     from gitmem.errors import GitmemError
+    from gitmem.memories import Memories
     from gitmem.store.links import Link
 else:
     _HOMES = {
         "Draft": "core.saving",
         "GitmemError": "errors",
         "Link": "store.links",
-        "Memories": "api.memories",
+        "Memories": "memories",
         "Memory": "core.memory",
     }
 

@@ -9,6 +9,13 @@ from pathlib import Path
 from typing import ClassVar
 
 import gitmem
+from gitmem.memories import current
+
+
+def workspace(memories):
+    """What a feature's functions take, brought up to date as an adapter would."""
+    with current(memories) as ws:
+        return ws
 
 
 class Project:

@@ -10,8 +10,8 @@ import numpy as np
 from bench.recall import locomo
 from bench.recall.client import ms_since, scratch
 from bench.recall.stores import filled, opened
-from gitmem.api.memories import current
 from gitmem.core.indexing import current_index
+from gitmem.memories import current
 from gitmem.search import encoder, forest
 from gitmem.search.model import fetch_model
 from gitmem.search.ranking import CANDIDATES

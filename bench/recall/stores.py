@@ -9,8 +9,8 @@ import gitmem
 from bench.recall import embeddings, locomo
 from bench.recall.client import connected
 from bench.recall.products import PRODUCTS
-from gitmem.api.memories import current
 from gitmem.core.indexing import current_index
+from gitmem.memories import current
 
 BATCH, SESSION = 5000, 50
 

@@ -11,8 +11,8 @@ from datetime import UTC, datetime, timedelta
 
 from stores import cases, configure, facts, scratch_store
 
-from gitmem.api.memories import current
-from gitmem.upkeep.evaluation import Case, evaluate
+from gitmem.features.stats.evaluation import Case, evaluate
+from gitmem.memories import current
 
 OLDEST_DAYS = 3 * 365
 

@@ -11,16 +11,16 @@ from collections import Counter
 
 from stores import cases, configure, facts, scratch_store
 
-from gitmem.api import thinking
 from gitmem.core.saving import Draft
 from gitmem.errors import GitmemError
+from gitmem.features.thinking import api
 
 RIGHT = {"contradiction": ("contradiction", "newer-state"), "compatible": ("compatible",)}
 
 
 def ask(memories, question, tally):
     try:
-        (filed,) = thinking.ask_endpoint(memories, [question])
+        (filed,) = api.ask_endpoint(memories, [question])
     except GitmemError as error:
         tally[error.message] += 1
         return []
@@ -35,8 +35,8 @@ def main(url, model, each):
         configure("gitmem.endpointModel", model)
         saved = memories.remember_batch(facts(data))
         for name, questions in (
-            ("distill", [thinking.question(memories, "distill", memory.id) for memory in saved[:each]]),
-            ("dream", thinking.dreams(memories, each)),
+            ("distill", [api.question(memories, "distill", memory.id) for memory in saved[:each]]),
+            ("dream", api.dreams(memories, each)),
         ):
             tally = Counter()
             for question in questions:
@@ -46,11 +46,11 @@ def main(url, model, each):
             tally = Counter()
             for pair in [pair for pair in data["pairs"] if pair["relation"] == relation][:each]:
                 ids = [memory.id for memory in memories.remember_batch([Draft(pair["a"]), Draft(pair["b"])])]
-                for proposal in ask(memories, thinking.question(memories, "judge", *ids), tally):
+                for proposal in ask(memories, api.question(memories, "judge", *ids), tally):
                     tally["right" if proposal.verdict in right else "wrong"] += 1
             print(f"judge on {relation} pairs: {dict(tally)}", flush=True)
-        if waiting := thinking.inbox(memories):
-            print("accepted:", thinking.accept(memories, waiting[0].id)[0].details)
+        if waiting := api.inbox(memories):
+            print("accepted:", api.accept(memories, waiting[0].id)[0].details)
 
 
 if __name__ == "__main__":

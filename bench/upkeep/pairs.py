@@ -12,12 +12,13 @@ import json
 import numpy as np
 from stores import DATA, cases, facts, scratch_store
 
-from gitmem.api import conflicts, upkeep
-from gitmem.api.memories import current
 from gitmem.core.indexing import with_index
 from gitmem.core.lookup import find
 from gitmem.core.saving import Draft
-from gitmem.upkeep.thinking import RELATED
+from gitmem.features.conflicts import api
+from gitmem.features.thinking.subjects import RELATED
+from gitmem.features.topics import api as upkeep
+from gitmem.memories import current
 
 SETS = (("dev", None), ("tune", None), ("heldout", "pairs-tune.jsonl"), ("heldout", "pairs-heldout.jsonl"))
 
@@ -76,7 +77,7 @@ def run(name, pairs_file, verbose):
         texts = {memory.id: memory.text for memory in memories.list()}
         print(f"{pairs_file or f'recall-{name}.json'}: {len(texts)} memories, {len(labels)} labelled pairs")
         print(f"  saving the second of a contradiction shows the first: {share(sum(shown), len(shown))}")
-        found = conflicts.conflicts(memories).contradictions
+        found = api.conflicts(memories).contradictions
         listed = {frozenset((pair.older.id, pair.newer.id)) for pair in found}
         score("conflicts", listed, labels, "contradiction", texts, verbose)
         groups = [group.memories for group in upkeep.near_duplicates(memories)]

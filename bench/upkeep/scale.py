@@ -20,16 +20,18 @@ from pathlib import Path
 from stores import scratch_store
 
 import gitmem
-import gitmem.upkeep.claims
-from gitmem.api import conflicts, thinking, upkeep
-from gitmem.api.memories import current
+import gitmem.features.conflicts.claims
+from gitmem.core import close_pairs
 from gitmem.core.lookup import Filter, select
 from gitmem.core.saving import Draft
+from gitmem.features.conflicts import api
+from gitmem.features.thinking import api as thinking
+from gitmem.features.topics import api as upkeep
+from gitmem.memories import current
 from gitmem.text import text_digest
-from gitmem.upkeep import pairs
 
 WORK = {
-    "conflicts": lambda memories: conflicts.conflicts(memories).contradictions,
+    "conflicts": lambda memories: api.conflicts(memories).contradictions,
     "consolidate": upkeep.near_duplicates,
     "dream": thinking.dreams,
 }
@@ -56,8 +58,8 @@ def timed(root, name):
 def found_by_clustering(memories, low):
     with current(memories) as ws:
         numbers = select(ws, Filter())
-        clustered = pairs.close_numbers(ws, numbers, low)
-        exact = pairs.close_numbers(ws, numbers, low, around=numbers)
+        clustered = close_pairs.close_numbers(ws, numbers, low)
+        exact = close_pairs.close_numbers(ws, numbers, low, around=numbers)
     return len(clustered.keys() & exact.keys()) / max(len(exact), 1)
 
 

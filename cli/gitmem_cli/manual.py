@@ -92,10 +92,10 @@ def completions(words: list[str]) -> list[str]:
 
 
 def _values(param: Any) -> list[str]:
-    from gitmem.api import install
+    from gitmem.install import setting_up
 
     metavar = _metavar(param).strip("[].")
     if metavar in ("ID", "OLD", "NEW"):
         with suppress(GitmemError), open_memories() as memories:
             return [memory.short_id for memory in memories.list(limit=200, all=True)]
-    return list(install.VOCABULARY.get(metavar, ()))
+    return list(setting_up.VOCABULARY.get(metavar, ()))

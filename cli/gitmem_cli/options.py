@@ -1,8 +1,10 @@
 """What commands share, so that the same flag always means the same thing."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
@@ -11,6 +13,9 @@ import gitmem
 from gitmem.errors import NoRepositoryError
 from gitmem.text import one_line
 from gitmem_cli.terminal import show_progress
+
+if TYPE_CHECKING:
+    from gitmem.core.workspace import Workspace
 
 Id = Annotated[str, Argument(metavar="ID", help="A memory's id, or a unique prefix of it.")]
 Ids = Annotated[list[str], Argument(metavar="ID", help="Memory ids, or unique prefixes of them.")]
@@ -61,12 +66,21 @@ def open_memories(path: Path | None = None) -> "gitmem.Memories":
     return gitmem.Memories.open(path, **_caller())
 
 
+@contextmanager
+def open_workspace(*, allow_secret: bool = False) -> Iterator["Workspace"]:
+    """The up-to-date workspace that a feature's functions take."""
+    from gitmem.memories import current
+
+    with open_memories() as memories, current(memories, allow_secret=allow_secret) as ws:
+        yield ws
+
+
 def open_archive() -> "gitmem.Memories":
     """The archive belongs to no one project, so it also opens outside a repository."""
     try:
         return open_memories()
     except NoRepositoryError:
-        from gitmem.api.archive import open_user_store
+        from gitmem.features.archive.api import open_user_store
 
         return open_user_store(**_caller())
 

@@ -10,7 +10,7 @@ from typer import Exit
 from gitmem_cli.terminal import complain, consent, say, warn
 
 if TYPE_CHECKING:
-    from gitmem.api.install import Change
+    from gitmem.install.setting_up import Change
 
 Sections = dict[str, list[str]]
 

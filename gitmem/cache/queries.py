@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from gitmem.cache.database import Cache
+from gitmem.cache.store_cache import Cache
 from gitmem.store.events import Event, load_event
 from gitmem.store.fold import Record, fold
 

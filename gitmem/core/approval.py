@@ -8,8 +8,8 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from gitmem.cache.queries import Entry
+from gitmem.core.current_text import as_conflict
 from gitmem.core.memory import Conflict, Memory
-from gitmem.core.standing import as_conflict
 from gitmem.core.workspace import Workspace
 from gitmem.git import remotes
 from gitmem.git.repository import file_stamp

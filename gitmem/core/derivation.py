@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from gitmem.cache import queries
 from gitmem.cache.queries import Entry
-from gitmem.core.standing import Standing
+from gitmem.core.current_text import Standing
 from gitmem.core.workspace import Workspace
 
 

@@ -3,8 +3,8 @@
 from typing import Any, NamedTuple
 
 from gitmem.cache import queries
+from gitmem.core.current_text import action_of
 from gitmem.core.memory import Memory
-from gitmem.core.standing import action_of
 from gitmem.core.views import View, qualifier
 from gitmem.core.workspace import Workspace
 from gitmem.store.events import Event

@@ -7,7 +7,7 @@ from gitmem import limits
 from gitmem.cache import queries
 from gitmem.core import usage
 from gitmem.core.approval import is_hidden
-from gitmem.core.circumstances import is_at_hand, opened_after
+from gitmem.core.at_hand import is_at_hand, opened_after
 from gitmem.core.indexing import with_index
 from gitmem.core.lookup import Filter, select
 from gitmem.core.memory import Memory

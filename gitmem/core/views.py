@@ -7,10 +7,10 @@ from typing import NamedTuple
 from gitmem.cache import queries
 from gitmem.cache.queries import Entry
 from gitmem.core.approval import Reviewed, reviewed, trust
+from gitmem.core.current_text import Standing, stand
 from gitmem.core.derivation import flag_derived
 from gitmem.core.memory import Memory
 from gitmem.core.scopes import GUEST
-from gitmem.core.standing import Standing, stand
 from gitmem.core.workspace import Workspace
 from gitmem.freshness.judge import Judge
 from gitmem.freshness.verdicts import Verdict

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gitmem.cache.database import Cache
+from gitmem.cache.store_cache import Cache
 from gitmem.core.local import LocalState
 from gitmem.core.scopes import Scopes
 from gitmem.freshness.judge import Judge

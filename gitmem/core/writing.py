@@ -7,9 +7,9 @@ from typing import Any
 
 from gitmem import dates
 from gitmem.cache import queries
+from gitmem.core.current_text import action_of
 from gitmem.core.scopes import GUEST
 from gitmem.core.secrets import refuse_secrets
-from gitmem.core.standing import action_of
 from gitmem.core.workspace import Workspace
 from gitmem.errors import InputError
 from gitmem.store.events import Event, InvalidEventError, Origin, make_event

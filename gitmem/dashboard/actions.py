@@ -3,10 +3,13 @@
 import secrets
 from collections.abc import Callable
 
-from gitmem.api import conflicts, dashboard_changes, review, thinking
-from gitmem.api.review_reply import synced
+from gitmem.dashboard import undoing
 from gitmem.dashboard.visits import Reply, Visit, action
 from gitmem.errors import InputError
+from gitmem.features.conflicts import api
+from gitmem.features.review import api as review
+from gitmem.features.review.replies import synced
+from gitmem.features.thinking import api as thinking
 from gitmem.text import counted
 
 _UNDOABLE = 100
@@ -41,7 +44,7 @@ def _edit(visit: Visit, ids: list[str]) -> Reply:
 
 
 def _confirm(visit: Visit, ids: list[str]) -> Reply:
-    return _did("Confirmed", [m.short_id for m in dashboard_changes.confirm_all(visit.memories, ids)])
+    return _did("Confirmed", [m.short_id for m in undoing.confirm_all(visit.memories, ids)])
 
 
 def _discard(visit: Visit, ids: list[str]) -> Reply:
@@ -56,7 +59,7 @@ def _resolve(visit: Visit, ids: list[str]) -> Reply:
     """With two ids it settles a contradiction; with one, concurrent changes."""
     keep = visit.text("keep") or ids[0]
     other = next((id for id in ids if id != keep), None) if len(ids) > 1 else None
-    conflicts.resolve(visit.memories, keep, other, both=not visit.text("keep"))
+    api.resolve(visit.memories, keep, other, both=not visit.text("keep"))
     return Reply("Settled the conflict.")
 
 
@@ -83,7 +86,7 @@ def _sync(visit: Visit, ids: list[str]) -> Reply:
 def _undo(visit: Visit) -> Reply:
     if not (steps := visit.shelf.undoable.pop(visit.text("token"), None)):
         raise InputError("That can no longer be undone.", hint="The memory's page shows its history.")
-    dashboard_changes.undo(visit.memories, steps)
+    undoing.undo(visit.memories, steps)
     return Reply("Undone.")
 
 
@@ -95,7 +98,7 @@ def _deciding(
         seen = {id: stamp for id, _, stamp in pairs}
         if needs_memory and not seen:
             raise InputError("No memory is selected.", hint="Tick one or more first.")
-        with dashboard_changes.as_seen(visit.memories, seen) as steps:
+        with undoing.as_seen(visit.memories, seen) as steps:
             reply = decide(visit, list(seen))
         if not (steps and undoes):
             return reply

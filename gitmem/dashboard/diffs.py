@@ -10,7 +10,7 @@ from markupsafe import Markup, escape
 from pygments import token
 from pygments.lexers import TextLexer, find_lexer_class_for_filename
 
-from gitmem.api.dashboard_evidence import Evidence, Excerpt
+from gitmem.dashboard.exhibits import Evidence, Excerpt
 from gitmem.text import printable
 
 _WIDTH = 400

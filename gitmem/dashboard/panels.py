@@ -3,10 +3,10 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from gitmem.api.dashboard import FRESHNESS
-from gitmem.api.dashboard_evidence import Exhibit, exhibits
-from gitmem.api.memories import Memories
+from gitmem.dashboard.census import FRESHNESS
 from gitmem.dashboard.diffs import Layout, lay_out
+from gitmem.dashboard.exhibits import Exhibit, exhibits
+from gitmem.memories import Memories
 
 
 class Panel(NamedTuple):

@@ -11,8 +11,8 @@ from starlette.staticfiles import StaticFiles
 
 from gitmem.dashboard import actions
 from gitmem.dashboard.guard import Guard
+from gitmem.dashboard.open_projects import Shelf
 from gitmem.dashboard.pages import archive, browse, inbox, lab, memory, notes, overview, projects
-from gitmem.dashboard.shelf import Shelf
 from gitmem.dashboard.visits import not_found
 from gitmem.errors import InputError
 

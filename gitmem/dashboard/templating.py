@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from gitmem.api.dashboard import KINDS, SCOPES
+from gitmem.dashboard.census import KINDS, SCOPES
 from gitmem.text import counted, one_line, printable
 
 _UNITS = (("year", 365 * 86400), ("month", 30 * 86400), ("day", 86400), ("hour", 3600), ("minute", 60))

@@ -11,13 +11,13 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
-from gitmem.api.dashboard import Glance, glance
-from gitmem.api.dashboard_changes import ChangedError
-from gitmem.api.memories import Memories
-from gitmem.dashboard.shelf import Shelf
+from gitmem.dashboard.census import Glance, glance
+from gitmem.dashboard.open_projects import Shelf
 from gitmem.dashboard.templating import TEMPLATES
+from gitmem.dashboard.undoing import ChangedError
 from gitmem.dashboard.waiting import Waiting, waiting
 from gitmem.errors import GitmemError, NoRepositoryError, UnknownMemoryError
+from gitmem.memories import Memories
 from gitmem.text import printable
 
 

@@ -5,9 +5,10 @@ from functools import lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
 
-from gitmem.api import conflicts, thinking
-from gitmem.api.dashboard import Census
-from gitmem.api.memories import Memories
+from gitmem.dashboard.census import Census
+from gitmem.features.conflicts import api
+from gitmem.features.thinking import api as thinking
+from gitmem.memories import Memories
 
 
 class Waiting(NamedTuple):
@@ -25,7 +26,7 @@ class Waiting(NamedTuple):
 @lru_cache(maxsize=4)
 def waiting(memories: Memories, version: str, census: Census) -> Waiting:
     """Kept until the `version` changes."""
-    found = conflicts.conflicts(memories, likely=False)
+    found = api.conflicts(memories, likely=False)
     return Waiting(
         {
             "stale": census.waiting["stale"],

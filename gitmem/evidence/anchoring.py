@@ -8,12 +8,12 @@ from gitmem.errors import LinkError
 from gitmem.evidence import anchor as flag
 from gitmem.evidence.anchor import MAX_MARKS, MAX_REGIONS, Anchor, Region
 from gitmem.evidence.discovery import file_keys, find_blocks
+from gitmem.evidence.fingerprints import count_conditions, facets_of, pack, run_digest
+from gitmem.evidence.key_statements import select_evidence
 from gitmem.evidence.locating import copies_of, file_digest, line_span, twins_of, visible
+from gitmem.evidence.named_terms import Terms, read_terms, statement_keys, stems, token_keys
 from gitmem.evidence.outline import Outline, Statement, name_parts
-from gitmem.evidence.prints import count_conditions, facets_of, pack, run_digest
 from gitmem.evidence.reading import read_outline
-from gitmem.evidence.selection import select_evidence
-from gitmem.evidence.terms import Terms, read_terms, statement_keys, stems, token_keys
 
 
 def make_anchor(

@@ -5,8 +5,8 @@ from collections import Counter
 from functools import lru_cache
 from typing import NamedTuple
 
+from gitmem.evidence.named_terms import Terms, statement_keys, stems, token_keys, weigh
 from gitmem.evidence.outline import Outline, Statement
-from gitmem.evidence.terms import Terms, statement_keys, stems, token_keys, weigh
 
 _IMPORTS = frozenset({"import", "from", "use", "using", "package", "require", "include"})
 _STUBS = frozenset({"pass", "...", "NotImplementedError"})

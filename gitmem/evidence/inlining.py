@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from copy import copy
 
 from gitmem.evidence.anchor import NAMED, RUN, Region
+from gitmem.evidence.fingerprints import Facets, facets_of, name_digest, unpack
 from gitmem.evidence.locating import scope_of
 from gitmem.evidence.outline import Outline, Statement
-from gitmem.evidence.prints import Facets, facets_of, name_digest, unpack
 
 _LONGEST_VALUE = 7  # tokens
 

@@ -2,12 +2,12 @@
 
 from gitmem.evidence import anchor as flag
 from gitmem.evidence.anchor import Anchor, Region
-from gitmem.evidence.damage import assess
+from gitmem.evidence.fingerprints import holds_any, run_digest
 from gitmem.evidence.inlining import inline
 from gitmem.evidence.locating import copies_of, file_digest, homes, line_span, scope_of, visible
 from gitmem.evidence.outline import Outline
-from gitmem.evidence.prints import holds_any, run_digest
 from gitmem.evidence.reading import read_outline
+from gitmem.evidence.stale_rules import assess
 from gitmem.evidence.verdict import SEVERITY, Finding
 
 

@@ -6,8 +6,8 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 
 from gitmem.evidence.anchor import COMMENTS, Region
+from gitmem.evidence.fingerprints import Facets, facets_of, mark_of, pack, run_digest, unpack
 from gitmem.evidence.outline import Outline, Statement
-from gitmem.evidence.prints import Facets, facets_of, mark_of, pack, run_digest, unpack
 
 _ALIKE = 0.6  # The share of its statements by which a renamed symbol is known again.
 

@@ -39,12 +39,12 @@ def read_outline(path: str, content: bytes) -> Outline | None:
 
         return outline_prose(source)
     if suffix in GRAMMARS and not _is_minified(source):
-        from gitmem.evidence.trees import outline_tree
+        from gitmem.evidence.syntax_trees import outline_tree
 
         try:
             return outline_tree(source, GRAMMARS[suffix])
         except RecursionError:
             pass  # Generated code can nest deeper than Python's stack; its lines still can be compared.
-    from gitmem.evidence.lines import outline_lines
+    from gitmem.evidence.plain_lines import outline_lines
 
     return outline_lines(source, filename, suffix)

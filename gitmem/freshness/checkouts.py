@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Protocol
 
 from gitmem import limits
-from gitmem.freshness.memo import Memo, key_of
+from gitmem.freshness.verdict_cache import Memo, key_of
 from gitmem.git.repository import Repository, file_stamp
 
 _FEW = 8

@@ -64,7 +64,7 @@ def summarise(inquiry: Inquiry, links: Sequence[tuple[Link, Event | None]]) -> l
 
 def _most_telling(rows: list[str], link: Link, index: int) -> list[str]:
     """As many removed as added lines, those that share the most with the evidence first."""
-    from gitmem.evidence.prints import overlap
+    from gitmem.evidence.fingerprints import overlap
 
     anchor = parse_anchor(link.anchor)
     rows = [row for row in rows if any(map(str.isalnum, row))]

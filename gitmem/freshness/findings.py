@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from gitmem.evidence.anchor import parse_anchor
 from gitmem.evidence.verdict import SEVERITY, Finding
-from gitmem.freshness.memo import Memo, key_of
+from gitmem.freshness.verdict_cache import Memo, key_of
 from gitmem.store.links import Link
 
 

@@ -4,10 +4,10 @@ from typing import Literal, NamedTuple
 
 from gitmem.freshness import reasons
 from gitmem.freshness.checkouts import Checkout
+from gitmem.freshness.code_history import History
 from gitmem.freshness.findings import Place, examine, worst
-from gitmem.freshness.history import History
-from gitmem.freshness.memo import Memo
 from gitmem.freshness.moves import Moves, is_missing
+from gitmem.freshness.verdict_cache import Memo
 from gitmem.git.repository import Repository
 from gitmem.store.events import Event
 from gitmem.store.links import Link

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from gitmem.errors import LinkError
 from gitmem.freshness.checkouts import Checkout, Commit, WorkingTree
 from gitmem.freshness.citations import Citation
-from gitmem.freshness.memo import Memo, key_of
+from gitmem.freshness.verdict_cache import Memo, key_of
 from gitmem.freshness.verdicts import Verdict
 from gitmem.git.repository import Repository
 from gitmem.progress import Progress

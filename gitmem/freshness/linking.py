@@ -6,9 +6,9 @@ from typing import Any
 from gitmem.errors import LinkError
 from gitmem.freshness.checkouts import Checkout, inner_repository
 from gitmem.freshness.citations import Citation
-from gitmem.freshness.history import TRUNKS
-from gitmem.freshness.memo import Memo, key_of
+from gitmem.freshness.code_history import TRUNKS
 from gitmem.freshness.snapshots import Snapshots
+from gitmem.freshness.verdict_cache import Memo, key_of
 from gitmem.git.repository import Repository
 from gitmem.store.links import Link
 

@@ -9,7 +9,7 @@ from gitmem.evidence.anchor import SETTING, Region, parse_anchor
 from gitmem.evidence.verdict import SEVERITY
 from gitmem.freshness.checkouts import Checkout, Commit, Staged, WorkingTree
 from gitmem.freshness.findings import Place, examine
-from gitmem.freshness.memo import Memo
+from gitmem.freshness.verdict_cache import Memo
 from gitmem.git.repository import Repository
 from gitmem.store.links import Link, is_repository_path
 

@@ -11,7 +11,7 @@ from gitmem.errors import GitmemError
 from gitmem.git.process import Git
 from gitmem.install import clients, connection, ledger
 from gitmem.install.clients import Client
-from gitmem.install.document import command_line
+from gitmem.install.config_file import command_line
 from gitmem.progress import Progress
 from gitmem.search.model import DEFAULT_MODEL, fetch_model, find_model
 

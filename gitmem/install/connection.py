@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from gitmem.errors import InputError
-from gitmem.install import clients, files
+from gitmem.install import clients, user_files
 from gitmem.install.clients import Client, Files, Hooks
-from gitmem.install.document import Document, Entry
+from gitmem.install.config_file import Document, Entry
 from gitmem.install.ledger import Wanted
 
 NAME = "gitmem"
@@ -103,7 +103,7 @@ def configured_server(client: Client, root: Path | None) -> dict[str, Any] | Non
         return None
     path = servers_file(client, root)
     with suppress(OSError, ValueError):
-        document = Document(path, files.read(path))
+        document = Document(path, user_files.read(path))
         if document.has(keys := (client.key, NAME)):
             return dict(document.get(keys))
     return None
@@ -117,7 +117,7 @@ def hooks_silenced(client: Client, root: Path | None) -> str | None:
     for base in dict.fromkeys((root, None)):
         path = clients.locate(_places(client, base is not None).hooks or "", base)
         with suppress(OSError, ValueError):
-            if (found := Document(path, files.read(path)).get(keys)) is not None:
+            if (found := Document(path, user_files.read(path)).get(keys)) is not None:
                 return f"{'.'.join(keys)} in {path}" if found is value else None
     return None
 
@@ -127,7 +127,7 @@ def has_plugin(client: Client, root: Path | None) -> bool:
     for base in {None, root} if client.name == "claude-code" else ():
         path = clients.locate(_places(client, base is not None).hooks or "", base)
         with suppress(OSError, ValueError, AttributeError):
-            plugins = Document(path, files.read(path)).get(("enabledPlugins",))
+            plugins = Document(path, user_files.read(path)).get(("enabledPlugins",))
             if any(on and name.startswith(f"{NAME}@") for name, on in plugins.items()):
                 return True
     return False

@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from gitmem.install import files
-from gitmem.install.document import Document, Entry
+from gitmem.install import user_files
+from gitmem.install.config_file import Document, Entry
 
 STATE = "installed.json"
 Record = dict[str, Any]
@@ -47,16 +47,16 @@ class Change(NamedTuple):
 
 
 def records() -> dict[str, Record]:
-    return dict(files.load_state(STATE).get("files", {}))
+    return dict(user_files.load_state(STATE).get("files", {}))
 
 
 def set_up() -> list[Path]:
     """Return the repositories in which `setup` ran."""
-    return [Path(root) for root in files.load_state(STATE).get("set_up", [])]
+    return [Path(root) for root in user_files.load_state(STATE).get("set_up", [])]
 
 
 def mark_set_up(root: Path, marked: bool) -> None:
-    with files.changing_state(STATE) as state:
+    with user_files.changing_state(STATE) as state:
         others = [other for other in state.get("set_up", []) if other != str(root)]
         state["set_up"] = [*others, str(root)] if marked else others
 
@@ -68,7 +68,7 @@ def plan(wanted: Iterable[Wanted]) -> list[Change]:
 
 def apply(wanted: Iterable[Wanted]) -> list[Change]:
     """Each file is read again, since a running client may have saved it while the plan was on screen."""
-    with files.changing_state(STATE) as state:
+    with user_files.changing_state(STATE) as state:
         return [_install(one, state.setdefault("files", {}), write=True) for one in wanted]
 
 
@@ -76,7 +76,7 @@ def undo(chosen: Callable[[str, Path | None], bool], *, write: bool) -> list[Cha
     """Take back what was done for each (owner, project) that `chosen` accepts."""
     if not write or not records():
         return _undo_all(records(), chosen, write=False)
-    with files.changing_state(STATE) as state:
+    with user_files.changing_state(STATE) as state:
         return _undo_all(state["files"], chosen, write=True)
 
 
@@ -84,7 +84,7 @@ def _install(wanted: Wanted, known: dict[str, Record], *, write: bool) -> Change
     change = Change(wanted.path, "unchanged", wanted.owner, wanted.what)
     try:
         key = str(wanted.path.resolve())
-        before = files.read(wanted.path)
+        before = user_files.read(wanted.path)
         old = known.get(key)
         if write and old and wanted.owner not in old["owners"]:
             old["owners"].append(wanted.owner)
@@ -101,8 +101,8 @@ def _install(wanted: Wanted, known: dict[str, Record], *, write: bool) -> Change
         if before is not None and not os.access(wanted.path, os.W_OK):
             raise ValueError("It is read-only")
         if write:
-            folders = [str(folder) for folder in files.missing_folders(wanted.path)]
-            files.write(wanted.path, after, private=wanted.root is None and wanted.text is None)
+            folders = [str(folder) for folder in user_files.missing_folders(wanted.path)]
+            user_files.write(wanted.path, after, private=wanted.root is None and wanted.text is None)
             known[key] = {
                 "name": wanted.path.name,
                 "what": wanted.what,
@@ -112,7 +112,7 @@ def _install(wanted: Wanted, known: dict[str, Record], *, write: bool) -> Change
                 **undoing,
             }
     except (OSError, ValueError) as error:
-        return change._replace(action="skipped", reason=files.reason(error))
+        return change._replace(action="skipped", reason=user_files.reason(error))
     return change._replace(action="create" if before is None else "edit")
 
 
@@ -147,7 +147,7 @@ def _undo_all(
         elif write:
             record["owners"] = [owner for owner in record["owners"] if owner not in leaving]
     if write:
-        files.remove_empty(list(folders))
+        user_files.remove_empty(list(folders))
         # A folder made for one file may now be held by another, which inherits it.
         for key, record in known.items():
             record["folders"] = [str(folder) for folder in Path(key).parents if folder in folders]
@@ -157,7 +157,7 @@ def _undo_all(
 def _undo(path: Path, record: Record, *, write: bool) -> Change:
     change = Change(path, "unchanged", record["owners"][0], record["what"])
     try:
-        if (before := files.read(path)) is None:
+        if (before := user_files.read(path)) is None:
             return change
         if "entries" in record:
             after = _without(record, before)
@@ -170,9 +170,9 @@ def _undo(path: Path, record: Record, *, write: bool) -> Change:
         if write and after is None:
             path.unlink()
         elif write and after is not None:
-            files.write(path, after)
+            user_files.write(path, after)
     except (OSError, ValueError) as error:
-        return change._replace(action="skipped", reason=files.reason(error))
+        return change._replace(action="skipped", reason=user_files.reason(error))
     return change._replace(action="delete" if after is None else "edit")
 
 

@@ -6,7 +6,7 @@ import stat
 from pathlib import Path
 
 from gitmem.git.repository import Repository
-from gitmem.install import files
+from gitmem.install import user_files
 from gitmem.store.ref import REF
 
 
@@ -19,7 +19,9 @@ def clear(repo: Repository, *, memories: bool, write: bool) -> list[str]:
         if write:
             for ref in refs:
                 repo.git.run("update-ref", "-d", ref)
-            files.remove_empty([repo.common_dir / "refs" / name for name in ("gitmem", "gitmem-remotes")])
+            user_files.remove_empty(
+                [repo.common_dir / "refs" / name for name in ("gitmem", "gitmem-remotes")]
+            )
     has_private = (home / "private.git").exists()
     if not memories and (repo.resolve(REF) or has_private or any(home.glob("guests/*"))):
         # What was written here, and the snapshots, cannot be rebuilt from the ref.

@@ -9,7 +9,7 @@ from mcp import MCPError
 from mcp.server.mcpserver import Context
 from mcp.types import InputRequiredResult, ListRootsRequest, ListRootsResult
 
-from gitmem.api.projects import is_in_repository
+from gitmem.features.projects.api import is_in_repository
 
 _ASKS_THROUGH_RESULTS = "2026-07-28"  # From this protocol on, a server sends no requests of its own.
 _PATIENCE_SECONDS = 10

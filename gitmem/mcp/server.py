@@ -7,8 +7,9 @@ import os
 import pkgutil
 import threading
 from collections.abc import Callable, Collection
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
@@ -18,6 +19,9 @@ import gitmem
 from gitmem.errors import GitmemError, InputError
 from gitmem.mcp import roots, tools
 from gitmem.text import one_line
+
+if TYPE_CHECKING:
+    from gitmem.core.workspace import Workspace
 
 F = TypeVar("F", bound=Callable[..., str])
 INSTRUCTIONS = (
@@ -56,6 +60,12 @@ class Server(MCPServer[Any]):
                 )
             return self._memories
 
+    def workspace(self) -> "AbstractContextManager[Workspace]":
+        """The up-to-date workspace that a feature's functions take."""
+        from gitmem.memories import current
+
+        return current(self.memories)
+
     def reads(self, function: F) -> F:
         """Register a tool that changes no memory. Its docstring is its description."""
         return self._add(function, ToolAnnotations(read_only_hint=True, open_world_hint=False))
@@ -89,13 +99,12 @@ class Server(MCPServer[Any]):
 
     def _advice(self) -> str:
         """Once: in a clone that lacks the team's memories, an empty answer would mislead."""
-        from gitmem.api.memories import current
-        from gitmem.api.sharing import NEEDS_INIT, needs_init
+        from gitmem.sharing.api import NEEDS_INIT, needs_init
 
         if self._advised:
             return ""
         self._advised = True
-        with current(self.memories) as ws:
+        with self.workspace() as ws:
             return f"\n{NEEDS_INIT}" if needs_init(ws) else ""
 
     def _add(self, function: F, annotations: ToolAnnotations) -> F:

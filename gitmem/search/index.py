@@ -11,10 +11,11 @@ import numpy as np
 from gitmem.database import is_damage, transaction
 from gitmem.errors import GitmemError
 from gitmem.progress import Progress
-from gitmem.search import database, lexical, passages, ranking, writing
+from gitmem.search import index_file, index_writing, lexical, passages, ranking
 from gitmem.search.catalog import NUMBER, Ids
 from gitmem.search.encoder import Embedding, Encoder, Floats, unit
 from gitmem.search.hits import Hit, collect
+from gitmem.search.index_writing import Document
 from gitmem.search.model import DEFAULT_MODEL
 from gitmem.search.query import non_latin_share, weigh
 from gitmem.search.ranking import CUTOFF
@@ -22,7 +23,6 @@ from gitmem.search.storage import Outdated, Storage
 from gitmem.search.supply import Supply
 from gitmem.search.terms import terms
 from gitmem.search.vectors import best
-from gitmem.search.writing import Document
 
 __all__ = ["CUTOFF", "Document", "Hit", "IndexLostError", "SearchIndex"]
 
@@ -90,7 +90,7 @@ class SearchIndex:
         with self._open() as storage, transaction(storage.db):
             if position < storage.position:
                 return
-            added = writing.upsert(storage.db, documents, database.next_change(storage.db))
+            added = index_writing.upsert(storage.db, documents, index_file.next_change(storage.db))
             storage.db.execute("UPDATE state SET position = ?", (position,))
             known = {added[text]: embedding for text, embedding in self._recent.items() if text in added}
             if known and (model := self._supply.get()):
@@ -178,7 +178,7 @@ class SearchIndex:
             if isinstance(error, sqlite3.DatabaseError) and not is_damage(error):
                 raise
             self.close()
-            database.discard(self.directory, "*")
+            index_file.discard(self.directory, "*")
             raise lost from error
 
     def _ready(self, storage: Storage, query: str) -> Encoder | None:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from gitmem.search import database
+from gitmem.search import index_file
 from gitmem.search.catalog import Catalog, Ids
 from gitmem.search.encoder import Embedding, Encoder
 from gitmem.search.vectors import Vectors, pack_signs
@@ -20,14 +20,14 @@ class Outdated(Exception):
 class Storage:
     def __init__(self, directory: Path, model: str) -> None:
         self.directory = directory
-        self.db = database.connect(directory, model)
+        self.db = index_file.connect(directory, model)
         self.generation: str = self.db.execute("SELECT generation FROM state").fetchone()[0]
         self.catalog = Catalog()
-        self._inode = (directory / database.FILE).stat().st_ino
+        self._inode = (directory / index_file.FILE).stat().st_ino
         self._vectors: Vectors | None = None
 
     def is_current(self) -> bool:
-        path = self.directory / database.FILE
+        path = self.directory / index_file.FILE
         if not path.exists() or path.stat().st_ino != self._inode:
             return False
         return bool(self.db.execute("SELECT generation FROM state").fetchone()[0] == self.generation)
@@ -64,7 +64,7 @@ class Storage:
         """Call it inside a write transaction."""
         self.vectors(model).write({passage: found.sentence for passage, found in embeddings.items()})
         self.db.execute("UPDATE state SET weights = ?", (model.weights,))
-        change = database.next_change(self.db)
+        change = index_file.next_change(self.db)
         for passage, (_, tokens, places) in embeddings.items():
             row = (passage, pack_signs(tokens).tobytes(), np.array(places, "<u2").tobytes())
             self.db.execute("REPLACE INTO tokens VALUES (?, ?, ?)", row)

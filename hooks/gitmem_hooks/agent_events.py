@@ -7,8 +7,8 @@ from gitmem.briefing.budget import NOTE_TOKENS, fitting, tokens
 from gitmem.briefing.deliveries import record_delivery
 from gitmem.git.repository import Repository
 from gitmem.settings import Settings
-from gitmem_hooks import clients, snapshot
-from gitmem_hooks.clients import Event
+from gitmem_hooks import dialects, snapshot
+from gitmem_hooks.dialects import Event
 from gitmem_hooks.session import REMINDED, Session, key_of
 
 _REMINDER = (
@@ -22,14 +22,14 @@ _PROMPT_MEMORIES = 3
 
 def answer(raw: bytes) -> str:
     """The reply to a client's event; empty when there is nothing to say."""
-    event = clients.parse(raw)
+    event = dialects.parse(raw)
     if event is None or (event.moment == "file" and not event.paths):
         return ""
     repo = Repository.discover(_folder(event))
     if repo.root is None or not _may_have_memories(repo, event):
         return ""
     text = _Turn(repo, repo.root, event).text()
-    return clients.reply(event, text) if text else ""
+    return dialects.reply(event, text) if text else ""
 
 
 def _folder(event: Event) -> Path:
@@ -84,7 +84,7 @@ class _Turn:
         return self._briefing()
 
     def _briefing(self) -> str:
-        from gitmem.api.briefing import compose
+        from gitmem.briefing.composing import compose
         from gitmem_hooks import refresh
 
         with refresh.opened(self.repo, self.event.client) as ws:
@@ -131,7 +131,7 @@ class _Turn:
         prompt = self.event.prompt.strip()[:_PROMPT_CHARACTERS]
         if not prompt or not self.settings.flag("promptRecall", default=False):
             return ""
-        from gitmem.api.briefing import quoted
+        from gitmem.briefing.composing import quoted
         from gitmem.briefing.selection import deliverable
         from gitmem.core.lookup import Filter
         from gitmem.core.recall import recall

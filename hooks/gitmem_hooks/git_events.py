@@ -5,9 +5,8 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 
-from gitmem.api import sharing_hooks
 from gitmem.git.repository import Repository
-from gitmem_hooks import REFUSED, snapshot
+from gitmem_hooks import REFUSED, sharing_events, snapshot
 from gitmem_hooks.entry import say
 
 # The pre-commit framework turns git's arguments into these variables.
@@ -55,7 +54,7 @@ def run(name: str, args: list[str]) -> int:
 
 
 def _pre_commit(repo: Repository, args: Sequence[str]) -> int:
-    from gitmem.review.settled import is_settled
+    from gitmem.features.review.settled import is_settled
 
     if not snapshot.in_use(repo):
         return 0
@@ -63,7 +62,7 @@ def _pre_commit(repo: Repository, args: Sequence[str]) -> int:
     known = snapshot.load(repo)
     if known and not known.origins(staged) and is_settled(repo):
         return 0
-    from gitmem.briefing.changes import outdated_by_staging
+    from gitmem.briefing.code_changes import outdated_by_staging
     from gitmem_hooks import refresh, wording
 
     with refresh.opened(repo, progress=_Waiting()) as ws:
@@ -76,7 +75,7 @@ def _pre_commit(repo: Repository, args: Sequence[str]) -> int:
                 )
                 return REFUSED
         if linked or not is_settled(repo):
-            from gitmem.review.committing import before_commit
+            from gitmem.features.review.committing import before_commit
 
             # The pre-commit framework fails a hook that changes a file.
             if message := before_commit(ws, may_write=not _in_framework()):
@@ -88,26 +87,26 @@ def _post_checkout(repo: Repository, args: Sequence[str]) -> None:
     old, new, moved_head = args[:3]
     if moved_head != "1":
         return
-    say(*sharing_hooks.after_update(repo, fetch=False))
+    say(*sharing_events.after_update(repo, fetch=False))
     # A new checkout has nothing to compare with.
     if old != new and old.strip("0") and not _is_passing_through(repo, old):
         _report_shift(repo, old)
 
 
 def _post_merge(repo: Repository, args: Sequence[str]) -> None:
-    say(*sharing_hooks.after_update(repo, fetch=True))
+    say(*sharing_events.after_update(repo, fetch=True))
     _report_shift(repo, "ORIG_HEAD")
 
 
 def _post_rewrite(repo: Repository, args: Sequence[str]) -> None:
     if args[0] == "rebase":
-        say(*sharing_hooks.after_update(repo, fetch=True))
+        say(*sharing_events.after_update(repo, fetch=True))
         _report_shift(repo, _rebase_start(repo) or "ORIG_HEAD")
 
 
 def _pre_push(repo: Repository, args: Sequence[str]) -> None:
     refs = "" if sys.stdin.isatty() else os.fsdecode(sys.stdin.buffer.read())
-    say(*sharing_hooks.before_push(repo, args[1], refs))
+    say(*sharing_events.before_push(repo, args[1], refs))
 
 
 def _is_passing_through(repo: Repository, old: str) -> bool:
@@ -132,7 +131,7 @@ def _report_shift(repo: Repository, old: str) -> None:
     known = snapshot.load(repo)
     if known and not known.origins(changed):
         return
-    from gitmem.briefing.changes import shift_since
+    from gitmem.briefing.code_changes import shift_since
     from gitmem.text import counted
     from gitmem_hooks import refresh, wording
 

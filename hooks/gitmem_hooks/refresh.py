@@ -4,20 +4,20 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from gitmem.api.briefing import quoted
-from gitmem.api.intake import take_in
-from gitmem.api.memories import Memories, current
-from gitmem.api.replies import line
 from gitmem.briefing import selection
-from gitmem.briefing.changes import outdated_by_edits
+from gitmem.briefing.code_changes import outdated_by_edits
+from gitmem.briefing.composing import quoted
 from gitmem.briefing.globs import matches
 from gitmem.cache import queries
+from gitmem.catching_up import take_in
 from gitmem.core.approval import default_branch
 from gitmem.core.memory import Memory
 from gitmem.core.views import View, active
 from gitmem.core.workspace import Workspace
 from gitmem.git.repository import Repository
+from gitmem.memories import Memories, current
 from gitmem.progress import Progress
+from gitmem.render.memory import line
 from gitmem.store.fold import Record
 from gitmem_hooks import snapshot
 from gitmem_hooks.session import key_of

@@ -1,8 +1,8 @@
 """What git's hooks say about memories."""
 
-from gitmem.api.replies import COMMANDS, line
 from gitmem.briefing.selection import is_trusted
 from gitmem.core.memory import Memory
+from gitmem.render.memory import COMMANDS, line
 from gitmem.text import MOST_LISTED, and_more, counted
 
 _MOST_NAMED = 5

@@ -3,20 +3,20 @@ import io
 
 import pytest
 
-from gitmem.api import lab
 from gitmem.errors import InputError
+from gitmem.features.lab import api
 
-PLAN = lab.Plan("Does a lower rate converge?", "loss under 0.2")
+PLAN = api.Plan("Does a lower rate converge?", "loss under 0.2")
 
 
 def test_the_criterion_changes_after_a_measurement_only_with_a_reason(memories):
-    lab.new(memories, "lr", PLAN)
-    lab.edit(memories, "lr", lab.Plan(criterion="loss under 0.3"))
-    lab.measure(memories, "lr", ["loss=0.35"])
+    api.new(memories, "lr", PLAN)
+    api.edit(memories, "lr", api.Plan(criterion="loss under 0.3"))
+    api.measure(memories, "lr", ["loss=0.35"])
 
     with pytest.raises(InputError, match="only with a reason"):
-        lab.edit(memories, "lr", lab.Plan(criterion="loss under 0.4"))
-    series = lab.edit(memories, "lr", lab.Plan(criterion="loss under 0.4"), reason="the baseline is 0.5")
+        api.edit(memories, "lr", api.Plan(criterion="loss under 0.4"))
+    series = api.edit(memories, "lr", api.Plan(criterion="loss under 0.4"), reason="the baseline is 0.5")
 
     assert [(c.text[-3:], c.after_measuring, c.reason) for c in series.criteria] == [
         ("0.2", False, None),
@@ -26,23 +26,23 @@ def test_the_criterion_changes_after_a_measurement_only_with_a_reason(memories):
 
 
 def test_without_a_criterion_a_result_is_only_an_observation(memories):
-    lab.new(memories, "look", lab.Plan("What happens?"))
+    api.new(memories, "look", api.Plan("What happens?"))
     with pytest.raises(InputError, match="no criterion"):
-        lab.result(memories, "look", "met")
-    assert lab.result(memories, "look", "Observation").result.verdict == "observation"
+        api.result(memories, "look", "met")
+    assert api.result(memories, "look", "Observation").result.verdict == "observation"
 
 
 def test_a_recipe_takes_the_commit_and_uncommitted_state_from_git(project, memories):
     project.write({"config.py": "TIMEOUT = 31\n"})
-    recipe = lab.new(memories, "lr", PLAN._replace(command="train.py", seed="7")).recipe
+    recipe = api.new(memories, "lr", PLAN._replace(command="train.py", seed="7")).recipe
     assert recipe[:2] + recipe[3:] == ("train.py", "7", project.git("rev-parse", "HEAD"), True)
     assert "cores" in recipe.machine
 
 
 def test_a_linked_result_is_a_memory_that_goes_stale_with_its_code(project, memories):
-    lab.new(memories, "timeout", lab.Plan("Is the timeout long enough?", "no request fails"))
-    lab.measure(memories, "timeout", ["failures=0"])
-    lab.result(memories, "timeout", "met", conclusion="TIMEOUT of 30 is enough", files=["config.py::TIMEOUT"])
+    api.new(memories, "timeout", api.Plan("Is the timeout long enough?", "no request fails"))
+    api.measure(memories, "timeout", ["failures=0"])
+    api.result(memories, "timeout", "met", conclusion="TIMEOUT of 30 is enough", files=["config.py::TIMEOUT"])
 
     (memory,) = memories.recall("is the timeout long enough").memories
     assert memory.kind == "measurement"
@@ -51,21 +51,21 @@ def test_a_linked_result_is_a_memory_that_goes_stale_with_its_code(project, memo
 
 
 def test_a_wrong_value_is_superseded_and_kept(memories):
-    lab.new(memories, "lr", PLAN)
-    (wrong,) = lab.measure(memories, "lr", ["loss=35", "epoch=3"])[0].measurements
+    api.new(memories, "lr", PLAN)
+    (wrong,) = api.measure(memories, "lr", ["loss=35", "epoch=3"])[0].measurements
 
-    series, _ = lab.measure(memories, "lr", ["loss=0.35"], replaces=wrong.id[:6], reason="typo")
+    series, _ = api.measure(memories, "lr", ["loss=0.35"], replaces=wrong.id[:6], reason="typo")
 
     assert [m.values["loss"].value for m in series.measurements] == [35, 0.35]
     assert {name: q.value for name, q in series.latest.items()} == {"loss": 0.35, "epoch": 3}
 
 
 def test_list_says_what_needs_attention(project, memories):
-    lab.new(memories, "old", PLAN, time="2020-03-05")
-    lab.new(memories, "vague", lab.Plan("What happens?"))
-    lab.measure(memories, "vague", ["x=1"])
-    lab.new(memories, "replaced", lab.Plan("What happens?"))
-    lab.new(memories, "fine", PLAN._replace(replaces="replaced"))
+    api.new(memories, "old", PLAN, time="2020-03-05")
+    api.new(memories, "vague", api.Plan("What happens?"))
+    api.measure(memories, "vague", ["x=1"])
+    api.new(memories, "replaced", api.Plan("What happens?"))
+    api.new(memories, "fine", PLAN._replace(replaces="replaced"))
 
     found = {series["name"]: series for series in project.json("lab", "list")["series"]}
 
@@ -85,8 +85,8 @@ def test_compared_cells_never_run_as_formulas(project, memories):
         "v/lr-2": ["loss=0.2"],
         "other": ["x=1"],
     }.items():
-        lab.new(memories, name, PLAN)
-        lab.measure(memories, name, values)
+        api.new(memories, name, PLAN)
+        api.measure(memories, name, values)
 
     rows = list(csv.reader(io.StringIO(project.mem("lab", "compare", "v/lr-*", "--csv").stdout)))
 
@@ -98,10 +98,10 @@ def test_compared_cells_never_run_as_formulas(project, memories):
 
 
 def test_a_bad_row_is_named_and_nothing_is_saved(project, memories):
-    lab.new(memories, "lr", PLAN)
+    api.new(memories, "lr", PLAN)
     done = project.mem("lab", "measure", "lr", "--batch", "-", input="loss\n0.3\n0.2\nn/a\n", code=2)
     assert "Line 4" in done.stderr
-    assert lab.show(memories, "lr").measurements == []
+    assert api.show(memories, "lr").measurements == []
 
 
 def test_two_clones_measure_offline_and_both_hold_everything(project, tmp_path):
@@ -110,13 +110,13 @@ def test_two_clones_measure_offline_and_both_hold_everything(project, tmp_path):
     clones = [remote.clone(tmp_path / name, name=name) for name in ("One", "Two")]
     for number, clone in enumerate(clones):
         clone.mem("init", "--yes")
-        lab.new(clone.open(), "lr", PLAN)
-        lab.measure(clone.open(), "lr", table=f"run,loss\n{number}0,0.3\n{number}1,0.2\n")
+        api.new(clone.open(), "lr", PLAN)
+        api.measure(clone.open(), "lr", table=f"run,loss\n{number}0,0.3\n{number}1,0.2\n")
 
     clones[0].mem("push")
     clones[1].mem("push")
     clones[0].mem("pull")
 
-    first, second = (lab.show(clone.open(), "lr") for clone in clones)
+    first, second = (api.show(clone.open(), "lr") for clone in clones)
     assert first == second
     assert sorted(m.values["run"].value for m in first.standing) == [0, 1, 10, 11]

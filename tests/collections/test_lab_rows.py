@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gitmem.errors import InputError
-from gitmem.lab.rows import from_pairs, from_text
+from gitmem.features.lab.rows import from_pairs, from_text
 
 EXPECTED = [
     {"latency": (12.5, "ms"), "hits": (1200, None)},

@@ -7,7 +7,7 @@ import pytest
 from gitmem import dates, limits
 from gitmem.core.batch import numbered_lines, parse_batch
 from gitmem.errors import InputError, LimitError
-from gitmem.lab.rows import from_text
+from gitmem.features.lab.rows import from_text
 
 UNITS = {"": 1, "KiB": 2**10, "MiB": 2**20}
 

@@ -1,7 +1,7 @@
 """A survey that is kept and patched says what a new one would."""
 
-from gitmem.api.memories import current
 from gitmem.core.survey import survey
+from gitmem.memories import current
 
 FETCH = "def fetch(url):\n    return get(url, timeout=30, retries=3, verify=True)\n"
 

@@ -9,9 +9,9 @@ from urllib.parse import urlencode, urlsplit
 
 import pytest
 
-from gitmem.api import sharing
+from gitmem.dashboard.open_projects import Shelf
 from gitmem.dashboard.server import Dashboard
-from gitmem.dashboard.shelf import Shelf
+from gitmem.sharing import api
 from support import Project
 
 
@@ -91,5 +91,5 @@ def teammate(project, memories, tmp_path):
     project.git("push", "-qu", "origin", "main")
     theirs = remote.clone(tmp_path / "teammate", name="Teammate").open()
     for each in (memories, theirs):
-        sharing.init(each, sharing.plan_init(each))
+        api.init(each, api.plan_init(each))
     return theirs

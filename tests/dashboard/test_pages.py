@@ -8,12 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gitmem import Draft
-from gitmem.api import lab
-from gitmem.api.dashboard import glance
-from gitmem.api.dashboard_evidence import exhibits, over_time
+from gitmem.dashboard.census import glance
 from gitmem.dashboard.charts import axis
 from gitmem.dashboard.diffs import lay_out
+from gitmem.dashboard.exhibits import exhibits, over_time
 from gitmem.dashboard.pages.lab import plots
+from gitmem.features.lab import api
 from support import Project
 
 
@@ -125,9 +125,9 @@ def test_an_axis_covers_its_values_in_a_few_steps(values):
 
 
 def test_a_plot_of_many_values_keeps_a_spike(memories):
-    lab.new(memories, "long", lab.Plan(question="Is it steady?"))
+    api.new(memories, "long", api.Plan(question="Is it steady?"))
     rows = "\n".join(f"small,{900 if number == 333 else 5}" for number in range(700))
-    series, _ = lab.measure(memories, "long", table=f"model,latency\n{rows}")
+    series, _ = api.measure(memories, "long", table=f"model,latency\n{rows}")
 
     (plot,) = plots(series)
 

@@ -10,8 +10,9 @@ from urllib.parse import urlsplit
 import pytest
 
 from gitmem import limits
-from gitmem.api import archive, projects
-from gitmem.dashboard.shelf import Place
+from gitmem.dashboard.open_projects import Place
+from gitmem.features.archive import api
+from gitmem.features.projects import api as projects
 from support import Project
 
 
@@ -121,8 +122,8 @@ def test_only_a_listed_repository_can_be_opened(site, tmp_path):
 
 
 def test_only_a_web_address_becomes_a_link(site, memories):
-    archive.add(memories, "One finding", source="javascript:alert(1)", evidence="full")
-    archive.add(memories, "Another", source="doi:10.1000/182", evidence="full")
+    api.add(memories, "One finding", source="javascript:alert(1)", evidence="full")
+    api.add(memories, "Another", source="doi:10.1000/182", evidence="full")
 
     page = site.get("archive").text
 

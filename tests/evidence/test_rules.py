@@ -179,6 +179,6 @@ def test_a_similar_function_does_not_stand_in_either(judged):
 
 
 def test_a_minified_file_is_compared_without_a_syntax_tree(judged, monkeypatch):
-    monkeypatch.delattr("gitmem.evidence.trees.SgRoot")
+    monkeypatch.delattr("gitmem.evidence.syntax_trees.SgRoot")
     before = "{" + '"filler":100,' * 1001 + '"timeout":30}'
     assert judged("a.json", before, before.replace("30", "60"), "`timeout` is 30").state == "stale"

@@ -1,7 +1,7 @@
 import pytest
 
-from gitmem.api.memories import current
 from gitmem.core.saving import Draft, save
+from gitmem.memories import current
 
 CLIENT = """\
 RETRIES = 3

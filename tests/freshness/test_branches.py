@@ -2,10 +2,10 @@
 
 import pytest
 
-from gitmem.api.memories import current
+from gitmem.core.current_text import stand
 from gitmem.core.lookup import find
-from gitmem.core.standing import stand
 from gitmem.freshness.verdicts import Verdict
+from gitmem.memories import current
 
 SIXTY = "fetch times out after 60 seconds"
 

@@ -6,8 +6,8 @@ import time
 
 import pytest
 
-from gitmem.api.memories import current
 from gitmem.errors import LinkError
+from gitmem.memories import current
 from support import Project
 
 

@@ -2,10 +2,10 @@
 
 import pytest
 
-from gitmem.api.evidence import compare, outdated_by
-from gitmem.api.evidence_reply import anchored, compared
-from gitmem.api.memories import current
+from gitmem.core.comparing import compare, outdated_by
 from gitmem.errors import InputError
+from gitmem.memories import current
+from gitmem.render.evidence import anchored, compared
 
 
 @pytest.mark.parametrize(

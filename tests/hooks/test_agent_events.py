@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from gitmem import Draft
-from gitmem.api.briefing import context
+from gitmem.briefing.composing import context
 from gitmem_hooks.agent_events import answer
 
 FACT = "TIMEOUT is 30 seconds"

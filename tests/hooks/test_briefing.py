@@ -3,12 +3,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gitmem import Draft
-from gitmem.api.briefing import context, describe_delivery
-from gitmem.api.memories import current
+from gitmem.briefing.composing import context, describe_delivery
 from gitmem.briefing.globs import matches
 from gitmem.core.lookup import find
 from gitmem.core.writing import writing
-from gitmem.upkeep.sessions import summarise
+from gitmem.features.sessions.journal import summarise
+from gitmem.memories import current
 
 
 def pin(memories, saved):

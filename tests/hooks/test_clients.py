@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gitmem_hooks import clients
+from gitmem_hooks import dialects
 
 PATCH = (
     "*** Begin Patch\r\n*** Update File: a b.py\r\n*** Move to: c.py\r\n+*** Add File: no\r\n*** End Patch"
@@ -12,7 +12,7 @@ PATCH = (
 
 
 def parse(**payload):
-    return clients.parse(json.dumps(payload).encode())
+    return dialects.parse(json.dumps(payload).encode())
 
 
 @pytest.mark.parametrize(
@@ -51,12 +51,12 @@ def context(name):
     ],
 )
 def test_replies_in_the_clients_format(name, extra, expected):
-    assert json.loads(clients.reply(parse(hook_event_name=name, **extra), "Hi")) == expected
+    assert json.loads(dialects.reply(parse(hook_event_name=name, **extra), "Hi")) == expected
 
 
 def test_reads_cursors_fields_behind_a_byte_order_mark():
     payload = {"hook_event_name": "sessionStart", "conversation_id": "c", "workspace_roots": ["/w"]}
-    event = clients.parse(json.dumps(payload).encode("utf-8-sig"))
+    event = dialects.parse(json.dumps(payload).encode("utf-8-sig"))
     assert (event.client, event.session, event.cwd) == ("cursor", "c", "/w")
 
 
@@ -78,4 +78,4 @@ VALUES = st.recursive(
 @given(st.dictionaries(KEYS, VALUES), st.binary(max_size=20))
 def test_odd_fields_are_ignored_and_other_input_is_no_event(fields, noise):
     assert parse(hook_event_name="PostToolUse", **fields).moment == "file"
-    assert clients.parse(noise) is None
+    assert dialects.parse(noise) is None

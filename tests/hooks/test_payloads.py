@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gitmem import Draft
-from gitmem_hooks import clients
+from gitmem_hooks import dialects
 from gitmem_hooks.entry import main
 
 NAMES = [
@@ -109,5 +109,5 @@ def test_what_is_not_an_event_gets_silence(raw):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_an_event_reads_the_same_as_windows_shells_pass_it_on(encoding):
     text = json.dumps({"hook_event_name": "Stop", "cwd": "/é"}, indent=1, ensure_ascii=False)
-    assert clients.parse(text.replace("\n", "\r\n").encode(encoding)) == clients.parse(text.encode())
-    assert clients.parse(text.encode()).cwd == "/é"
+    assert dialects.parse(text.replace("\n", "\r\n").encode(encoding)) == dialects.parse(text.encode())
+    assert dialects.parse(text.encode()).cwd == "/é"

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from gitmem.install import clients, files
+from gitmem.install import clients, user_files
 from support import Project
 
 USERS_FILES = {
@@ -45,7 +45,7 @@ def clone(project, tmp_path):
 @pytest.fixture
 def every_client(home):
     for name, text in USERS_FILES.items():
-        files.write(home / name, text)
+        user_files.write(home / name, text)
     for folder in ("{apps}/Code/User", "{apps}/Claude"):
         clients.locate(folder).mkdir(parents=True)
 
@@ -138,7 +138,7 @@ def test_setup_works_outside_a_repository_and_without_the_model(home, monkeypatc
 
 
 def test_setup_leaves_claude_code_to_the_plugin(project, home):
-    files.write(home / ".claude/settings.json", '{"enabledPlugins": {"gitmem@gitmem": true}}')
+    user_files.write(home / ".claude/settings.json", '{"enabledPlugins": {"gitmem@gitmem": true}}')
 
     project.mem("setup", "--yes")
 
@@ -146,7 +146,7 @@ def test_setup_leaves_claude_code_to_the_plugin(project, home):
 
 
 def test_connect_fails_and_names_a_broken_file(project, home):
-    files.write(home / ".cursor/mcp.json", "{oops")
+    user_files.write(home / ".cursor/mcp.json", "{oops")
 
     assert "mcp.json was left alone" in project.mem("connect", "cursor", "--yes", code=2).stderr
 

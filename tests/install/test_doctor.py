@@ -1,8 +1,8 @@
 import json
 import sys
 
-from gitmem.api import sharing
-from gitmem.install import clients, connection, files, probe, store_checks, team_checks
+from gitmem.install import clients, connection, probe, store_checks, team_checks, user_files
+from gitmem.sharing import api
 
 
 def findings(project, *flags, code=0):
@@ -13,7 +13,7 @@ def test_fix_mends_the_hooks_the_cache_and_a_moved_program(project, home):
     project.mem("setup", "claude-code", "--yes")
     project.mem("remember", "Deploys need the VPN.")
     next((project.root / ".git/gitmem/cache").glob("*.sqlite")).write_bytes(b"not a database" * 500)
-    files.write(
+    user_files.write(
         home / ".claude.json", '{"mcpServers": {"gitmem": {"command": "/gone/git-mem", "args": ["mcp"]}}}'
     )
     broken = ["cache", "claude-code"]
@@ -44,7 +44,7 @@ def test_the_remote_from_before_init_until_it_is_gone(project, tmp_path):
         return check.status, check.fix
 
     assert verdict() == ("warning", "git mem init")
-    sharing.init(memories, sharing.plan_init(memories))
+    api.init(memories, api.plan_init(memories))
     assert verdict() == ("ok", None)
     project.git("update-ref", "-d", "refs/gitmem/memory")
     assert verdict() == ("warning", "git mem push")
@@ -54,7 +54,7 @@ def test_the_remote_from_before_init_until_it_is_gone(project, tmp_path):
 
 def test_a_lost_merge_driver_is_mended_and_a_mangled_section_is_named(project, tmp_path):
     clone = project.clone(tmp_path / "clone")
-    sharing.init(memories := clone.open(), sharing.plan_init(memories))
+    api.init(memories := clone.open(), api.plan_init(memories))
     clone.write({"AGENTS.md": "<!-- gitmem:begin -->\n", ".git/info/attributes": ""})
 
     found = findings(clone, "--fix", code=1)
@@ -78,7 +78,7 @@ def test_our_server_is_started_but_never_a_command_from_the_projects_file(projec
 
 def test_a_setting_that_silences_the_hooks_is_named_unless_the_project_lifts_it(project, home):
     claude = clients.named("claude-code")
-    files.write(home / ".claude/settings.json", '{"disableAllHooks": true}')
+    user_files.write(home / ".claude/settings.json", '{"disableAllHooks": true}')
     assert connection.hooks_silenced(claude, project.root).startswith("disableAllHooks in")
 
     project.write({".claude/settings.json": '{"disableAllHooks": false}'})

@@ -6,7 +6,7 @@ import tomllib
 
 import pytest
 
-from gitmem.install import clients, connection, files, jsonc, ledger
+from gitmem.install import clients, connection, jsonc, ledger, user_files
 from gitmem.places import user_data_dir
 
 JSON_FILES = {
@@ -42,7 +42,7 @@ def disconnect(name=None):
 
 def given(path, text):
     if text is not None:
-        files.write(path, text)
+        user_files.write(path, text)
     return path
 
 
@@ -62,7 +62,7 @@ def test_json_comes_back_byte_for_byte(home, case):
     assert_connected("gemini-cli")
     disconnect()
 
-    assert files.read(path) == JSON_FILES[case]
+    assert user_files.read(path) == JSON_FILES[case]
 
 
 @pytest.mark.parametrize("case", TOML_FILES)
@@ -73,7 +73,7 @@ def test_toml_comes_back_byte_for_byte(home, case):
     assert_connected("codex")
     disconnect()
 
-    assert files.read(path) == TOML_FILES[case]
+    assert user_files.read(path) == TOML_FILES[case]
 
 
 def test_comments_and_line_ends_survive_connecting(home):
@@ -81,7 +81,7 @@ def test_comments_and_line_ends_survive_connecting(home):
 
     connect("gemini-cli")
 
-    text = files.read(path)
+    text = user_files.read(path)
     assert text.startswith('\ufeff{\r\n\t// mine\r\n\t"mcpServers": {\r\n\t\t"db": {}, // local\r\n')
     assert "\n" not in text.replace("\r\n", "")
 
@@ -121,17 +121,17 @@ def test_a_table_added_below_ours_keeps_its_comment(home):
     path = given(home / ".codex/config.toml", 'model = "o"\n')
     connect("codex")
     later = '\n# Looks\n[tui]\ntheme = "dark"\n'
-    files.write(path, files.read(path) + '\n[mcp_servers.gitmem.env]\nA = "1"\n' + later)
+    user_files.write(path, user_files.read(path) + '\n[mcp_servers.gitmem.env]\nA = "1"\n' + later)
 
     disconnect()
 
-    assert files.read(path) == 'model = "o"\n' + later
+    assert user_files.read(path) == 'model = "o"\n' + later
 
 
 def test_cursor_keeps_its_version_once_the_user_has_hooks(home):
     connect("cursor")
     path = home / ".cursor/hooks.json"
-    files.write(path, jsonc.put(files.read(path), ("hooks", "stop", 1), {"command": "say done"}))
+    user_files.write(path, jsonc.put(user_files.read(path), ("hooks", "stop", 1), {"command": "say done"}))
 
     disconnect()
 
@@ -163,14 +163,14 @@ def test_a_file_that_cannot_be_edited_is_left_alone_and_named(home, content, rea
 def test_undo_waits_for_a_broken_file_to_be_mended(home):
     path = given(home / ".codex/config.toml", 'model = "o"\n')
     connect("codex")
-    working = files.read(path)
-    files.write(path, working + "[")
+    working = user_files.read(path)
+    user_files.write(path, working + "[")
 
     assert disconnect()[0].action == "skipped"
-    files.write(path, working)
+    user_files.write(path, working)
     disconnect()
 
-    assert tomllib.loads(files.read(path)) == {"model": "o"}
+    assert tomllib.loads(user_files.read(path)) == {"model": "o"}
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs symbolic links and file modes")

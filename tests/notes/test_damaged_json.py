@@ -7,12 +7,12 @@ from pathlib import Path
 
 import pytest
 
-from gitmem.api import lab, lab_replies
-from gitmem.api.notes import apply_import, export_json, plan_import
 from gitmem.core.batch import parse_batch
 from gitmem.documents import to_json
 from gitmem.errors import InputError
-from gitmem.lab.recording import Plan
+from gitmem.features.lab import api, replies
+from gitmem.features.lab.recording import Plan
+from gitmem.features.notes.api import apply_import, export_json, plan_import
 
 ODD = [
     "null",
@@ -73,11 +73,11 @@ def test_a_batch(memories):
 
 
 def test_a_measurement(memories):
-    lab.new(memories, "trial", Plan(question="How fast?"))
+    api.new(memories, "trial", Plan(question="How fast?"))
     for text in damaged({"metric": "latency", "value": 1, "unit": "ms", "hits": 2}):
         try:
-            lab.measure(memories, "trial", table=text)
+            api.measure(memories, "trial", table=text)
         except InputError as error:
             assert error.hint
-    series = lab.show(memories, "trial")
-    assert series.measurements and lab_replies.shown(series) and json.dumps(to_json(series), allow_nan=False)
+    series = api.show(memories, "trial")
+    assert series.measurements and replies.shown(series) and json.dumps(to_json(series), allow_nan=False)

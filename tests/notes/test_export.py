@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from gitmem.api.notes import apply_import, export_json, export_vault, plan_import
-from gitmem.notes import frontmatter, vault_note
+from gitmem.features.notes import frontmatter, vault_note
+from gitmem.features.notes.api import apply_import, export_json, export_vault, plan_import
 
 
 @pytest.fixture

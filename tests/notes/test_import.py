@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from gitmem.api.notes import apply_import, find_notes, plan_import
 from gitmem.errors import InputError
+from gitmem.features.notes.api import apply_import, find_notes, plan_import
 
 RULES = "# AGENTS.md\n\n## Limits\n- The TIMEOUT in `config.py` is 30 seconds.\n- Deploys need the VPN.\n"
 TOKEN = "ghp_" + "Zx9Kq2Lm7Vb4Nc8Rt1Yw6Hs3Jd5Fg0PaUeXo"

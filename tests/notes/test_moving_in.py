@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from gitmem.api.notes import apply_import, plan_import
+from gitmem.features.notes.api import apply_import, plan_import
 from support import Project
 
 SAMPLES = Path(__file__).parent / "samples"

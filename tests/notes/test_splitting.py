@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gitmem.errors import InputError
-from gitmem.notes import frontmatter
-from gitmem.notes.mentions import FileIndex
-from gitmem.notes.note import NoteReader
+from gitmem.features.notes import frontmatter
+from gitmem.features.notes.mentions import FileIndex
+from gitmem.features.notes.note import NoteReader
 
 
 def read(markdown, title=""):

@@ -50,10 +50,10 @@ def _tools():
 
 
 def _python():
-    from gitmem.api.memories import Saved
-    from gitmem.api.status import Status
     from gitmem.core.history import Story
     from gitmem.core.recall import Recall
+    from gitmem.memories import Saved
+    from gitmem.status import Status
 
     for public in (*(getattr(gitmem, name) for name in gitmem.__all__), Saved, Status, Story, Recall):
         yield f"python {public.__name__}"

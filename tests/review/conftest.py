@@ -5,9 +5,9 @@ import shutil
 
 import pytest
 
-from gitmem.api import review
-from gitmem.api.memories import current
 from gitmem.core.saving import Draft, save
+from gitmem.features.review import api
+from gitmem.memories import current
 from support import Project
 
 CODE = {"config.py": "TIMEOUT = 30\nRETRIES = 3\n"}
@@ -24,7 +24,7 @@ class Clone(Project):
             return save(ws, [Draft(text, files, **fields)])[0].view.memory.id
 
     def sync(self, *ids, **options):
-        return review.sync(self.memories, ids, **options)
+        return api.sync(self.memories, ids, **options)
 
     def show(self, id):
         return self.memories.show(id)[0]

@@ -1,6 +1,7 @@
 import pytest
 
-from gitmem.api import replies, review
+from gitmem.features.review import api
+from gitmem.render import memory as replies
 
 
 @pytest.fixture
@@ -45,7 +46,7 @@ def test_a_proposed_change_can_be_turned_down(author, mate, approved):
     mate.memories.edit(approved[0], "TIMEOUT is half a minute")
     mate.memories.forget(approved[1])
     author.take_ref(mate)
-    assert not any(review.reject(author.memories, id).proposed for id in approved)
+    assert not any(api.reject(author.memories, id).proposed for id in approved)
     mate.take_ref(author)
     assert mate.state() == author.state() == before
 

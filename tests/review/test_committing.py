@@ -1,8 +1,8 @@
 """The pre-commit step. The story in test_story.py runs it through a real hook."""
 
-from gitmem.api.memories import current
-from gitmem.review.committing import before_commit
-from gitmem.review.settled import is_settled
+from gitmem.features.review.committing import before_commit
+from gitmem.features.review.settled import is_settled
+from gitmem.memories import current
 
 
 def step(clone, **options):

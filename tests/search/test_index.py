@@ -11,14 +11,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gitmem import Draft
-from gitmem.api.recall_reply import recalled
-from gitmem.api.replies import COMMANDS
-from gitmem.api.searching import keep_indexing
+from gitmem.core.indexing import fill_in_background
+from gitmem.render.memory import COMMANDS
+from gitmem.render.recall import recalled
 from gitmem.search import forest, index, model, passages
 from gitmem.search.encoder import unit
 from gitmem.search.index import Document, SearchIndex
 from gitmem.search.terms import terms
 from gitmem.search.vectors import Vectors
+from support import workspace
 
 MONEY, PRICE = "Money is stored as integer cents.", "Which type should hold a price?"
 
@@ -93,7 +94,7 @@ def test_a_first_clone_answers_at_once_and_fills_in_behind(project, memories, tm
     found = cloned.recall("money")
     assert found.memories[0].text == MONEY
     assert "Still indexing: 45 texts" in found.notice
-    keep_indexing(cloned)
+    fill_in_background(workspace(cloned))
     cloned._workspace.memo["filling"].join()
     assert cloned.recall("money").notice is None
 

@@ -3,9 +3,9 @@
 import subprocess
 from functools import cached_property
 
-from gitmem.api import purging, sharing
-from gitmem.api.memories import current
 from gitmem.core.saving import Draft, save
+from gitmem.memories import current
+from gitmem.sharing import api, purging
 from gitmem_hooks import installer
 from support import Project
 
@@ -21,7 +21,7 @@ class Clone(Project):
     def init(self, *args, hooks=False, **options):
         if hooks:
             installer.install(self.root)
-        return sharing.init(self.memories, sharing.plan_init(self.memories, *args, **options))
+        return api.init(self.memories, api.plan_init(self.memories, *args, **options))
 
     def save(self, text, scope=None):
         """Skips the search for related memories, which would load the model."""
@@ -35,16 +35,16 @@ class Clone(Project):
         return sorted(memory.text for memory in self.memories.list())
 
     def push(self, *args, **options):
-        return sharing.push(self.memories, *args, **options)
+        return api.push(self.memories, *args, **options)
 
     def pull(self, *args, **options):
-        return sharing.pull(self.memories, *args, **options)
+        return api.pull(self.memories, *args, **options)
 
     def purge(self, *ids):
         return purging.purge(self.memories, ids)
 
     def summary(self):
-        return sharing.summary(self.memories)
+        return api.summary(self.memories)
 
     def tip(self, ref=REF):
         return self.git("for-each-ref", "--format=%(objectname)", ref) or None

@@ -13,7 +13,7 @@ from sharing.team import TRACKING
 
 WRITER = """
 import sys, gitmem
-from gitmem.api.memories import current
+from gitmem.memories import current
 from gitmem.core.saving import Draft, save
 with gitmem.Memories.open() as memories:
     print(flush=True), sys.stdin.read()

@@ -3,8 +3,8 @@
 import pytest
 
 from gitmem import GitmemError
-from gitmem.api import purging
 from gitmem.git import packs
+from gitmem.sharing import purging
 from gitmem.sharing.union import PURGES_WITHOUT_CONSENT
 from sharing.team import REF, TRACKING, file
 

@@ -3,7 +3,7 @@
 import pytest
 
 from gitmem import GitmemError
-from gitmem.api import purging
+from gitmem.sharing import purging
 from sharing.team import Clone
 
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from gitmem import limits
-from gitmem.api.memories import current
+from gitmem.memories import current
 from gitmem.store.events import Origin, canonical, event_id, make_event
 from sharing.team import REF, file
 

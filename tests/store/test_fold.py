@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gitmem.core.standing import stand
+from gitmem.core.current_text import stand
 from gitmem.freshness.verdicts import Verdict
 from gitmem.store.events import EVENT_TYPES, InvalidEventError, Origin, make_event, parse_event
 from gitmem.store.fold import fold

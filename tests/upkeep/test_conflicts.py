@@ -3,14 +3,16 @@
 import numpy as np
 import pytest
 
-from gitmem.api import archive, graph, upkeep
-from gitmem.api.conflicts import conflicts, resolve
-from gitmem.api.memories import current
+from gitmem.core import close_pairs
 from gitmem.errors import InputError
+from gitmem.features.archive import api
+from gitmem.features.conflicts.api import conflicts, resolve
+from gitmem.features.conflicts.claims import alike, clash
+from gitmem.features.graph import api as graph
+from gitmem.features.topics import api as upkeep
+from gitmem.memories import current
 from gitmem.sharing import union
 from gitmem.store.ref import REF
-from gitmem.upkeep import pairs
-from gitmem.upkeep.claims import alike, clash
 
 
 def take(memories, project, other):
@@ -192,8 +194,7 @@ def test_the_archive_is_browsed_and_consolidated_apart(memories):
         "For retrieval, late interaction beats single vectors",
     )
     ids = [
-        archive.add(memories, t, source="arXiv:2004.12832", evidence="full", tags=["ir"]).memory.id
-        for t in texts
+        api.add(memories, t, source="arXiv:2004.12832", evidence="full", tags=["ir"]).memory.id for t in texts
     ]
     assert upkeep.topics(memories).topics == upkeep.near_duplicates(memories) == []
     assert upkeep.topics(memories, archive=True).topics[0][:2] == ("ir", 2)
@@ -208,5 +209,9 @@ def test_clustering_keeps_close_vectors_together():
     half = chance.normal(size=(1000, 32))
     vectors = np.vstack([half, half + chance.normal(scale=0.2, size=half.shape)]).astype(np.float32)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-    found = {a % 1000 for cell in pairs._cells(vectors) for a, _, _ in pairs._nearest(vectors, *cell, 0.9, 2)}
+    found = {
+        a % 1000
+        for cell in close_pairs._cells(vectors)
+        for a, _, _ in close_pairs._nearest(vectors, *cell, 0.9, 2)
+    }
     assert len(found) > 990

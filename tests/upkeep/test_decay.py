@@ -2,11 +2,12 @@
 
 import pytest
 
-from gitmem.api import graph, upkeep
-from gitmem.api.memories import current
 from gitmem.core import usage
 from gitmem.core.lookup import find
 from gitmem.core.writing import writing
+from gitmem.features.graph import api
+from gitmem.features.topics import api as upkeep
+from gitmem.memories import current
 from gitmem.store.ref import REF
 
 LONG_AGO = "2020-01-01"
@@ -42,7 +43,7 @@ def test_the_only_answer_is_found_however_weak_and_use_renews_it(project, memori
 def test_disuse_never_retires_a_shared_memory(memories, save):
     (team,), (user,) = save("Alpha", time=LONG_AGO), save("Beta", scope="user", time=LONG_AGO)
     private, needed = save("Gamma", "Delta", scope="private", time=LONG_AGO)
-    graph.link(memories, save("Epsilon", scope="private")[0], "depends-on", needed)
+    api.link(memories, save("Epsilon", scope="private")[0], "depends-on", needed)
     assert [memory.id for memory in upkeep.prune(memories).weak] == [private]
     assert len(memories.list()) == 5
     assert {memory.id for memory in upkeep.prune(memories, apply=True).weak_but_shared} == {team, user}
@@ -67,8 +68,8 @@ def test_only_what_was_stale_a_month_ago_is_pruned(project, memories, save, monk
 
 def test_dead_edges_go_but_a_derivation_stays(memories, save):
     a, b = save("Alpha", "Beta")
-    graph.link(memories, a, "supports", b)
-    graph.link(memories, a, "derived-from", b)
+    api.link(memories, a, "supports", b)
+    api.link(memories, a, "derived-from", b)
     memories.forget(b)
     assert upkeep.prune(memories, apply=True).dead_edges == [(a, "supports", b)]
-    assert graph.graph(memories).edges == [(a, "derived-from", b)]
+    assert api.graph(memories).edges == [(a, "derived-from", b)]

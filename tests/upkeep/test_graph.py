@@ -2,31 +2,33 @@
 
 import pytest
 
-from gitmem.api import evidence, graph, graph_reply, upkeep
+from gitmem.core import comparing
 from gitmem.errors import InputError
+from gitmem.features.graph import api, replies
+from gitmem.features.topics import api as upkeep
 
 
 def test_traversal_stops_at_the_depth_and_survives_a_cycle(memories, save):
     a, b, c, d = save("Alpha", "Beta", "Gamma", "Delta")
     for edge in ((a, "Depends on", b), (c, "supports", b), (c, "derived_from", a), (d, "relates-to", c)):
-        graph.link(memories, *edge)
-    graph.link(memories, c, "relates-to", d)
-    assert {memory.id for memory in graph.graph(memories, a).memories} == {a, b, c}
-    assert graph_reply.tree(graph.graph(memories, a, depth=9)).count("\n") == 4
-    assert f"\n    relates to [{d[:8]}] Delta" in graph_reply.tree(graph.graph(memories, a, depth=2))
-    assert graph.unlink(memories, b, a) == [(a, "depends-on", b)]
-    assert len(graph.graph(memories).edges) == 3
+        api.link(memories, *edge)
+    api.link(memories, c, "relates-to", d)
+    assert {memory.id for memory in api.graph(memories, a).memories} == {a, b, c}
+    assert replies.tree(api.graph(memories, a, depth=9)).count("\n") == 4
+    assert f"\n    relates to [{d[:8]}] Delta" in replies.tree(api.graph(memories, a, depth=2))
+    assert api.unlink(memories, b, a) == [(a, "depends-on", b)]
+    assert len(api.graph(memories).edges) == 3
     for wrong in ((a, "likes", b), (a, "supports", a)):
         with pytest.raises(InputError):
-            graph.link(memories, *wrong)
+            api.link(memories, *wrong)
     with pytest.raises(InputError, match="no such edge"):
-        graph.unlink(memories, a, b)
+        api.unlink(memories, a, b)
 
 
 def test_a_text_stays_text_in_mermaid(memories, save):
     a, b = save('x"] --> evil["<img src=x> %% `y`', "Plain")
-    graph.link(memories, a, "supports", b)
-    drawn = graph_reply.mermaid(graph.graph(memories))
+    api.link(memories, a, "supports", b)
+    drawn = replies.mermaid(api.graph(memories))
     assert (drawn.count('"'), drawn.count("-->")) == (6, 1)
     assert not set("<%`") & set(drawn)
 
@@ -35,18 +37,18 @@ def test_a_batch_links_only_related_memories(memories, save):
     a, b, c = save(
         "Refunds are issued to the original card", "A refund reaches the card in five days", "Use tabs"
     )
-    assert graph.link_related(memories, a, b, c) == [(b, "relates-to", a)]
+    assert api.link_related(memories, a, b, c) == [(b, "relates-to", a)]
 
 
 def test_what_derives_from_a_stale_memory_is_flagged(project, memories, save):
     (source,) = save("TIMEOUT is 30 seconds", files=["config.py::TIMEOUT"])
     child, grandchild = save("Long exports must be streamed", "Never buffer a whole report")
-    graph.link(memories, child, "derived-from", source)
-    graph.link(memories, grandchild, "derived-from", child)
+    api.link(memories, child, "derived-from", source)
+    api.link(memories, grandchild, "derived-from", child)
     project.write({"config.py": "TIMEOUT = 600\n"})
     for memory in memories.show(child, grandchild):
         assert (memory.freshness, memory.reason) == ("touched", f"its source {source[:8]} is stale")
-    assert evidence.compare(memories, child).evidence == []
+    assert comparing.compare(memories, child).evidence == []
     project.git("checkout", "config.py")
     assert memories.show(grandchild)[0].freshness == "unlinked"
 
@@ -55,10 +57,10 @@ def test_the_timeline_is_the_same_from_either_end(memories, save):
     (first,) = save("We use MySQL", key="db", time="2023-01-05")
     (second,) = save("We use Postgres 14", key="db", time="2024-02-01")
     memories.edit(second, "We use Postgres 16")
-    found = graph.timeline(memories, first)
-    assert found == graph.timeline(memories, second)
+    found = api.timeline(memories, first)
+    assert found == api.timeline(memories, second)
     assert [step.action for step in found.steps] == ["remember", "remember", "replace", "edit"]
-    assert graph_reply.timeline(found).endswith(f"Now: [{second[:8]}] We use Postgres 16")
+    assert replies.timeline(found).endswith(f"Now: [{second[:8]}] We use Postgres 16")
     assert [m.text for m in memories.recall("which database do we use", as_of="2023-06-01").memories] == [
         "We use MySQL"
     ]

@@ -4,9 +4,12 @@ import json
 
 import pytest
 
-from gitmem.api import archive, health, sessions, upkeep
-from gitmem.api.memories import current
 from gitmem.errors import InputError
+from gitmem.features.archive import api
+from gitmem.features.sessions import api as sessions
+from gitmem.features.stats import api as health
+from gitmem.features.topics import api as upkeep
+from gitmem.memories import current
 from gitmem.sharing import union
 from gitmem.store.ref import REF
 from support import Project
@@ -16,7 +19,7 @@ def test_a_backup_restores_into_an_empty_repository(project, memories, save, tmp
     (team,), _, _ = save("Alpha"), save("Beta", scope="private"), save("Gamma", scope="user")
     memories.edit(team, "Alpha, reworded")
     memories.remember("Alpha's successor", replaces=team)
-    entry = archive.add(memories, "A finding", source="arXiv:2004.12832", evidence="full").memory.id
+    entry = api.add(memories, "A finding", source="arXiv:2004.12832", evidence="full").memory.id
     summary = sessions.summarise(memories, findings=["A finding"]).id
     ids = [entry, summary, *(memory.id for memory in memories.list(all=True))]
     before = [memories.explain(id) for id in ids]

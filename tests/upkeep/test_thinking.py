@@ -2,10 +2,13 @@
 
 import pytest
 
-from gitmem.api import archive, graph, purging, thinking
-from gitmem.api.conflicts import conflicts
-from gitmem.api.distilling import distilled_on_save
 from gitmem.errors import GitmemError, InputError
+from gitmem.features.archive import api
+from gitmem.features.conflicts.api import conflicts
+from gitmem.features.graph import api as graph
+from gitmem.features.thinking import api as thinking
+from gitmem.features.thinking.distilling import distilled_on_save
+from gitmem.sharing import purging
 from gitmem.store.ref import REF
 
 KEY = "not-a-real-key"
@@ -76,7 +79,7 @@ def test_a_proposal_whose_source_changed_cannot_be_accepted(memories, save):
 )
 def test_a_verdict_acts_once_accepted_also_in_the_archive(memories, verdict, state, listed):
     texts = ("The best batch size is 32", "The best batch size is 512")
-    old, new = (archive.add(memories, t, source="arXiv:2004.12832", evidence="full").memory.id for t in texts)
+    old, new = (api.add(memories, t, source="arXiv:2004.12832", evidence="full").memory.id for t in texts)
     (proposal,) = thinking.propose(memories, "judge", [new, old], {"verdict": verdict}, model="m")
     assert memories.show(old)[0].state == "active"
     assert thinking.accept(memories, proposal.id)[0].state == state

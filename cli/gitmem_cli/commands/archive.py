@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from gitmem.api import replies
+from gitmem.render import memory
 from gitmem_cli.options import AllowSecret, Full, Json, Limit, MinScore, Scope, Tags, new_app, open_archive
 from gitmem_cli.terminal import report
 
@@ -36,10 +36,10 @@ def add(
     json: Json = False,
 ) -> None:
     """Add an entry, and name those from the same source."""
-    from gitmem.api import archive
+    from gitmem.features.archive import api
 
     with open_archive() as memories:
-        added = archive.add(
+        added = api.add(
             memories,
             text,
             source=source,
@@ -50,7 +50,7 @@ def add(
             scope=scope,
             allow_secret=allow_secret,
         )
-    report(added, archive.added(added), as_json=json)
+    report(added, api.added(added), as_json=json)
 
 
 @group.command()
@@ -66,11 +66,11 @@ def recall(
     json: Json = False,
 ) -> None:
     """Search the archive."""
-    from gitmem.api import archive
-    from gitmem.api.recall_reply import recalled
+    from gitmem.features.archive import api
+    from gitmem.render.recall import recalled
 
     with open_archive() as memories:
-        found = archive.recall(
+        found = api.recall(
             memories,
             " ".join(query),
             limit=8 if limit is None else limit,
@@ -80,7 +80,7 @@ def recall(
             all=all,
             min_score=min_score,
         )
-    report(found, recalled(found, replies.COMMANDS, full=full), as_json=json)
+    report(found, recalled(found, memory.COMMANDS, full=full), as_json=json)
 
 
 @group.command("list")
@@ -94,11 +94,11 @@ def list_(
     json: Json = False,
 ) -> None:
     """List the entries, newest first."""
-    from gitmem.api import archive
+    from gitmem.features.archive import api
 
     with open_archive() as memories:
-        found = archive.listed(
+        found = api.listed(
             memories, source=source, kind=kind, tags=tags or (), scope=scope, all=all, limit=limit
         )
     empty = 'No entries here. Add one: git mem archive add "TEXT" --source DOI --evidence abstract'
-    report({"memories": found}, "\n".join(map(replies.line, found)) or empty, as_json=json)
+    report({"memories": found}, "\n".join(map(memory.line, found)) or empty, as_json=json)

@@ -20,7 +20,7 @@ def context(
     json: Json = False,
 ) -> None:
     """Print the briefing that an agent gets when it starts."""
-    from gitmem.api.briefing import context
+    from gitmem.briefing.composing import context
 
     with open_memories() as memories:
         briefing = context(memories, paths or ())

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from gitmem.api import replies
 from gitmem.errors import InputError
+from gitmem.render import memory
 from gitmem_cli.options import Id, Json, new_app, open_memories
 from gitmem_cli.terminal import report
 
@@ -30,7 +30,7 @@ def check(
     change = staged or revisions is not None
     with open_memories() as memories:
         if change:
-            from gitmem.api.evidence import outdated_by
+            from gitmem.core.comparing import outdated_by
 
             stale = outdated_by(memories, revisions)
         else:
@@ -38,8 +38,8 @@ def check(
 
     def text() -> str:
         if stale:
-            return replies.stale(stale, replies.COMMANDS) + "\nWhat changed: git mem diff ID"
-        return "This change outdates no memory." if change else replies.stale([], replies.COMMANDS)
+            return memory.stale(stale, memory.COMMANDS) + "\nWhat changed: git mem diff ID"
+        return "This change outdates no memory." if change else memory.stale([], memory.COMMANDS)
 
     report({"memories": stale}, text, as_json=json)
     raise typer.Exit(1 if stale else 0)
@@ -48,8 +48,8 @@ def check(
 @app.command()
 def diff(id: Id, json: Json = False) -> None:
     """Show the code that a memory rests on, then and now."""
-    from gitmem.api.evidence import compare
-    from gitmem.api.evidence_reply import compared
+    from gitmem.core.comparing import compare
+    from gitmem.render.evidence import compared
     from gitmem.text import one_line
 
     with open_memories() as memories:

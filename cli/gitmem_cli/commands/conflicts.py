@@ -17,8 +17,8 @@ def conflicts(
     id: Annotated[str | None, Argument(metavar="ID", help="Only this memory's.")] = None, json: Json = False
 ) -> None:
     """List concurrent changes and likely contradictions."""
-    from gitmem.api import conflicts as api
-    from gitmem.api import upkeep_reply as reply
+    from gitmem.features.conflicts import api
+    from gitmem.render import upkeep as reply
 
     with open_memories() as memories:
         found = api.conflicts(memories, id)
@@ -36,8 +36,8 @@ def resolve(
     json: Json = False,
 ) -> None:
     """Settle a conflict: keep one side, or both."""
-    from gitmem.api import conflicts as api
-    from gitmem.api import upkeep_reply as reply
+    from gitmem.features.conflicts import api
+    from gitmem.render import upkeep as reply
 
     with open_memories() as memories:
         found = api.resolve(memories, keep, other, both=both, reason=reason)
@@ -58,8 +58,8 @@ def consolidate(
     json: Json = False,
 ) -> None:
     """List groups of near-duplicates, or merge the memories named."""
-    from gitmem.api import upkeep
-    from gitmem.api import upkeep_reply as reply
+    from gitmem.features.topics import api as upkeep
+    from gitmem.render import upkeep as reply
 
     if (kind or tags or scope or threshold is not None) if ids else text is not None:
         raise InputError(

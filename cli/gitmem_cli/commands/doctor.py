@@ -10,7 +10,7 @@ from gitmem_cli.options import Json, new_app
 from gitmem_cli.terminal import report, say, show_progress
 
 if TYPE_CHECKING:
-    from gitmem.api.doctor import Check
+    from gitmem.install.doctor import Check
 
 GROUP = "Install"
 app = new_app()
@@ -25,7 +25,7 @@ def doctor(
 
     Exits 1 if there is a fault.
     """
-    from gitmem.api.doctor import examine
+    from gitmem.install.doctor import examine
 
     checks = []
     for check in examine(_git_hooks, fix=fix, progress=show_progress):
@@ -44,7 +44,7 @@ def doctor(
 
 
 def _git_hooks(root: Path) -> "Check":
-    from gitmem.api.doctor import Check
+    from gitmem.install.doctor import Check
     from gitmem_hooks import installer
 
     found = installer.inspect(root)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from gitmem.api import graph_reply
+from gitmem.features.graph import replies
 from gitmem_cli.options import Id, Json, Reason, new_app, open_memories
 from gitmem_cli.terminal import report
 
@@ -21,11 +21,11 @@ Target = Annotated[str, Argument(metavar="TO", help="Another memory's id.")]
 @app.command()
 def timeline(id: Id, json: Json = False) -> None:
     """Tell how a belief changed, along its chain of replacements."""
-    from gitmem.api import graph
+    from gitmem.features.graph import api
 
     with open_memories() as memories:
-        found = graph.timeline(memories, id)
-    report(found, graph_reply.timeline(found), as_json=json)
+        found = api.timeline(memories, id)
+    report(found, replies.timeline(found), as_json=json)
 
 
 @edges.command()
@@ -38,11 +38,11 @@ def show(
     json: Json = False,
 ) -> None:
     """Draw the memories around one, as a tree."""
-    from gitmem.api import graph
+    from gitmem.features.graph import api
 
     with open_memories() as memories:
-        found = graph.graph(memories, id, depth=depth)
-    report(found, lambda: (graph_reply.mermaid if mermaid else graph_reply.tree)(found), as_json=json)
+        found = api.graph(memories, id, depth=depth)
+    report(found, lambda: (replies.mermaid if mermaid else replies.tree)(found), as_json=json)
 
 
 @edges.command()
@@ -54,11 +54,11 @@ def link(
     json: Json = False,
 ) -> None:
     """Add an edge from one memory to another."""
-    from gitmem.api import graph
+    from gitmem.features.graph import api
 
     with open_memories() as memories:
-        edge = graph.link(memories, source, relation, target, reason=reason)
-    report({"edges": [edge]}, f"Added: {graph_reply.edge(edge)}", as_json=json)
+        edge = api.link(memories, source, relation, target, reason=reason)
+    report({"edges": [edge]}, f"Added: {replies.edge(edge)}", as_json=json)
 
 
 @edges.command()
@@ -71,10 +71,8 @@ def unlink(
     json: Json = False,
 ) -> None:
     """Remove the edges between two memories, whichever way they point."""
-    from gitmem.api import graph
+    from gitmem.features.graph import api
 
     with open_memories() as memories:
-        removed = graph.unlink(memories, source, target, relation)
-    report(
-        {"edges": removed}, "\n".join(f"Removed: {graph_reply.edge(edge)}" for edge in removed), as_json=json
-    )
+        removed = api.unlink(memories, source, target, relation)
+    report({"edges": removed}, "\n".join(f"Removed: {replies.edge(edge)}" for edge in removed), as_json=json)

@@ -26,21 +26,21 @@ def add(
     json: Json = False,
 ) -> None:
     """Fetch another repository's memories."""
-    from gitmem.api import guests
+    from gitmem.features.guests import api
 
     with open_memories() as memories:
-        guest = guests.add(memories, name, url, code=not no_code)
-    report(guest, f"Added {guests.line(guest)}", as_json=json)
+        guest = api.add(memories, name, url, code=not no_code)
+    report(guest, f"Added {api.line(guest)}", as_json=json)
 
 
 @group.command("list")
 def list_(json: Json = False) -> None:
     """List the guests, and how old each copy is."""
-    from gitmem.api import guests
+    from gitmem.features.guests import api
 
     with open_memories() as memories:
-        found = guests.listed(memories)
-    report({"guests": found}, "\n".join(map(guests.line, found)) or _NONE, as_json=json)
+        found = api.listed(memories)
+    report({"guests": found}, "\n".join(map(api.line, found)) or _NONE, as_json=json)
 
 
 @group.command()
@@ -49,11 +49,11 @@ def update(
     json: Json = False,
 ) -> None:
     """Fetch guests again; exit 1 if one could not be reached."""
-    from gitmem.api import guests
+    from gitmem.features.guests import api
 
     with open_memories() as memories:
-        found = guests.update(memories, *names or ())
-    report({"guests": found}, "\n".join(map(guests.line, found)) or _NONE, as_json=json)
+        found = api.update(memories, *names or ())
+    report({"guests": found}, "\n".join(map(api.line, found)) or _NONE, as_json=json)
     if any(guest.error for guest in found):
         raise Exit(1)
 
@@ -61,8 +61,8 @@ def update(
 @group.command()
 def remove(name: Name, json: Json = False) -> None:
     """Delete our copy of a guest."""
-    from gitmem.api import guests
+    from gitmem.features.guests import api
 
     with open_memories() as memories:
-        guest = guests.remove(memories, name)
+        guest = api.remove(memories, name)
     report(guest, f"Removed {guest.name}. To undo: git mem guest add {guest.name} {guest.url}", as_json=json)

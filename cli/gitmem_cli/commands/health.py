@@ -18,7 +18,8 @@ app.add_typer(backup, name="backup")
 @app.command()
 def stats(json: Json = False) -> None:
     """Count the memories, their freshness, their use and their size."""
-    from gitmem.api import upkeep, upkeep_reply
+    from gitmem.features.topics import api as upkeep
+    from gitmem.render import upkeep as upkeep_reply
 
     with open_memories() as memories:
         found = upkeep.stats(memories)
@@ -37,11 +38,11 @@ def eval_(
     json: Json = False,
 ) -> None:
     """Measure how well recall answers questions on this store."""
-    from gitmem.api import health
+    from gitmem.features.stats import api
 
     with open_memories() as memories:
-        found = health.evaluate(memories, file)
-    report(found, health.described(found), as_json=json)
+        found = api.evaluate(memories, file)
+    report(found, api.described(found), as_json=json)
 
 
 @backup.command()
@@ -51,10 +52,10 @@ def create(
     json: Json = False,
 ) -> None:
     """Write one bundle for each scope, with its whole history."""
-    from gitmem.api import health
+    from gitmem.features.stats import api
 
     with open_memories() as memories:
-        bundles = health.create_backup(memories, folder, scope=scope)
+        bundles = api.create_backup(memories, folder, scope=scope)
     rows = (f"Wrote {bundle.path} ({counted(bundle.events, 'event')})" for bundle in bundles)
     report({"bundles": bundles}, "\n".join(rows), as_json=json)
 
@@ -66,9 +67,9 @@ def restore(
     json: Json = False,
 ) -> None:
     """Merge a backup into the stores. Newer work stays."""
-    from gitmem.api import health
+    from gitmem.features.stats import api
 
     with open_memories() as memories:
-        bundles = health.restore_backup(memories, folder, scope=scope)
+        bundles = api.restore_backup(memories, folder, scope=scope)
     rows = (f"Restored {bundle.scope}: {counted(bundle.events, 'new event')}" for bundle in bundles)
     report({"bundles": bundles}, "\n".join(rows), as_json=json)

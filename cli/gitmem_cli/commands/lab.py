@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from gitmem.api import lab_replies as replies
+from gitmem.features.lab import replies
 from gitmem_cli.options import Full, Json, Links, Reason, Scope, new_app, open_memories
 from gitmem_cli.terminal import report
 
@@ -46,11 +46,11 @@ def new(
     json: Json = False,
 ) -> None:
     """Start a series."""
-    from gitmem.api import lab
+    from gitmem.features.lab import api
 
-    plan = lab.Plan(question, criterion, command, seed, machine, None, cites or (), replaces)
+    plan = api.Plan(question, criterion, command, seed, machine, None, cites or (), replaces)
     with open_memories() as memories:
-        series = lab.new(memories, name, plan, scope=scope, time=time)
+        series = api.new(memories, name, plan, scope=scope, time=time)
     report(series, replies.shown(series), as_json=json)
 
 
@@ -71,11 +71,11 @@ def edit(
     json: Json = False,
 ) -> None:
     """Change a series. Once measured, its criterion needs a reason."""
-    from gitmem.api import lab
+    from gitmem.features.lab import api
 
-    plan = lab.Plan(question, criterion, command, seed, machine, status, cites or (), replaces)
+    plan = api.Plan(question, criterion, command, seed, machine, status, cites or (), replaces)
     with open_memories() as memories:
-        series = lab.edit(memories, name, plan, reason=reason)
+        series = api.edit(memories, name, plan, reason=reason)
     report(series, replies.shown(series), as_json=json)
 
 
@@ -97,12 +97,12 @@ def measure(
     json: Json = False,
 ) -> None:
     """Add measured values."""
-    from gitmem.api import lab
-    from gitmem.api.batch import read_input
+    from gitmem.core.input_files import read_input
+    from gitmem.features.lab import api
 
     table = None if batch is None else read_input(batch)
     with open_memories() as memories:
-        series, count = lab.measure(
+        series, count = api.measure(
             memories,
             name,
             pairs or (),
@@ -126,10 +126,10 @@ def result(
     json: Json = False,
 ) -> None:
     """Judge a series by its criterion."""
-    from gitmem.api import lab
+    from gitmem.features.lab import api
 
     with open_memories() as memories:
-        series = lab.result(
+        series = api.result(
             memories, name, verdict, conclusion=conclusion, files=files or (), remember=remember, time=time
         )
     report(series, replies.concluded(series), as_json=json)
@@ -138,10 +138,10 @@ def result(
 @group.command()
 def show(name: Name, full: Full = False, json: Json = False) -> None:
     """Print a series with its history."""
-    from gitmem.api import lab
+    from gitmem.features.lab import api
 
     with open_memories() as memories:
-        series = lab.show(memories, name)
+        series = api.show(memories, name)
     report(series, replies.shown(series, full=full), as_json=json)
 
 
@@ -154,10 +154,10 @@ def list_(
     json: Json = False,
 ) -> None:
     """List the series, and what needs attention."""
-    from gitmem.api import lab
+    from gitmem.features.lab import api
 
     with open_memories() as memories:
-        found = lab.series(memories, pattern, quiet_days=quiet_days)
+        found = api.series(memories, pattern, quiet_days=quiet_days)
     report({"series": found}, replies.listed(found), as_json=json)
 
 
@@ -168,10 +168,10 @@ def compare(
     json: Json = False,
 ) -> None:
     """Set series side by side, by their latest values."""
-    from gitmem.api import lab
+    from gitmem.features.lab import api
 
     with open_memories() as memories:
-        comparison = lab.compare(lab.series(memories, pattern))
+        comparison = api.compare(api.series(memories, pattern))
     report(
-        comparison, lab.as_csv(comparison).rstrip("\n") if csv else replies.table(comparison), as_json=json
+        comparison, api.as_csv(comparison).rstrip("\n") if csv else replies.table(comparison), as_json=json
     )

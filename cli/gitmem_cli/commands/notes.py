@@ -16,7 +16,7 @@ from gitmem_cli.options import AllowSecret, DryRun, Full, Json, Scope, Yes, new_
 from gitmem_cli.terminal import consent, report, say, warn
 
 if TYPE_CHECKING:
-    from gitmem.api.notes import Entry, ImportPlan
+    from gitmem.features.notes.api import Entry, ImportPlan
 
 GROUP = "Share and review"
 app = new_app()
@@ -40,7 +40,7 @@ def import_(
 
     Notes that git tracks go to the team; everything else stays private, unless --scope says otherwise.
     """
-    from gitmem.api.notes import apply_import, plan_import
+    from gitmem.features.notes.api import apply_import, plan_import
 
     with open_memories() as memories:
         plan = plan_import(memories, paths or (), scope=scope, allow_secret=allow_secret)
@@ -78,7 +78,7 @@ def export(
     json: Json = False,
 ) -> None:
     """Write out every memory, as JSON or as an Obsidian vault."""
-    from gitmem.api.notes import export_json, export_vault
+    from gitmem.features.notes.api import export_json, export_vault
 
     format, output = format.strip().lower(), None if output == "-" else output
     if format not in ("json", "markdown"):

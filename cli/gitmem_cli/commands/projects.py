@@ -18,7 +18,7 @@ app.add_typer(projects, name="projects")
 @projects.command("list")
 def list_projects(json: Json = False) -> None:
     """List the projects."""
-    from gitmem.api.projects import listed
+    from gitmem.features.projects.api import listed
 
     found = listed()
     width = max((len(project.name) for project in found), default=0)
@@ -35,7 +35,7 @@ def add(
     json: Json = False,
 ) -> None:
     """Add a repository to the list."""
-    from gitmem.api.projects import add
+    from gitmem.features.projects.api import add
 
     project, added = add(path)
     text = f"{'Added' if added else 'Already listed:'} {project.name} ({project.path})"
@@ -50,7 +50,7 @@ def remove(
     json: Json = False,
 ) -> None:
     """Take a repository off the list. Its memories stay."""
-    from gitmem.api.projects import remove
+    from gitmem.features.projects.api import remove
 
     removed = remove(project)
     report(

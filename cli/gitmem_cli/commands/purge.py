@@ -12,7 +12,7 @@ from gitmem_cli.terminal import report
 
 if TYPE_CHECKING:
     from gitmem import Memory
-    from gitmem.api.purging import Purged
+    from gitmem.sharing.purging import Purged
 
 GROUP = "Share and review"
 app = new_app()
@@ -37,7 +37,7 @@ def purge(
 
     It cannot be undone. For a memory that is merely wrong, use forget.
     """
-    from gitmem.api import purging
+    from gitmem.sharing import purging
 
     if bool(ids) == incoming:
         raise InputError(
@@ -70,7 +70,7 @@ def move(
 
     The current text moves, under a new id. The original is forgotten, and keeps the history.
     """
-    from gitmem.api import purging
+    from gitmem.sharing import purging
 
     with open_memories() as memories:
         moved = purging.move(memories, ids, scope, allow_secret=allow_secret)
@@ -85,7 +85,7 @@ def move(
 
 
 def _row(memory: "Memory") -> str:
-    from gitmem.api.purging import without_secrets
+    from gitmem.sharing.purging import without_secrets
 
     return f"[{memory.short_id}] ({memory.scope}) {one_line(without_secrets(memory.text), 80)}"
 

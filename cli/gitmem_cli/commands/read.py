@@ -4,9 +4,9 @@ from typing import Annotated
 
 from typer import Option
 
-from gitmem.api import replies
-from gitmem.api.replies import COMMANDS
-from gitmem.api.story_reply import told
+from gitmem.render import memory
+from gitmem.render.memory import COMMANDS
+from gitmem.render.story import told
 from gitmem_cli.options import (
     Agent,
     Author,
@@ -34,7 +34,7 @@ def show(ids: Ids, full: Full = False, json: Json = False) -> None:
     """Print whole memories."""
     with open_for(*ids) as memories:
         found = memories.show(*ids)
-    report({"memories": found}, replies.shown(found, COMMANDS, full=full), as_json=json)
+    report({"memories": found}, memory.shown(found, COMMANDS, full=full), as_json=json)
 
 
 @app.command()
@@ -70,4 +70,4 @@ def list_(
             all=all,
         )
     empty = 'No memories here. Save one: git mem remember "TEXT" -f PATH::Symbol'
-    report({"memories": found}, lambda: "\n".join(map(replies.line, found)) or empty, as_json=json)
+    report({"memories": found}, lambda: "\n".join(map(memory.line, found)) or empty, as_json=json)

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from gitmem.api.recall_reply import recalled
-from gitmem.api.replies import COMMANDS
+from gitmem.render.memory import COMMANDS
+from gitmem.render.recall import recalled
 from gitmem_cli.options import (
     Agent,
     Author,
@@ -67,7 +67,7 @@ def recall(
         )
 
     if all_projects:
-        from gitmem.api.all_projects import recall_all
+        from gitmem.features.projects.recall_all import recall_all
 
         answers = recall_all(ask, most, show_progress)
         report(answers, lambda: answers.text(full=full, why=why), as_json=json)

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from gitmem.api import replies
 from gitmem.errors import InputError
+from gitmem.render import memory as replies
 from gitmem.text import counted
 from gitmem_cli.options import AllowSecret, Everywhere, Json, Kind, Links, Scope, Tags, new_app, open_memories
 from gitmem_cli.terminal import report, warn
@@ -37,7 +37,7 @@ def remember(
 ) -> None:
     """Save a fact, tied to the code it rests on."""
     if batch is None:
-        from gitmem.api.distilling import distilled_on_save
+        from gitmem.features.thinking.distilling import distilled_on_save
 
         if relate:
             raise InputError("--relate goes with --batch.", hint="For one edge, use `git mem graph link`.")
@@ -61,8 +61,8 @@ def remember(
         raise InputError(
             "--batch takes no TEXT, --replaces, --key or --everywhere.", hint="Put those in the lines."
         )
-    from gitmem.api.batch import read_batch
-    from gitmem.api.graph import link_related
+    from gitmem.core.input_files import read_batch
+    from gitmem.features.graph.api import link_related
 
     drafts = [
         draft._replace(

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from gitmem.api import replies
 from gitmem.errors import InputError
+from gitmem.render import memory as replies
 from gitmem_cli.options import Ids, Json, new_app, open_memories
 from gitmem_cli.terminal import report
 
@@ -28,7 +28,8 @@ def sync(
     json: Json = False,
 ) -> None:
     """Put this branch's memories in AGENTS.md, for review."""
-    from gitmem.api import review, review_reply
+    from gitmem.features.review import api as review
+    from gitmem.features.review import replies as review_reply
 
     with open_memories() as memories:
         result = review.sync(memories, ids or (), all=all, check=check)
@@ -50,7 +51,8 @@ def review(
     json: Json = False,
 ) -> None:
     """Report what this branch adds, changes, retires and makes stale."""
-    from gitmem.api import review, review_reply
+    from gitmem.features.review import api as review
+    from gitmem.features.review import replies as review_reply
 
     formats = {
         "text": review_reply.as_text,
@@ -79,14 +81,14 @@ def unpin(ids: Ids, json: Json = False) -> None:
 @app.command("merge-section", hidden=True)
 def merge_section(base: Path, ours: Path, theirs: Path, json: Json = False) -> None:
     """Prepare three versions of AGENTS.md for `git merge-file`."""
-    from gitmem.api.review import prepare_merge
+    from gitmem.features.review.api import prepare_merge
 
     prepare_merge(base, ours, theirs)
     report({}, "", as_json=json)
 
 
 def _pin(ids: list[str], verb: str, json: bool) -> None:
-    from gitmem.api import review
+    from gitmem.features.review import api as review
 
     with open_memories() as memories:
         changed = review.pin(memories, ids, verb == "Pinned")

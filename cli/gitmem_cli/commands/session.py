@@ -20,10 +20,10 @@ def start(
     json: Json = False,
 ) -> None:
     """Start a session on this branch."""
-    from gitmem.api import sessions
+    from gitmem.features.sessions import api
 
     with open_memories() as memories:
-        started = sessions.start(memories, goal, scope=scope)
+        started = api.start(memories, goal, scope=scope)
     report(started, f"Started [{started.short_id}]", as_json=json)
 
 
@@ -40,10 +40,10 @@ def summary(
     json: Json = False,
 ) -> None:
     """Save where the work stands, for the next briefing on this branch."""
-    from gitmem.api import sessions
+    from gitmem.features.sessions import api
 
     with open_memories() as memories:
-        saved = sessions.summarise(
+        saved = api.summarise(
             memories, goal=goal, findings=findings or (), next_steps=next_steps or (), scope=scope
         )
     report(saved, f"Saved [{saved.short_id}] in the {saved.scope} scope", as_json=json)
@@ -56,10 +56,10 @@ def prompt(
     json: Json = False,
 ) -> None:
     """Save a prompt that is worth keeping."""
-    from gitmem.api import sessions
+    from gitmem.features.sessions import api
 
     with open_memories() as memories:
-        saved = sessions.save_prompt(memories, text, scope=scope)
+        saved = api.save_prompt(memories, text, scope=scope)
     report(saved, f"Saved [{saved.short_id}] in the {saved.scope} scope", as_json=json)
 
 
@@ -69,18 +69,18 @@ def end(
     json: Json = False,
 ) -> None:
     """End a session."""
-    from gitmem.api import sessions
+    from gitmem.features.sessions import api
 
     with open_memories() as memories:
-        ended = sessions.end(memories, id)
+        ended = api.end(memories, id)
     report(ended, f"Ended [{ended.short_id}]", as_json=json)
 
 
 @session.command("list")
 def list_(limit: Limit = 10, json: Json = False) -> None:
     """List the newest sessions, each with its last summary and its prompts."""
-    from gitmem.api import sessions
+    from gitmem.features.sessions import api
 
     with open_memories() as memories:
-        found = sessions.listed(memories, limit)
-    report(found, sessions.described(found), as_json=json)
+        found = api.listed(memories, limit)
+    report(found, api.described(found), as_json=json)

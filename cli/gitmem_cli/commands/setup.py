@@ -31,13 +31,13 @@ def setup(
 
     Shows its plan first. It is safe to run again, and uninstall undoes it.
     """
-    from gitmem.api import install
+    from gitmem.install import setting_up
     from gitmem_cli.commands import sharing
     from gitmem_cli.manual import man_page
 
-    root = install.checkout()
-    model = install.missing_model()
-    plan = install.plan_setup(root, clients or (), man_page(), project=project)
+    root = setting_up.checkout()
+    model = setting_up.missing_model()
+    plan = setting_up.plan_setup(root, clients or (), man_page(), project=project)
     init = sharing.plan_for(root) if root else {}
     steps = init.pop("Changes:", [])
     sections = {
@@ -53,11 +53,11 @@ def setup(
 
     advice = []
     try:
-        install.fetch_model(show_progress)
+        setting_up.fetch_model(show_progress)
     except GitmemError as error:
         advice.append(f"{error.message} Until `git mem doctor --fix` gets it, search matches words only.")
     done = sharing.run_in(root) if root else []
-    changes = install.apply(plan, set_up=root)
+    changes = setting_up.apply(plan, set_up=root)
     name_failures(changes, _MEND)
     if not plan.clients:
         advice.append("No client was found. Name one, as in `git mem connect claude-code`.")
@@ -87,23 +87,25 @@ def connect(
     json: Json = False,
 ) -> None:
     """Give one client gitmem's server, hooks and skill."""
-    from gitmem.api import install
+    from gitmem.install import setting_up
 
-    root = install.checkout()
+    root = setting_up.checkout()
     if show:
-        entry, text = install.snippet(client, root, project=project)
+        entry, text = setting_up.snippet(client, root, project=project)
         report(entry, text.rstrip(), as_json=json)
         return
     if client is None:
-        names = ", ".join(install.VOCABULARY["CLIENT"])
+        names = ", ".join(setting_up.VOCABULARY["CLIENT"])
         raise InputError("Which client?", hint=f"Name one of {names}; or use --print for any other.")
 
-    plan = None if remove else install.plan_connect(client, root, project=project)
-    changes = plan.changes if plan else install.disconnect(client, root, project=project, write=False)
+    plan = None if remove else setting_up.plan_connect(client, root, project=project)
+    changes = plan.changes if plan else setting_up.disconnect(client, root, project=project, write=False)
     if not agree(by_owner(changes), yes=yes, dry_run=dry_run, json=json):
         report({"changes": changes}, "", as_json=json)
         return
-    changes = install.apply(plan) if plan else install.disconnect(client, root, project=project, write=True)
+    changes = (
+        setting_up.apply(plan) if plan else setting_up.disconnect(client, root, project=project, write=True)
+    )
     failed = name_failures(changes, _MEND if plan else "Mend it and run this again.")
     advice = plan.next_steps if plan and not failed else []
     text = "" if failed else "\n".join(["Connected." if plan else "Done.", *advice])
@@ -114,7 +116,7 @@ def connect(
 
 def _offer_import(*, ask: bool) -> list[str]:
     """Imported notes may reach the whole team, so `--yes` does not stand for this answer."""
-    from gitmem.api.notes import plan_import
+    from gitmem.features.notes.api import plan_import
     from gitmem_cli.commands.notes import import_
 
     try:

@@ -14,7 +14,7 @@ from gitmem_cli.terminal import report
 
 if TYPE_CHECKING:
     from gitmem import Memories
-    from gitmem.api.sharing import Plan, Transfer
+    from gitmem.sharing.api import Plan, Transfer
 
 GROUP = "Share and review"
 app = new_app()
@@ -45,10 +45,10 @@ def init(
 
     Shows its plan first, and changes no tracked file. It is safe to run again, and uninstall undoes it.
     """
-    from gitmem.api import sharing
+    from gitmem.sharing import api
 
     with open_memories() as memories:
-        plan = sharing.plan_init(memories, remote, branch=branch, scope=scope, prompts=_can_prompt())
+        plan = api.plan_init(memories, remote, branch=branch, scope=scope, prompts=_can_prompt())
         sections = init_sections(memories, plan)
         document = {**plan._asdict(), "steps": sections["Changes:"], "received": []}
         text = ""
@@ -61,9 +61,9 @@ def init(
 @app.command()
 def push(scope: SharedScope = "team", json: Json = False) -> None:
     """Send memories to the remote chosen at init."""
-    from gitmem.api import sharing
+    from gitmem.sharing import api
 
-    if done := _transfer(sharing.push, scope, json):
+    if done := _transfer(api.push, scope, json):
         sent = (
             f"Pushed {counted(len(done.sent))} to {done.remote}"
             if done.sent
@@ -75,15 +75,15 @@ def push(scope: SharedScope = "team", json: Json = False) -> None:
 @app.command()
 def pull(scope: SharedScope = "team", json: Json = False) -> None:
     """Get the remote's memories."""
-    from gitmem.api import sharing
+    from gitmem.sharing import api
 
-    if done := _transfer(sharing.pull, scope, json):
+    if done := _transfer(api.pull, scope, json):
         report(done, "\n".join(_arrivals(done)) or f"Nothing new on {done.remote}.", as_json=json)
 
 
 def _transfer(action: Callable[["Memories", str], "Transfer"], scope: str, json: bool) -> "Transfer | None":
     """Having no remote is no error: it is reported, and gives None."""
-    from gitmem.api.sharing import NoRemoteError, Transfer
+    from gitmem.sharing.api import NoRemoteError, Transfer
 
     try:
         with open_memories() as memories:
@@ -95,26 +95,26 @@ def _transfer(action: Callable[["Memories", str], "Transfer"], scope: str, json:
 
 def plan_for(root: Path) -> Sections:
     """What `init` would do in a repository, for `setup` to show."""
-    from gitmem.api import sharing
+    from gitmem.sharing import api
 
     with open_memories(root) as memories:
-        return init_sections(memories, sharing.plan_init(memories, prompts=_can_prompt()))
+        return init_sections(memories, api.plan_init(memories, prompts=_can_prompt()))
 
 
 def run_in(root: Path) -> list[str]:
     """Run `init` in a repository without asking, for `setup`. Returns what to tell the user."""
-    from gitmem.api import sharing
+    from gitmem.sharing import api
 
     with open_memories(root) as memories:
-        return carry_out(memories, sharing.plan_init(memories, prompts=_can_prompt()))[1]
+        return carry_out(memories, api.plan_init(memories, prompts=_can_prompt()))[1]
 
 
 def init_sections(memories: "Memories", plan: "Plan") -> Sections:
-    from gitmem.api import sharing
+    from gitmem.sharing import api
     from gitmem_hooks import installer
 
     steps = plan.steps + (installer.plan(memories.root) if memories.root and plan.scope == "team" else [])
-    listed = sharing.titles(memories, plan.publishes[:MOST_LISTED]) if plan.steps else []
+    listed = api.titles(memories, plan.publishes[:MOST_LISTED]) if plan.steps else []
     if listed:
         listed += and_more(plan.publishes, MOST_LISTED, f" (git mem list --all --scope {plan.scope})")
     publishes = f"The next push publishes {counted(len(plan.publishes))} to all who can read {plan.address}:"
@@ -123,15 +123,15 @@ def init_sections(memories: "Memories", plan: "Plan") -> Sections:
 
 def carry_out(memories: "Memories", plan: "Plan") -> tuple[list[str], list[str]]:
     """The ids that arrived, and what to tell the user."""
-    from gitmem.api import sharing
+    from gitmem.sharing import api
     from gitmem_hooks import installer
 
     if memories.root and plan.scope == "team":
         installer.install(memories.root)
     try:
-        done = sharing.init(memories, plan, prompts=_can_prompt())
+        done = api.init(memories, plan, prompts=_can_prompt())
         rows = plan.notes + (_arrivals(done) if done else [])
-    except sharing.RemoteError as error:
+    except api.RemoteError as error:
         done, rows = None, [f"{error.message} `git mem pull` tries again."]
     if plan.remote and plan.scope == "team":
         rows.append(f"Memories now travel with `git push` and `git pull`, through {plan.remote}.")
@@ -143,7 +143,7 @@ def carry_out(memories: "Memories", plan: "Plan") -> tuple[list[str], list[str]]
 
 
 def _arrivals(done: "Transfer") -> list[str]:
-    from gitmem.api.sharing import purge_news
+    from gitmem.sharing.api import purge_news
 
     rows = [f"Received {counted(len(done.received))} from {done.remote}"] if done.received else []
     return rows + purge_news(done.purged, done.held)

@@ -7,7 +7,7 @@ from gitmem_cli.options import Json, new_app, open_memories
 from gitmem_cli.terminal import report
 
 if TYPE_CHECKING:
-    from gitmem.api.status import Status
+    from gitmem.status import Status
 
 GROUP = "Every day"
 app = new_app()
@@ -22,8 +22,8 @@ def status(json: Json = False) -> None:
 
 
 def _rows(status: "Status") -> list[str]:
-    from gitmem.api.briefing import describe_delivery
-    from gitmem.api.sharing import describe
+    from gitmem.briefing.composing import describe_delivery
+    from gitmem.sharing.api import describe
 
     def tally(counts: dict[str, int]) -> str:
         return ", ".join(

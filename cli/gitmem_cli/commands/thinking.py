@@ -44,43 +44,41 @@ def dream(
     json: Json = False,
 ) -> None:
     """Ask a model what follows from related pairs that it has not seen."""
-    from gitmem.api import thinking, thinking_reply
-    from gitmem.api.upkeep_reply import COMMANDS
+    from gitmem.features.thinking import api, replies
+    from gitmem.render.upkeep import COMMANDS
 
     with open_memories() as memories:
-        thinking.require_endpoint(memories)
+        api.require_endpoint(memories)
         answers = []
         try:
-            for proposals in thinking.ask_endpoint(memories, thinking.dreams(memories, most, scope=scope)):
+            for proposals in api.ask_endpoint(memories, api.dreams(memories, most, scope=scope)):
                 answers.append(proposals)
         except GitmemError as error:
             if any(answers):
                 error.hint += " What it proposed before that is in `git mem inbox`."
             raise
     filed = [proposal for proposals in answers for proposal in proposals]
-    empty = (
-        f"Nothing new follows from {counted(len(answers), 'pair')}." if answers else thinking_reply.NO_PAIRS
-    )
+    empty = f"Nothing new follows from {counted(len(answers), 'pair')}." if answers else replies.NO_PAIRS
     report(
         {"pairs": len(answers), "proposals": filed},
-        thinking_reply.proposals(filed, COMMANDS, empty),
+        replies.proposals(filed, COMMANDS, empty),
         as_json=json,
     )
 
 
 @inbox.callback()
 def list_(context: Context, json: Json = False) -> None:
-    from gitmem.api import thinking, thinking_reply
-    from gitmem.api.upkeep_reply import COMMANDS
+    from gitmem.features.thinking import api, replies
+    from gitmem.render.upkeep import COMMANDS
 
     if context.invoked_subcommand:
         context.default_map = {context.invoked_subcommand: {"json": json}}
     else:
         with open_memories() as memories:
-            found = thinking.inbox(memories)
+            found = api.inbox(memories)
         report(
             {"proposals": found},
-            thinking_reply.proposals(found, COMMANDS, "No proposals wait."),
+            replies.proposals(found, COMMANDS, "No proposals wait."),
             as_json=json,
         )
 
@@ -88,28 +86,28 @@ def list_(context: Context, json: Json = False) -> None:
 @inbox.command()
 def accept(ids: Proposals, json: Json = False) -> None:
     """Save proposals as memories, or act on their verdicts."""
-    from gitmem.api import thinking, thinking_reply
-    from gitmem.api.upkeep_reply import COMMANDS
+    from gitmem.features.thinking import api, replies
+    from gitmem.render.upkeep import COMMANDS
 
     with open_memories() as memories:
-        found = thinking.accept(memories, *ids)
-        report({"memories": found}, thinking_reply.accepted(memories, found, COMMANDS), as_json=json)
+        found = api.accept(memories, *ids)
+        report({"memories": found}, replies.accepted(memories, found, COMMANDS), as_json=json)
 
 
 @inbox.command()
 def reject(ids: Proposals, json: Json = False) -> None:
     """Drop proposals; the same text is not proposed again."""
-    from gitmem.api import thinking
+    from gitmem.features.thinking import api
 
     with open_memories() as memories:
-        found = thinking.reject(memories, *ids)
+        found = api.reject(memories, *ids)
     report({"proposals": found}, "\n".join(f"Rejected [{p.short_id}]" for p in found), as_json=json)
 
 
 def _ask(task: str, *ids: str, json: bool) -> None:
-    from gitmem.api import thinking, thinking_reply
-    from gitmem.api.upkeep_reply import COMMANDS
+    from gitmem.features.thinking import api, replies
+    from gitmem.render.upkeep import COMMANDS
 
     with open_memories() as memories:
-        (filed,) = thinking.ask_endpoint(memories, [thinking.question(memories, task, *ids)])
-    report({"proposals": filed}, thinking_reply.proposals(filed, COMMANDS), as_json=json)
+        (filed,) = api.ask_endpoint(memories, [api.question(memories, task, *ids)])
+    report({"proposals": filed}, replies.proposals(filed, COMMANDS), as_json=json)

@@ -23,8 +23,8 @@ def ui(
     import threading
     import webbrowser
 
+    from gitmem.dashboard.open_projects import Shelf
     from gitmem.dashboard.server import Dashboard
-    from gitmem.dashboard.shelf import Shelf
 
     shelf = Shelf(Path.cwd(), show_progress)
     dashboard = Dashboard(shelf, port)

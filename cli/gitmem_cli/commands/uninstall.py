@@ -31,9 +31,9 @@ def uninstall(
 
     Your clients stay connected until the last repository that was set up is left.
     """
-    from gitmem.api import install
+    from gitmem.install import setting_up
 
-    removal = install.plan_removal(install.checkout(), all_projects=all_projects)
+    removal = setting_up.plan_removal(setting_up.checkout(), all_projects=all_projects)
     errors: dict[str, GitmemError] = {}
 
     def leave(*, write: bool) -> Sections:
@@ -45,15 +45,15 @@ def uninstall(
             except GitmemError as error:  # One damaged repository must not hold the others.
                 errors[str(root)] = error
         if all_projects and delete_memories:
-            steps["user"] = install.delete_user_memories(write=write)
+            steps["user"] = setting_up.delete_user_memories(write=write)
         return steps
 
-    steps, changes = leave(write=False), install.restore_files(removal, write=False)
+    steps, changes = leave(write=False), setting_up.restore_files(removal, write=False)
     sections = {f"{short(Path(place))}:": rows for place, rows in steps.items()} | by_owner(changes)
     text, failed = "", False
     if agree(sections, yes=yes, dry_run=dry_run, json=json, default=not delete_memories):
         leave(write=True)
-        changes = install.restore_files(removal, write=True)
+        changes = setting_up.restore_files(removal, write=True)
         failed = name_failures(changes, "Mend it and run `git mem uninstall` again.")
         text = (
             "\nDone."
@@ -76,12 +76,13 @@ def uninstall(
 
 
 def _leave(root: Path, *, memories: bool, write: bool) -> list[str]:
-    from gitmem.api import install, sharing
+    from gitmem.install import setting_up
+    from gitmem.sharing import api
     from gitmem_hooks import installer
 
     steps = []
     if (root / ".git").exists():
         steps += installer.uninstall(root, dry_run=not write)
-        steps += sharing.undo_init(root, write=write)
-        steps += install.clear_repository(root, memories=memories, write=write)
-    return steps + install.unlist(root, write=write)
+        steps += api.undo_init(root, write=write)
+        steps += setting_up.clear_repository(root, memories=memories, write=write)
+    return steps + setting_up.unlist(root, write=write)

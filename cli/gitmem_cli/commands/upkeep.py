@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
-from gitmem.api.replies import line
+from gitmem.render.memory import line
 from gitmem_cli.options import Agent, Archive, Author, Ids, Json, Kind, Scope, Tags, new_app, open_memories
 from gitmem_cli.terminal import report
 
@@ -23,11 +23,11 @@ def topics(
     json: Json = False,
 ) -> None:
     """Browse the tags, each with its newest memories."""
-    from gitmem.api import upkeep
-    from gitmem.api import upkeep_reply as reply
+    from gitmem.features.topics import api
+    from gitmem.render import upkeep as reply
 
     with open_memories() as memories:
-        found = upkeep.topics(
+        found = api.topics(
             memories, page=page, kind=kind, scope=scope, author=author, agent=agent, archive=archive
         )
     report(found, reply.topics(found, reply.COMMANDS), as_json=json)
@@ -42,21 +42,21 @@ def label(
     json: Json = False,
 ) -> None:
     """Set the kind, and add or remove tags, on many memories at once."""
-    from gitmem.api import upkeep
-    from gitmem.api import upkeep_reply as reply
+    from gitmem.features.topics import api
+    from gitmem.render import upkeep as reply
 
     with open_memories() as memories:
-        found = upkeep.label(memories, *ids, kind=kind, tags=tags or (), untag=untag or ())
+        found = api.label(memories, *ids, kind=kind, tags=tags or (), untag=untag or ())
     report({"memories": found}, reply.labelled(found), as_json=json)
 
 
 @app.command()
 def reinforce(ids: Ids, json: Json = False) -> None:
     """Mark memories as useful, so that they fade more slowly in this clone."""
-    from gitmem.api import upkeep
+    from gitmem.features.topics import api
 
     with open_memories() as memories:
-        found = upkeep.reinforce(memories, *ids)
+        found = api.reinforce(memories, *ids)
     report({"memories": found}, "\n".join(f"Reinforced {line(memory)}" for memory in found), as_json=json)
 
 
@@ -65,9 +65,9 @@ def prune(
     apply: Annotated[bool, Option("--apply", help="Do it. `restore` undoes it.")] = False, json: Json = False
 ) -> None:
     """Propose long-stale and unused memories, and dead edges, to drop."""
-    from gitmem.api import upkeep
-    from gitmem.api import upkeep_reply as reply
+    from gitmem.features.topics import api
+    from gitmem.render import upkeep as reply
 
     with open_memories() as memories:
-        found = upkeep.prune(memories, apply=apply)
+        found = api.prune(memories, apply=apply)
     report(found, lambda: reply.pruning(found, reply.COMMANDS), as_json=json)

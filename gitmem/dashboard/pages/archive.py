@@ -7,8 +7,8 @@ from functools import lru_cache
 from starlette.responses import Response
 
 from gitmem import Memories, Memory
-from gitmem.api import archive
 from gitmem.dashboard.visits import Visit, page
+from gitmem.features.archive import api
 
 _PAGE = 30
 
@@ -21,7 +21,7 @@ def show(visit: Visit) -> Response:
         literal = [
             e for e in entries if all(w in f"{e.text} {e.details.get('source')}".casefold() for w in words)
         ]
-        recalled = archive.recall(visit.memories, query, limit=_PAGE, all=True).memories
+        recalled = api.recall(visit.memories, query, limit=_PAGE, all=True).memories
         entries = list(
             {entry.id: entry for entry in (*literal, *recalled) if entry.state == "active"}.values()
         )
@@ -55,7 +55,7 @@ def source_url(source: object) -> str | None:
 
 @lru_cache(maxsize=2)
 def _entries(memories: Memories, version: str) -> list[Memory]:
-    return archive.listed(memories)
+    return api.listed(memories)
 
 
 ROUTES = [page("/{project}/archive", show)]

@@ -2,9 +2,10 @@
 
 from starlette.responses import Response
 
-from gitmem.api.dashboard import FACETS, browse
-from gitmem.api.searching import keep_indexing
+from gitmem.core.indexing import fill_in_background
+from gitmem.dashboard.census import FACETS, browse
 from gitmem.dashboard.visits import Visit, page
+from gitmem.memories import current
 
 _PAGE = 30
 
@@ -16,7 +17,8 @@ def show(visit: Visit) -> Response:
     if paging != (paging := paging.within(found.total)):
         found = browse(visit.memories, visit.glance.census, query, filters, paging.part)
     if query:
-        keep_indexing(visit.memories)
+        with current(visit.memories) as ws:
+            fill_in_background(ws)
     return visit.render("browse.html", found=found, filters=filters, query=query, paging=paging)
 
 

@@ -5,10 +5,10 @@ from typing import Any
 from starlette.responses import PlainTextResponse, Response
 
 from gitmem import Memory
-from gitmem.api import conflicts
-from gitmem.api.dashboard_changes import stamps
 from gitmem.dashboard.panels import panels
+from gitmem.dashboard.undoing import stamps
 from gitmem.dashboard.visits import Visit, page
+from gitmem.features.conflicts import api
 
 _PAGE = 20
 _LINES = 90
@@ -37,16 +37,16 @@ def version(visit: Visit) -> Response:
 
 def _card(queue: str, item: object) -> str:
     if queue == "conflicts":
-        return "concurrent" if isinstance(item, conflicts.Concurrent) else "contradiction"
+        return "concurrent" if isinstance(item, api.Concurrent) else "contradiction"
     if queue == "proposals":
         return "proposed" if isinstance(item, Memory) else "proposal"
     return queue
 
 
 def _about(visit: Visit, item: Any) -> list[Memory]:
-    if isinstance(item, conflicts.Concurrent):
+    if isinstance(item, api.Concurrent):
         return [item.memory]
-    if isinstance(item, conflicts.Contradiction):
+    if isinstance(item, api.Contradiction):
         return [item.older, item.newer]
     return [item] if isinstance(item, Memory) else visit.memories.show(item.id)
 

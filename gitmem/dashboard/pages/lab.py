@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 from starlette.responses import Response
 
-from gitmem.api import lab
-from gitmem.api.lab import Series
 from gitmem.dashboard.charts import Axis, axis
 from gitmem.dashboard.visits import Visit, page
+from gitmem.features.lab import api
+from gitmem.features.lab.api import Series
 
 _PAGE = 24
 _ROWS = 100
@@ -26,7 +26,7 @@ class Plot(NamedTuple):
 
 def show(visit: Visit) -> Response:
     query = visit.text("q")
-    found = lab.series(visit.memories, query if set(query) & set("*?[") else f"*{query}*")
+    found = api.series(visit.memories, query if set(query) & set("*?[") else f"*{query}*")
     paging = visit.paging(_PAGE).within(len(found))
     shown = found[paging.part]
     return visit.render(
@@ -35,12 +35,12 @@ def show(visit: Visit) -> Response:
         total=len(found),
         paging=paging,
         series=[(series, plots(series)[-1:]) for series in shown],
-        comparison=lab.compare(shown),
+        comparison=api.compare(shown),
     )
 
 
 def show_series(visit: Visit) -> Response:
-    series = lab.show(visit.memories, visit.text("name"))
+    series = api.show(visit.memories, visit.text("name"))
     return visit.render(
         "series.html",
         series=series,

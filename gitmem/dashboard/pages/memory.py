@@ -5,12 +5,12 @@ from typing import NamedTuple
 from starlette.responses import Response
 
 from gitmem import Memory
-from gitmem.api import graph
-from gitmem.api.dashboard_changes import stamps
-from gitmem.api.story_reply import did
 from gitmem.dashboard.pages.archive import source_url
 from gitmem.dashboard.panels import panels
+from gitmem.dashboard.undoing import stamps
 from gitmem.dashboard.visits import Visit, page
+from gitmem.features.graph import api
+from gitmem.render.story import did
 
 _LINES = 1000
 
@@ -25,11 +25,11 @@ def show(visit: Visit) -> Response:
     story = memories.explain(visit.request.path_params["id"])
     memory = story.memory
     seen = stamps(memories, [memory])
-    chain, around = graph.timeline(memories, memory.id).memories, graph.graph(memories, memory.id)
+    chain, around = api.timeline(memories, memory.id).memories, api.graph(memories, memory.id)
     known = {other.id: other for other in (*chain, *around.memories)}
     edges = [
         *around.edges,
-        *(graph.Edge(other.successor, "replaces", other.id) for other in chain if other.successor in known),
+        *(api.Edge(other.successor, "replaces", other.id) for other in chain if other.successor in known),
     ]
     return visit.render(
         "memory.html",

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from starlette.responses import Response
 
-from gitmem.api import notes
-from gitmem.api.notes import ImportPlan
 from gitmem.dashboard.visits import Reply, Visit, action, page
 from gitmem.errors import InputError
+from gitmem.features.notes import api
+from gitmem.features.notes.api import ImportPlan
 from gitmem.text import counted
 
 _SHOWN = 1000
@@ -30,7 +30,7 @@ def save(visit: Visit) -> Reply:
         raise InputError(
             "Nothing was saved: the notes changed after the preview.", hint="Preview them again."
         )
-    saved = notes.apply_import(visit.memories, plan, ticked)
+    saved = api.apply_import(visit.memories, plan, ticked)
     return Reply(f"Imported {counted(len(saved))}.", location=visit.url("browse"))
 
 
@@ -43,11 +43,11 @@ def _plan(visit: Visit) -> tuple[ImportPlan, int]:
         raise InputError(
             f"{written} is outside this repository's files.", hint="Import it with `git mem import PATH`."
         )
-    found = [root / written] if written else notes.find_notes(memories)
+    found = [root / written] if written else api.find_notes(memories)
     paths = [path for path in found if _is_inside(root, path)]
     if not paths:
         return ImportPlan(), len(found)
-    plan = notes.plan_import(memories, paths, scope=visit.text("scope") or None)
+    plan = api.plan_import(memories, paths, scope=visit.text("scope") or None)
     # A folder may hold symlinks that lead anywhere.
     sources = {name for name in plan.sources if _is_inside(root, name)}
     outside = len(found) - len(paths) + len(plan.sources) - len(sources)

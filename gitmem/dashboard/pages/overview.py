@@ -5,12 +5,13 @@ from functools import lru_cache
 from starlette.responses import Response
 
 from gitmem import Memories
-from gitmem.api import sharing, upkeep
-from gitmem.api.dashboard import FRESHNESS
-from gitmem.api.dashboard_evidence import over_time
-from gitmem.api.upkeep import Used
+from gitmem.dashboard.census import FRESHNESS
 from gitmem.dashboard.charts import axis
+from gitmem.dashboard.exhibits import over_time
 from gitmem.dashboard.visits import Reply, Visit, action, page
+from gitmem.features.topics import api as upkeep
+from gitmem.features.topics.api import Used
+from gitmem.sharing import api
 from gitmem.text import counted
 
 
@@ -24,27 +25,27 @@ def show(visit: Visit) -> Response:
         up=axis([0, 1, *(day.holding + day.stale + day.retired for day in days)], whole=True),
         most_used=most_used,
         sharing=summary,
-        notices=[summary.failure] * bool(summary.failure) + sharing.purge_news(summary.purged, summary.held),
+        notices=[summary.failure] * bool(summary.failure) + api.purge_news(summary.purged, summary.held),
     )
 
 
 # A password prompt would wait unseen in the terminal.
 def push(visit: Visit) -> Reply:
-    done = sharing.push(visit.memories, prompts=False)
+    done = api.push(visit.memories, prompts=False)
     return Reply(
         f"Pushed {counted(len(done.sent))} to {done.remote}." if done.sent else "There was nothing to push."
     )
 
 
 def pull(visit: Visit) -> Reply:
-    done = sharing.pull(visit.memories, prompts=False)
+    done = api.pull(visit.memories, prompts=False)
     news = len({*done.received, *done.purged})
     return Reply(f"Pulled {counted(news)} from {done.remote}." if news else f"{done.remote} has nothing new.")
 
 
 @lru_cache(maxsize=4)
-def _activity(memories: Memories, version: str) -> tuple[sharing.Summary, list[Used]]:
-    return sharing.summary(memories), upkeep.most_used(memories, 6)
+def _activity(memories: Memories, version: str) -> tuple[api.Summary, list[Used]]:
+    return api.summary(memories), upkeep.most_used(memories, 6)
 
 
 ROUTES = [

@@ -6,9 +6,9 @@ TOOL_SET = "archive"
 
 
 def register(server: Server) -> None:
-    from gitmem.api import archive
-    from gitmem.api.recall_reply import recalled
-    from gitmem.api.replies import TOOLS, line
+    from gitmem.features.archive import api
+    from gitmem.render.memory import TOOLS, line
+    from gitmem.render.recall import recalled
 
     @server.writes
     def archive_add(
@@ -21,7 +21,7 @@ def register(server: Server) -> None:
     ) -> str:
         """Save what a publication says. source: its DOI, arXiv id or URL. evidence: how much you read: full,
         abstract or unverified. kind: finding, method, survey, resource, gap, lead or rejected."""
-        added = archive.add(
+        added = api.add(
             server.memories,
             text,
             source=source,
@@ -30,16 +30,16 @@ def register(server: Server) -> None:
             tags=tags or (),
             replaces=replaces,
         )
-        return archive.added(added)
+        return api.added(added)
 
     @server.reads
     def archive_recall(query: str, limit: int = 8, kind: str | None = None, tag: str | None = None) -> str:
         """Search the literature archive by meaning."""
-        found = archive.recall(server.memories, query, limit=limit, kind=kind, tags=[tag] if tag else ())
+        found = api.recall(server.memories, query, limit=limit, kind=kind, tags=[tag] if tag else ())
         return recalled(found, TOOLS)
 
     @server.reads
     def archive_source(source: str) -> str:
         """List the entries for a DOI, arXiv id or URL, rejected ones too. Use it before reading a source."""
-        found = archive.listed(server.memories, source=source)
+        found = api.listed(server.memories, source=source)
         return "\n".join(map(line, found)) or "The archive has nothing from this source."

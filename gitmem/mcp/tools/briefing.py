@@ -7,6 +7,6 @@ def register(server: Server) -> None:
     @server.reads
     def context(paths: list[str] | None = None) -> str:
         """Get briefed before you start, or on paths."""
-        from gitmem.api.briefing import context
+        from gitmem.briefing.composing import context
 
         return context(server.memories, paths or ()).text or "There are no memories to tell of yet."

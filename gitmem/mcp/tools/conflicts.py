@@ -1,8 +1,8 @@
 """Listing and settling conflicts."""
 
-from gitmem.api import conflicts as api
-from gitmem.api import upkeep_reply as reply
+from gitmem.features.conflicts import api
 from gitmem.mcp.server import Server
+from gitmem.render import upkeep as reply
 from gitmem.text import MOST_LISTED
 
 

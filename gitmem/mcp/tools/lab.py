@@ -6,8 +6,7 @@ TOOL_SET = "lab"
 
 
 def register(server: Server) -> None:
-    from gitmem.api import lab
-    from gitmem.api import lab_replies as replies
+    from gitmem.features.lab import api, replies
 
     @server.writes
     def lab_new(
@@ -20,8 +19,8 @@ def register(server: Server) -> None:
         replaces: str | None = None,
     ) -> str:
         """Start a series of measurements. Set the criterion for success before you measure."""
-        plan = lab.Plan(question, criterion, command, seed, cites=cites or (), replaces=replaces)
-        return replies.shown(lab.new(server.memories, name, plan))
+        plan = api.Plan(question, criterion, command, seed, cites=cites or (), replaces=replaces)
+        return replies.shown(api.new(server.memories, name, plan))
 
     @server.writes
     def lab_edit(
@@ -29,15 +28,15 @@ def register(server: Server) -> None:
     ) -> str:
         """Change a series. status: planned, running, paused, done or abandoned. Once measured, a new
         criterion needs a reason."""
-        plan = lab.Plan(criterion=criterion, status=status)
-        return replies.shown(lab.edit(server.memories, name, plan, reason=reason))
+        plan = api.Plan(criterion=criterion, status=status)
+        return replies.shown(api.edit(server.memories, name, plan, reason=reason))
 
     @server.writes
     def lab_measure(
         name: str, values: list[str], replaces: str | None = None, reason: str | None = None
     ) -> str:
         """Add one measurement, as values like latency=12.5ms. replaces: the id of a wrong one."""
-        return replies.measured(*lab.measure(server.memories, name, values, replaces=replaces, reason=reason))
+        return replies.measured(*api.measure(server.memories, name, values, replaces=replaces, reason=reason))
 
     @server.writes
     def lab_result(
@@ -46,16 +45,16 @@ def register(server: Server) -> None:
         """Judge a series: met, not-met, inconclusive or observation. With files, the result also becomes a
         memory that goes stale with that code."""
         return replies.concluded(
-            lab.result(server.memories, name, verdict, conclusion=conclusion, files=files or ())
+            api.result(server.memories, name, verdict, conclusion=conclusion, files=files or ())
         )
 
     @server.reads
     def lab_show(name: str) -> str:
         """Read a series with its measurements and history."""
-        return replies.shown(lab.show(server.memories, name))
+        return replies.shown(api.show(server.memories, name))
 
     @server.reads
     def lab_list(pattern: str = "*", compare: bool = False) -> str:
         """List the series that match, and what needs attention. compare=true gives a table of their values."""
-        found = lab.series(server.memories, pattern)
-        return replies.table(lab.compare(found)) if compare else replies.listed(found)
+        found = api.series(server.memories, pattern)
+        return replies.table(api.compare(found)) if compare else replies.listed(found)

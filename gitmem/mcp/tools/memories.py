@@ -1,9 +1,9 @@
 """Saving, reading and changing memories."""
 
-from gitmem.api import replies
-from gitmem.api.replies import TOOLS
-from gitmem.api.story_reply import told
 from gitmem.mcp.server import Server
+from gitmem.render import memory as replies
+from gitmem.render.memory import TOOLS
+from gitmem.render.story import told
 from gitmem.text import MOST_LISTED
 
 
@@ -20,7 +20,7 @@ def register(server: Server) -> None:
         """Save one fact for later sessions and teammates. files: the code it rests on, from the repository
         root: path::Symbol (best), path:START-END or path. kind: interface, pitfall, decision, measurement,
         workflow, history or note. replaces: the id of an older one. scope: team, private or user."""
-        from gitmem.api.distilling import distilled_on_save
+        from gitmem.features.thinking.distilling import distilled_on_save
 
         saved = server.memories.remember(
             text, files=files or (), kind=kind, tags=tags or (), replaces=replaces, scope=scope

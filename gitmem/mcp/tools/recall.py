@@ -1,8 +1,8 @@
 """Searching."""
 
-from gitmem.api.recall_reply import recalled
-from gitmem.api.replies import TOOLS
 from gitmem.mcp.server import Server
+from gitmem.render.memory import TOOLS
+from gitmem.render.recall import recalled
 
 
 def register(server: Server) -> None:
@@ -11,11 +11,12 @@ def register(server: Server) -> None:
         query: str, limit: int = 8, kind: str | None = None, tag: str | None = None, file: str | None = None
     ) -> str:
         """Search the project's memories by meaning. Use it before exploring or changing code."""
-        from gitmem.api.searching import keep_indexing
+        from gitmem.core.indexing import fill_in_background
 
         found = server.memories.recall(
             query, limit=limit, kind=kind, tags=[tag] if tag else (), files=[file] if file else ()
         )
         if found.notice:
-            keep_indexing(server.memories)
+            with server.workspace() as ws:
+                fill_in_background(ws)
         return recalled(found, TOOLS)

@@ -1,6 +1,6 @@
 """The section in AGENTS.md."""
 
-from gitmem.api import review, review_reply
+from gitmem.features.review import api, replies
 from gitmem.mcp.server import Server
 
 
@@ -8,4 +8,4 @@ def register(server: Server) -> None:
     @server.writes
     def sync() -> str:
         """Update AGENTS.md with this branch's memories."""
-        return review_reply.synced(review.sync(server.memories))
+        return replies.synced(api.sync(server.memories))

@@ -2,9 +2,9 @@
 
 from typing import Literal
 
-from gitmem.api import thinking, thinking_reply
-from gitmem.api.upkeep_reply import TOOLS
+from gitmem.features.thinking import api, replies
 from gitmem.mcp.server import Server
+from gitmem.render.upkeep import TOOLS
 
 TOOL_SET = "upkeep"
 
@@ -13,7 +13,7 @@ def register(server: Server) -> None:
     @server.reads
     def inbox() -> str:
         """List the proposals that wait for a decision."""
-        return thinking_reply.proposals(thinking.inbox(server.memories), TOOLS, "No proposals wait.")
+        return replies.proposals(api.inbox(server.memories), TOOLS, "No proposals wait.")
 
     if server.read_only:
         return
@@ -26,8 +26,8 @@ def register(server: Server) -> None:
         collide: what follows from two ids. judge: whether two ids contradict. dream: collide up to limit
         related pairs, which are picked for you."""
         if task == "dream":
-            return thinking_reply.for_agent(thinking.dreams(server.memories, limit))
-        return thinking_reply.for_agent([thinking.question(server.memories, task, *ids or ())])
+            return replies.for_agent(api.dreams(server.memories, limit))
+        return replies.for_agent([api.question(server.memories, task, *ids or ())])
 
     @server.writes
     def propose(
@@ -37,16 +37,14 @@ def register(server: Server) -> None:
         model: str,
     ) -> str:
         """File your answer to a question from think. model: your own model's name."""
-        return thinking_reply.proposals(
-            thinking.propose(server.memories, task, ids, answer, model=model), TOOLS
-        )
+        return replies.proposals(api.propose(server.memories, task, ids, answer, model=model), TOOLS)
 
     @server.writes
     def decide(ids: list[str], accept: bool) -> str:
         """Accept or reject proposals, once the user has said which."""
         if accept:
-            return thinking_reply.accepted(server.memories, thinking.accept(server.memories, *ids), TOOLS)
-        return "Rejected " + " ".join(f"[{p.short_id}]" for p in thinking.reject(server.memories, *ids))
+            return replies.accepted(server.memories, api.accept(server.memories, *ids), TOOLS)
+        return "Rejected " + " ".join(f"[{p.short_id}]" for p in api.reject(server.memories, *ids))
 
     @server.prompt()
     def dream() -> str:

@@ -2,12 +2,14 @@
 
 from typing import Literal
 
-from gitmem.api import graph as edges
-from gitmem.api import graph_reply, sessions, upkeep
-from gitmem.api import upkeep_reply as reply
-from gitmem.api.upkeep_reply import TOOLS
 from gitmem.errors import InputError
+from gitmem.features.graph import api as edges
+from gitmem.features.graph import replies
+from gitmem.features.sessions import api
+from gitmem.features.topics import api as upkeep
 from gitmem.mcp.server import Server
+from gitmem.render import upkeep as reply
+from gitmem.render.upkeep import TOOLS
 from gitmem.text import MOST_LISTED
 
 TOOL_SET = "upkeep"
@@ -31,20 +33,20 @@ def _browsing(server: Server) -> None:
     @server.reads
     def timeline(id: str) -> str:
         """How a belief changed, along its chain of replacements."""
-        return graph_reply.timeline(edges.timeline(server.memories, id))
+        return replies.timeline(edges.timeline(server.memories, id))
 
     @server.reads
     def graph(id: str, depth: int = 1) -> str:
         """The memories within depth edges of this one."""
-        return graph_reply.tree(edges.graph(server.memories, id, depth=depth))
+        return replies.tree(edges.graph(server.memories, id, depth=depth))
 
     @server.writes
     def link(source: str, relation: str, target: str, undo: bool = False) -> str:
         """Add an edge between two memories. relation: relates-to, depends-on, supports, contradicts or
         derived-from. undo=true removes it."""
         if undo:
-            return f"Removed: {graph_reply.edge(edges.unlink(server.memories, source, target, relation)[0])}"
-        return f"Added: {graph_reply.edge(edges.link(server.memories, source, relation, target))}"
+            return f"Removed: {replies.edge(edges.unlink(server.memories, source, target, relation)[0])}"
+        return f"Added: {replies.edge(edges.link(server.memories, source, relation, target))}"
 
     @server.reads
     def stats() -> str:
@@ -93,19 +95,19 @@ def _sessions(server: Server) -> None:
     def session(action: Literal["start", "end", "prompt"], text: str | None = None) -> str:
         """Start a session with its goal as text, end it, or save a prompt's text. All stay private."""
         if action == "end":
-            return f"Ended [{sessions.end(server.memories).short_id}]"
+            return f"Ended [{api.end(server.memories).short_id}]"
         if text is None:
             raise InputError("There is no text.", hint="Give the session's goal, or the prompt.")
         if action == "start":
-            return f"Started [{sessions.start(server.memories, text).short_id}]"
-        return f"Saved [{sessions.save_prompt(server.memories, text).short_id}]"
+            return f"Started [{api.start(server.memories, text).short_id}]"
+        return f"Saved [{api.save_prompt(server.memories, text).short_id}]"
 
     @server.writes
     def summary(
         goal: str | None = None, findings: list[str] | None = None, next_steps: list[str] | None = None
     ) -> str:
         """Save where the work stands, privately. The next session on this branch starts with it."""
-        saved = sessions.summarise(
+        saved = api.summarise(
             server.memories, goal=goal, findings=findings or (), next_steps=next_steps or ()
         )
         return f"Saved [{saved.short_id}]"
@@ -113,4 +115,4 @@ def _sessions(server: Server) -> None:
     @server.reads
     def session_list(limit: int = 5) -> str:
         """The newest sessions, each with its last summary and its prompts."""
-        return sessions.described(sessions.listed(server.memories, limit))
+        return api.described(api.listed(server.memories, limit))

@@ -1,0 +1,128 @@
+"""The briefing: what an agent should know before it starts, within a budget and worded as facts."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from gitmem import limits
+from gitmem.briefing import selection
+from gitmem.briefing.budget import BRIEFING_TOKENS, fitting, tokens
+from gitmem.briefing.code_changes import changed_on_branch
+from gitmem.briefing.deliveries import Delivery, record_delivery
+from gitmem.core.approval import is_hidden
+from gitmem.core.memory import Memory
+from gitmem.core.workspace import Workspace
+from gitmem.features.sessions.journal import last_summary
+from gitmem.features.stats.decisions import waiting
+from gitmem.freshness.citations import repository_path
+from gitmem.memories import Memories, current
+from gitmem.render.memory import line
+from gitmem.text import counted, one_line
+
+_TEXT_TOKENS = 110
+_SUMMARY_TOKENS = 170
+_STALE_NAMED = 3
+_UNITS = ((24 * 60, "day"), (60, "hour"), (1, "minute"))
+_OCCASIONS = {"file": "about a file", "prompt": "about a prompt"}
+
+
+class Briefing(NamedTuple):
+    text: str  # empty when there is nothing to say
+    memories: list[Memory]  # those that the text quotes
+
+
+def context(memories: Memories, paths: Sequence[str] = ()) -> Briefing:
+    """The briefing; with `paths`, about those files and folders instead of the branch's changes."""
+    limits.require_within(len(paths), limits.PATHS, "paths", hint="Name their folder instead.")
+    with current(memories) as ws:
+        briefing = compose(ws, [repository_path(p.partition("::")[0], ws.cwd, ws.repo.root) for p in paths])
+        # A person who looks at the briefing has delivered nothing to an agent.
+        if briefing.text and ws.records_use and ws.tool != "cli":
+            record_delivery(ws.repo.common_dir, ws.tool, "context", len(briefing.memories))
+        return briefing
+
+
+def describe_delivery(delivery: Delivery | None) -> str:
+    if delivery is None:
+        return "Not delivered to an agent yet (git mem doctor)"
+    minutes = int((datetime.now(UTC) - datetime.fromisoformat(delivery.time)).total_seconds() / 60)
+    spans = (counted(minutes // size, unit) + " ago" for size, unit in _UNITS if minutes >= size)
+    what = f"{counted(delivery.memories)} {_OCCASIONS.get(delivery.event, '')}"
+    if delivery.event in ("start", "context"):
+        what = f"a briefing with {counted(delivery.memories)}" if delivery.memories else "a briefing"
+    return f"Last delivered {next(spans, 'just now')} to {one_line(delivery.client, 40)}: {what}"
+
+
+def compose(ws: Workspace, paths: Sequence[str] = ()) -> Briefing:
+    places = {place.rstrip("/") for place in paths or changed_on_branch(ws)}
+    active, near, unseen = selection.candidates(ws, places)
+    holding = selection.deliverable(active)
+    closing = _last_session(ws) + _decisions(ws, active, near)
+    if not (total := unseen + sum(not (m.withheld or is_hidden(ws, m)) for m in active)) and not closing:
+        return Briefing("", [])
+
+    pinned = [memory for memory in holding if memory.pinned]
+    relevant = selection.by_importance(m for m in selection.deliverable(near) if not m.pinned)
+    heading = "About these paths:" if paths else "About the files that this branch changes:"
+    opening = f"gitmem has {counted(total)} for this checkout; `recall` searches them."
+    room = BRIEFING_TOKENS - tokens("\n".join([opening, *closing, ""]))
+    # Pinned memories may crowd the others, but not crowd them out.
+    reserved = tokens("\n".join(_section(heading, relevant, room // (2 if paths else 3))[0]))
+    first, first_shown = _section("Pinned:", pinned, room - reserved)
+    second, second_shown = _section(heading, relevant, room - tokens("\n".join([*first, ""])))
+    if paths and not relevant and not any(memory.pinned for memory in near):
+        second = ["None is about these paths."]
+    return Briefing("\n".join([opening, *first, *second, *closing]), first_shown + second_shown)
+
+
+def quoted(memory: Memory) -> str:
+    """A memory on one line: whole, unless it would crowd out the others."""
+    return line(memory, _within(memory.text, _TEXT_TOKENS))
+
+
+def _within(text: str, room: int) -> str:
+    text = one_line(text)
+    if tokens(text) <= room:
+        return text
+    return one_line(text, len(text.encode()[: 3 * room].decode(errors="ignore")))
+
+
+def _section(heading: str, memories: list[Memory], room: int) -> tuple[list[str], list[Memory]]:
+    rows = fitting(map(quoted, memories), room - tokens(f"{heading}\n… and 100,000 more\n"))
+    more = [f"… and {len(memories) - len(rows):,} more"] * (len(rows) < len(memories))
+    return ([heading, *rows, *more] if rows else []), memories[: len(rows)]
+
+
+def _last_session(ws: Workspace) -> list[str]:
+    if (summary := last_summary(ws)) is None:
+        return []
+    goal = summary.details.get("goal")
+    # What to do next matters most, so a cut falls on the findings.
+    parts = {
+        "Goal": [goal] if goal else [],
+        "Next steps": summary.details.get("next_steps", []),
+        "Findings": summary.details.get("findings", []),
+    }
+    text = " ".join(
+        f"{name}: {'; '.join(i.rstrip('.') for i in items)}." for name, items in parts.items() if items
+    )
+    heading = f"The last session on this branch ({summary.created[:10]}):"
+    return [heading, f"[{summary.short_id}] {_within(text, _SUMMARY_TOKENS)}"]
+
+
+def _decisions(ws: Workspace, active: list[Memory], near: list[Memory]) -> list[str]:
+    """Ids and counts only: a stale text misleads, and an unreviewed one is not ours to pass on."""
+    nearby = {memory.id for memory in near}
+    stale = sorted((m for m in active if m.freshness == "stale"), key=lambda m: m.id not in nearby)
+    rows = []
+    if stale:
+        ids = ", ".join(m.short_id for m in stale[:_STALE_NAMED]) + ", …" * (len(stale) > _STALE_NAMED)
+        rows.append(f"- {counted(len(stale), 'stale memory')}, withheld ({ids}): `git mem check`")
+    conflicts, proposals, _ = waiting(ws)
+    if conflicts:
+        rows.append(f"- {counted(conflicts)} changed by two people at once: `git mem conflicts`")
+    if proposals:
+        rows.append(f"- {counted(proposals, 'proposal')}: `git mem inbox`")
+    return ["Awaiting a decision:", *rows] if rows else []

@@ -1,0 +1,63 @@
+"""What memories rest on: their evidence then and now, and what a change would outdate."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from gitmem.core.lookup import Filter, find, select
+from gitmem.core.memory import Memory
+from gitmem.core.views import active
+from gitmem.errors import InputError
+from gitmem.freshness.checkouts import Commit, Staged
+from gitmem.git.repository import Repository
+from gitmem.memories import Memories, current
+
+if TYPE_CHECKING:
+    from gitmem.freshness.excerpts import Evidence
+
+_RANGE_HINT = "Give a range as git does, such as `main..HEAD` or `main...HEAD`."
+
+
+class Comparison(NamedTuple):
+    memory: Memory
+    evidence: list[Evidence]  # empty if it has no links in this repository
+
+
+def compare(memories: Memories, id: str) -> Comparison:
+    """A memory's evidence as it was when it was saved or confirmed, and as it is in the working tree."""
+    with current(memories) as ws:
+        view = find(ws, id)
+        judged = view.memory.freshness not in ("unlinked", "unchecked")
+        judge = ws.guest_judge(view.scope) or ws.judge
+        return Comparison(view.memory, judge.evidence(view.revision) if judged else [])
+
+
+def outdated_by(memories: Memories, revisions: str | None = None) -> list[Memory]:
+    """The memories that hold before a range of commits and are stale after it; by default, the staged change."""
+    with current(memories) as ws:
+        repo = ws.repo
+        start, end = _ends(repo, revisions) if revisions is not None else (repo.head().commit, None)
+        after = ws.judge.against(Commit(repo, end) if end else Staged(repo))
+        stale = [
+            view for view in active(ws, select(ws, Filter()), judge=after) if view.memory.freshness == "stale"
+        ]
+        before = ws.judge.against(Commit(repo, start)).verdicts([view.revision for view in stale])
+        return [view.memory for view, was in zip(stale, before, strict=True) if was.freshness != "stale"]
+
+
+def _ends(repo: Repository, revisions: str) -> tuple[str, str]:
+    """`A..B` compares two commits; `A...B`, or `A` alone for `A...HEAD`, starts where they parted."""
+    first, dots, second = revisions.partition("..." if "..." in revisions else "..")
+    ends = []
+    for name in (first or "HEAD", second or "HEAD"):
+        commit = repo.git.maybe("rev-parse", "--quiet", "--verify", "--end-of-options", f"{name}^{{commit}}")
+        if commit is None:
+            raise InputError(f"There is no commit {name!r} in this repository.", hint=_RANGE_HINT)
+        ends.append(commit)
+    start = ends[0] if dots == ".." else repo.git.maybe("merge-base", *ends)
+    if start is None:
+        raise InputError(
+            f"The two ends of {revisions} share no commit.",
+            hint="In a shallow clone, run `git fetch --unshallow`, or compare the ends with `A..B`.",
+        )
+    return start, ends[1]

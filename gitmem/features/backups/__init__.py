@@ -1,0 +1,1 @@
+"""Backups of the stores, as git bundles."""

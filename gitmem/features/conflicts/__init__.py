@@ -1,0 +1,1 @@
+"""Concurrent changes, contradictions and duplicates."""

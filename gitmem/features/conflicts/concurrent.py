@@ -1,0 +1,134 @@
+"""Changes that two people made to one memory without seeing each other's, and how to settle them."""
+
+from typing import Any, NamedTuple
+
+from gitmem.core import changes
+from gitmem.core.current_text import as_conflict
+from gitmem.core.lookup import find
+from gitmem.core.memory import Conflict, Memory
+from gitmem.core.scopes import GUEST
+from gitmem.core.views import View, qualifier, views
+from gitmem.core.workspace import Workspace
+from gitmem.core.writing import Writer, writing
+from gitmem.errors import AmbiguousIdError, InputError, UnknownMemoryError
+from gitmem.store.events import Event
+from gitmem.store.fold import Revision
+
+_FORKED = """SELECT number FROM terms WHERE field = 'flag' AND value = 'forked'
+UNION SELECT number FROM terms WHERE field = 'successor' GROUP BY number HAVING count(*) > 1"""
+
+
+class Concurrent(NamedTuple):
+    memory: Memory
+    sides: list[Conflict]  # the first is the one that this checkout shows
+
+
+def in_conflict(ws: Workspace) -> list[View]:
+    numbers = [number for (number,) in ws.cache.rows(_FORKED)]
+    found = views(ws, numbers) if numbers else []
+    return [view for view in found if view.memory.conflicts and not view.scope.startswith(GUEST)]
+
+
+def sides(view: View) -> list[Conflict]:
+    shown = view.revision.event
+    if view.memory.successor:
+        shown = next(
+            event
+            for event in reversed(view.record.retirements)
+            if view.memory.successor.endswith(event.data.get("successor", "-"))
+        )
+    return [as_conflict(shown), *view.memory.conflicts]
+
+
+def settle(ws: Workspace, keep: str, *, both: bool, reason: str | None) -> list[Memory]:
+    """Keep the side with the id `keep`; a memory's own id names the side that it shows."""
+    view, kept = _side(ws, keep)
+    with writing(ws, view.scope) as writer:
+        if find(ws, view.memory.id).memory.etag != view.memory.etag:
+            raise InputError(f"{view.memory.short_id} has just changed.", hint="List the conflicts again.")
+        others = [side for side in sides(view) if side.id != kept.id]
+        if both and any(side.action == "forget" for side in (kept, *others)):
+            raise InputError(
+                "One side forgets the memory, so both cannot be kept.", hint="Name the side to keep."
+            )
+        if both and kept.text is None:
+            kept = next((side for side in others if side.text), kept)
+            others = [side for side in sides(view) if side.id != kept.id]
+        reason = reason or "settles a conflict"
+        (_keep_text if kept.text else _keep_retirement)(writer, view, kept, others, reason)
+        before = qualifier(view.scope, view.record.collection)
+        ids = [view.memory.id]
+        for side in others:
+            if both and side.text:
+                ids.append(before + _split_off(writer, view, view.record.revisions[side.id]))
+            elif side.successor and side.successor != kept.successor and (rival := _rival(ws, before, side)):
+                ids.append(rival.memory.id)
+                if not both and kept.action != "forget":
+                    changes.retire(writer, rival, successor=kept.successor or view.record.id, reason=reason)
+    return [find(ws, id).memory for id in dict.fromkeys(ids)]
+
+
+def _side(ws: Workspace, written: str) -> tuple[View, Conflict]:
+    prefix = written.strip().strip("[]").lower()
+    named = [
+        (view, side)
+        for view in in_conflict(ws)
+        for place, side in enumerate(sides(view))
+        if prefix and (side.id.startswith(prefix) or (place == 0 and view.memory.id.startswith(prefix)))
+    ]
+    if len(named) > 1:
+        raise AmbiguousIdError(f"{written} could be any of several sides.", hint="Give more of the id.")
+    if not named:
+        raise InputError(
+            f"{find(ws, written).memory.short_id} has no concurrent changes.",
+            hint="For a contradiction, name two memories: the one to keep, then the other.",
+        )
+    return named[0]
+
+
+def _keep_text(writer: Writer, view: View, kept: Conflict, others: list[Conflict], reason: str) -> None:
+    record, revision = view.record, view.record.revisions[kept.id]
+    undone = [event for event in record.retirements if event.id in {side.id for side in others}]
+    if undone:
+        writer.add("restore", record, {"undoes": [event.id for event in undone], "reason": reason})
+    beaten = {side.id for side in others if side.text}
+    beaten |= {head.id for head in record.heads if any(e in undone for e in record.retired_by(head))}
+    if not beaten:
+        return
+    data: dict[str, Any] = {"text": revision.text, "details": revision.details or None, "reason": reason}
+    data |= {"links": _first_links(revision), "supersedes": sorted({revision.id, *beaten})}
+    _carry_later_links(writer, writer.add("edit", record, data), revision)
+
+
+def _keep_retirement(writer: Writer, view: View, kept: Conflict, others: list[Conflict], reason: str) -> None:
+    if undone := [side.id for side in others if side.successor]:
+        writer.add("restore", view.record, {"undoes": undone, "reason": reason})
+    changes.retire(writer, view, successor=kept.successor, reason=reason, everywhere=True)
+
+
+def _split_off(writer: Writer, view: View, revision: Revision) -> str:
+    record = view.record
+    data = {"text": revision.text, "details": revision.details, "kind": record.kind, "tags": record.tags}
+    present = {name: value for name, value in data.items() if value}
+    event = writer.create({**present, "links": _first_links(revision)}, collection=record.collection)
+    _carry_later_links(writer, event, revision)
+    writer.add("annotate", event.memory, {"name": "compatible", "value": {"with": record.id}})
+    return event.memory
+
+
+def _first_links(revision: Revision) -> list[dict[str, Any]] | None:
+    """As they were: choosing a side is no claim that it holds for the code in this checkout."""
+    return [link.stored() for link in revision.versions[0].links] if revision.versions else None
+
+
+def _carry_later_links(writer: Writer, to: Event, revision: Revision) -> None:
+    for version in revision.versions[1:]:
+        writer.add("confirm", to.memory, {"revision": to.id, "links": [k.stored() for k in version.links]})
+
+
+def _rival(ws: Workspace, before: str, side: Conflict) -> View | None:
+    try:
+        view = find(ws, f"{before}{side.successor}")
+    except UnknownMemoryError:
+        return None
+    return view if view.memory.state == "active" else None

@@ -1,0 +1,1 @@
+"""How memories stand to each other: typed edges, and chains of replacements."""

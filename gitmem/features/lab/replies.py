@@ -1,0 +1,99 @@
+"""The lab notebook as text."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from gitmem.text import counted, one_line
+
+if TYPE_CHECKING:
+    from gitmem.features.lab.comparison import Comparison
+    from gitmem.features.lab.series import Measurement, Series
+
+_MEASUREMENTS_SHOWN = 30
+_BACKDATED = "entered later"
+
+
+def attention(series: Series) -> list[str]:
+    words = {"quiet": f"quiet since {series.updated[:10]}", "no-result": "values with no result"}
+    return [words.get(need, need.replace("-", " ")) for need in series.attention]
+
+
+def line(series: Series) -> str:
+    concluded = series.result and series.status == "done"
+    notes = [series.result.verdict if series.result and concluded else series.status]
+    notes.append(counted(len(series.standing), "measurement"))
+    notes += [f"replaced by {', '.join(series.replaced_by)}"] * bool(series.replaced_by)
+    notes += [_BACKDATED] * series.backdated
+    needs = f" Needs attention: {', '.join(attention(series))}" if series.attention else ""
+    return one_line(f"{series.name}: {one_line(series.question, 80)} ({'; '.join(notes)}){needs}")
+
+
+def listed(found: Sequence[Series]) -> str:
+    rows = map(line, sorted(found, key=lambda series: not series.attention))
+    return (
+        "\n".join(rows)
+        or 'No series here. Start one: git mem lab new NAME --question "..." --criterion "..."'
+    )
+
+
+def measured(series: Series, count: int) -> str:
+    return f"Added {counted(count, 'measurement')} to {series.name}, which now has {len(series.standing)}"
+
+
+def concluded(series: Series) -> str:
+    memory = series.result and series.result.memory
+    return line(series) + (f"\nSaved [{memory[:8]}] as a measurement memory" if memory else "")
+
+
+def shown(series: Series, *, full: bool = False) -> str:
+    rows = [
+        f"{series.name} [{series.id[:-8]}] {series.status}; {series.scope}; started {series.created[:10]}"
+    ]
+    rows[0] += f" ({_BACKDATED})" * series.backdated
+    rows.append(f"Question: {series.question}")
+    for criterion in series.criteria:
+        notes = [_when(criterion.time), *[_BACKDATED] * criterion.backdated]
+        notes += ["set after measuring"] * criterion.after_measuring + [criterion.reason or ""]
+        label = "Criterion" if criterion is series.criteria[-1] else "Earlier criterion"
+        rows.append(f"{label}: {criterion.text} ({'; '.join(filter(None, notes))})")
+    if recipe := series.recipe:
+        parts = (recipe.command, recipe.seed and f"seed {recipe.seed}", recipe.machine, _at(*recipe[3:]))
+        rows.append(f"Recipe: {'; '.join(filter(None, parts))}")
+    lists = {"Cites": [id[:-8] for id in series.cites], "Replaces": series.replaces}
+    lists |= {"Replaced by": series.replaced_by, "Needs attention": attention(series)}
+    rows += [f"{label}: {', '.join(items)}" for label, items in lists.items() if items]
+    if result := series.result:
+        rows.append(f"Result: {result.verdict}, {_when(result.time)}. {result.conclusion or ''}")
+        rows += [f"Saved as the memory {result.memory[:8]}"] if result.memory else []
+    hidden = 0 if full else max(0, len(series.measurements) - _MEASUREMENTS_SHOWN)
+    if series.measurements:
+        rows.append("Measurements:" + (f" ({hidden} earlier ones need --full)" if hidden else ""))
+    return "\n".join([*map(one_line, rows), *map(_measurement, series.measurements[hidden:])])
+
+
+def table(comparison: Comparison) -> str:
+    if not comparison.rows:
+        return "No series matches."
+    cells = [[one_line(str(cell), 40) for cell in row] for row in comparison.table]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+
+
+def _measurement(measurement: Measurement) -> str:
+    values = ", ".join(f"{name}={value}" for name, value in measurement.values.items())
+    replaced = measurement.replaced_by and f"replaced by {measurement.replaced_by[:8]}"
+    notes = (_at(measurement.commit, measurement.uncommitted), _BACKDATED * measurement.backdated, replaced)
+    said = "; ".join(filter(None, (*notes, measurement.reason)))
+    return "  " + one_line(
+        f"{measurement.id[:8]} {_when(measurement.time)} {values}" + (f" ({said})" if said else "")
+    )
+
+
+def _at(commit: str | None, uncommitted: bool) -> str:
+    return f"at {commit[:8]}" + " plus uncommitted changes" * uncommitted if commit else ""
+
+
+def _when(time: str) -> str:
+    return f"{time[:10]} {time[11:16]}"

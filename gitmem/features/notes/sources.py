@@ -1,0 +1,158 @@
+"""Turns the paths that a user names into sources, each read by the reader for its format."""
+
+import json
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from gitmem import limits
+from gitmem.core.batch import read_text
+from gitmem.core.secrets import find_secret
+from gitmem.core.workspace import Workspace
+from gitmem.errors import InputError, LimitError
+from gitmem.features.notes import databases, find, json_export, mnemolith
+from gitmem.features.notes.items import Item, Skipped
+from gitmem.features.notes.note import NoteReader, title_of
+from gitmem.progress import track
+
+_FORMATS = "`import` reads Markdown, a gitmem or Mnemolith export, and an ERINYS or frugal-memory database."
+
+
+def secret_in(ws: Workspace, value: object) -> str | None:
+    """Why a text, or data that holds texts, must be skipped. It never quotes the secret."""
+    kind = None if ws.allow_secrets else find_secret(value)
+    return kind and f"it looks like a secret ({kind})"
+
+
+@dataclass
+class Source:
+    name: str  # as the user would write it
+    path: str = ""  # from the repository's root; empty outside it
+    tracked: bool = False
+    tool: str | None = None  # the tool whose data it is; None for a note
+    items: list[Item] = field(default_factory=list)
+    histories: list[json_export.History] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+
+
+class Sources:
+    def __init__(self, ws: Workspace) -> None:
+        self._ws = ws
+        self._root = ws.repo.root
+        listing = ("ls-files", "-z", "--full-name")
+        self._tracked = set(ws.repo.git.fields(*listing)) if self._root else set()
+        untracked = ws.repo.git.fields(*listing, "--others", "--exclude-standard") if self._root else []
+        self.files = self._tracked.union(untracked)
+
+    def found(self) -> list[Path]:
+        if self._root is None:
+            return []
+        # Claude Code keeps one memory for all worktrees, under the name of the main one.
+        common = self._ws.repo.common_dir
+        checkouts = [self._root, *([common.parent] if common.name == ".git" else [])]
+        return [*find.in_repository(self._root, self.files), *find.auto_memory(checkouts)]
+
+    def read(self, paths: Sequence[str | os.PathLike[str]]) -> list[Source]:
+        """Read each file once, whatever links lead to it. A bad file becomes a failure in `skipped`."""
+        files = list(self._named(paths)) if paths else self.found()
+        seen: set[Path] = set()
+        sources = []
+        for file in track(files, "Reading notes", len(files), self._ws.progress):
+            pending = [file]
+            while pending:
+                if (real := Path(os.path.realpath(pending.pop(0)))) in seen:
+                    continue
+                seen.add(real)
+                sources.append(source := self._source(real))
+                try:
+                    pending += self._fill(source, real)
+                except InputError as error:
+                    source.skipped = [Skipped(source.name, None, error.message.rstrip("."), hint=error.hint)]
+                except OSError as error:
+                    reason = f"cannot be read ({error.strerror})"
+                    source.skipped = [Skipped(source.name, None, reason, hint="Check its permissions.")]
+        return sources
+
+    def _named(self, paths: Sequence[str | os.PathLike[str]]) -> Iterator[Path]:
+        for written in paths:
+            path = self._ws.cwd / os.path.expanduser(written)
+            if os.path.isdir(path):
+                yield from find.in_folder(path)
+            elif os.path.isfile(path):
+                yield path
+            else:
+                raise InputError(
+                    f"There is no file or folder {os.fspath(written)}",
+                    hint="Check the path. With no path, `git mem import` finds this project's notes.",
+                )
+
+    def _source(self, file: Path) -> Source:
+        if self._root and file.is_relative_to(self._root):
+            path = file.relative_to(self._root).as_posix()
+            return Source(path, path, tracked=path in self._tracked)
+        home = Path.home()
+        return Source(f"~/{file.relative_to(home).as_posix()}" if file.is_relative_to(home) else str(file))
+
+    def _fill(self, source: Source, file: Path) -> list[Path]:
+        """Returns the files that this one includes."""
+        if not file.is_file():
+            raise InputError("not a regular file", hint=_FORMATS)
+        with file.open("rb") as stream:
+            start = stream.read(8000)
+            if start.startswith(databases.MAGIC):
+                source.tool, source.items, left_out = databases.read(file)
+                source.skipped = [Skipped(source.name, None, left_out)] if left_out else []
+                return []
+            is_rule = find.is_instructions(file.name) or file.name.lower().endswith(find.MARKDOWN)
+            is_json = file.suffix.lower() == ".json" or start.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{")
+            is_json = is_json and not is_rule
+            size, limit = file.stat().st_size, limits.INPUT_BYTES if is_json else limits.NOTE_BYTES
+            if size > limit:
+                raise LimitError(
+                    f"too large: {size:,} bytes, and the limit is {limit:,}", hint="Split the file."
+                )
+            if b"\0" in start:
+                raise InputError("a binary file, or text that is not UTF-8", hint="Save notes as UTF-8 text.")
+            stream.seek(0)
+            text = read_text(stream, "the file")
+        if is_json:
+            self._fill_from_json(source, text)
+            return []
+        return self._fill_from_note(source, file, text.replace("\r\n", "\n").replace("\r", "\n"))
+
+    def _fill_from_json(self, source: Source, text: str) -> None:
+        try:
+            document: Any = json.loads(text)
+        except (ValueError, RecursionError) as error:
+            cause = error if isinstance(error, ValueError) else "nested too deeply"
+            hint = "Export it again. JSON Lines go to `git mem remember --batch`."
+            raise InputError(f"not valid JSON ({cause})", hint=hint) from None
+        match document:
+            case {"format": json_export.FORMAT}:
+                source.tool = "gitmem"
+                source.histories, source.skipped = json_export.read(document, source.name)
+            case {"format": mnemolith.FORMAT}:
+                source.tool, source.items = "Mnemolith", list(mnemolith.read(document))
+            case _:
+                raise InputError("JSON, but not an export of gitmem or Mnemolith", hint=_FORMATS)
+
+    def _fill_from_note(self, source: Source, file: Path, text: str) -> list[Path]:
+        beside = frozenset(os.listdir(file.parent)) if file.name == "MEMORY.md" else frozenset()
+        title = "" if find.is_instruction_file(file.name) else title_of(file)
+        note = NoteReader(source.name, title, partial(secret_in, self._ws), beside).read(text)
+        source.items, source.skipped = note.items, note.skipped
+        if folder := find.governed_folder(source.path):
+            source.items = [
+                replace(item, globs=tuple(f"{folder}/{glob}" for glob in item.globs or ["**"]))
+                for item in source.items
+            ]
+        # A note may come from anyone, so it can only pull in Markdown from this repository.
+        included = (Path(os.path.realpath(file.parent / name)) for name in note.includes if "\0" not in name)
+        return [
+            path
+            for path in included
+            if path.name.lower().endswith(find.MARKDOWN) and self._source(path).path and os.path.isfile(path)
+        ]

@@ -1,0 +1,128 @@
+"""The Markdown export: an Obsidian vault with a note for each memory and each linked file."""
+
+import hashlib
+import json
+import re
+from collections import defaultdict
+from pathlib import Path
+from typing import NamedTuple
+
+from gitmem.core.views import View
+from gitmem.errors import InputError
+from gitmem.features.notes.vault_note import render
+from gitmem.text import one_line
+
+# Lists what the last export wrote, so that the next one never touches a person's own work.
+_MANIFEST = ".gitmem-export.json"
+_INDEX = "Memories.md"
+_OUR_NOTE = re.compile(rf"(memories|files)/[\w-]+\.md|{_INDEX}")
+
+
+class Vault(NamedTuple):
+    path: Path
+    memories: int
+    private: int  # how many of them are not the team's
+    kept: list[str]  # notes that someone changed, which were left alone
+
+
+def write(views: list[View], folder: Path) -> Vault:
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file, and a vault is a folder.", hint="Name a folder with -o.")
+    notes = {name: text.encode(errors="replace") for name, text in _notes(views).items()}
+    before = _manifest(folder)
+    after, kept = {}, []
+    folder.mkdir(parents=True, exist_ok=True)
+    for name in sorted({*notes, *before}):
+        path = folder / name
+        if (
+            path.exists()
+            and (content := path.read_bytes()) != notes.get(name)
+            and _hash(content) != before.get(name)
+        ):
+            kept.append(name)
+        elif name in notes:
+            path.parent.mkdir(exist_ok=True)
+            path.write_bytes(notes[name])
+            after[name] = _hash(notes[name])
+        else:
+            path.unlink(missing_ok=True)
+    (folder / _MANIFEST).write_text(json.dumps(after, indent=0), encoding="utf-8")
+    return Vault(folder, len(views), sum(view.scope != "team" for view in views), kept)
+
+
+def _notes(views: list[View]) -> dict[str, str]:
+    names = {
+        view.record.id: f"{_slug(view.memory.title)}-{view.memory.short_id.rpartition('#')[2]}"
+        for view in views
+    }
+    links = {view.record.id: _wikilink(names[view.record.id], view.memory.title) for view in views}
+    related: dict[str, list[str]] = defaultdict(list)
+    by_file: dict[str, list[str]] = defaultdict(list)
+    for view in views:
+        id = view.record.id
+        if (successor := (view.memory.successor or "").rpartition("#")[2]) in links:
+            related[id].append(f"Replaced by {links[successor]}")
+            related[successor].append(f"Replaces {links[id]}")
+        edges = (edge for edge in view.record.edges if edge[1] in links)
+        related[id] += [f"{relation.replace('-', ' ').capitalize()} {links[to]}" for relation, to in edges]
+        for path in dict.fromkeys(link.path for link in view.memory.links):
+            related[id].append(f"Rests on {_wikilink(_file_note(path), path)}")
+            by_file[path].append(links[id])
+    notes = {
+        f"memories/{names[view.record.id]}.md": _memory_note(view, related[view.record.id]) for view in views
+    }
+    for path, resting in by_file.items():
+        notes[f"files/{_file_note(path)}.md"] = render(
+            {"path": one_line(path)}, f"Memories about `{path}`", resting
+        )
+    ordered = sorted(views, key=lambda view: (view.memory.state != "active", view.memory.kind))
+    index = [
+        f"{v.memory.kind if v.memory.state == 'active' else v.memory.state}: {links[v.record.id]}"
+        for v in ordered
+    ]
+    return notes | {_INDEX: render({}, "Every memory, by kind.", index)}
+
+
+def _memory_note(view: View, links: list[str]) -> str:
+    memory = view.memory
+    properties = {
+        "id": memory.id,
+        "kind": memory.kind,
+        "tags": [one_line(tag).replace(" ", "-") for tag in memory.tags],
+        "scope": memory.scope,
+        "state": memory.state,
+        "freshness": memory.freshness,
+        "reason": one_line(memory.reason or ""),
+        "files": [one_line(str(link)) for link in memory.links],
+        "globs": [one_line(glob) for glob in memory.globs],
+        "author": one_line(memory.author),
+        "created": memory.created[:19] + "Z",
+        "updated": memory.updated[:19] + "Z",
+        "details": memory.details,
+    }
+    return render(properties, memory.text, links)
+
+
+def _file_note(path: str) -> str:
+    return f"{_slug(path[-50:])}-{_hash(path.encode(errors='replace'))[:6]}"
+
+
+def _slug(text: str) -> str:
+    return "-".join(re.findall(r"\w+", text.lower()))[:50].strip("-") or "memory"
+
+
+def _wikilink(name: str, label: str) -> str:
+    plain = " ".join(re.sub(r"[][|<>`*#^%$\\]", " ", one_line(label)).split())
+    return f"[[{name}|{plain}]]" if plain else f"[[{name}]]"
+
+
+def _manifest(folder: Path) -> dict[str, str]:
+    try:
+        listed = json.loads((folder / _MANIFEST).read_bytes())
+        return {name: digest for name, digest in listed.items() if _OUR_NOTE.fullmatch(name)}
+    except (OSError, ValueError, AttributeError):
+        return {}
+
+
+def _hash(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()

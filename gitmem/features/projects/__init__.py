@@ -1,0 +1,1 @@
+"""The list of this user's repositories."""

@@ -1,0 +1,64 @@
+"""The list of this user's repositories. It holds paths only, so changing it never touches a memory."""
+
+from collections import Counter
+from pathlib import Path
+from typing import NamedTuple
+
+from gitmem.install import user_files
+
+STATE = "projects.json"
+
+
+class Project(NamedTuple):
+    name: str
+    path: Path
+    exists: bool
+
+
+def listed() -> list[Project]:
+    """Return the projects by name. A name is the folder's, with as many parents as make it unique."""
+    paths = {Path(path) for path in user_files.load_state(STATE).get("projects", [])}
+    endings = Counter(ending for path in paths for ending in _endings(path))
+    return sorted(
+        Project(
+            name=next((ending for ending in _endings(path) if endings[ending] == 1), path.as_posix()),
+            path=path,
+            exists=(path / ".git").exists(),
+        )
+        for path in paths
+    )
+
+
+def add(root: Path) -> bool:
+    """List the work tree whose top folder is `root`. Return False if it was listed already."""
+    path = str(main_checkout(root))
+    with user_files.changing_state(STATE) as state:
+        paths = state.setdefault("projects", [])
+        if path in paths:
+            return False
+        paths.append(path)
+    return True
+
+
+def remove(root: Path) -> bool:
+    path = str(main_checkout(root))
+    if path not in user_files.load_state(STATE).get("projects", []):
+        return False
+    with user_files.changing_state(STATE) as state:
+        state["projects"] = [other for other in state.get("projects", []) if other != path]
+    return True
+
+
+def main_checkout(root: Path) -> Path:
+    """Linked worktrees share their memories and come and go, so the main one stands for them."""
+    root = root.resolve()
+    link = root / ".git"
+    if link.is_file():
+        git_dir = (root / link.read_text("utf-8").removeprefix("gitdir:").strip()).resolve()
+        if git_dir.parts[-3:-1] == (".git", "worktrees"):
+            return git_dir.parents[2]
+    return root
+
+
+def _endings(path: Path) -> list[str]:
+    return ["/".join(path.parts[-count:]) for count in range(1, len(path.parts))]

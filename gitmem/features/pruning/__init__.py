@@ -1,0 +1,1 @@
+"""What the store would be better without."""

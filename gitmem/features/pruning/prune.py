@@ -1,0 +1,87 @@
+"""Proposes what the store would be better without. All of it can be undone."""
+
+from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
+
+from gitmem import dates
+from gitmem.cache import queries
+from gitmem.cache.tables import is_retired_everywhere
+from gitmem.core import changes, usage
+from gitmem.core.lookup import Filter, listed
+from gitmem.core.memory import Memory
+from gitmem.core.views import View, views
+from gitmem.core.workspace import Workspace
+from gitmem.core.writing import writing
+from gitmem.features.graph import edges
+from gitmem.features.graph.edges import Edge
+from gitmem.freshness.checkouts import Commit
+
+WEAK = 0.1
+STALE_DAYS = 30
+
+
+class Pruning(NamedTuple):
+    stale: list[Memory]  # for `STALE_DAYS` or more
+    weak: list[Memory]  # private ones, which nobody else can be using
+    weak_but_shared: list[Memory]  # never retired by `apply`: use in other clones is unknown here
+    dead_edges: list[Edge]
+    applied: bool
+
+
+def prune(ws: Workspace, *, apply: bool) -> Pruning:
+    found = [view for view in listed(ws, Filter()) if not view.memory.pinned]
+    holding = [view.memory for view in found if not view.memory.withheld]
+    needed = {
+        id for view in found for name, id in view.record.edges if name in ("depends-on", "derived-from")
+    }
+    faded = [
+        memory
+        for memory, strength in zip(holding, usage.strengths(ws, holding), strict=True)
+        if strength < WEAK and memory.id not in needed
+    ]
+    stale, dead = _long_stale(ws, found), _dead_edges(ws)
+    weak = [memory for memory in faded if memory.scope == "private"]
+    if apply:
+        reasons = {m.id: "pruned: long stale" for m in stale} | {m.id: "pruned: unused" for m in weak}
+        changes.change(
+            ws, list(reasons), lambda w, view: changes.retire(w, view, reason=reasons[view.memory.id])
+        )
+        for scope in {view.scope for view, _, _ in dead}:
+            with writing(ws, scope) as writer:
+                for view, relation, target in dead:
+                    if view.scope == scope:
+                        writer.add("unrelate", view.record, {"relation": relation, "target": target})
+    shared = [memory for memory in faded if memory.scope != "private"]
+    return Pruning(stale, weak, shared, [Edge(v.memory.id, name, id) for v, name, id in dead], apply)
+
+
+def _long_stale(ws: Workspace, found: list[View]) -> list[Memory]:
+    """Freshness is never stored, so ask the commit of that day."""
+    then = datetime.now(UTC) - timedelta(days=STALE_DAYS)
+    stale = {
+        view.number: view.memory
+        for view in found
+        if view.memory.freshness == "stale" and view.memory.updated < dates.timestamp(then)
+    }
+    before = f"--before={then:%Y-%m-%dT%H:%M:%SZ}"
+    if not stale or not (
+        commit := ws.repo.git.maybe("rev-list", "-1", "--first-parent", before, "HEAD", "--")
+    ):
+        return []
+    judge = ws.judge.against(Commit(ws.repo, commit))
+    return [stale[v.number] for v in views(ws, list(stale), judge=judge) if v.memory.freshness == "stale"]
+
+
+def _dead_edges(ws: Workspace) -> list[tuple[View, str, str]]:
+    """Those to a purged or retired memory. An unknown target may only be unfetched, or another project's."""
+    sources = [v for v in edges.with_edges(ws) if v.memory.state == "active" and v.memory.scope != "guest"]
+    targets = edges.by_id(ws, {id for view in sources for _, id in view.record.edges})
+    purged = queries.purged_ids(ws.cache)
+    retired = {id for id, view in targets.items() if is_retired_everywhere(view.record)}
+    return [
+        (view, relation, id)
+        for view in sources
+        for relation, id in view.record.edges
+        # A derivation from a retired memory stays: it is what flags the derived one.
+        if (id in purged and id not in targets) or (id in retired and relation != "derived-from")
+    ]

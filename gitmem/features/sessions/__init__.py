@@ -1,0 +1,1 @@
+"""Agent sessions, their summaries and saved prompts."""

@@ -1,0 +1,1 @@
+"""The store in numbers, and how well recall does on it."""

@@ -1,0 +1,81 @@
+"""The store in numbers."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from gitmem.core import usage
+from gitmem.core.memory import Memory
+from gitmem.core.survey import survey
+from gitmem.core.workspace import Workspace
+from gitmem.features.pruning.prune import WEAK
+from gitmem.features.stats.decisions import waiting
+
+
+class Used(NamedTuple):
+    memory: Memory
+    times: int
+    strength: float
+
+
+class Stats(NamedTuple):
+    active: int
+    retired: int
+    pinned: int
+    kinds: dict[str, int]
+    scopes: dict[str, int]
+    freshness: dict[str, int]
+    agents: dict[str, int]
+    edges: int
+    conflicts: int
+    proposals: int
+    used: int  # active memories that this clone has used
+    weak: int
+    most_used: list[Used]
+    queries: int  # of the last thousand
+    unanswered: int
+    events: int
+    event_bytes: int
+    cache_bytes: int
+
+
+def stats(ws: Workspace) -> Stats:
+    memories = survey(ws)
+    active = [memory for memory in memories if memory.state == "active"]
+    uses, strengths = usage.uses(ws, [memory.id for memory in active]), usage.strengths(ws, active)
+    queries, open_ = usage.logged_queries(ws), waiting(ws)
+    ((events, event_bytes),) = ws.cache.rows("SELECT count(*), total(length(body)) FROM events")
+    return Stats(
+        active=len(active),
+        retired=len(memories) - len(active),
+        pinned=sum(memory.pinned for memory in active),
+        kinds=_tally(memory.kind for memory in active),
+        scopes=_tally(memory.scope for memory in active),
+        freshness=_tally(memory.freshness for memory in active),
+        agents=_tally(memory.tool for memory in active),
+        edges=ws.cache.rows("SELECT count(*) FROM terms WHERE field = 'edge'")[0][0],
+        conflicts=open_.conflicts,
+        proposals=open_.proposals,
+        used=len(uses),
+        weak=sum(strength < WEAK for strength in strengths),
+        most_used=most_used(ws, 5),
+        queries=len(queries),
+        unanswered=sum(not query.shown for query in queries),
+        events=events,
+        event_bytes=int(event_bytes),
+        cache_bytes=sum(path.stat().st_size for path in ws.cache.directory.rglob("*") if path.is_file()),
+    )
+
+
+def most_used(ws: Workspace, limit: int) -> list[Used]:
+    active = {memory.id: memory for memory in survey(ws) if memory.state == "active"}
+    uses = usage.uses(ws, active)
+    top = [active[id] for id in sorted(uses, key=lambda id: (-uses[id].times, -uses[id].last))[:limit]]
+    return [
+        Used(memory, uses[memory.id].times, round(strength, 2))
+        for memory, strength in zip(top, usage.strengths(ws, top), strict=True)
+    ]
+
+
+def _tally(values: Iterable[str]) -> dict[str, int]:
+    return dict(Counter(values).most_common())

@@ -1,0 +1,1 @@
+"""Proposals from a model, and the inbox where they wait."""

@@ -1,0 +1,1 @@
+"""Browsing by tag, and labelling."""

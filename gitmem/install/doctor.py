@@ -1,0 +1,84 @@
+"""Looks for what keeps gitmem from working, and mends what is safe to mend."""
+
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from gitmem.briefing.composing import describe_delivery
+from gitmem.briefing.deliveries import last_delivery
+from gitmem.errors import GitmemError, NoRepositoryError
+from gitmem.features.review.problems import problems
+from gitmem.install import checks, store_checks, team_checks
+from gitmem.install.checks import Check
+from gitmem.install.setting_up import model_setting
+from gitmem.memories import Memories, current
+from gitmem.progress import Progress
+
+__all__ = ["Check", "examine"]
+
+Question = Callable[[], Iterable[Check]]
+
+
+def examine(
+    git_hooks: Callable[[Path], Check], *, fix: bool = False, progress: Progress | None = None
+) -> Iterator[Check]:
+    """Yield each finding as it is made. The git hooks live above the library, so the caller checks those."""
+    yield (git := checks.git())
+    if git.status == "fault":
+        return
+    yield checks.path()
+    yield from _ask("model", lambda: [checks.model(model_setting(), progress)], fix)
+    root = None
+    try:
+        memories = Memories.open(progress=progress)
+    except NoRepositoryError as error:
+        yield Check("repository", "warning", error.message, error.hint)
+    except GitmemError as error:
+        yield Check("repository", "fault", error.message, error.hint)
+    else:
+        with memories:
+            # Not `current`, which would stop at the very faults that we are looking for.
+            ws, root = memories._workspace, memories.root
+            yield store_checks.identity(ws)
+            yield from (refs := _ask("ref", lambda: store_checks.refs(ws), fix))
+            yield from (cache := _ask("cache", lambda: store_checks.cache(ws, memories.reindex), fix))
+            yield from _ask("remote", lambda: [team_checks.remote(ws)], fix)
+            yield _delivery(ws.repo.common_dir)
+            if top := root:
+                yield from _ask("merge driver", lambda: team_checks.merge_driver(ws), fix)
+                if all(check.status != "fault" for check in refs + cache):  # It reads both.
+                    yield from _ask("AGENTS.md", lambda: _section(memories), fix)
+                yield from _ask("git hooks", lambda: [git_hooks(top)], fix)
+    yield from _ask("clients", lambda: checks.server_and_clients(root), fix)
+
+
+def _section(memories: Memories) -> list[Check]:
+    with current(memories) as ws:
+        return [Check("AGENTS.md", "fault", *problem) for problem in problems(ws)]
+
+
+def _delivery(common_dir: Path) -> Check:
+    last = last_delivery(common_dir)
+    return Check("delivery", "ok", describe_delivery(last) if last else "no memory has reached an agent yet")
+
+
+def _ask(name: str, question: Question, fix: bool) -> list[Check]:
+    """Whether a repair worked is settled by asking again. One failure does not end the examination."""
+    try:
+        found = list(question())
+        repairs = {check.name: check.detail for check in found if fix and check.repair}
+        if not repairs:
+            return found
+        for check in found:
+            if check.repair:
+                check.repair()
+        return [
+            check._replace(status="fixed", detail=f"was: {repairs[check.name]}")
+            if check.name in repairs and check.status == "ok"
+            else check
+            for check in question()
+        ]
+    except GitmemError as error:
+        return [Check(name, "fault", error.message, error.hint)]
+    except (OSError, sqlite3.Error) as error:
+        return [Check(name, "fault", str(error), "Check the permissions, and that the disk has room.")]

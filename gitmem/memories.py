@@ -1,0 +1,258 @@
+"""The public API: one repository's memories, as its checkout sees them."""
+
+from __future__ import annotations
+
+import builtins
+import os
+import sqlite3
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
+
+from gitmem import dates
+from gitmem.catching_up import take_in
+from gitmem.core import changes, usage
+from gitmem.core.lookup import Filter, find, listed
+from gitmem.core.memory import Memory
+from gitmem.core.saving import Draft, save
+from gitmem.core.workspace import Workspace
+from gitmem.documents import to_json
+from gitmem.errors import GitmemError
+from gitmem.git.repository import Repository
+from gitmem.progress import Progress
+
+if TYPE_CHECKING:
+    from gitmem.core.history import Story
+    from gitmem.core.recall import Recall
+    from gitmem.core.related import Related
+    from gitmem.status import Status
+
+
+class Saved(NamedTuple):
+    memory: Memory
+    known: bool  # the same text was there already
+    related: list[Related]
+    replaced: Memory | None  # as it stood before
+    named_files: Sequence[str] = ()  # files that the text names, if it has no links
+
+    def as_json(self) -> dict[str, Any]:
+        replaces = self.replaced and self.replaced.id
+        outcome = {"known": self.known, "replaces": replaces, "named_files": self.named_files}
+        return {**to_json(self.memory), **outcome, "related": self.related}
+
+
+class Memories:
+    """Safe to share between threads. Each call sees what other processes wrote."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._lock = threading.RLock()
+
+    @classmethod
+    def open(
+        cls,
+        path: str | os.PathLike[str] | None = None,
+        *,
+        tool: str = "python",
+        session: str | None = None,
+        progress: Progress | None = None,
+        record_use: bool = True,
+    ) -> Self:
+        """Open the repository around `path`, which links are then relative to.
+
+        Events record `tool` and `session`. Without `record_use`, reading leaves ranking as it is.
+        """
+        start = None if path is None else Path(path).resolve()
+        repo = Repository.discover(start)
+        workspace = Workspace(repo, start or Path.cwd(), tool=tool, session=session, progress=progress)
+        workspace.records_use = record_use
+        return cls(workspace)
+
+    @property
+    def root(self) -> Path | None:
+        """The top of the working tree; None in a bare repository."""
+        return self._workspace.repo.root
+
+    def remember(
+        self,
+        text: str,
+        *,
+        files: Sequence[str] = (),
+        kind: str | None = None,
+        tags: Sequence[str] = (),
+        replaces: str | None = None,
+        key: str | None = None,
+        scope: str | None = None,
+        everywhere: bool = False,
+        allow_secret: bool = False,
+    ) -> Saved:
+        """Save one fact. A successor keeps the links, kind and tags that are not given again."""
+        from gitmem.core.related import preparing, related
+
+        draft = Draft(text, files=files, kind=kind, tags=tags, replaces=replaces, key=key)
+        with self._current(allow_secret=allow_secret) as ws:
+            with preparing(ws, text):
+                ((view, known, replaced),) = save(ws, [draft], scope, everywhere=everywhere)
+            named = [] if view.memory.links else ws.judge.files_named(view.memory.text, ws.cwd)
+            return Saved(view.memory, known, related(ws, view), replaced and replaced.memory, named)
+
+    def remember_batch(
+        self, drafts: Iterable[Draft], *, scope: str | None = None, allow_secret: bool = False
+    ) -> builtins.list[Memory]:
+        """Save many facts in one commit, or none of them."""
+        from gitmem.core.indexing import current_index
+
+        with self._current(allow_secret=allow_secret) as ws:
+            outcomes = save(ws, list(drafts), scope)
+            current_index(ws).fill()
+            return [outcome.view.memory for outcome in outcomes]
+
+    def recall(
+        self,
+        query: str,
+        *,
+        limit: int = 8,
+        kind: str | None = None,
+        tags: Sequence[str] = (),
+        files: Sequence[str] = (),
+        scope: str | None = None,
+        author: str | None = None,
+        agent: str | None = None,
+        all: bool = False,
+        as_of: str | None = None,
+        min_score: float | None = None,
+    ) -> Recall:
+        """Search by meaning and by words. `all` adds withheld and retired memories."""
+        from gitmem.core.recall import recall
+
+        then = as_of and dates.parse_time(as_of, end_of_day=True)
+        with self._current() as ws:
+            filter = Filter(kind, tags, files, scope, author, agent)
+            return recall(ws, query, filter, limit=limit, all=all, as_of=then, min_score=min_score)
+
+    def show(self, *ids: str) -> builtins.list[Memory]:
+        with self._current() as ws:
+            found = [find(ws, id).memory for id in ids]
+            usage.record_use(ws, [memory.id for memory in found])
+            return found
+
+    def explain(self, id: str) -> Story:
+        from gitmem.core.history import story
+
+        with self._current() as ws:
+            view = find(ws, id)
+            usage.record_use(ws, [view.memory.id])
+            return story(ws, view)
+
+    def list(
+        self,
+        *,
+        limit: int | None = None,
+        kind: str | None = None,
+        tags: Sequence[str] = (),
+        files: Sequence[str] = (),
+        scope: str | None = None,
+        author: str | None = None,
+        agent: str | None = None,
+        all: bool = False,
+    ) -> builtins.list[Memory]:
+        """Every active memory, whatever its freshness, newest first. `all` adds retired ones."""
+        with self._current() as ws:
+            filter = Filter(kind, tags, files, scope, author, agent)
+            return [view.memory for view in listed(ws, filter, retired=all, limit=limit)]
+
+    def check(self) -> builtins.list[Memory]:
+        """The memories that are stale in this checkout."""
+        return [memory for memory in self.list() if memory.freshness == "stale"]
+
+    def status(self) -> Status:
+        from gitmem.status import status
+
+        with self._current() as ws:
+            return status(ws)
+
+    def confirm(self, id: str, *, files: Sequence[str] = (), reason: str | None = None) -> Memory:
+        """Say that a memory holds for the code as it is here."""
+        with self._current() as ws:
+            return changes.change(
+                ws, [id], lambda writer, view: changes.confirm(ws, writer, view, files, reason)
+            )[0]
+
+    def edit(
+        self,
+        id: str,
+        text: str,
+        *,
+        files: Sequence[str] = (),
+        reason: str | None = None,
+        everywhere: bool = False,
+        allow_secret: bool = False,
+    ) -> Memory:
+        """Change the text and keep the id. A stale text stays where it still holds, unless `everywhere`."""
+        with self._current(allow_secret=allow_secret) as ws:
+            return changes.change(
+                ws,
+                [id],
+                lambda w, view: changes.edit(ws, w, view, text, files, reason=reason, everywhere=everywhere),
+            )[0]
+
+    def replace(
+        self, old: str, new: str, *, reason: str | None = None, everywhere: bool = False
+    ) -> builtins.list[Memory]:
+        """Retire `old` in favour of the memory `new`. Returns both."""
+        with self._current() as ws:
+            return changes.replace(ws, old, new, reason=reason, everywhere=everywhere)
+
+    def forget(self, *ids: str, reason: str | None = None, everywhere: bool = False) -> builtins.list[Memory]:
+        """Retire memories; their history stays."""
+        with self._current() as ws:
+            return changes.change(
+                ws, ids, lambda w, view: changes.retire(w, view, reason=reason, everywhere=everywhere)
+            )
+
+    def restore(self, *ids: str, reason: str | None = None) -> builtins.list[Memory]:
+        with self._current() as ws:
+            return changes.change(ws, ids, lambda writer, view: changes.restore(writer, view, reason))
+
+    def reindex(self) -> int:
+        """Rebuild the cache from the refs. Returns how many memories it holds."""
+        from gitmem.core.indexing import current_index
+
+        with self._current() as ws:
+            ws.close()
+            ws.cache.rebuild()
+            current_index(ws).fill()
+            return int(ws.cache.rows("SELECT count(*) FROM records")[0][0])
+
+    def close(self) -> None:
+        with self._lock:
+            self._workspace.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    @contextmanager
+    def _current(self, *, allow_secret: bool = False, intake: bool = True) -> Iterator[Workspace]:
+        ws = self._workspace
+        with self._lock:
+            before = ws.allow_secrets
+            try:
+                take_in(ws) if intake else ws.cache.catch_up()
+                ws.allow_secrets = before or allow_secret
+                yield ws
+            except (OSError, sqlite3.OperationalError) as error:
+                raise GitmemError(
+                    f"A file could not be read or written: {error}",
+                    hint="Check its permissions, and that the disk has room. What was saved before is safe.",
+                ) from error
+            finally:
+                ws.allow_secrets = before
+
+
+# Adapters reach the workspace as `with current(memories) as ws`.
+current = Memories._current

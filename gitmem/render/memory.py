@@ -1,0 +1,149 @@
+"""Memories as compact text, shared by the command and the MCP server.
+
+Only a memory's own line starts with `[ID] `, and nothing that a memory says can forge one.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from gitmem.text import and_more, counted, one_line, printable
+
+if TYPE_CHECKING:
+    from gitmem.core.memory import Memory
+    from gitmem.memories import Saved
+
+SHOW_CHARACTERS = 6000
+_CITATION = ("source", "evidence")  # of an archive entry
+
+
+class Voice(NamedTuple):
+    """How a reader acts: a person types commands, an agent calls tools."""
+
+    replace: str
+    settle: str
+    full: str
+    kind: str
+    link: str
+
+
+COMMANDS = Voice(
+    replace="If it replaces one of these: git mem replace OLD {id}",
+    settle="Still true: git mem confirm ID. Changed: git mem edit ID TEXT. No longer useful: git mem forget ID",
+    full="git mem show --full {ids}",
+    kind="--kind {kind}",
+    link="git mem confirm {id} {options}",
+)
+TOOLS = Voice(
+    replace="If it replaces one of these, call replace(old, {id}).",
+    settle="Read the code, then confirm(id) if still true, or remember(text, replaces=id), or forget(id).",
+    full="show({ids}, full=true)",
+    kind="kind={kind}",
+    link="confirm({id}, files={files})",
+)
+
+
+def marks(memory: Memory) -> list[str]:
+    """What a reader must know beside the text. A fresh, plain memory has none."""
+    found = []
+    if memory.state != "active":
+        found.append(f"replaced by {memory.successor[:-8]}" if memory.successor else "forgotten")
+        found += [one_line(memory.reason, 100)] if memory.reason and memory.freshness != "stale" else []
+    elif memory.freshness not in ("fresh", "unlinked"):
+        found.append(one_line(f"{memory.freshness}: {memory.reason}", 200))
+    if not memory.trusted and "#" not in memory.id:
+        found.append("unapproved")
+    if memory.proposed:
+        found.append(f"{memory.proposed[-1].action} proposed")
+    if memory.conflicts:
+        found.append("in conflict")
+    if memory.scope not in ("team", "guest") and "#" not in memory.id:
+        found.append(memory.scope)
+    return found
+
+
+def line(memory: Memory, text: str | None = None) -> str:
+    """`[ID] title (kind; links; marks)`; `text`, already one line, takes the title's place."""
+    notes = [memory.kind] if memory.kind != "note" else []
+    if memory.links and not (memory.reason and memory.links[0].path in memory.reason):
+        more = f" +{len(memory.links) - 1}" if len(memory.links) > 1 else ""
+        notes.append(one_line(str(memory.links[0]), 100) + more)
+    notes += [one_line(str(memory.details[name]), 100) for name in _CITATION if name in memory.details]
+    notes += marks(memory)
+    return f"[{memory.short_id}] {memory.title if text is None else text}" + (
+        f" ({'; '.join(notes)})" if notes else ""
+    )
+
+
+def indented(text: str, margin: str = "  ") -> str:
+    return "\n".join((margin + row).rstrip() for row in printable(text).split("\n"))
+
+
+def saved(result: Saved, voice: Voice) -> str:
+    from gitmem.render.evidence import anchored, suggested
+
+    memory = result.memory
+    rows = [f"{'Already known' if result.known else 'Saved'} [{memory.short_id}]"]
+    if memory.scope != "team" and "#" not in memory.id:
+        rows[0] += f" in the {memory.scope} scope"
+    if memory.links:
+        rows[0] += f" linked to {', '.join(one_line(str(link)) for link in memory.links)}"
+    rows += anchored(memory.links) + suggested(memory, result.named_files, voice.link)
+    if result.replaced:
+        rows.append(f"It replaces {result.replaced.short_id}{where_it_applies(result.replaced)}")
+    if result.related:
+        rows.append("Related:")
+        for other, differences in result.related:
+            numbers = ", ".join(f"{old} → {new}" for old, new in differences)
+            rows.append(f"  {line(other)}" + (f" differs: {numbers}" if numbers else ""))
+        rows.append(voice.replace.format(id=memory.short_id))
+    return "\n".join(rows)
+
+
+def where_it_applies(before: Memory) -> str:
+    """For a change to a memory that was stale, which is therefore conditional."""
+    return " wherever its code has changed; other branches keep it" if before.freshness == "stale" else ""
+
+
+def shown(memories: Sequence[Memory], voice: Voice, *, full: bool = False) -> str:
+    """Whole texts, as far as the budget goes."""
+    blocks, room, cut = [], SHOW_CHARACTERS, []
+    for memory in memories:
+        text = memory.text
+        if not full and len(text) > room:
+            cut.append(memory)
+            text = text[:room] + "…" if room > len(memory.title) else memory.title + " …"
+        room = max(0, room - len(text))
+        blocks.append("\n".join([_heading(memory), indented(text), *_particulars(memory)]))
+    if cut:
+        ids = " ".join(memory.short_id for memory in cut)
+        blocks.append(f"Cut at {SHOW_CHARACTERS:,} characters. For the rest: {voice.full.format(ids=ids)}")
+    return "\n\n".join(blocks)
+
+
+def stale(memories: Sequence[Memory], voice: Voice, limit: int | None = None) -> str:
+    if not memories:
+        return "No memory is stale."
+    rows = [f"{counted(len(memories))} went stale:", *map(line, memories[:limit])]
+    return "\n".join([*rows, *and_more(memories, limit), voice.settle])
+
+
+def _heading(memory: Memory) -> str:
+    who = one_line(memory.author.partition(" <")[0], 60)
+    notes = [memory.kind, *(["fresh"] if memory.freshness == "fresh" and memory.state == "active" else [])]
+    notes += marks(memory) + ["pinned"] * memory.pinned
+    return f"[{memory.short_id}] {'; '.join(notes)}; by {who}, {memory.created[:10]}"
+
+
+def _particulars(memory: Memory) -> list[str]:
+    fields = {"Links": memory.links, "Tags": memory.tags, "Applies to": memory.globs}
+    fields |= {
+        name.capitalize(): (value,) for name, value in memory.details.items() if isinstance(value, str)
+    }
+    rows = [f"{name}: {', '.join(map(str, values))}" for name, values in fields.items() if values]
+    for heading, others in (("Concurrent", memory.conflicts), ("Proposed", memory.proposed)):
+        rows += [
+            f"{heading} {c.action} by {c.author}: {c.text or c.successor or c.time[:10]}" for c in others
+        ]
+    return [f"  · {one_line(row, 1000)}" for row in rows]

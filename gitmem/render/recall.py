@@ -1,0 +1,75 @@
+"""A recall as text, within its budget."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from gitmem.render.memory import Voice, line
+from gitmem.text import counted, one_line
+
+if TYPE_CHECKING:
+    from gitmem.core.recall import Match, Recall
+
+_CHARACTERS_PER_MEMORY = 150
+_LEAST_CHARACTERS = 1200
+_SHORTEST_PREVIEW, _USUAL_PREVIEW = 70, 280
+_LEAD_IN = 50
+
+
+def recalled(result: Recall, voice: Voice, *, full: bool = False, why: bool = False) -> str:
+    rows = []
+    for memory, width in zip(result.memories, _widths(result), strict=True):
+        match = result.matches[memory.id]
+        text = one_line(memory.text) if full else preview(memory.text, match.span, width)
+        rows.append(
+            line(memory, text) + (" (you opened this after the same question)" if match.opened else "")
+        )
+        if why:
+            rows.append(f"  {_sum(match)}")
+    if not rows:
+        but = " within the filter" if result.outside else " the code as it is now" if result.withheld else ""
+        rows.append(f"No memory fits{but}.")
+    if result.outside:
+        rows.append(f"Best match, outside the filter: {line(result.outside)}")
+    if result.withheld:
+        rows.append(f"Withheld, because the code changed ({len(result.withheld)}):")
+        for memory in result.withheld[: len(result.changes)]:
+            rows.append(
+                f'- {memory.short_id} "{one_line(memory.text, 80)}": {one_line(memory.reason or "", 200)}'
+            )
+            rows += [f"    {one_line(row, 100)}" for row in result.changes[memory.id]]
+        if any(memory.scope != "guest" for memory in result.withheld):
+            rows.append(voice.settle)
+    for kind, count in result.left_out.items():
+        rows.append(f"Left out: {counted(count, f'{kind} memory')} ({voice.kind.format(kind=kind)})")
+    if result.notice:
+        rows.append(one_line(result.notice))
+    return "\n".join(rows)
+
+
+def preview(text: str, span: tuple[int, int], width: int) -> str:
+    """One line of at most `width`: the start of the text, and the part that matched if that comes later."""
+    start, end = span
+    if start <= _LEAD_IN or len(one_line(text[:end])) <= width:
+        return one_line(text, width)
+    lead_in = one_line(text[:start].partition("\n")[0], min(_LEAD_IN, width // 3)).removesuffix("…")
+    return f"{lead_in} … {one_line(text[start:], width - len(lead_in) - 3)}"
+
+
+def _widths(result: Recall) -> list[int]:
+    """Each text gets a little room. The best get more first, since a cut answer costs a second call."""
+    lengths = [len(one_line(memory.text)) for memory in result.memories]
+    widths = [min(length, _SHORTEST_PREVIEW) for length in lengths]
+    room = max(_LEAST_CHARACTERS, _CHARACTERS_PER_MEMORY * len(widths))
+    room -= sum(widths) + sum(len(line(memory, "")) + 1 for memory in result.memories)
+    for most in (_USUAL_PREVIEW, _LEAST_CHARACTERS):
+        for place, length in enumerate(lengths):
+            extra = max(0, min(room, min(length, most) - widths[place]))
+            widths[place] += extra
+            room -= extra
+    return widths
+
+
+def _sum(match: Match) -> str:
+    parts = ", ".join(f"{name} {part:+.2f}" for name, part in match.parts.items() if abs(part) >= 0.005)
+    return f"score {sum(match.parts.values()):.2f}: {parts}"

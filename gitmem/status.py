@@ -1,0 +1,50 @@
+"""A summary of the store, and of what needs a decision."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from gitmem.briefing.deliveries import Delivery, last_delivery
+from gitmem.core.survey import survey
+from gitmem.core.workspace import Workspace
+from gitmem.features.review.problems import Problem, outdated, problems
+from gitmem.features.stats.decisions import waiting
+from gitmem.sharing.api import Summary, summarize
+
+
+class Skipped(NamedTuple):
+    scope: str
+    path: str
+    reason: str
+
+
+class Status(NamedTuple):
+    active: int
+    retired: int
+    freshness: dict[str, int]
+    scopes: dict[str, int]
+    conflicts: int
+    proposals: int  # from a model
+    suggest_prune: bool
+    last_delivery: Delivery | None  # to an agent, by a hook or the `context` tool
+    skipped: list[Skipped]  # files on a ref that are not valid events
+    sharing: Summary
+    section: list[Problem]  # with the section in AGENTS.md
+
+
+def status(ws: Workspace) -> Status:
+    memories = survey(ws)
+    active = [memory for memory in memories if memory.state == "active"]
+    waits = waiting(ws)
+    return Status(
+        active=len(active),
+        retired=len(memories) - len(active),
+        freshness=dict(Counter(memory.freshness for memory in active)),
+        scopes=dict(Counter(memory.scope for memory in active)),
+        conflicts=sum(bool(memory.conflicts) for memory in memories),
+        proposals=waits.proposals,
+        suggest_prune=waits.suggest_prune,
+        last_delivery=last_delivery(ws.repo.common_dir),
+        skipped=[Skipped(*row) for row in ws.cache.rows("SELECT scope, path, reason FROM problems")],
+        sharing=summarize(ws),
+        section=problems(ws) + outdated(ws),
+    )

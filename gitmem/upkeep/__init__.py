@@ -1,1 +1,0 @@
-"""Keeps a large store sharp. Nothing here deletes or rewrites a memory unasked."""

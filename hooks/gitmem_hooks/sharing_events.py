@@ -1,0 +1,106 @@
+"""What git's hooks do for sharing. Each returns the lines to show, and loads the library only if there is work."""
+
+import os
+from collections.abc import Callable
+
+from gitmem.errors import GitmemError
+from gitmem.git import remotes
+from gitmem.git.remotes import REF, Remote
+from gitmem.git.repository import Repository
+from gitmem.settings import Settings
+from gitmem.sharing import state
+
+
+def before_push(repo: Repository, url: str, stdin: str) -> list[str]:
+    """Send memories along with the user's push to `url`, whose refs git listed on `stdin`."""
+    remote = remotes.chosen(repo)
+    if not remote or not repo.resolve(REF) or not Settings(repo).flag("autoPush", default=True):
+        return []
+    from gitmem.sharing import caller, wiring
+
+    # If the user pushes the ref too, moving it under them would fail their push.
+    if remote.ref in (line.split()[-2] for line in stdin.splitlines() if len(line.split()) >= 4):
+        return []
+    going_to = remotes.address(repo, url)
+    if going_to not in (wiring.agreed_address(repo, remote), wiring.address(repo, remote.name)):
+        return []
+    if (real := caller.is_real_push()) is False:
+        return []
+    from gitmem.memories import Memories
+    from gitmem.sharing import api
+    from gitmem.text import counted
+
+    def send() -> list[str]:
+        if real is None:
+            raise GitmemError("This may be a dry run.", hint="")
+        with Memories.open(repo.root or repo.git_dir, tool="hook") as memories:
+            sent = api.push(memories, prompts=False).sent
+        return [f"pushed {counted(len(sent))} to {remote.name}"] if sent else []
+
+    def failed(why: str) -> list[str]:
+        from gitmem.sharing.exchange import ahead
+
+        if not (count := len(ahead(repo, repo.resolve(REF), repo.resolve(remote.tracking)))):
+            return []
+        return [f"{counted(count)} not pushed; your own push goes ahead. {why}", "to try again: git mem push"]
+
+    return _reporting(repo, send, failed)
+
+
+def after_update(repo: Repository, *, fetch: bool) -> list[str]:
+    """Take in what git fetched. With `fetch`, first make up for a `git pull` that skipped the memories."""
+    remote = remotes.chosen(repo)
+    if not remote or not ((fetch := fetch and _pull_skipped(repo, remote)) or state.waiting(repo)):
+        return []
+    from gitmem.memories import Memories
+    from gitmem.sharing import api, exchange
+    from gitmem.text import counted
+
+    def receive() -> list[str]:
+        before = repo.resolve(REF)
+        with Memories.open(repo.root or repo.git_dir, tool="hook") as memories:
+            known = set(state.load(repo).purged)
+            if fetch:
+                api.pull(memories, prompts=False)
+            if failure := api.summary(memories).failure:
+                return failed(failure)
+        if state.load(repo).purged.keys() - known:
+            return []  # The old tip is gone, and the purge is the news.
+        count = len(exchange.ahead(repo, repo.resolve(REF), before))
+        return [f"received {counted(count)} from {remote.name}"] if count else []
+
+    def failed(why: str) -> list[str]:
+        return [f"the team's memories were not updated; `git mem pull` tries again. {why}"]
+
+    return _reporting(repo, receive, failed)
+
+
+def _reporting(
+    repo: Repository, work: Callable[[], list[str]], failed: Callable[[str], list[str]]
+) -> list[str]:
+    from gitmem.sharing.api import purge_news
+
+    before = state.load(repo)
+    try:
+        lines = work()
+    except GitmemError as error:
+        lines = failed(f"{error.message} {error.hint}".rstrip())
+    after = state.load(repo)
+    return lines + purge_news(sorted(after.purged.keys() - before.purged), after.held)
+
+
+def _pull_skipped(repo: Repository, remote: Remote) -> bool:
+    """`git pull origin main` fetches only that branch. A local merge or rebase never uses the network."""
+    if not os.environ.get("GIT_REFLOG_ACTION", "").startswith("pull"):
+        return False
+    try:
+        fetched = os.fsdecode((repo.git_dir / "FETCH_HEAD").read_bytes())
+    except OSError:
+        return False
+    if f"'{remote.ref.removeprefix('refs/heads/')}' of " in fetched:
+        return False
+    from gitmem.sharing import wiring
+
+    note = fetched.partition("\n")[0].rpartition("\t")[2]
+    source = remotes.address(repo, note.partition("' of ")[2] or note)
+    return source.removesuffix(".git") == wiring.agreed_address(repo, remote).removesuffix(".git")
