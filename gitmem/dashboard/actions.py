@@ -7,9 +7,10 @@ from gitmem.dashboard import undoing
 from gitmem.dashboard.visits import Reply, Visit, action
 from gitmem.errors import InputError
 from gitmem.features.conflicts import api
-from gitmem.features.review import api as review
+from gitmem.features.review import decisions, syncing
 from gitmem.features.review.replies import synced
 from gitmem.features.thinking import api as thinking
+from gitmem.memories import current
 from gitmem.text import counted
 
 _UNDOABLE = 100
@@ -74,12 +75,14 @@ def _reject(visit: Visit, ids: list[str]) -> Reply:
 
 
 def _turn_down(visit: Visit, ids: list[str]) -> Reply:
-    return Reply(f"Rejected the change to {review.reject(visit.memories, ids[0]).short_id}")
+    with current(visit.memories) as ws:
+        return Reply(f"Rejected the change to {decisions.reject(ws, ids[0]).short_id}")
 
 
 def _sync(visit: Visit, ids: list[str]) -> Reply:
     """With ids, it puts others' memories and changes up for review on this branch."""
-    told = synced(review.sync(visit.memories, ids))
+    with current(visit.memories) as ws:
+        told = synced(syncing.sync(ws, ids))
     return Reply(told + "\nIt waits here until that is on the default branch." * bool(ids))
 
 

@@ -6,9 +6,9 @@ import shutil
 import pytest
 
 from gitmem.core.saving import Draft, save
-from gitmem.features.review import api
+from gitmem.features.review import syncing
 from gitmem.memories import current
-from support import Project
+from support import Project, workspace
 
 CODE = {"config.py": "TIMEOUT = 30\nRETRIES = 3\n"}
 
@@ -24,7 +24,7 @@ class Clone(Project):
             return save(ws, [Draft(text, files, **fields)])[0].view.memory.id
 
     def sync(self, *ids, **options):
-        return api.sync(self.memories, ids, **options)
+        return syncing.sync(workspace(self.memories), ids, **options)
 
     def show(self, id):
         return self.memories.show(id)[0]

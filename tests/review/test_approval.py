@@ -1,7 +1,8 @@
 import pytest
 
-from gitmem.features.review import api
+from gitmem.features.review import decisions
 from gitmem.render import memory as replies
+from support import workspace
 
 
 @pytest.fixture
@@ -46,7 +47,7 @@ def test_a_proposed_change_can_be_turned_down(author, mate, approved):
     mate.memories.edit(approved[0], "TIMEOUT is half a minute")
     mate.memories.forget(approved[1])
     author.take_ref(mate)
-    assert not any(api.reject(author.memories, id).proposed for id in approved)
+    assert not any(decisions.reject(workspace(author.memories), id).proposed for id in approved)
     mate.take_ref(author)
     assert mate.state() == author.state() == before
 

@@ -2,7 +2,9 @@ import pytest
 from markdown_it import MarkdownIt
 
 from gitmem.errors import InputError
-from gitmem.features.review import api, replies
+from gitmem.features.review import replies
+from gitmem.features.review.report import review
+from support import workspace
 
 
 def groups(report):
@@ -23,7 +25,7 @@ def test_it_reports_the_same_before_and_after_sync(author, approved):
     added = author.remember("Builds use Bazel")
     author.memories.remember("Mine alone", files=["config.py"], scope="private")
     for in_section in (False, True):
-        report = api.review(author.memories)
+        report = review(workspace(author.memories))
         assert groups(report) == {
             "added": [added],
             "changed": [retries],
@@ -48,11 +50,11 @@ def test_markdown_is_inert_and_shows_no_secret(author, approved):
     author.remember("@someone <img src=x> [a](http://b) `` ` \n# Heading")
     author.add_line("- The token is ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8")
     author.write({"config.py": 'TIMEOUT = """\n```\n<img src=x>\n"""\n'})
-    html = MarkdownIt().render(replies.as_markdown(api.review(author.memories)))
+    html = MarkdownIt().render(replies.as_markdown(review(workspace(author.memories))))
     assert "@someone" in html and "<img" not in html and "<a " not in html and "<h1" not in html
     assert "ghp_" not in html and "Warning" in html
 
 
 def test_a_base_that_does_not_exist_is_named(author):
     with pytest.raises(InputError, match="no commit 'nope'"):
-        api.review(author.memories, "nope")
+        review(workspace(author.memories), "nope")

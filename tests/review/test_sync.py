@@ -3,7 +3,8 @@ import os
 import pytest
 
 from gitmem.errors import InputError
-from gitmem.features.review import api
+from gitmem.features.review import decisions
+from support import workspace
 
 NOTES = "# Notes\n\nUse tabs.  \n\n\tIndented"
 
@@ -134,7 +135,7 @@ def test_past_the_budget_a_line_moves_only_when_pinned_or_unpinned(author, appro
     author.sync()
     assert author.listed("AGENTS.more.md") == {late} and "`AGENTS.more.md`" in author.read()
     for pinned, overflow in ((True, set()), (False, {late})):
-        api.pin(author.memories, [late], pinned)
+        decisions.pin(workspace(author.memories), [late], pinned)
         author.sync()
         assert author.listed("AGENTS.more.md") == overflow
     author.memories.forget(*approved)

@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from gitmem.errors import InputError
 from gitmem.render import memory as replies
-from gitmem_cli.options import Ids, Json, new_app, open_memories
+from gitmem_cli.options import Ids, Json, new_app, open_workspace
 from gitmem_cli.terminal import report
 
 GROUP = "Share and review"
@@ -28,11 +28,11 @@ def sync(
     json: Json = False,
 ) -> None:
     """Put this branch's memories in AGENTS.md, for review."""
-    from gitmem.features.review import api as review
     from gitmem.features.review import replies as review_reply
+    from gitmem.features.review import syncing
 
-    with open_memories() as memories:
-        result = review.sync(memories, ids or (), all=all, check=check)
+    with open_workspace() as ws:
+        result = syncing.sync(ws, ids or (), all=all, check=check)
     report(result, lambda: review_reply.synced(result, check=check), as_json=json)
     raise typer.Exit(1 if check and result.files else 0)
 
@@ -51,8 +51,8 @@ def review(
     json: Json = False,
 ) -> None:
     """Report what this branch adds, changes, retires and makes stale."""
-    from gitmem.features.review import api as review
     from gitmem.features.review import replies as review_reply
+    from gitmem.features.review import report as reporting
 
     formats = {
         "text": review_reply.as_text,
@@ -61,8 +61,8 @@ def review(
     }
     if (format := format.lower()) not in (*formats, "json"):
         raise InputError(f"There is no format {format!r}.", hint="Use text, markdown, json or github.")
-    with open_memories() as memories:
-        result = review.review(memories, base, branch=branch)
+    with open_workspace() as ws:
+        result = reporting.review(ws, base, branch)
     report(result, lambda: formats[format](result), as_json=json or format == "json")
 
 
@@ -81,17 +81,17 @@ def unpin(ids: Ids, json: Json = False) -> None:
 @app.command("merge-section", hidden=True)
 def merge_section(base: Path, ours: Path, theirs: Path, json: Json = False) -> None:
     """Prepare three versions of AGENTS.md for `git merge-file`."""
-    from gitmem.features.review.api import prepare_merge
+    from gitmem.section.driver import prepare
 
-    prepare_merge(base, ours, theirs)
+    prepare(base, ours, theirs)
     report({}, "", as_json=json)
 
 
 def _pin(ids: list[str], verb: str, json: bool) -> None:
-    from gitmem.features.review import api as review
+    from gitmem.features.review import decisions
 
-    with open_memories() as memories:
-        changed = review.pin(memories, ids, verb == "Pinned")
+    with open_workspace() as ws:
+        changed = decisions.pin(ws, ids, verb == "Pinned")
     report(
         {"memories": changed}, "\n".join(f"{verb} {replies.line(memory)}" for memory in changed), as_json=json
     )

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from gitmem.core.lookup import Filter, select
-from gitmem.core.views import View, active
+from gitmem.core.lookup import Filter, find, select
+from gitmem.core.views import View, active, views
 from gitmem.core.workspace import Workspace
 from gitmem.core.writing import Writer, new_id, writing
 from gitmem.errors import InputError
@@ -38,12 +38,25 @@ class Synced(NamedTuple):
     others: int  # teammates' memories that a new section leaves out
 
 
-def sync(ws: Workspace, named: Sequence[View] = (), *, all: bool = False, check: bool = False) -> Synced:
+def sync(ws: Workspace, ids: Sequence[str] = (), *, all: bool = False, check: bool = False) -> Synced:
+    """Update the section with this branch's work, and with the latest state of `ids`, whoever wrote it."""
+    named = [_for_the_section(ws, id) for id in ids]
     root = require_checkout(ws)
     if check:
         return _sync(ws, root, named, all, None)
     with writing(ws, "team") as writer:
         return _sync(ws, root, named, all, writer)
+
+
+def _for_the_section(ws: Workspace, id: str) -> View:
+    (view,) = views(ws, [find(ws, id).number], as_proposed=True)
+    memory = view.memory
+    if memory.scope != "team" or "#" in memory.id:
+        raise InputError(
+            f"{memory.short_id} is not one of the team's memories.",
+            hint="The section lists only those. Save the fact with `git mem remember --scope team`.",
+        )
+    return view
 
 
 def require_checkout(ws: Workspace) -> Path:

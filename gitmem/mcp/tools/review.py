@@ -1,6 +1,6 @@
 """The section in AGENTS.md."""
 
-from gitmem.features.review import api, replies
+from gitmem.features.review import replies
 from gitmem.mcp.server import Server
 
 
@@ -8,4 +8,7 @@ def register(server: Server) -> None:
     @server.writes
     def sync() -> str:
         """Update AGENTS.md with this branch's memories."""
-        return replies.synced(api.sync(server.memories))
+        from gitmem.features.review import syncing
+
+        with server.workspace() as ws:
+            return replies.synced(syncing.sync(ws))
