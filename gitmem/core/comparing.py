@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from gitmem.core.lookup import Filter, find, select
 from gitmem.core.memory import Memory
 from gitmem.core.views import active
+from gitmem.core.workspace import Workspace
 from gitmem.errors import InputError
 from gitmem.freshness.checkouts import Commit, Staged
 from gitmem.git.repository import Repository
-from gitmem.memories import Memories, current
 
 if TYPE_CHECKING:
     from gitmem.freshness.excerpts import Evidence
@@ -23,26 +23,25 @@ class Comparison(NamedTuple):
     evidence: list[Evidence]  # empty if it has no links in this repository
 
 
-def compare(memories: Memories, id: str) -> Comparison:
+def compare(ws: Workspace, id: str) -> Comparison:
     """A memory's evidence as it was when it was saved or confirmed, and as it is in the working tree."""
-    with current(memories) as ws:
-        view = find(ws, id)
-        judged = view.memory.freshness not in ("unlinked", "unchecked")
-        judge = ws.guest_judge(view.scope) or ws.judge
-        return Comparison(view.memory, judge.evidence(view.revision) if judged else [])
+    view = find(ws, id)
+    if view.memory.freshness in ("unlinked", "unchecked"):
+        return Comparison(view.memory, [])
+    judge = ws.guest_judge(view.scope) or ws.judge
+    return Comparison(view.memory, judge.evidence(view.revision))
 
 
-def outdated_by(memories: Memories, revisions: str | None = None) -> list[Memory]:
+def outdated_by(ws: Workspace, revisions: str | None = None) -> list[Memory]:
     """The memories that hold before a range of commits and are stale after it; by default, the staged change."""
-    with current(memories) as ws:
-        repo = ws.repo
-        start, end = _ends(repo, revisions) if revisions is not None else (repo.head().commit, None)
-        after = ws.judge.against(Commit(repo, end) if end else Staged(repo))
-        stale = [
-            view for view in active(ws, select(ws, Filter()), judge=after) if view.memory.freshness == "stale"
-        ]
-        before = ws.judge.against(Commit(repo, start)).verdicts([view.revision for view in stale])
-        return [view.memory for view, was in zip(stale, before, strict=True) if was.freshness != "stale"]
+    repo = ws.repo
+    start, end = _ends(repo, revisions) if revisions is not None else (repo.head().commit, None)
+    judge = ws.judge.against(Commit(repo, end) if end else Staged(repo))
+    stale = [
+        view for view in active(ws, select(ws, Filter()), judge=judge) if view.memory.freshness == "stale"
+    ]
+    before = ws.judge.against(Commit(repo, start)).verdicts([view.revision for view in stale])
+    return [view.memory for view, was in zip(stale, before, strict=True) if was.freshness != "stale"]
 
 
 def _ends(repo: Repository, revisions: str) -> tuple[str, str]:

@@ -6,6 +6,7 @@ from gitmem.core.comparing import compare, outdated_by
 from gitmem.errors import InputError
 from gitmem.memories import current
 from gitmem.render.evidence import anchored, compared
+from support import workspace
 
 
 @pytest.mark.parametrize(
@@ -34,7 +35,7 @@ def test_a_text_suggests_the_files_that_it_names(project, memories):
 def test_diff_shows_the_evidence_then_and_now(project, memories, keep, client):
     id = keep(memories)
     project.write({"client.py": "import os\n" + client.replace("30", "60").replace("end()", "stop()")})
-    (evidence,) = compare(memories, id).evidence
+    (evidence,) = compare(workspace(memories), id).evidence
     assert (evidence.then.lines, evidence.now.lines) == ((4, 7), (5, 8))
     assert evidence.diff.split("\n")[:3] == [
         "@@ -4,4 +5,4 @@",
@@ -50,18 +51,18 @@ def test_diff_finds_cited_lines_whose_values_all_changed(project, memories, keep
     project.commit({"app.py": settings})
     id = keep(memories, "SORT and ASCII are both True", "app.py:4-5")
     project.write({"app.py": settings.replace("True", "None").replace("None", "True", 2)})
-    assert compare(memories, id).evidence[0].now.lines == (4, 5)
+    assert compare(workspace(memories), id).evidence[0].now.lines == (4, 5)
 
 
 def test_diff_keeps_a_version_that_git_never_had(project, memories, keep, client, tmp_path):
     project.write({"client.py": client.replace("30", "45")})
     id = keep(memories, "fetch times out after 45 seconds")
     project.commit({"client.py": client.replace("30", "60")})
-    assert "timeout=45" in compare(memories, id).evidence[0].diff
+    assert "timeout=45" in compare(workspace(memories), id).evidence[0].diff
 
     clone = project.clone(tmp_path / "clone")
     clone.git("fetch", "-q", "origin", "refs/gitmem/memory:refs/gitmem/memory")
-    shown = compared(compare(clone.open(), id), "")
+    shown = compared(compare(workspace(clone.open()), id), "")
     assert "lacks the version" in shown
     assert "timeout=60" in shown
 
@@ -87,11 +88,11 @@ def test_staged_reports_only_what_the_index_outdates(project, memories, keep, cl
     keep(memories, "TIMEOUT is 30", "config.py"), keep(memories, "close flushes", "client.py::close")
     project.commit({"config.py": "TIMEOUT = 1\n"})
     project.write({"client.py": client.replace("30", "60")})
-    assert outdated_by(memories) == []
+    assert outdated_by(workspace(memories)) == []
 
     project.git("add", "client.py")
     project.write({"client.py": client.replace("flush", "drop")})
-    assert [(m.id, m.reason) for m in outdated_by(memories)] == [
+    assert [(m.id, m.reason) for m in outdated_by(workspace(memories))] == [
         (id, "client.py::fetch changed in a staged edit")
     ]
 
@@ -108,10 +109,10 @@ def test_a_range_reports_what_its_commits_outdate(project, memories, keep, clien
         "feature": [other],
         "HEAD": [],
     }.items():
-        assert [memory.id for memory in outdated_by(memories, revisions)] == expected
+        assert [memory.id for memory in outdated_by(workspace(memories), revisions)] == expected
     for revisions in ("nowhere..HEAD", "--all"):
         with pytest.raises(InputError, match="no commit"):
-            outdated_by(memories, revisions)
+            outdated_by(workspace(memories), revisions)
 
 
 def test_the_commands_are_wired(project, client):

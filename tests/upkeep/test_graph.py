@@ -6,6 +6,7 @@ from gitmem.core import comparing
 from gitmem.errors import InputError
 from gitmem.features.graph import api, replies
 from gitmem.features.topics import api as upkeep
+from support import workspace
 
 
 def test_traversal_stops_at_the_depth_and_survives_a_cycle(memories, save):
@@ -48,7 +49,7 @@ def test_what_derives_from_a_stale_memory_is_flagged(project, memories, save):
     project.write({"config.py": "TIMEOUT = 600\n"})
     for memory in memories.show(child, grandchild):
         assert (memory.freshness, memory.reason) == ("touched", f"its source {source[:8]} is stale")
-    assert comparing.compare(memories, child).evidence == []
+    assert comparing.compare(workspace(memories), child).evidence == []
     project.git("checkout", "config.py")
     assert memories.show(grandchild)[0].freshness == "unlinked"
 

@@ -6,7 +6,7 @@ import typer
 
 from gitmem.errors import InputError
 from gitmem.render import memory
-from gitmem_cli.options import Id, Json, new_app, open_memories
+from gitmem_cli.options import Id, Json, new_app, open_memories, open_workspace
 from gitmem_cli.terminal import report
 
 GROUP = "Every day"
@@ -28,12 +28,13 @@ def check(
     if staged and revisions is not None:
         raise InputError("--staged and a range are two different changes.", hint="Give one of them.")
     change = staged or revisions is not None
-    with open_memories() as memories:
-        if change:
-            from gitmem.core.comparing import outdated_by
+    if change:
+        from gitmem.core.comparing import outdated_by
 
-            stale = outdated_by(memories, revisions)
-        else:
+        with open_workspace() as ws:
+            stale = outdated_by(ws, revisions)
+    else:
+        with open_memories() as memories:
             stale = memories.check()
 
     def text() -> str:
@@ -52,7 +53,7 @@ def diff(id: Id, json: Json = False) -> None:
     from gitmem.render.evidence import compared
     from gitmem.text import one_line
 
-    with open_memories() as memories:
-        comparison = compare(memories, id)
+    with open_workspace() as ws:
+        comparison = compare(ws, id)
     heading = f"[{comparison.memory.short_id}] {one_line(comparison.memory.text, 300)}"
     report(comparison, lambda: compared(comparison, heading), as_json=json)
