@@ -11,7 +11,7 @@ from typing import NamedTuple
 from gitmem.dashboard.census import glance
 from gitmem.dashboard.undoing import Step
 from gitmem.errors import GitmemError, NoRepositoryError
-from gitmem.features.projects import api
+from gitmem.features.projects import listing
 from gitmem.memories import Memories
 from gitmem.progress import Progress
 
@@ -42,7 +42,7 @@ class Shelf:
             self.launched = None
 
     def places(self) -> list[Place]:
-        places = [Place(*project, listed=True) for project in api.listed()]
+        places = [Place(*project, listed=True) for project in listing.listed()]
         if self.launched and all(place.path != self.launched for place in places):
             places.insert(0, Place(self.launched.name, self.launched, self.launched.exists(), listed=False))
         return places

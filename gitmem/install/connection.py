@@ -8,8 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from gitmem import user_files
 from gitmem.errors import InputError
-from gitmem.install import clients, user_files
+from gitmem.install import clients
 from gitmem.install.clients import Client, Files, Hooks
 from gitmem.install.config_file import Document, Entry
 from gitmem.install.ledger import Wanted

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from gitmem.install import user_files
+from gitmem import user_files
 from gitmem.install.config_file import Document, Entry
 
 STATE = "installed.json"

@@ -5,8 +5,8 @@ import shutil
 import stat
 from pathlib import Path
 
+from gitmem import user_files
 from gitmem.git.repository import Repository
-from gitmem.install import user_files
 from gitmem.store.ref import REF
 
 

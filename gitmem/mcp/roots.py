@@ -9,7 +9,8 @@ from mcp import MCPError
 from mcp.server.mcpserver import Context
 from mcp.types import InputRequiredResult, ListRootsRequest, ListRootsResult
 
-from gitmem.features.projects.api import is_in_repository
+from gitmem.errors import GitmemError
+from gitmem.git.repository import Repository
 
 _ASKS_THROUGH_RESULTS = "2026-07-28"  # From this protocol on, a server sends no requests of its own.
 _PATIENCE_SECONDS = 10
@@ -39,3 +40,11 @@ async def open_folder(context: Context[Any, Any]) -> Path | InputRequiredResult 
     # VS Code escapes a drive's colon, which url2pathname looks for before it unescapes.
     folders = (Path(url2pathname((root.uri.path or "").replace("%3A", ":"))) for root in listed)
     return next(filter(is_in_repository, folders), None)
+
+
+def is_in_repository(folder: Path) -> bool:
+    try:
+        Repository.discover(folder)
+    except GitmemError:
+        return False
+    return True

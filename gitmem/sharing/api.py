@@ -10,7 +10,7 @@ from gitmem.cache import queries
 from gitmem.core.views import views
 from gitmem.core.workspace import Workspace
 from gitmem.errors import GitmemError, InputError
-from gitmem.features.projects import api
+from gitmem.features.projects import listing
 from gitmem.git import remotes
 from gitmem.git.remotes import BRANCH, Remote
 from gitmem.git.repository import Repository
@@ -172,7 +172,7 @@ def init(memories: Memories, plan: Plan, *, prompts: bool = True) -> Transfer | 
         store = _store(ws, plan.scope)
         if ws.repo.root and plan.scope == "team":
             driver.install(ws.repo)
-            api.add(ws.repo.root)
+            listing.add(ws.repo.root)
         if plan.remote is None or plan.ref is None:
             return None
         name = plan.remote

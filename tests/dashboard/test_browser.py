@@ -10,7 +10,7 @@ from gitmem import Draft
 from gitmem.features.archive import api
 from gitmem.features.graph import api as graph
 from gitmem.features.lab import api as lab
-from gitmem.features.projects import api as projects
+from gitmem.features.projects import listing as projects
 from gitmem.features.thinking import api as thinking
 from gitmem.sharing import api as sharing
 from support import Project

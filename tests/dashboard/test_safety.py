@@ -12,7 +12,7 @@ import pytest
 from gitmem import limits
 from gitmem.dashboard.open_projects import Place
 from gitmem.features.archive import api
-from gitmem.features.projects import api as projects
+from gitmem.features.projects import listing as projects
 from support import Project
 
 
@@ -117,7 +117,7 @@ def test_only_a_listed_repository_can_be_opened(site, tmp_path):
     assert site.get(page).status == 404
     projects.add(other.root)
     assert site.get(page).status == 200
-    projects.remove("other")
+    projects.remove(other.root)
     assert site.get(page).status == 404
 
 

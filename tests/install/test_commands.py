@@ -7,7 +7,8 @@ import subprocess
 
 import pytest
 
-from gitmem.install import clients, user_files
+from gitmem import user_files
+from gitmem.install import clients
 from support import Project
 
 USERS_FILES = {

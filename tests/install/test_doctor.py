@@ -1,7 +1,8 @@
 import json
 import sys
 
-from gitmem.install import clients, connection, probe, store_checks, team_checks, user_files
+from gitmem import user_files
+from gitmem.install import clients, connection, probe, store_checks, team_checks
 from gitmem.sharing import api
 
 

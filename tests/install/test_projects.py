@@ -1,8 +1,8 @@
 import pytest
 
+from gitmem import user_files
 from gitmem.errors import GitmemError
 from gitmem.features.projects import listing
-from gitmem.install import user_files
 from gitmem.places import user_data_dir
 
 

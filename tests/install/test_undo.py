@@ -6,7 +6,8 @@ import tomllib
 
 import pytest
 
-from gitmem.install import clients, connection, jsonc, ledger, user_files
+from gitmem import user_files
+from gitmem.install import clients, connection, jsonc, ledger
 from gitmem.places import user_data_dir
 
 JSON_FILES = {

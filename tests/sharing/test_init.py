@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from gitmem import GitmemError
-from gitmem.features.projects import api
+from gitmem.features.projects import listing
 from gitmem.sharing import api as sharing
 
 
@@ -28,7 +28,7 @@ def test_it_shows_asks_fetches_repeats_and_is_undone(team, author):
 
     assert teammate.json("init", "--yes")["received"] == [theirs]
     assert teammate.git("status", "--porcelain") == "" and team.remote.tip() == author.tip()
-    assert teammate.root.resolve() in [project.path for project in api.listed()]
+    assert teammate.root.resolve() in [project.path for project in listing.listed()]
     assert "merge.gitmem.driver" in teammate.git("config", "--list") and ".push" not in teammate.git(
         "config", "--list"
     )

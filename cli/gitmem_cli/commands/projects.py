@@ -18,7 +18,7 @@ app.add_typer(projects, name="projects")
 @projects.command("list")
 def list_projects(json: Json = False) -> None:
     """List the projects."""
-    from gitmem.features.projects.api import listed
+    from gitmem.features.projects.listing import listed
 
     found = listed()
     width = max((len(project.name) for project in found), default=0)
@@ -35,9 +35,9 @@ def add(
     json: Json = False,
 ) -> None:
     """Add a repository to the list."""
-    from gitmem.features.projects.api import add
+    from gitmem.features.projects.listing import add_around
 
-    project, added = add(path)
+    project, added = add_around(path)
     text = f"{'Added' if added else 'Already listed:'} {project.name} ({project.path})"
     report({**project._asdict(), "added": added}, text, as_json=json)
 
@@ -50,9 +50,10 @@ def remove(
     json: Json = False,
 ) -> None:
     """Take a repository off the list. Its memories stay."""
-    from gitmem.features.projects.api import remove
+    from gitmem.features.projects import listing
 
-    removed = remove(project)
+    removed = listing.find(project)
+    listing.remove(removed.path)
     report(
         removed, f"Removed {removed.name} from the list. Its memories stay in {removed.path}", as_json=json
     )

@@ -10,7 +10,7 @@ from starlette.responses import RedirectResponse, Response
 from gitmem.dashboard.pages import inbox
 from gitmem.dashboard.visits import Reply, Visit, action, page
 from gitmem.errors import InputError
-from gitmem.features.projects import api
+from gitmem.features.projects import listing
 
 _DEPTH = 4
 _MOST_FOLDERS = 5000
@@ -36,7 +36,7 @@ def show(visit: Visit) -> Response:
 
 
 def add(visit: Visit) -> Reply:
-    project, new = api.add(_folder(visit.text("path")))
+    project, new = listing.add_around(_folder(visit.text("path")))
     return Reply(f"{'Added' if new else 'Already listed:'} {project.name}")
 
 
@@ -44,7 +44,9 @@ def remove(visit: Visit) -> Reply:
     place = next((place for place in visit.places if place.key == visit.text("key")), None)
     if place is None:
         raise InputError("That project is no longer listed.", hint="Reload the page.")
-    return Reply(f"Removed {api.remove(str(place.path)).name} from the list. Its memories stay.")
+    project = listing.find(str(place.path))
+    listing.remove(project.path)
+    return Reply(f"Removed {project.name} from the list. Its memories stay.")
 
 
 def _folder(written: str) -> Path:

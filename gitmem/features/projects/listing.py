@@ -4,7 +4,9 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
-from gitmem.install import user_files
+from gitmem import user_files
+from gitmem.errors import InputError, NoRepositoryError
+from gitmem.git.repository import Repository
 
 STATE = "projects.json"
 
@@ -40,6 +42,31 @@ def add(root: Path) -> bool:
     return True
 
 
+def add_around(path: Path | None = None) -> tuple[Project, bool]:
+    """List the repository around `path`. Returns it, and whether it is new."""
+    root = _root(path)
+    is_new = add(root)
+    return find(str(root)), is_new
+
+
+def find(name_or_path: str | None = None) -> Project:
+    """A listed project, even if its folder is gone. By default, this repository."""
+    known = listed()
+    for project in known:
+        if project.name == name_or_path:
+            return project
+    by_path = {project.path: project for project in known}
+    path = Path(name_or_path or ".").expanduser().resolve()
+    if path not in by_path and path.is_dir():
+        path = _root(path)
+    if path not in by_path:
+        raise InputError(
+            f"{name_or_path or 'This repository'} is not a listed project.",
+            hint="`git mem projects list` shows their names.",
+        )
+    return by_path[path]
+
+
 def remove(root: Path) -> bool:
     path = str(main_checkout(root))
     if path not in user_files.load_state(STATE).get("projects", []):
@@ -62,3 +89,10 @@ def main_checkout(root: Path) -> Path:
 
 def _endings(path: Path) -> list[str]:
     return ["/".join(path.parts[-count:]) for count in range(1, len(path.parts))]
+
+
+def _root(path: Path | None) -> Path:
+    repo = Repository.discover(path and path.expanduser().resolve())
+    if repo.root is None:
+        raise NoRepositoryError(f"{repo.git_dir} has no working tree.", hint="Name a checkout of it.")
+    return main_checkout(repo.root)
