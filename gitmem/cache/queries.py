@@ -1,10 +1,11 @@
-"""Finds records in the cache."""
+"""Every question that is put to the cache. SQL on its tables stands only in this package."""
 
 import json
 from collections.abc import Collection, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from gitmem.cache.store_cache import Cache
+from gitmem.cache.tables import SYNCS
 from gitmem.store.events import Event, load_event
 from gitmem.store.fold import Record, fold
 
@@ -55,7 +56,7 @@ def select(
     if not retired:
         clauses.append("NOT retired")
     sql = f"SELECT number FROM records WHERE {' AND '.join(clauses)} ORDER BY created DESC, number DESC"
-    return [number for (number,) in cache.rows(sql, values)]
+    return _column(cache, sql, *values)
 
 
 def load(cache: Cache, numbers: Sequence[int]) -> list[Entry]:
@@ -90,8 +91,125 @@ def short_ids(cache: Cache, ids: Collection[str]) -> Mapping[str, str]:
 
 
 def purged_ids(cache: Cache) -> set[str]:
-    return {id for (id,) in cache.rows("SELECT id FROM purged")}
+    return set(_column(cache, "SELECT id FROM purged"))
 
 
 def term_values(cache: Cache, field: str) -> list[str]:
-    return [value for (value,) in cache.rows("SELECT DISTINCT value FROM terms WHERE field = ?", [field])]
+    return _column(cache, "SELECT DISTINCT value FROM terms WHERE field = ?", field)
+
+
+def having(cache: Cache, field: str, values: Collection[str] | None = None) -> list[int]:
+    """The records of any collection, retired or not, that have one of these terms; with None, any of them."""
+    if values is None:
+        return _column(cache, "SELECT DISTINCT number FROM terms WHERE field = ?", field)
+    return select(cache, collection=None, retired=True, terms=[(field, values)]) if values else []
+
+
+def terms_of(cache: Cache, field: str, numbers: Collection[int]) -> list[tuple[int, str]]:
+    sql = f"SELECT number, value FROM terms WHERE field = ? AND number {_ANY_OF}"
+    return cache.rows(sql, [field, json.dumps(list(numbers))])
+
+
+def with_several_successors(cache: Cache) -> list[int]:
+    return _column(
+        cache, "SELECT number FROM terms WHERE field = 'successor' GROUP BY number HAVING count(*) > 1"
+    )
+
+
+def linked_paths(cache: Cache) -> list[tuple[str, int]]:
+    """Each linked path with how many memories link it; that of the newest memory first."""
+    return cache.rows(
+        "SELECT value, count(*) FROM terms WHERE field = 'path' GROUP BY value ORDER BY max(number) DESC"
+    )
+
+
+def changed_since(cache: Cache, change: int) -> list[int]:
+    """The records written after `cache.change` had this value."""
+    return _column(cache, "SELECT number FROM records WHERE change > ?", change)
+
+
+def to_index(cache: Cache, change: int) -> list[tuple[int, bool, bool]]:
+    """Each searchable record written since `change`: its number, whether it is retired, and whether approved."""
+    sql = "SELECT number, retired, id IN (SELECT id FROM landed) FROM records WHERE change > ? AND collection != ?"
+    return sorted(cache.rows(sql, [change, SYNCS]))
+
+
+def created_by(cache: Cache, time: str) -> list[int]:
+    return _column(cache, "SELECT number FROM records WHERE created <= ?", time)
+
+
+def team_memories(cache: Cache, ids: Collection[str]) -> list[int]:
+    sql = f"SELECT number FROM records WHERE id {_ANY_OF} AND scope = 'team' AND +collection = 'memories'"
+    return _column(cache, sql, json.dumps(list(ids)))
+
+
+def containing(cache: Cache, text: str) -> list[int]:
+    """The records that have this text anywhere in any event."""
+    sql = """SELECT DISTINCT number FROM events
+        JOIN records ON records.id = memory AND records.scope = events.scope WHERE instr(body, ?)"""
+    return _column(cache, sql, json.dumps(text, ensure_ascii=False)[1:-1].encode())
+
+
+def ids_by_number(cache: Cache) -> dict[int, str]:
+    return dict(cache.rows("SELECT number, id FROM records"))
+
+
+def last_number(cache: Cache, collection: str) -> int:
+    """Zero if the collection is empty."""
+    return _number(cache, "SELECT max(number) FROM records WHERE collection = ?", collection)
+
+
+def events_after(cache: Cache, number: int, collection: str) -> dict[str, str]:
+    """For each event of a later record than `number`, when that record was created."""
+    sql = """SELECT events.id, created FROM records JOIN events ON memory = records.id
+        WHERE number > ? AND collection = ?"""
+    return dict(cache.rows(sql, [number, collection]))
+
+
+def events_in(cache: Cache, scope: str) -> dict[str, str]:
+    """The id of each event's memory, by the event's id."""
+    return dict(cache.rows("SELECT id, memory FROM events WHERE scope = ?", [scope]))
+
+
+def landed_lines(cache: Cache, ids: Collection[str] | None = None) -> dict[str, str]:
+    """What `Cache.land` kept for these memories, or for all."""
+    if ids is None:
+        return dict(cache.rows("SELECT id, line FROM landed ORDER BY id"))
+    return dict(cache.rows(f"SELECT id, line FROM landed WHERE id {_ANY_OF}", [json.dumps(list(ids))]))
+
+
+def is_purged(cache: Cache, id: str) -> bool:
+    return bool(cache.rows("SELECT 1 FROM purged WHERE id = ?", [id]))
+
+
+def skipped_files(cache: Cache) -> list[tuple[str, str, str]]:
+    """Scope, path and reason of each file on a ref that cannot be read."""
+    return cache.rows("SELECT scope, path, reason FROM problems")
+
+
+def count_records(cache: Cache) -> int:
+    return _number(cache, "SELECT count(*) FROM records")
+
+
+def count_unretired(cache: Cache) -> int:
+    return _number(cache, "SELECT count(*) FROM records WHERE collection = 'memories' AND NOT retired")
+
+
+def count_terms(cache: Cache, field: str) -> int:
+    return _number(cache, "SELECT count(*) FROM terms WHERE field = ?", field)
+
+
+def count_events(cache: Cache, scope: str | None = None) -> int:
+    return _number(cache, "SELECT count(*) FROM events WHERE ?1 IS NULL OR scope = ?1", scope)
+
+
+def count_event_bytes(cache: Cache) -> int:
+    return _number(cache, "SELECT sum(length(body)) FROM events")
+
+
+def _column(cache: Cache, sql: str, *parameters: object) -> list[Any]:
+    return [value for (value,) in cache.rows(sql, parameters)]
+
+
+def _number(cache: Cache, sql: str, *parameters: object) -> int:
+    return _column(cache, sql, *parameters)[0] or 0

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from gitmem.store.fold import Record
 from gitmem.text import text_digest
 
-# Raise this with any change to the schema, the fold, or what counts as a valid event.
-SCHEMA_VERSION = "4"
+# A digest of the code that decides what the cache holds. tests/core/test_cache.py gives the new one.
+SCHEMA_VERSION = "c2a60625"
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS tips (scope TEXT PRIMARY KEY, tip TEXT) WITHOUT ROWID;

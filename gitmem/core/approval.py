@@ -6,13 +6,16 @@ Anyone can write to the ref, so approval is read from that branch and never stor
 import json
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
+from gitmem.cache import queries
 from gitmem.cache.queries import Entry
 from gitmem.core.current_text import as_conflict
 from gitmem.core.memory import Conflict, Memory
 from gitmem.core.workspace import Workspace
 from gitmem.git import remotes
 from gitmem.git.repository import file_stamp
+from gitmem.store.event_types import EVENT_TYPES
 from gitmem.store.events import Event
 from gitmem.store.fold import Record, Revision, fold
 from gitmem.store.links import Link
@@ -20,6 +23,7 @@ from gitmem.store.links import Link
 TRUST = ("labelled", "approved", "all")
 _USUAL_BRANCHES = ("main", "master", "trunk", "develop")
 _PACKED = ("packed-refs", "reftable/tables.list")
+_REMOTE_HEADS: WeakKeyDictionary[Workspace, tuple[str, str]] = WeakKeyDictionary()
 
 
 class Default(NamedTuple):
@@ -65,8 +69,7 @@ def default_branch(ws: Workspace) -> Default:
 def reviewed(ws: Workspace, entries: Sequence[Entry], *, as_proposed: bool = False) -> list[Reviewed]:
     landed = {}
     if entries and default_branch(ws).has_section:
-        sql = "SELECT id, line FROM landed WHERE id IN (SELECT value FROM json_each(?))"
-        landed = dict(ws.cache.rows(sql, [json.dumps([e.record.id for e in entries if e.scope == "team"])]))
+        landed = queries.landed_lines(ws.cache, [e.record.id for e in entries if e.scope == "team"])
     return [
         _review(ws, entry, as_proposed, *json.loads(landed[entry.record.id]))
         if entry.scope == "team" and entry.record.id in landed and entry.record.collection == "memories"
@@ -111,9 +114,9 @@ def _candidates(ws: Workspace) -> list[str]:
 
 def _reftable_head(ws: Workspace, prefix: str) -> str:
     key = f"{prefix}HEAD {file_stamp(ws.repo.common_dir / 'reftable/tables.list')}"
-    if not isinstance(kept := ws.memo.get("remote head"), tuple) or kept[0] != key:
-        kept = ws.memo["remote head"] = (key, ws.repo.git.maybe("symbolic-ref", "-q", f"{prefix}HEAD") or "")
-    return str(kept[1])
+    if ws not in _REMOTE_HEADS or _REMOTE_HEADS[ws][0] != key:
+        _REMOTE_HEADS[ws] = (key, ws.repo.git.maybe("symbolic-ref", "-q", f"{prefix}HEAD") or "")
+    return _REMOTE_HEADS[ws][1]
 
 
 def _landed_lines(ws: Workspace, commit: str | None) -> tuple[bool, dict[str, str]]:
@@ -141,7 +144,7 @@ def _review(ws: Workspace, entry: Entry, as_proposed: bool, kind: str | None, *l
     accepted = lineage(record, matching + [r for id, r in record.revisions.items() if id in ours])
 
     def stands(event: Event) -> bool:
-        if event.id in ours:
+        if event.id in ours or not EVENT_TYPES[event.type].reviewed:
             return True
         if event.type == "restore":  # Undoing an edit or a confirmation would withdraw what was approved.
             return all(other.type == "retire" for other in record.events if other.id in event.data["undoes"])
@@ -151,7 +154,7 @@ def _review(ws: Workspace, entry: Entry, as_proposed: bool, kind: str | None, *l
                 return revision.id in accepted
             # Other links would keep an approved text fresh while its own code changes.
             return wording(revision.text, targets(map(Link.from_stored, event.data["links"]))) in landed
-        return event.type != "retire" and (kind is None or event.data.get("kind", kind) == kind)
+        return event.type == "label" and (kind is None or event.data.get("kind", kind) == kind)
 
     kept = [event for event in record.events if stands(event)]
     if len(kept) == len(record.events) or (shown := fold(kept)) is None:

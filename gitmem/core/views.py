@@ -176,8 +176,6 @@ def _view(review: Reviewed, standing: Standing, short_id: str, written_here: boo
         id=before + record.id,
         short_id=before + short_id,
         text=revision.text,
-        kind=record.kind,
-        tags=tuple(record.tags),
         scope=entry.scope.partition(":")[0],
         links=verdict.links,
         state="active" if retirement is None else "replaced" if successor else "forgotten",
@@ -192,12 +190,10 @@ def _view(review: Reviewed, standing: Standing, short_id: str, written_here: boo
         approved=approved,
         written_here=written_here,
         trusted=approved or written_here or trust_all,
-        pinned=record.pinned,
-        globs=tuple(record.globs),
-        key=record.key,
         conflicts=conflicts,
         proposed=review.proposed,
         details=revision.details,
         etag=hashlib.sha256(shown.encode()).hexdigest()[:16],
+        **record.labels,
     )
     return View(memory, entry.number, entry.scope, record, revision)

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from gitmem.store.labels import LABELS
 from gitmem.text import and_more, counted, one_line, printable
 
 if TYPE_CHECKING:
@@ -80,6 +81,10 @@ def indented(text: str, margin: str = "  ") -> str:
     return "\n".join((margin + row).rstrip() for row in printable(text).split("\n"))
 
 
+def spelled(value: object) -> str:
+    return ", ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+
+
 def saved(result: Saved, voice: Voice) -> str:
     from gitmem.render.evidence import anchored, suggested
 
@@ -137,11 +142,10 @@ def _heading(memory: Memory) -> str:
 
 
 def _particulars(memory: Memory) -> list[str]:
-    fields = {"Links": memory.links, "Tags": memory.tags, "Applies to": memory.globs}
-    fields |= {
-        name.capitalize(): (value,) for name, value in memory.details.items() if isinstance(value, str)
-    }
-    rows = [f"{name}: {', '.join(map(str, values))}" for name, values in fields.items() if values]
+    fields: dict[str, object] = {"Links": memory.links}
+    fields |= {label.heading: getattr(memory, name) for name, label in LABELS.items() if label.heading}
+    fields |= {name.capitalize(): value for name, value in memory.details.items() if isinstance(value, str)}
+    rows = [f"{name}: {spelled(value)}" for name, value in fields.items() if value]
     for heading, others in (("Concurrent", memory.conflicts), ("Proposed", memory.proposed)):
         rows += [
             f"{heading} {c.action} by {c.author}: {c.text or c.successor or c.time[:10]}" for c in others

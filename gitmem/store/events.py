@@ -8,14 +8,13 @@ from typing import Any, NamedTuple
 
 from gitmem import limits
 from gitmem.git.repository import OBJECT_ID
-from gitmem.store.links import LINK_SHAPE
-from gitmem.store.shapes import mismatch, nested_deeper
+from gitmem.store.event_types import EVENT_TYPES
+from gitmem.store.shapes import EVENT_ID as EVENT_ID
+from gitmem.store.shapes import MEMORY_ID as MEMORY_ID
+from gitmem.store.shapes import WORD, mismatch, nested_deeper
 
 FORMAT_VERSION = 1
 MAX_CLOCK = 2**53 - 1
-MEMORY_ID = re.compile(r"[0-9a-f]{16}")
-EVENT_ID = re.compile(r"[0-9a-f]{32}")
-WORD = re.compile(r"[a-z][a-z0-9-]{0,39}")
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z", re.ASCII)
 
 
@@ -26,33 +25,8 @@ def _is_time(value: object) -> bool:
         return False
 
 
-def _is_text(value: object) -> bool:
-    return isinstance(value, str) and bool(value.strip()) and len(value) <= limits.TEXT_CHARACTERS
-
-
-def _are_links(value: object) -> bool:
-    return isinstance(value, list) and len(value) <= limits.LINKS and not mismatch(value, [LINK_SHAPE])
-
-
-_REVISION = {"text": _is_text, "links?": _are_links, "details?": dict}
-_LABELS = {"kind?": WORD, "tags?": [str], "globs?": [str], "key?": str, "pinned?": bool, "untag?": [str]}
-_EDGE = {"relation": WORD, "target": MEMORY_ID}
-
-# What `data` holds, by event type. Any event may also give a `reason`.
-EVENT_TYPES: dict[str, dict[str, Any]] = {
-    "remember": {**_REVISION, **_LABELS, "source?": str},
-    "edit": {**_REVISION, "supersedes": [EVENT_ID], "conditional?": bool},
-    "confirm": {"revision": EVENT_ID, "links": _are_links},
-    "repeat": {},
-    "retire": {"revisions": [EVENT_ID], "successor?": MEMORY_ID, "conditional?": bool},
-    "restore": {"undoes": [EVENT_ID]},
-    "label": _LABELS,
-    "relate": _EDGE,
-    "unrelate": _EDGE,
-    "annotate": {"name": WORD, "value": dict, "supersedes?": [EVENT_ID]},
-}
 _KNOWN_KEYS = {
-    type: {"reason", *(key.removesuffix("?") for key in shape)} for type, shape in EVENT_TYPES.items()
+    name: {"reason", *(key.removesuffix("?") for key in type.shape)} for name, type in EVENT_TYPES.items()
 }
 _ENVELOPE = {
     "type": str,
@@ -137,27 +111,15 @@ def make_event(
 
 def parse_event(body: bytes) -> Event:
     """Read an event that anyone may have written."""
-    if len(body) > limits.EVENT_BYTES:
-        raise InvalidEventError(f"larger than {limits.EVENT_BYTES:,} bytes")
-    try:
-        fields = json.loads(body)
-        too_deep = nested_deeper(fields, limits.JSON_DEPTH)
-    except RecursionError:
-        too_deep = True
-    except ValueError:
-        raise InvalidEventError("not JSON") from None
-    if too_deep:
-        raise InvalidEventError(f"JSON nested more than {limits.JSON_DEPTH} deep")
+    fields = _parse_json(body)
     if mismatch(fields, {"version": int}):
         raise InvalidEventError("no format version")
     if fields["version"] != FORMAT_VERSION:
         raise InvalidEventError("written in another format version; upgrade gitmem to read it")
-    if where := mismatch(fields, _ENVELOPE):
-        raise InvalidEventError(f"bad value for {where}")
+    _require_shape(fields, _ENVELOPE)
     if fields["type"] not in EVENT_TYPES:
         raise InvalidEventError("of an unknown type; upgrade gitmem to read it")
-    if where := mismatch(fields["data"], EVENT_TYPES[fields["type"]], "data"):
-        raise InvalidEventError(f"bad value for {where}")
+    _require_shape(fields["data"], EVENT_TYPES[fields["type"]].shape, "data")
     body = canonical(fields)
     return _from_fields(event_id(fields["derived"].encode() if fields.get("derived") else body), fields, body)
 
@@ -179,6 +141,27 @@ def canonical(fields: dict[str, Any]) -> bytes:
         raise InvalidEventError(
             "holds text that is not valid Unicode, or a number that is not finite"
         ) from None
+
+
+def _parse_json(body: bytes) -> Any:
+    if len(body) > limits.EVENT_BYTES:
+        raise InvalidEventError(f"larger than {limits.EVENT_BYTES:,} bytes")
+    try:
+        fields = json.loads(body)
+        too_deep = nested_deeper(fields, limits.JSON_DEPTH)
+    except RecursionError:
+        too_deep = True
+    except ValueError:
+        raise InvalidEventError("not JSON") from None
+    if too_deep:
+        raise InvalidEventError(f"JSON nested more than {limits.JSON_DEPTH} deep")
+    return fields
+
+
+def _require_shape(value: Any, shape: dict[str, Any], name: str = "") -> None:
+    where = mismatch(value, shape, name)
+    if where:
+        raise InvalidEventError(f"bad value for {where}")
 
 
 def _present(fields: dict[str, Any]) -> dict[str, Any]:

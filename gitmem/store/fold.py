@@ -3,7 +3,9 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from gitmem.store.event_types import EVENT_TYPES
 from gitmem.store.events import Event
+from gitmem.store.labels import UNSET
 from gitmem.store.links import Link
 
 
@@ -23,6 +25,19 @@ class Revision(NamedTuple):
     versions: list[Version]  # oldest first; empty when it has no links
     event: Event
 
+    def add_version(self, event: Event) -> None:
+        if event.data.get("links"):
+            self.versions.append(Version(tuple(map(Link.from_stored, event.data["links"])), event))
+
+    def is_repeated_by(self, event: Event) -> bool:
+        """An adopted line is its original, and the same edit made twice is one revision."""
+        if event.data["text"] != self.text:
+            return False
+        if event.type == "remember":
+            return True
+        same_details = event.data.get("details", {}) == self.details
+        return bool(same_details and event.data.get("supersedes") == self.event.data.get("supersedes"))
+
 
 class Record:
     """All that a memory's events say, before any checkout is considered."""
@@ -32,16 +47,32 @@ class Record:
         self.collection = first.collection
         self.first = first
         self.events = events
-        self.revisions: dict[str, Revision] = {}
+        self.revisions: dict[str, Revision] = {}  # by event id; a repeated one stands under each
         self.heads: list[Revision] = []  # not superseded; several are a conflict
         self.fallbacks: list[Revision] = []  # superseded only where their links no longer hold
         self.retirements: list[Event] = []  # not undone
-        self.kind = "note"
-        self.tags: list[str] = []
-        self.globs: list[str] = []
-        self.key: str | None = None
-        self.pinned = False
+        self.labels: dict[str, Any] = dict(UNSET)
         self.edges: list[tuple[str, str]] = []  # relation, target
+
+    @property
+    def kind(self) -> str:
+        return str(self.labels["kind"])
+
+    @property
+    def tags(self) -> list[str]:
+        return list(self.labels["tags"])
+
+    @property
+    def globs(self) -> list[str]:
+        return list(self.labels["globs"])
+
+    @property
+    def key(self) -> str | None:
+        return self.labels["key"] or None
+
+    @property
+    def pinned(self) -> bool:
+        return bool(self.labels["pinned"])
 
     @property
     def live(self) -> list[Revision]:
@@ -62,6 +93,13 @@ class Record:
         superseded = {id for event in named for id in event.data.get("supersedes", ())}
         return [event for event in named if event.id not in superseded]
 
+    def add_revision(self, event: Event) -> None:
+        revision = next((known for known in self.revisions.values() if known.is_repeated_by(event)), None)
+        if revision is None:
+            revision = Revision(event.id, event.data["text"], event.data.get("details", {}), [], event)
+        self.revisions[event.id] = revision
+        revision.add_version(event)
+
 
 def fold(events: Iterable[Event]) -> Record | None:
     """The same record whatever order the events arrived in; None until the first `remember` has."""
@@ -69,67 +107,49 @@ def fold(events: Iterable[Event]) -> Record | None:
     ordered = sorted(
         {event.id: event for event in events}.values(), key=lambda event: (event.clock, event.id)
     )
-    births = sorted((e for e in ordered if e.type == "remember"), key=lambda e: e.derived is not None)
+    births = [event for event in ordered if event.type == "remember"]
     if not births:
         return None
-    record = Record(ordered, births[0])
-    undone = {id for event in ordered if event.type == "restore" for id in event.data["undoes"]}
-    edits = (event for event in ordered if event.type == "edit" and event.id not in undone)
-    _fold_revisions(record, [births[0], *edits, *births[1:]])
-    _apply_labels(record, births[0].data)
-    for event in ordered:
-        match event.type:
-            case "confirm" if event.id not in undone and event.data["revision"] in record.revisions:
-                _add_version(record.revisions[event.data["revision"]], event)
-            case "retire" if event.id not in undone:
-                record.retirements.append(event)
-            case "label":
-                _apply_labels(record, event.data)
-            case "relate" | "unrelate":
-                edge = (event.data["relation"], event.data["target"])
-                record.edges = [other for other in record.edges if other != edge] + [edge] * (
-                    event.type == "relate"
-                )
+    # An original comes before a copy that was adopted from a review file.
+    record = Record(ordered, min(births, key=lambda event: event.derived is not None))
+    for event in sorted(_not_undone(ordered), key=lambda event: _turn(record, event)):
+        step = EVENT_TYPES[event.type].fold
+        if step:
+            step(record, event)
+    _find_heads(record)
     return record
 
 
-def _fold_revisions(record: Record, events: list[Event]) -> None:
-    distinct: list[Revision] = []
-    for event in events:
-        text, details = event.data["text"], event.data.get("details", {})
-        revision = next((r for r in distinct if r.text == text and _is_twin(event, r, details)), None)
-        if revision is None:
-            distinct.append(revision := Revision(event.id, text, details, [], event))
-        record.revisions[event.id] = revision
-        _add_version(revision, event)
-
-    everywhere: dict[str, bool] = {}
-    for revision in distinct[1:]:
-        data = revision.event.data
-        # A line adopted with other words than its original was edited on the way.
-        for id in data["supersedes"] if revision.event.type == "edit" else [record.first.id]:
-            if old := record.revisions.get(id):
-                everywhere[old.id] = everywhere.get(old.id, False) or not data.get("conditional")
-    record.heads = [r for r in distinct if r.id not in everywhere] or distinct[-1:]
-    record.fallbacks = [r for r in distinct if everywhere.get(r.id) is False and r is not record.heads[0]]
+def _not_undone(events: list[Event]) -> list[Event]:
+    undone = {id for event in events if event.type == "restore" for id in event.data["undoes"]}
+    return [event for event in events if event.id not in undone or not EVENT_TYPES[event.type].undoable]
 
 
-def _is_twin(event: Event, revision: Revision, details: dict[str, Any]) -> bool:
-    """An adopted line is its original, and the same edit made twice is one revision."""
+def _turn(record: Record, event: Event) -> int:
+    """Revisions fold first, since other events name them. An adopted copy may repeat an edit, so it follows."""
+    if event is record.first:
+        return 0
+    if event.type == "edit":
+        return 1
     if event.type == "remember":
-        return True
-    return revision.details == details and revision.event.data.get("supersedes") == event.data["supersedes"]
+        return 2 if event.derived is None else 3
+    return 4
 
 
-def _add_version(revision: Revision, event: Event) -> None:
-    if links := event.data.get("links"):
-        revision.versions.append(Version(tuple(map(Link.from_stored, links)), event))
+def _find_heads(record: Record) -> None:
+    distinct = [revision for id, revision in record.revisions.items() if id == revision.id]
+    superseded, superseded_everywhere = set[str](), set[str]()
+    for revision in distinct[1:]:
+        older = _superseded_by(record, revision)
+        superseded |= older
+        if not revision.event.data.get("conditional"):
+            superseded_everywhere |= older
+    record.heads = [revision for revision in distinct if revision.id not in superseded] or distinct[-1:]
+    still_shown = superseded - superseded_everywhere - {record.heads[0].id}
+    record.fallbacks = [revision for revision in distinct if revision.id in still_shown]
 
 
-def _apply_labels(record: Record, data: dict[str, Any]) -> None:
-    record.kind = data.get("kind", record.kind)
-    record.globs = data.get("globs", record.globs)
-    record.key = data.get("key", record.key)
-    record.pinned = data.get("pinned", record.pinned)
-    removed = data.get("untag", ())
-    record.tags = [tag for tag in dict.fromkeys(record.tags + data.get("tags", [])) if tag not in removed]
+def _superseded_by(record: Record, revision: Revision) -> set[str]:
+    # A line adopted with other words than its original was edited on the way.
+    named = revision.event.data.get("supersedes", [record.first.id])
+    return {record.revisions[id].id for id in named if id in record.revisions}

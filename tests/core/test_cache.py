@@ -1,8 +1,24 @@
 """The cache can be lost at any time."""
 
+import hashlib
+import inspect
+import re
 import shutil
 
 import pytest
+
+from gitmem.cache import tables
+from gitmem.store import event_types, events, fold, labels, links, shapes
+from gitmem.text import text_digest
+
+
+def test_the_cache_is_rebuilt_whenever_the_code_that_fills_it_changes():
+    code = "".join(
+        map(inspect.getsource, [tables, event_types, events, fold, labels, links, shapes, text_digest])
+    )
+    code = re.sub(r"SCHEMA_VERSION = .*|#.*|\s", "", code)
+    digest = hashlib.sha256(code.encode()).hexdigest()[:8]
+    assert digest == tables.SCHEMA_VERSION, f'Set SCHEMA_VERSION = "{digest}" in gitmem/cache/tables.py.'
 
 
 def lose(cache):

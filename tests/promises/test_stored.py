@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from gitmem.store.events import EVENT_TYPES, FORMAT_VERSION
+from gitmem.store.event_types import EVENT_TYPES
+from gitmem.store.events import FORMAT_VERSION
 from support import Project
 
 FORMATS = sorted(Path(__file__).parent.glob("format-*"))

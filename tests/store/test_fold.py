@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from gitmem.core.current_text import stand
 from gitmem.freshness.verdicts import Verdict
-from gitmem.store.events import EVENT_TYPES, InvalidEventError, Origin, make_event, parse_event
+from gitmem.store.event_types import EVENT_TYPES
+from gitmem.store.events import InvalidEventError, Origin, make_event, parse_event
 from gitmem.store.fold import fold
 
 TIME = "2026-03-05T14:30:00.000000Z"
@@ -90,7 +91,7 @@ JSON = st.recursive(
     ),
     max_leaves=5,
 )
-KEYS = sorted({key.rstrip("?") for shape in EVENT_TYPES.values() for key in shape})
+KEYS = sorted({key.rstrip("?") for type in EVENT_TYPES.values() for key in type.shape})
 
 
 @settings(max_examples=300)

@@ -8,7 +8,8 @@ from contextlib import suppress
 import pytest
 
 from gitmem.git.repository import Repository
-from gitmem.store.events import EVENT_TYPES, MAX_CLOCK, Origin, make_event
+from gitmem.store.event_types import EVENT_TYPES
+from gitmem.store.events import MAX_CLOCK, Origin, make_event
 from gitmem.store.ref import Store
 from gitmem.text import is_hidden
 from gitmem_cli import app
@@ -92,7 +93,11 @@ def odd_events(chance, blob):
             event = make_event(
                 type,
                 memory,
-                {name: value for name, value in fields.items() if name in EVENT_TYPES[type] or pick([0, 1])},
+                {
+                    name: value
+                    for name, value in fields.items()
+                    if name in EVENT_TYPES[type].shape or pick([0, 1])
+                },
                 collection=collection,
                 clock=pick([0, len(seen), MAX_CLOCK]),
                 recorded=pick(TIMES),
