@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -11,6 +11,9 @@ from typer import Argument, Option
 
 import gitmem
 from gitmem.errors import NoRepositoryError
+from gitmem.git.process import Git
+from gitmem.git.repository import Repository
+from gitmem.places import user_store
 from gitmem.text import one_line
 from gitmem_cli.terminal import show_progress
 
@@ -67,22 +70,25 @@ def open_memories(path: Path | None = None) -> "gitmem.Memories":
 
 
 @contextmanager
-def open_workspace(*, allow_secret: bool = False) -> Iterator["Workspace"]:
-    """The up-to-date workspace that a feature's functions take."""
+def open_workspace(*, allow_secret: bool = False, anywhere: bool = False) -> Iterator["Workspace"]:
+    """The up-to-date workspace that a feature's functions take. `anywhere` is for the archive."""
     from gitmem.memories import current
 
-    with open_memories() as memories, current(memories, allow_secret=allow_secret) as ws:
+    opened = open_archive() if anywhere else open_memories()
+    with opened as memories, current(memories, allow_secret=allow_secret) as ws:
         yield ws
 
 
 def open_archive() -> "gitmem.Memories":
-    """The archive belongs to no one project, so it also opens outside a repository."""
-    try:
-        return open_memories()
-    except NoRepositoryError:
-        from gitmem.features.archive.api import open_user_store
+    """The archive belongs to no one project, so outside a repository this opens the `user` store."""
+    from gitmem.core.workspace import Workspace
 
-        return open_user_store(**_caller())
+    with suppress(NoRepositoryError):
+        return open_memories()
+    chosen = Git(Path.cwd()).maybe("config", "--type=path", "gitmem.userStore")
+    # By name: with safe.bareRepository=explicit, git would refuse to discover it.
+    repo = Repository.create_bare(user_store(Path(chosen) if chosen else None).resolve())
+    return gitmem.Memories(Workspace(repo, repo.git_dir, **_caller()))
 
 
 def open_for(*ids: str) -> "gitmem.Memories":

@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gitmem.errors import InputError
-from gitmem.features.archive import api
+from gitmem.features.archive import entries
 from gitmem.features.archive.source_keys import mentioned_sources, source_key
-from support import Project
+from support import Project, workspace
 
 SPELLINGS = [
     [
@@ -40,13 +40,20 @@ def test_every_source_found_in_a_text_is_spelled_there(text):
 
 
 def test_adding_a_known_source_names_its_entries_rejected_ones_included(memories):
-    rejected = api.add(memories, "Too slow for us.", source="2004.12832", evidence="full", kind="rejected")
-    naming = api.add(
-        memories, "Builds on (arXiv:2004.12832v2).", source="https://example.com/a", evidence="abstract"
+    rejected = entries.add(
+        workspace(memories), "Too slow for us.", source="2004.12832", evidence="full", kind="rejected"
     )
-    api.add(memories, "Unrelated.", source="10.1000/182", evidence="unverified")
+    naming = entries.add(
+        workspace(memories),
+        "Builds on (arXiv:2004.12832v2).",
+        source="https://example.com/a",
+        evidence="abstract",
+    )
+    entries.add(workspace(memories), "Unrelated.", source="10.1000/182", evidence="unverified")
 
-    added = api.add(memories, "Scores by token.", source="arxiv.org/pdf/2004.12832", evidence="Full")
+    added = entries.add(
+        workspace(memories), "Scores by token.", source="arxiv.org/pdf/2004.12832", evidence="Full"
+    )
 
     assert {entry.id for entry in added.same_source} == {rejected.memory.id, naming.memory.id}
     assert (added.memory.scope, added.memory.kind) == ("user", "finding")
@@ -58,33 +65,37 @@ def test_adding_a_known_source_names_its_entries_rejected_ones_included(memories
 )
 def test_a_missing_source_or_evidence_is_asked_for(memories, given, asked):
     with pytest.raises(InputError) as refusal:
-        api.add(memories, "A claim.", **given)
+        entries.add(workspace(memories), "A claim.", **given)
     assert asked in refusal.value.hint
-    assert api.listed(memories) == []
+    assert entries.listed(workspace(memories)) == []
 
 
 def test_searches_keep_the_archive_apart_and_count_leads(memories):
     text = "Quantised embeddings lose little retrieval quality"
-    entry = api.add(memories, text, source="10.1000/1", evidence="full").memory
-    api.add(memories, f"{text}, a blog says", source="example.com", evidence="unverified", kind="lead")
+    entry = entries.add(workspace(memories), text, source="10.1000/1", evidence="full").memory
+    entries.add(
+        workspace(memories), f"{text}, a blog says", source="example.com", evidence="unverified", kind="lead"
+    )
     own = memories.remember(f"{text} in our index").memory
 
-    found = api.recall(memories, "quantised embeddings")
+    found = entries.recall(workspace(memories), "quantised embeddings")
 
     assert ([m.id for m in found.memories], found.left_out) == ([entry.id], {"lead": 1})
-    assert len(api.recall(memories, "quantised embeddings", kind="lead").memories) == 1
+    assert len(entries.recall(workspace(memories), "quantised embeddings", kind="lead").memories) == 1
     assert [m.id for m in memories.recall("quantised embeddings").memories] == [own.id]
 
 
 def test_entries_change_like_memories_and_keep_their_source(memories):
-    old = api.add(memories, "First reading.", source="10.1000/1", evidence="abstract").memory
+    old = entries.add(workspace(memories), "First reading.", source="10.1000/1", evidence="abstract").memory
     assert old.id.startswith("archive#")
     assert memories.edit(old.short_id, "Second reading.").details["source"] == "10.1000/1"
-    new = api.add(memories, "Third.", source="10.1000/1", evidence="full", replaces=old.id).memory
+    new = entries.add(
+        workspace(memories), "Third.", source="10.1000/1", evidence="full", replaces=old.id
+    ).memory
     assert memories.show(old.id)[0].successor == new.id
     memories.forget(new.id)
-    assert api.listed(memories) == []
-    assert len(api.listed(memories, all=True)) == 2
+    assert entries.listed(workspace(memories)) == []
+    assert len(entries.listed(workspace(memories), all=True)) == 2
 
 
 def test_one_archive_serves_every_project_and_no_project(project, tmp_path):

@@ -4,19 +4,22 @@ import io
 import pytest
 
 from gitmem.errors import InputError
-from gitmem.features.lab import api
+from gitmem.features.lab import notebook, recording
+from support import workspace
 
-PLAN = api.Plan("Does a lower rate converge?", "loss under 0.2")
+PLAN = recording.Plan("Does a lower rate converge?", "loss under 0.2")
 
 
 def test_the_criterion_changes_after_a_measurement_only_with_a_reason(memories):
-    api.new(memories, "lr", PLAN)
-    api.edit(memories, "lr", api.Plan(criterion="loss under 0.3"))
-    api.measure(memories, "lr", ["loss=0.35"])
+    recording.start(workspace(memories), "lr", PLAN)
+    recording.revise(workspace(memories), "lr", recording.Plan(criterion="loss under 0.3"))
+    recording.measure(workspace(memories), "lr", ["loss=0.35"])
 
     with pytest.raises(InputError, match="only with a reason"):
-        api.edit(memories, "lr", api.Plan(criterion="loss under 0.4"))
-    series = api.edit(memories, "lr", api.Plan(criterion="loss under 0.4"), reason="the baseline is 0.5")
+        recording.revise(workspace(memories), "lr", recording.Plan(criterion="loss under 0.4"))
+    series = recording.revise(
+        workspace(memories), "lr", recording.Plan(criterion="loss under 0.4"), reason="the baseline is 0.5"
+    )
 
     assert [(c.text[-3:], c.after_measuring, c.reason) for c in series.criteria] == [
         ("0.2", False, None),
@@ -26,23 +29,31 @@ def test_the_criterion_changes_after_a_measurement_only_with_a_reason(memories):
 
 
 def test_without_a_criterion_a_result_is_only_an_observation(memories):
-    api.new(memories, "look", api.Plan("What happens?"))
+    recording.start(workspace(memories), "look", recording.Plan("What happens?"))
     with pytest.raises(InputError, match="no criterion"):
-        api.result(memories, "look", "met")
-    assert api.result(memories, "look", "Observation").result.verdict == "observation"
+        recording.conclude(workspace(memories), "look", "met")
+    assert recording.conclude(workspace(memories), "look", "Observation").result.verdict == "observation"
 
 
 def test_a_recipe_takes_the_commit_and_uncommitted_state_from_git(project, memories):
     project.write({"config.py": "TIMEOUT = 31\n"})
-    recipe = api.new(memories, "lr", PLAN._replace(command="train.py", seed="7")).recipe
+    recipe = recording.start(workspace(memories), "lr", PLAN._replace(command="train.py", seed="7")).recipe
     assert recipe[:2] + recipe[3:] == ("train.py", "7", project.git("rev-parse", "HEAD"), True)
     assert "cores" in recipe.machine
 
 
 def test_a_linked_result_is_a_memory_that_goes_stale_with_its_code(project, memories):
-    api.new(memories, "timeout", api.Plan("Is the timeout long enough?", "no request fails"))
-    api.measure(memories, "timeout", ["failures=0"])
-    api.result(memories, "timeout", "met", conclusion="TIMEOUT of 30 is enough", files=["config.py::TIMEOUT"])
+    recording.start(
+        workspace(memories), "timeout", recording.Plan("Is the timeout long enough?", "no request fails")
+    )
+    recording.measure(workspace(memories), "timeout", ["failures=0"])
+    recording.conclude(
+        workspace(memories),
+        "timeout",
+        "met",
+        conclusion="TIMEOUT of 30 is enough",
+        files=["config.py::TIMEOUT"],
+    )
 
     (memory,) = memories.recall("is the timeout long enough").memories
     assert memory.kind == "measurement"
@@ -51,21 +62,23 @@ def test_a_linked_result_is_a_memory_that_goes_stale_with_its_code(project, memo
 
 
 def test_a_wrong_value_is_superseded_and_kept(memories):
-    api.new(memories, "lr", PLAN)
-    (wrong,) = api.measure(memories, "lr", ["loss=35", "epoch=3"])[0].measurements
+    recording.start(workspace(memories), "lr", PLAN)
+    (wrong,) = recording.measure(workspace(memories), "lr", ["loss=35", "epoch=3"])[0].measurements
 
-    series, _ = api.measure(memories, "lr", ["loss=0.35"], replaces=wrong.id[:6], reason="typo")
+    series, _ = recording.measure(
+        workspace(memories), "lr", ["loss=0.35"], replaces=wrong.id[:6], reason="typo"
+    )
 
     assert [m.values["loss"].value for m in series.measurements] == [35, 0.35]
     assert {name: q.value for name, q in series.latest.items()} == {"loss": 0.35, "epoch": 3}
 
 
 def test_list_says_what_needs_attention(project, memories):
-    api.new(memories, "old", PLAN, time="2020-03-05")
-    api.new(memories, "vague", api.Plan("What happens?"))
-    api.measure(memories, "vague", ["x=1"])
-    api.new(memories, "replaced", api.Plan("What happens?"))
-    api.new(memories, "fine", PLAN._replace(replaces="replaced"))
+    recording.start(workspace(memories), "old", PLAN, time="2020-03-05")
+    recording.start(workspace(memories), "vague", recording.Plan("What happens?"))
+    recording.measure(workspace(memories), "vague", ["x=1"])
+    recording.start(workspace(memories), "replaced", recording.Plan("What happens?"))
+    recording.start(workspace(memories), "fine", PLAN._replace(replaces="replaced"))
 
     found = {series["name"]: series for series in project.json("lab", "list")["series"]}
 
@@ -85,8 +98,8 @@ def test_compared_cells_never_run_as_formulas(project, memories):
         "v/lr-2": ["loss=0.2"],
         "other": ["x=1"],
     }.items():
-        api.new(memories, name, PLAN)
-        api.measure(memories, name, values)
+        recording.start(workspace(memories), name, PLAN)
+        recording.measure(workspace(memories), name, values)
 
     rows = list(csv.reader(io.StringIO(project.mem("lab", "compare", "v/lr-*", "--csv").stdout)))
 
@@ -98,10 +111,10 @@ def test_compared_cells_never_run_as_formulas(project, memories):
 
 
 def test_a_bad_row_is_named_and_nothing_is_saved(project, memories):
-    api.new(memories, "lr", PLAN)
+    recording.start(workspace(memories), "lr", PLAN)
     done = project.mem("lab", "measure", "lr", "--batch", "-", input="loss\n0.3\n0.2\nn/a\n", code=2)
     assert "Line 4" in done.stderr
-    assert api.show(memories, "lr").measurements == []
+    assert notebook.one(workspace(memories), "lr").measurements == []
 
 
 def test_two_clones_measure_offline_and_both_hold_everything(project, tmp_path):
@@ -110,13 +123,13 @@ def test_two_clones_measure_offline_and_both_hold_everything(project, tmp_path):
     clones = [remote.clone(tmp_path / name, name=name) for name in ("One", "Two")]
     for number, clone in enumerate(clones):
         clone.mem("init", "--yes")
-        api.new(clone.open(), "lr", PLAN)
-        api.measure(clone.open(), "lr", table=f"run,loss\n{number}0,0.3\n{number}1,0.2\n")
+        recording.start(workspace(clone.open()), "lr", PLAN)
+        recording.measure(workspace(clone.open()), "lr", table=f"run,loss\n{number}0,0.3\n{number}1,0.2\n")
 
     clones[0].mem("push")
     clones[1].mem("push")
     clones[0].mem("pull")
 
-    first, second = (api.show(clone.open(), "lr") for clone in clones)
+    first, second = (notebook.one(workspace(clone.open()), "lr") for clone in clones)
     assert first == second
     assert sorted(m.values["run"].value for m in first.standing) == [0, 1, 10, 11]

@@ -7,13 +7,13 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from gitmem import Draft
-from gitmem.features.archive import api
+from gitmem.features.archive import entries
 from gitmem.features.graph import api as graph
-from gitmem.features.lab import api as lab
+from gitmem.features.lab import recording
 from gitmem.features.projects import listing as projects
 from gitmem.features.thinking import api as thinking
 from gitmem.sharing import api as sharing
-from support import Project
+from support import Project, workspace
 
 MARKUP = """<img src=x onerror="document.title='ran'">'"></textarea>{{ 7*7 }}"""
 
@@ -304,9 +304,11 @@ def test_a_project_is_found_added_opened_and_removed(visit, tmp_path):
 
 def test_the_archive_is_searched_and_a_series_is_plotted(visit, memories):
     for text in ("Stemming helps short queries.", "Cookies ignore ports."):
-        api.add(memories, text, source="https://example.com/paper", evidence="abstract")
-    lab.new(memories, "cache/size", lab.Plan(question="Does it help?", criterion="under 50 ms"))
-    lab.measure(memories, "cache/size", table="size,p95 (ms)\n1,70\n2,55\n4,45\n")
+        entries.add(workspace(memories), text, source="https://example.com/paper", evidence="abstract")
+    recording.start(
+        workspace(memories), "cache/size", recording.Plan(question="Does it help?", criterion="under 50 ms")
+    )
+    recording.measure(workspace(memories), "cache/size", table="size,p95 (ms)\n1,70\n2,55\n4,45\n")
     page = visit()
 
     page.get_by_role("link", name="Archive").click()
@@ -316,7 +318,7 @@ def test_the_archive_is_searched_and_a_series_is_plotted(visit, memories):
     page.get_by_role("link", name="Stemming").click()
     page.wait_for_url("**/memory/*")
     press(page, "d", "Discarded")
-    assert [entry.text for entry in api.listed(memories)] == ["Cookies ignore ports."]
+    assert [entry.text for entry in entries.listed(workspace(memories))] == ["Cookies ignore ports."]
 
     page.get_by_role("link", name="Lab").click()
     page.get_by_role("link", name="cache/size").click()
@@ -332,9 +334,13 @@ def test_on_every_page_text_stays_text_and_labelled_controls_fit_a_narrow_window
     memory = memories.remember(text, files=[name], tags=[MARKUP]).memory
     graph.link(memories, memory.id, "supports", memories.remember(MARKUP).memory.id)
     project.commit({name: f"VALUE = {MARKUP!r} * 2\n"}, MARKUP)
-    api.add(memories, MARKUP, source=f"https://example.com/{MARKUP.replace(' ', '')}", evidence="full")
-    lab.new(memories, "<img>", lab.Plan(question=MARKUP, criterion=MARKUP, command=MARKUP))
-    lab.measure(memories, "<img>", ["<img>=3"])
+    entries.add(
+        workspace(memories), MARKUP, source=f"https://example.com/{MARKUP.replace(' ', '')}", evidence="full"
+    )
+    recording.start(
+        workspace(memories), "<img>", recording.Plan(question=MARKUP, criterion=MARKUP, command=MARKUP)
+    )
+    recording.measure(workspace(memories), "<img>", ["<img>=3"])
     memories.recall("VALUE", all=False)
     paths = (
         "browse",

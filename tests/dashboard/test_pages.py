@@ -13,8 +13,8 @@ from gitmem.dashboard.charts import axis
 from gitmem.dashboard.diffs import lay_out
 from gitmem.dashboard.exhibits import exhibits, over_time
 from gitmem.dashboard.pages.lab import plots
-from gitmem.features.lab import api
-from support import Project
+from gitmem.features.lab import recording
+from support import Project, workspace
 
 
 def test_filters_combine_and_count(site, project, memories):
@@ -125,9 +125,9 @@ def test_an_axis_covers_its_values_in_a_few_steps(values):
 
 
 def test_a_plot_of_many_values_keeps_a_spike(memories):
-    api.new(memories, "long", api.Plan(question="Is it steady?"))
+    recording.start(workspace(memories), "long", recording.Plan(question="Is it steady?"))
     rows = "\n".join(f"small,{900 if number == 333 else 5}" for number in range(700))
-    series, _ = api.measure(memories, "long", table=f"model,latency\n{rows}")
+    series, _ = recording.measure(workspace(memories), "long", table=f"model,latency\n{rows}")
 
     (plot,) = plots(series)
 

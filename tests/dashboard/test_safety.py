@@ -11,9 +11,9 @@ import pytest
 
 from gitmem import limits
 from gitmem.dashboard.open_projects import Place
-from gitmem.features.archive import api
+from gitmem.features.archive import entries
 from gitmem.features.projects import listing as projects
-from support import Project
+from support import Project, workspace
 
 
 def test_every_request_needs_this_launchs_token(site, launch, project, memories):
@@ -122,8 +122,8 @@ def test_only_a_listed_repository_can_be_opened(site, tmp_path):
 
 
 def test_only_a_web_address_becomes_a_link(site, memories):
-    api.add(memories, "One finding", source="javascript:alert(1)", evidence="full")
-    api.add(memories, "Another", source="doi:10.1000/182", evidence="full")
+    entries.add(workspace(memories), "One finding", source="javascript:alert(1)", evidence="full")
+    entries.add(workspace(memories), "Another", source="doi:10.1000/182", evidence="full")
 
     page = site.get("archive").text
 

@@ -10,9 +10,10 @@ import pytest
 from gitmem.core.batch import parse_batch
 from gitmem.documents import to_json
 from gitmem.errors import InputError
-from gitmem.features.lab import api, replies
+from gitmem.features.lab import notebook, recording, replies
 from gitmem.features.lab.recording import Plan
 from gitmem.features.notes.api import apply_import, export_json, plan_import
+from support import workspace
 
 ODD = [
     "null",
@@ -73,11 +74,11 @@ def test_a_batch(memories):
 
 
 def test_a_measurement(memories):
-    api.new(memories, "trial", Plan(question="How fast?"))
+    recording.start(workspace(memories), "trial", Plan(question="How fast?"))
     for text in damaged({"metric": "latency", "value": 1, "unit": "ms", "hits": 2}):
         try:
-            api.measure(memories, "trial", table=text)
+            recording.measure(workspace(memories), "trial", table=text)
         except InputError as error:
             assert error.hint
-    series = api.show(memories, "trial")
+    series = notebook.one(workspace(memories), "trial")
     assert series.measurements and replies.shown(series) and json.dumps(to_json(series), allow_nan=False)

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from gitmem.render import memory
-from gitmem_cli.options import AllowSecret, Full, Json, Limit, MinScore, Scope, Tags, new_app, open_archive
+from gitmem_cli.options import AllowSecret, Full, Json, Limit, MinScore, Scope, Tags, new_app, open_workspace
 from gitmem_cli.terminal import report
 
 GROUP = "Collections"
@@ -36,11 +36,11 @@ def add(
     json: Json = False,
 ) -> None:
     """Add an entry, and name those from the same source."""
-    from gitmem.features.archive import api
+    from gitmem.features.archive import entries, replies
 
-    with open_archive() as memories:
-        added = api.add(
-            memories,
+    with open_workspace(allow_secret=allow_secret, anywhere=True) as ws:
+        added = entries.add(
+            ws,
             text,
             source=source,
             evidence=evidence,
@@ -48,9 +48,8 @@ def add(
             tags=tags or (),
             replaces=replaces,
             scope=scope,
-            allow_secret=allow_secret,
         )
-    report(added, api.added(added), as_json=json)
+    report(added, replies.added(added), as_json=json)
 
 
 @group.command()
@@ -66,12 +65,12 @@ def recall(
     json: Json = False,
 ) -> None:
     """Search the archive."""
-    from gitmem.features.archive import api
+    from gitmem.features.archive import entries
     from gitmem.render.recall import recalled
 
-    with open_archive() as memories:
-        found = api.recall(
-            memories,
+    with open_workspace(anywhere=True) as ws:
+        found = entries.recall(
+            ws,
             " ".join(query),
             limit=8 if limit is None else limit,
             kind=kind,
@@ -94,11 +93,9 @@ def list_(
     json: Json = False,
 ) -> None:
     """List the entries, newest first."""
-    from gitmem.features.archive import api
+    from gitmem.features.archive import entries
 
-    with open_archive() as memories:
-        found = api.listed(
-            memories, source=source, kind=kind, tags=tags or (), scope=scope, all=all, limit=limit
-        )
+    with open_workspace(anywhere=True) as ws:
+        found = entries.listed(ws, source=source, kind=kind, tags=tags or (), scope=scope, all=all)[:limit]
     empty = 'No entries here. Add one: git mem archive add "TEXT" --source DOI --evidence abstract'
     report({"memories": found}, "\n".join(map(memory.line, found)) or empty, as_json=json)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from gitmem_cli.options import Json, new_app, open_memories
+from gitmem_cli.options import Json, new_app, open_workspace
 from gitmem_cli.terminal import report
 
 GROUP = "Collections"
@@ -26,21 +26,21 @@ def add(
     json: Json = False,
 ) -> None:
     """Fetch another repository's memories."""
-    from gitmem.features.guests import api
+    from gitmem.features.guests import copies, replies
 
-    with open_memories() as memories:
-        guest = api.add(memories, name, url, code=not no_code)
-    report(guest, f"Added {api.line(guest)}", as_json=json)
+    with open_workspace() as ws:
+        guest = copies.add(ws, name, url, code=not no_code)
+    report(guest, f"Added {replies.line(guest)}", as_json=json)
 
 
 @group.command("list")
 def list_(json: Json = False) -> None:
     """List the guests, and how old each copy is."""
-    from gitmem.features.guests import api
+    from gitmem.features.guests import copies, replies
 
-    with open_memories() as memories:
-        found = api.listed(memories)
-    report({"guests": found}, "\n".join(map(api.line, found)) or _NONE, as_json=json)
+    with open_workspace() as ws:
+        found = copies.listed(ws)
+    report({"guests": found}, "\n".join(map(replies.line, found)) or _NONE, as_json=json)
 
 
 @group.command()
@@ -49,11 +49,11 @@ def update(
     json: Json = False,
 ) -> None:
     """Fetch guests again; exit 1 if one could not be reached."""
-    from gitmem.features.guests import api
+    from gitmem.features.guests import copies, replies
 
-    with open_memories() as memories:
-        found = api.update(memories, *names or ())
-    report({"guests": found}, "\n".join(map(api.line, found)) or _NONE, as_json=json)
+    with open_workspace() as ws:
+        found = [copies.update(ws, name) for name in names or [guest.name for guest in copies.listed(ws)]]
+    report({"guests": found}, "\n".join(map(replies.line, found)) or _NONE, as_json=json)
     if any(guest.error for guest in found):
         raise Exit(1)
 
@@ -61,8 +61,8 @@ def update(
 @group.command()
 def remove(name: Name, json: Json = False) -> None:
     """Delete our copy of a guest."""
-    from gitmem.features.guests import api
+    from gitmem.features.guests import copies
 
-    with open_memories() as memories:
-        guest = api.remove(memories, name)
+    with open_workspace() as ws:
+        guest = copies.remove(ws, name)
     report(guest, f"Removed {guest.name}. To undo: git mem guest add {guest.name} {guest.url}", as_json=json)

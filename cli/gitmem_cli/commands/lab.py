@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from gitmem.features.lab import replies
-from gitmem_cli.options import Full, Json, Links, Reason, Scope, new_app, open_memories
+from gitmem_cli.options import Full, Json, Links, Reason, Scope, new_app, open_workspace
 from gitmem_cli.terminal import report
 
 GROUP = "Collections"
@@ -46,11 +46,11 @@ def new(
     json: Json = False,
 ) -> None:
     """Start a series."""
-    from gitmem.features.lab import api
+    from gitmem.features.lab import recording
 
-    plan = api.Plan(question, criterion, command, seed, machine, None, cites or (), replaces)
-    with open_memories() as memories:
-        series = api.new(memories, name, plan, scope=scope, time=time)
+    plan = recording.Plan(question, criterion, command, seed, machine, None, cites or (), replaces)
+    with open_workspace() as ws:
+        series = recording.start(ws, name, plan, scope=scope, time=time)
     report(series, replies.shown(series), as_json=json)
 
 
@@ -71,11 +71,11 @@ def edit(
     json: Json = False,
 ) -> None:
     """Change a series. Once measured, its criterion needs a reason."""
-    from gitmem.features.lab import api
+    from gitmem.features.lab import recording
 
-    plan = api.Plan(question, criterion, command, seed, machine, status, cites or (), replaces)
-    with open_memories() as memories:
-        series = api.edit(memories, name, plan, reason=reason)
+    plan = recording.Plan(question, criterion, command, seed, machine, status, cites or (), replaces)
+    with open_workspace() as ws:
+        series = recording.revise(ws, name, plan, reason=reason)
     report(series, replies.shown(series), as_json=json)
 
 
@@ -98,19 +98,12 @@ def measure(
 ) -> None:
     """Add measured values."""
     from gitmem.core.input_files import read_input
-    from gitmem.features.lab import api
+    from gitmem.features.lab import recording
 
     table = None if batch is None else read_input(batch)
-    with open_memories() as memories:
-        series, count = api.measure(
-            memories,
-            name,
-            pairs or (),
-            table=table,
-            decimal=decimal,
-            time=time,
-            replaces=replaces,
-            reason=reason,
+    with open_workspace() as ws:
+        series, count = recording.measure(
+            ws, name, pairs or (), table=table, decimal=decimal, time=time, replaces=replaces, reason=reason
         )
     report(series, replies.measured(series, count), as_json=json)
 
@@ -126,11 +119,11 @@ def result(
     json: Json = False,
 ) -> None:
     """Judge a series by its criterion."""
-    from gitmem.features.lab import api
+    from gitmem.features.lab import recording
 
-    with open_memories() as memories:
-        series = api.result(
-            memories, name, verdict, conclusion=conclusion, files=files or (), remember=remember, time=time
+    with open_workspace() as ws:
+        series = recording.conclude(
+            ws, name, verdict, conclusion=conclusion, files=files or (), remember=remember, time=time
         )
     report(series, replies.concluded(series), as_json=json)
 
@@ -138,10 +131,10 @@ def result(
 @group.command()
 def show(name: Name, full: Full = False, json: Json = False) -> None:
     """Print a series with its history."""
-    from gitmem.features.lab import api
+    from gitmem.features.lab import notebook
 
-    with open_memories() as memories:
-        series = api.show(memories, name)
+    with open_workspace() as ws:
+        series = notebook.one(ws, name)
     report(series, replies.shown(series, full=full), as_json=json)
 
 
@@ -154,10 +147,10 @@ def list_(
     json: Json = False,
 ) -> None:
     """List the series, and what needs attention."""
-    from gitmem.features.lab import api
+    from gitmem.features.lab import notebook
 
-    with open_memories() as memories:
-        found = api.series(memories, pattern, quiet_days=quiet_days)
+    with open_workspace() as ws:
+        found = notebook.matching(ws, pattern, notebook.QUIET_DAYS if quiet_days is None else quiet_days)
     report({"series": found}, replies.listed(found), as_json=json)
 
 
@@ -168,10 +161,8 @@ def compare(
     json: Json = False,
 ) -> None:
     """Set series side by side, by their latest values."""
-    from gitmem.features.lab import api
+    from gitmem.features.lab import comparison, notebook
 
-    with open_memories() as memories:
-        comparison = api.compare(api.series(memories, pattern))
-    report(
-        comparison, api.as_csv(comparison).rstrip("\n") if csv else replies.table(comparison), as_json=json
-    )
+    with open_workspace() as ws:
+        table = comparison.compare(notebook.matching(ws, pattern))
+    report(table, comparison.as_csv(table).rstrip("\n") if csv else replies.table(table), as_json=json)

@@ -1,9 +1,11 @@
 """Searching."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+import gitmem
 from gitmem.render.memory import COMMANDS
 from gitmem.render.recall import recalled
 from gitmem_cli.options import (
@@ -69,7 +71,12 @@ def recall(
     if all_projects:
         from gitmem.features.projects.recall_all import recall_all
 
-        answers = recall_all(ask, most, show_progress)
+        def ask_in(path: Path) -> "Recall":
+            # A look from outside must not train that project's ranking.
+            with gitmem.Memories.open(path, progress=show_progress, record_use=False) as memories:
+                return ask(memories)
+
+        answers = recall_all(ask_in, most)
         report(answers, lambda: answers.text(full=full, why=why), as_json=json)
         return
     with open_memories() as memories:

@@ -8,7 +8,8 @@ from starlette.responses import Response
 
 from gitmem import Memories, Memory
 from gitmem.dashboard.visits import Visit, page
-from gitmem.features.archive import api
+from gitmem.features.archive import entries as archive
+from gitmem.memories import current
 
 _PAGE = 30
 
@@ -17,14 +18,7 @@ def show(visit: Visit) -> Response:
     query, kind, tag = map(visit.text, ("q", "kind", "tag"))
     entries = _entries(visit.memories, visit.glance.version)
     if query:
-        words = query.casefold().split()
-        literal = [
-            e for e in entries if all(w in f"{e.text} {e.details.get('source')}".casefold() for w in words)
-        ]
-        recalled = api.recall(visit.memories, query, limit=_PAGE, all=True).memories
-        entries = list(
-            {entry.id: entry for entry in (*literal, *recalled) if entry.state == "active"}.values()
-        )
+        entries = _found(visit, entries, query)
     entries = [entry for entry in entries if tag in ("", *entry.tags)]
     kinds = Counter(entry.kind for entry in entries)
     entries = [entry for entry in entries if kind in ("", entry.kind)]
@@ -41,6 +35,17 @@ def show(visit: Visit) -> Response:
     )
 
 
+def _found(visit: Visit, entries: list[Memory], query: str) -> list[Memory]:
+    """Those that hold the very words come first."""
+    words = query.casefold().split()
+    literal = [
+        e for e in entries if all(w in f"{e.text} {e.details.get('source')}".casefold() for w in words)
+    ]
+    with current(visit.memories) as ws:
+        recalled = archive.recall(ws, query, limit=_PAGE, all=True).memories
+    return list({entry.id: entry for entry in (*literal, *recalled) if entry.state == "active"}.values())
+
+
 def source_url(source: object) -> str | None:
     """Where a click may lead: only ever to a web page."""
     if not isinstance(source, str):
@@ -55,7 +60,8 @@ def source_url(source: object) -> str | None:
 
 @lru_cache(maxsize=2)
 def _entries(memories: Memories, version: str) -> list[Memory]:
-    return api.listed(memories)
+    with current(memories) as ws:
+        return archive.listed(ws)
 
 
 ROUTES = [page("/{project}/archive", show)]

@@ -6,8 +6,9 @@ from starlette.responses import Response
 
 from gitmem.dashboard.charts import Axis, axis
 from gitmem.dashboard.visits import Visit, page
-from gitmem.features.lab import api
-from gitmem.features.lab.api import Series
+from gitmem.features.lab import comparison, notebook
+from gitmem.features.lab.series import Series
+from gitmem.memories import current
 
 _PAGE = 24
 _ROWS = 100
@@ -26,7 +27,8 @@ class Plot(NamedTuple):
 
 def show(visit: Visit) -> Response:
     query = visit.text("q")
-    found = api.series(visit.memories, query if set(query) & set("*?[") else f"*{query}*")
+    with current(visit.memories) as ws:
+        found = notebook.matching(ws, query if set(query) & set("*?[") else f"*{query}*")
     paging = visit.paging(_PAGE).within(len(found))
     shown = found[paging.part]
     return visit.render(
@@ -35,12 +37,13 @@ def show(visit: Visit) -> Response:
         total=len(found),
         paging=paging,
         series=[(series, plots(series)[-1:]) for series in shown],
-        comparison=api.compare(shown),
+        comparison=comparison.compare(shown),
     )
 
 
 def show_series(visit: Visit) -> Response:
-    series = api.show(visit.memories, visit.text("name"))
+    with current(visit.memories) as ws:
+        series = notebook.one(ws, visit.text("name"))
     return visit.render(
         "series.html",
         series=series,

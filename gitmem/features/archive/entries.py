@@ -1,10 +1,10 @@
 """Adds entries, and finds those that share a source."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gitmem import limits
-from gitmem.core.lookup import Filter, listed
+from gitmem.core import lookup
 from gitmem.core.memory import Memory
 from gitmem.core.saving import Draft, save
 from gitmem.core.vocabulary import clean_text
@@ -12,6 +12,9 @@ from gitmem.core.workspace import Workspace
 from gitmem.documents import to_json
 from gitmem.errors import InputError
 from gitmem.features.archive.source_keys import mentioned_sources, source_key
+
+if TYPE_CHECKING:
+    from gitmem.core.recall import Recall
 
 COLLECTION = "archive"
 EVIDENCE = ("full", "abstract", "unverified")
@@ -30,43 +33,80 @@ def add(
     ws: Workspace,
     text: str,
     *,
-    source: str | None,
-    evidence: str | None,
-    kind: str | None,
-    tags: Sequence[str],
-    replaces: str | None,
-    scope: str | None,
+    source: str | None = None,
+    evidence: str | None = None,
+    kind: str | None = None,
+    tags: Sequence[str] = (),
+    replaces: str | None = None,
+    scope: str | None = None,
 ) -> Added:
-    named = list(mentioned_sources(text := clean_text(text)).values())
-    if not (source := (source or "").strip() or (named[0] if len(named) == 1 else "")):
+    text = clean_text(text)
+    details = {"source": _clean_source(source or "", text), "evidence": _clean_evidence(evidence or "")}
+    if not replaces:  # A successor inherits these.
+        kind, scope = kind or "finding", scope or "user"
+    draft = Draft(text, kind=kind, tags=tags, replaces=replaces, details=details)
+    (saved,) = save(ws, [draft], scope, collection=COLLECTION)
+    entry = saved.view.memory
+    others = [other for other in listed(ws) if other.id != entry.id and _sources(other) & _sources(entry)]
+    return Added(entry, saved.known, others)
+
+
+def recall(
+    ws: Workspace,
+    query: str,
+    *,
+    limit: int = 8,
+    kind: str | None = None,
+    tags: Sequence[str] = (),
+    scope: str | None = None,
+    all: bool = False,
+    min_score: float | None = None,
+) -> "Recall":
+    from gitmem.core.recall import recall
+
+    filter = lookup.Filter(kind, tags, scope=scope, collection=COLLECTION)
+    return recall(ws, query, filter, limit=limit, all=all, as_of=None, min_score=min_score)
+
+
+def listed(
+    ws: Workspace,
+    *,
+    source: str | None = None,
+    kind: str | None = None,
+    tags: Sequence[str] = (),
+    scope: str | None = None,
+    all: bool = False,
+) -> list[Memory]:
+    """Entries of every kind, newest first. With `source`, those that come from it or name it."""
+    filter = lookup.Filter(kind, tags, scope=scope, collection=COLLECTION)
+    found = [view.memory for view in lookup.listed(ws, filter, retired=all)]
+    return found if source is None else [entry for entry in found if source_key(source) in _sources(entry)]
+
+
+def _clean_source(source: str, text: str) -> str:
+    """A text that names exactly one source needs none given."""
+    source = source.strip()
+    named = list(mentioned_sources(text).values())
+    if not source and len(named) == 1:
+        source = named[0]
+    if not source:
         raise InputError(
             "Where is this from?", hint="Give its source: a DOI, an arXiv id or a URL (--source)."
         )
     limits.require_within(
         len(source), limits.SOURCE_CHARACTERS, "characters in the source", hint="Give its DOI."
     )
-    if (evidence := (evidence or "").strip().lower()) not in EVIDENCE:
+    return source
+
+
+def _clean_evidence(evidence: str) -> str:
+    evidence = evidence.strip().lower()
+    if evidence not in EVIDENCE:
         raise InputError(
             "How much of the source did you read?",
             hint="Give its evidence: full, abstract or unverified (--evidence).",
         )
-    details = {"source": source, "evidence": evidence}
-    draft = Draft(
-        text, kind=kind or (None if replaces else "finding"), tags=tags, replaces=replaces, details=details
-    )
-    ((view, known, _),) = save(ws, [draft], scope or (None if replaces else "user"), collection=COLLECTION)
-    others = [
-        entry
-        for entry in citing(ws, _sources(view.memory), Filter(collection=COLLECTION))
-        if entry.id != view.memory.id
-    ]
-    return Added(view.memory, known, others)
-
-
-def citing(ws: Workspace, keys: set[str] | None, filter: Filter, *, retired: bool = False) -> list[Memory]:
-    """The entries that come from one of these sources or name one; without `keys`, all."""
-    found = (view.memory for view in listed(ws, filter, retired=retired))
-    return [entry for entry in found if keys is None or keys & _sources(entry)]
+    return evidence
 
 
 def _sources(entry: Memory) -> set[str]:

@@ -33,8 +33,10 @@ class Guest(NamedTuple):
     error: str | None = None  # why this update failed
 
 
-def add(ws: Workspace, name: str, url: str, *, code: bool) -> Guest:
-    if (place := _place(ws, name)).exists():
+def add(ws: Workspace, name: str, url: str, *, code: bool = True) -> Guest:
+    """With `code`, its default branch is fetched too, and its links are judged against that."""
+    place = _place(ws, name)
+    if place.exists():
         raise InputError(
             f"There is already a guest {place.stem}.", hint="Update it with `git mem guest update`."
         )
@@ -76,7 +78,8 @@ def listed(ws: Workspace) -> list[Guest]:
 
 
 def _place(ws: Workspace, name: str) -> Path:
-    if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,39}", name := name.lower()) or name in _RESERVED:
+    name = name.lower()
+    if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,39}", name) or name in _RESERVED:
         raise InputError(
             f"A guest cannot be called {name[:50]!r}.",
             hint=f"Use letters, digits and dashes, and none of {', '.join(_RESERVED)}.",
@@ -85,7 +88,8 @@ def _place(ws: Workspace, name: str) -> Path:
 
 
 def _existing(ws: Workspace, name: str) -> Path:
-    if not (place := _place(ws, name)).exists():
+    place = _place(ws, name)
+    if not place.exists():
         raise InputError(f"There is no guest {place.stem}.", hint="`git mem guest list` shows them.")
     return place
 
@@ -105,7 +109,8 @@ def _create(ws: Workspace, folder: Path, url: str, code: bool) -> Repository:
 
 
 def _memory_ref(repo: Repository, url: str) -> str:
-    if (ref := transport.find_ref(repo, url)) is None:
+    ref = transport.find_ref(repo, url)
+    if ref is None:
         raise InputError(
             f"{one_line(transport.without_credentials(url))} has no memories.",
             hint="Someone there must run `git mem push` first.",

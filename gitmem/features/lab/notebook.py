@@ -34,7 +34,8 @@ def named(ws: Workspace, name: str) -> View | None:
 
 
 def find_series(ws: Workspace, name: str) -> View:
-    if (view := named(ws, name)) is None:
+    view = named(ws, name)
+    if view is None:
         raise InputError(
             f"There is no series {name!r}.", hint="`git mem lab list` shows them; `lab new` starts one."
         )

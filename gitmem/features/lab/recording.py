@@ -18,8 +18,8 @@ from gitmem.core.workspace import Workspace
 from gitmem.core.writing import Writer, writing
 from gitmem.errors import InputError
 from gitmem.features.lab.notebook import COLLECTION, clean_name, find_series, named, one
-from gitmem.features.lab.rows import Row
-from gitmem.features.lab.series import STATUSES, VERDICTS, Series, read_series
+from gitmem.features.lab.rows import Row, read_rows
+from gitmem.features.lab.series import STATUSES, VERDICTS, Measurement, Series, read_series
 from gitmem.store.fold import Record
 from gitmem.text import counted
 
@@ -37,7 +37,9 @@ class Plan(NamedTuple):
     replaces: str | None = None
 
 
-def start(ws: Workspace, name: str, plan: Plan, *, scope: str | None, time: str | None) -> Series:
+def start(
+    ws: Workspace, name: str, plan: Plan, *, scope: str | None = None, time: str | None = None
+) -> Series:
     name, since = clean_name(name), time and dates.parse_time(time)
     if plan.question is None:
         raise InputError("A series needs a question.", hint="Say what you want to find out with --question.")
@@ -56,7 +58,7 @@ def start(ws: Workspace, name: str, plan: Plan, *, scope: str | None, time: str 
     return one(ws, name)
 
 
-def revise(ws: Workspace, name: str, plan: Plan, *, reason: str | None) -> Series:
+def revise(ws: Workspace, name: str, plan: Plan, *, reason: str | None = None) -> Series:
     if plan == Plan():
         raise InputError("There is nothing to change.", hint="`git mem lab edit -h` lists what can change.")
     with _open(ws, name) as (writer, view, series):
@@ -78,27 +80,27 @@ def revise(ws: Workspace, name: str, plan: Plan, *, reason: str | None) -> Serie
 def measure(
     ws: Workspace,
     name: str,
-    rows: Sequence[Row],
+    pairs: Sequence[str] = (),
     *,
-    time: str | None,
-    replaces: str | None,
-    reason: str | None,
+    table: str | None = None,
+    decimal: str | None = None,
+    time: str | None = None,
+    replaces: str | None = None,
+    reason: str | None = None,
 ) -> tuple[Series, int]:
-    """With `replaces`, the one row corrects that measurement and keeps its other values."""
+    """Add one measurement from KEY=VALUE pairs, or each row of `table`. Says how many.
+
+    With `replaces`, the one row corrects that measurement and keeps its other values.
+    """
+    rows = read_rows(pairs, table, decimal)
     since, uncommitted = time and dates.parse_time(time), _has_uncommitted_changes(ws)
     with _open(ws, name) as (writer, view, series):
         supersedes = None
         if replaces is not None:
-            prefix = replaces.strip("[]").lower()
-            wrong = [m for m in series.standing if prefix and m.id.startswith(prefix)]
-            if len(wrong) != 1 or len(rows) != 1:
-                raise InputError(
-                    f"{replaces!r} must name one standing measurement, and one row must replace it.",
-                    hint=f"`git mem lab show {series.name}` lists their ids.",
-                )
-            rows = [rows[0]._replace(values=wrong[0].values | rows[0].values)]
-            since = since or (wrong[0].time if wrong[0].backdated else None)
-            supersedes = [event.id for event in view.record.events if event.id.startswith(wrong[0].id)]
+            wrong = _measurement_to_correct(series, replaces, rows)
+            rows = [rows[0]._replace(values=wrong.values | rows[0].values)]
+            since = since or (wrong.time if wrong.backdated else None)
+            supersedes = [event.id for event in view.record.events if event.id.startswith(wrong.id)]
         for row in rows:
             value = {
                 "values": [{"name": n, **q._asdict()} for n, q in row.values.items()],
@@ -118,11 +120,12 @@ def conclude(
     name: str,
     verdict: str,
     *,
-    conclusion: str | None,
-    files: Sequence[str],
-    remember: bool,
-    time: str | None,
+    conclusion: str | None = None,
+    files: Sequence[str] = (),
+    remember: bool = False,
+    time: str | None = None,
 ) -> Series:
+    """With `files` or `remember`, the result also becomes a `measurement` memory."""
     series, since = one(ws, name), time and dates.parse_time(time)
     verdict = _one_of(verdict, VERDICTS, "verdict")
     conclusion = conclusion and clean_text(conclusion)
@@ -165,36 +168,62 @@ def _apply(
 
     if plan.criterion is not None:
         note("criterion", {"text": clean_text(plan.criterion)})
-    given = {"command": plan.command, "seed": plan.seed, "machine": plan.machine}
-    if recipe := {part: clean_text(value) for part, value in given.items() if value is not None}:
-        kept = (
-            {"command": before.recipe.command, "seed": before.recipe.seed} if before and before.recipe else {}
-        )
-        here = {"machine": f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"}
-        note(
-            "recipe", kept | ({} if since else {**here, "uncommitted": _has_uncommitted_changes(ws)}) | recipe
-        )
+    recipe = _recipe(ws, plan, before, backdated=bool(since))
+    if recipe:
+        note("recipe", recipe)
     if plan.status is not None:
         note("status", {"status": _one_of(plan.status, STATUSES, "status")})
-    cited = [find(ws, id) for id in plan.cites]
-    older = [find_series(ws, plan.replaces)] if plan.replaces else []
-    for view in cited + older:
-        if (view.scope == "private" != writer.scope) or view.record.id == getattr(to, "id", to):
-            raise InputError(
-                f"{view.memory.short_id} is private, or is this series itself.",
-                hint="Name one that its readers can see.",
-            )
+    own_id = to.id if isinstance(to, Record) else to
+    cited = [_visible(find(ws, id), own_id, writer.scope) for id in plan.cites]
     if cited:
         note("cites", {"memories": [view.memory.id for view in cited]})
-    if older:
-        note("supersedes", {"series": older[0].record.key})
+    if plan.replaces:
+        older = _visible(find_series(ws, plan.replaces), own_id, writer.scope)
+        note("supersedes", {"series": older.record.key})
+
+
+def _recipe(ws: Workspace, plan: Plan, before: Series | None, *, backdated: bool) -> dict[str, Any]:
+    """Empty if the plan changes no part of it."""
+    parts = {"command": plan.command, "seed": plan.seed, "machine": plan.machine}
+    given = {part: clean_text(value) for part, value in parts.items() if value is not None}
+    if not given:
+        return {}
+    recipe: dict[str, Any] = {}
+    if before and before.recipe:
+        recipe |= {"command": before.recipe.command, "seed": before.recipe.seed}
+    if not backdated:
+        recipe["machine"] = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"
+        recipe["uncommitted"] = _has_uncommitted_changes(ws)
+    return recipe | given
+
+
+def _visible(view: View, own_id: str, own_scope: str) -> View:
+    if (view.scope == "private" and own_scope != "private") or view.record.id == own_id:
+        raise InputError(
+            f"{view.memory.short_id} is private, or is this series itself.",
+            hint="Name one that its readers can see.",
+        )
+    return view
+
+
+def _measurement_to_correct(series: Series, id: str, rows: Sequence[Row]) -> Measurement:
+    prefix = id.strip("[]").lower()
+    found = [m for m in series.standing if prefix and m.id.startswith(prefix)]
+    if len(found) != 1 or len(rows) != 1:
+        raise InputError(
+            f"{id!r} must name one standing measurement, and one row must replace it.",
+            hint=f"`git mem lab show {series.name}` lists their ids.",
+        )
+    return found[0]
 
 
 def _as_fact(series: Series, verdict: str, conclusion: str | None) -> str:
     values = ", ".join(f"{name} {value}" for name, value in series.latest.items())
     judged = f"{series.criterion}: {verdict}" if series.criterion else verdict
+    if conclusion and conclusion[-1].isalnum():
+        conclusion += "."
     lines = (
-        conclusion and conclusion + "." * conclusion[-1].isalnum(),
+        conclusion,
         series.question,
         f"Lab series {series.name} ({judged}).",
         values and f"Last values: {values}",
@@ -203,7 +232,8 @@ def _as_fact(series: Series, verdict: str, conclusion: str | None) -> str:
 
 
 def _one_of(written: str, options: Sequence[str], what: str) -> str:
-    if (word := "-".join(written.lower().replace("_", " ").split())) not in options:
+    word = "-".join(written.lower().replace("_", " ").split())
+    if word not in options:
         raise InputError(f"There is no {what} {written[:40]!r}.", hint=f"Use one of {', '.join(options)}.")
     return word
 

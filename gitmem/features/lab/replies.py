@@ -9,7 +9,7 @@ from gitmem.text import counted, one_line
 
 if TYPE_CHECKING:
     from gitmem.features.lab.comparison import Comparison
-    from gitmem.features.lab.series import Measurement, Series
+    from gitmem.features.lab.series import Criterion, Measurement, Series
 
 _MEASUREMENTS_SHOWN = 30
 _BACKDATED = "entered later"
@@ -24,8 +24,10 @@ def line(series: Series) -> str:
     concluded = series.result and series.status == "done"
     notes = [series.result.verdict if series.result and concluded else series.status]
     notes.append(counted(len(series.standing), "measurement"))
-    notes += [f"replaced by {', '.join(series.replaced_by)}"] * bool(series.replaced_by)
-    notes += [_BACKDATED] * series.backdated
+    if series.replaced_by:
+        notes.append(f"replaced by {', '.join(series.replaced_by)}")
+    if series.backdated:
+        notes.append(_BACKDATED)
     needs = f" Needs attention: {', '.join(attention(series))}" if series.attention else ""
     return one_line(f"{series.name}: {one_line(series.question, 80)} ({'; '.join(notes)}){needs}")
 
@@ -48,29 +50,42 @@ def concluded(series: Series) -> str:
 
 
 def shown(series: Series, *, full: bool = False) -> str:
-    rows = [
+    hidden = 0 if full else max(0, len(series.measurements) - _MEASUREMENTS_SHOWN)
+    heading = (
         f"{series.name} [{series.id[:-8]}] {series.status}; {series.scope}; started {series.created[:10]}"
-    ]
-    rows[0] += f" ({_BACKDATED})" * series.backdated
-    rows.append(f"Question: {series.question}")
-    for criterion in series.criteria:
-        notes = [_when(criterion.time), *[_BACKDATED] * criterion.backdated]
-        notes += ["set after measuring"] * criterion.after_measuring + [criterion.reason or ""]
-        label = "Criterion" if criterion is series.criteria[-1] else "Earlier criterion"
-        rows.append(f"{label}: {criterion.text} ({'; '.join(filter(None, notes))})")
-    if recipe := series.recipe:
+    )
+    rows = [f"{heading} ({_BACKDATED})" if series.backdated else heading, f"Question: {series.question}"]
+    rows += [f"Earlier criterion: {_criterion(criterion)}" for criterion in series.criteria[:-1]]
+    rows += [f"Criterion: {_criterion(criterion)}" for criterion in series.criteria[-1:]]
+    rows += _particulars(series)
+    if series.measurements:
+        rows.append(f"Measurements: ({hidden} earlier ones need --full)" if hidden else "Measurements:")
+    return "\n".join([*map(one_line, rows), *map(_measurement, series.measurements[hidden:])])
+
+
+def _criterion(criterion: Criterion) -> str:
+    notes = (
+        _when(criterion.time),
+        _BACKDATED if criterion.backdated else None,
+        "set after measuring" if criterion.after_measuring else None,
+        criterion.reason,
+    )
+    return f"{criterion.text} ({'; '.join(filter(None, notes))})"
+
+
+def _particulars(series: Series) -> list[str]:
+    recipe, result, rows = series.recipe, series.result, []
+    if recipe:
         parts = (recipe.command, recipe.seed and f"seed {recipe.seed}", recipe.machine, _at(*recipe[3:]))
         rows.append(f"Recipe: {'; '.join(filter(None, parts))}")
     lists = {"Cites": [id[:-8] for id in series.cites], "Replaces": series.replaces}
     lists |= {"Replaced by": series.replaced_by, "Needs attention": attention(series)}
     rows += [f"{label}: {', '.join(items)}" for label, items in lists.items() if items]
-    if result := series.result:
+    if result:
         rows.append(f"Result: {result.verdict}, {_when(result.time)}. {result.conclusion or ''}")
-        rows += [f"Saved as the memory {result.memory[:8]}"] if result.memory else []
-    hidden = 0 if full else max(0, len(series.measurements) - _MEASUREMENTS_SHOWN)
-    if series.measurements:
-        rows.append("Measurements:" + (f" ({hidden} earlier ones need --full)" if hidden else ""))
-    return "\n".join([*map(one_line, rows), *map(_measurement, series.measurements[hidden:])])
+    if result and result.memory:
+        rows.append(f"Saved as the memory {result.memory[:8]}")
+    return rows
 
 
 def table(comparison: Comparison) -> str:
@@ -84,7 +99,11 @@ def table(comparison: Comparison) -> str:
 def _measurement(measurement: Measurement) -> str:
     values = ", ".join(f"{name}={value}" for name, value in measurement.values.items())
     replaced = measurement.replaced_by and f"replaced by {measurement.replaced_by[:8]}"
-    notes = (_at(measurement.commit, measurement.uncommitted), _BACKDATED * measurement.backdated, replaced)
+    notes = (
+        _at(measurement.commit, measurement.uncommitted),
+        _BACKDATED if measurement.backdated else None,
+        replaced,
+    )
     said = "; ".join(filter(None, (*notes, measurement.reason)))
     return "  " + one_line(
         f"{measurement.id[:8]} {_when(measurement.time)} {values}" + (f" ({said})" if said else "")
@@ -92,7 +111,9 @@ def _measurement(measurement: Measurement) -> str:
 
 
 def _at(commit: str | None, uncommitted: bool) -> str:
-    return f"at {commit[:8]}" + " plus uncommitted changes" * uncommitted if commit else ""
+    if not commit:
+        return ""
+    return f"at {commit[:8]} plus uncommitted changes" if uncommitted else f"at {commit[:8]}"
 
 
 def _when(time: str) -> str:

@@ -21,6 +21,7 @@ from gitmem.features.lab.quantities import (
 
 _TIME_COLUMNS = ("date", "time", "timestamp", "datetime")
 _NO_VALUE = " \t\xa0-:`"  # all that an empty row holds, or a Markdown table's rule or fence
+_ROWS_SEARCHED_FOR_HEADER = 20
 _TABLE_HINT = "The table needs a header row, then one measurement on each row."
 Cells = list[tuple[str, str | float]]  # name and value, as written
 
@@ -31,8 +32,15 @@ class Row(NamedTuple):
     place: str | None = None
 
 
+def read_rows(pairs: Sequence[str], table: str | None, decimal: str | None) -> list[Row]:
+    if pairs and table is not None:
+        raise InputError("There are both values and a file.", hint="Give one or the other.")
+    return [from_pairs(pairs, decimal)] if table is None else from_text(table, decimal)
+
+
 def from_pairs(pairs: Sequence[str], decimal: str | None = None) -> Row:
-    if bad := [pair for pair in pairs if not all(part.strip() for part in pair.partition("="))]:
+    bad = [pair for pair in pairs if not all(part.strip() for part in pair.partition("="))]
+    if bad:
         raise InputError(
             f"{bad[0][:60]!r} is not KEY=VALUE.", hint="Write values like latency=12.5ms hits=40."
         )
@@ -61,31 +69,29 @@ def from_text(text: str, decimal: str | None = None) -> list[Row]:
 
 def _mark(table: Mapping[str, Cells], decimal: str | None, usual: str | None) -> str | None:
     if decimal:
-        if decimal.lower() not in DECIMAL_MARKS:
-            raise InputError(f"There is no decimal mark {decimal!r}.", hint="Use point or comma.")
-        return DECIMAL_MARKS[decimal.lower()]
+        return _named_mark(decimal)
     written = [value for cells in table.values() for _, value in cells if isinstance(value, str)]
-    if marks := decimal_marks(written):
+    marks = decimal_marks(written)
+    if marks:
         return marks.pop() if len(marks) == 1 else None
     return None if any("," in value and is_number(value) for value in written) else usual
+
+
+def _named_mark(decimal: str) -> str:
+    if decimal.lower() not in DECIMAL_MARKS:
+        raise InputError(f"There is no decimal mark {decimal!r}.", hint="Use point or comma.")
+    return DECIMAL_MARKS[decimal.lower()]
 
 
 def _row(cells: Cells, mark: str | None) -> Row:
     limits.require_within(
         len(cells), limits.LAB_COLUMNS, "values in one measurement", hint="Keep those you compare."
     )
-    named = {name.strip().lower(): value for name, value in cells}
-    # The long form has one value on each row, with its name and unit beside it.
-    label = next((column for column in ("key", "metric", "name") if column in named), None)
-    if "value" in named and (label or "unit" in named):
-        name = f"{named[label] if label else 'value'}" + (f" ({named['unit']})" if named.get("unit") else "")
-        rest = [cell for cell in cells if cell[0].strip().lower() not in (label, "value", "unit")]
-        cells = [*rest, (name, named["value"])]
-    values, time = dict[str, Quantity](), None
-    for written, value in cells:
+    values, time_parts = dict[str, Quantity](), []
+    for written, value in _from_long_form(cells):
         name, unit = name_and_unit(written)
-        if isinstance(value, str) and name in _TIME_COLUMNS and (name == "date" or not is_number(value)):
-            time = f"{time} {value}" if time else value
+        if _is_time(name, value):
+            time_parts.append(str(value))
             continue
         if name in values:
             raise InputError(f"There are two values named {name}.", hint="Give each its own name.")
@@ -93,7 +99,25 @@ def _row(cells: Cells, mark: str | None) -> Row:
         values[name] = quantity._replace(unit=quantity.unit or unit)
     if not values:
         raise InputError("There are no values.", hint="Give KEY=VALUE pairs, or a table with --batch FILE.")
-    return Row(values, time and dates.parse_time(time))
+    return Row(values, dates.parse_time(" ".join(time_parts)) if time_parts else None)
+
+
+def _is_time(name: str, value: str | float) -> bool:
+    """A column `time` that holds a number is a duration."""
+    return isinstance(value, str) and name in _TIME_COLUMNS and (name == "date" or not is_number(value))
+
+
+def _from_long_form(cells: Cells) -> Cells:
+    """The long form has one value on each row, with its name and unit beside it."""
+    named = {name.strip().lower(): value for name, value in cells}
+    label = next((column for column in ("key", "metric", "name") if column in named), None)
+    if "value" not in named or not (label or "unit" in named):
+        return cells
+    name = str(named[label]) if label else "value"
+    if named.get("unit"):
+        name += f" ({named['unit']})"
+    rest = [cell for cell in cells if cell[0].strip().lower() not in (label, "value", "unit")]
+    return [*rest, (name, named["value"])]
 
 
 def _json_lines(lines: Sequence[tuple[int, str]]) -> dict[str, Cells]:
@@ -129,19 +153,13 @@ def _csv(text: str) -> tuple[dict[str, Cells], bool]:
         raise InputError("The table has no header row that names its columns.", hint=_TABLE_HINT)
     table: dict[str, Cells] = {}
     for place, row in rows.items():
-        if len(row) < len("\0".join(header).rstrip("\0").split("\0")) or any(row[len(header) :]):
-            raise InputError(
-                f"It has {len(row)} cells, and the header has {len(header)}.", hint=_TABLE_HINT
-            ).at(place)
-        if row[0].lower().rstrip(":") in ("total", "totals", "sum", "average", "mean"):
-            raise InputError(f"{row[0]} is a summary, not a measurement.", hint="Remove that row.").at(place)
+        _require_measurement(row, header, place)
         if row != header:
             table[place] = [(name, cell) for name, cell in zip(header, row, strict=False) if cell]
     return table, delimiter == "," or len(header) == 1
 
 
 def _under_header(text: str, delimiter: str) -> tuple[list[str], dict[str, list[str]]]:
-    """The header is the fullest row above the first number; what stands over it is a title."""
     reader = csv.reader(
         io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=delimiter != "\t"
     )
@@ -153,18 +171,31 @@ def _under_header(text: str, delimiter: str) -> tuple[list[str], dict[str, list[
         ]
     except csv.Error as error:
         raise InputError(f"Not CSV: {error}.", hint=_TABLE_HINT).at(f"Line {reader.line_num}") from None
-    filled = [0 if any(map(is_number, row)) else sum(map(bool, row)) for _, row in rows[:20]]
-    if not any(filled):
-        return [], dict(rows)
-    at = filled.index(max(filled))
-    while max(filled) == 1 and filled[at + 1 : at + 2] == [1] and 0 in filled:
+    at = _header_position([row for _, row in rows[:_ROWS_SEARCHED_FOR_HEADER]])
+    return ([], dict(rows)) if at is None else (rows[at][1], dict(rows[at + 1 :]))
+
+
+def _header_position(rows: list[list[str]]) -> int | None:
+    """The header is the fullest row without a number; what stands over it is a title."""
+    words = [0 if any(map(is_number, row)) else sum(map(bool, row)) for row in rows]
+    if not any(words):
+        return None
+    at = words.index(max(words))
+    # In a table of one column, a title is as full as the header below it.
+    while max(words) == 1 and words[at + 1 : at + 2] == [1] and 0 in words:
         at += 1
-    if any(
-        not count and sum(map(bool, row)) >= filled[at]
-        for count, (_, row) in zip(filled[:at], rows, strict=False)
-    ):
-        return [], dict(rows)  # Measurements stand above it, so it is one of them.
-    return rows[at][1], dict(rows[at + 1 :])
+    measurements_above = any(not words[n] and sum(map(bool, rows[n])) >= words[at] for n in range(at))
+    return None if measurements_above else at
+
+
+def _require_measurement(row: list[str], header: list[str], place: str) -> None:
+    named_columns = max(number for number, name in enumerate(header, 1) if name)
+    if len(row) < named_columns or any(row[len(header) :]):
+        raise InputError(f"It has {len(row)} cells, and the header has {len(header)}.", hint=_TABLE_HINT).at(
+            place
+        )
+    if row[0].lower().rstrip(":") in ("total", "totals", "sum", "average", "mean"):
+        raise InputError(f"{row[0]} is a summary, not a measurement.", hint="Remove that row.").at(place)
 
 
 def _require_numbers(rows: Sequence[Row]) -> None:

@@ -88,21 +88,12 @@ class Series(NamedTuple):
 
 def read_series(view: View, quiet_before: str) -> Series:
     """`replaced_by` stays empty: only the other series know it."""
+    events = list(_valid_annotations(view))
     notes: dict[str, list[Event]] = {name: [] for name in _SHAPES}
-    status = "planned"
-    for event in _valid_annotations(view):
-        notes[name := event.data["name"]].append(event)
-        told = event.data["value"]["status"] if name == "status" else status
-        status = {"measurement": "running", "result": "done"}.get(name, told)
-    measured, results = notes["measurement"], notes["result"]
+    for event in events:
+        notes[event.data["name"]].append(event)
+    measured, status = notes["measurement"], _status(events)
     criteria = [_criterion(event, measured) for event in notes["criterion"]]
-    under_way = status in ("planned", "running")
-    attention = {
-        "quiet": under_way and view.memory.updated < quiet_before,
-        "no-result": status == "running" and bool(measured),
-        "no-criterion": under_way and not criteria,
-    }
-    successors = {old: event.id for event in measured for old in event.data.get("supersedes", ())}
     return Series(
         id=view.memory.id,
         name=view.record.key or view.record.id,
@@ -112,18 +103,44 @@ def read_series(view: View, quiet_before: str) -> Series:
         criterion=criteria[-1].text if criteria else None,
         criteria=criteria,
         recipe=_recipe(notes["recipe"][-1]) if notes["recipe"] else None,
-        measurements=[
-            _measurement(e, successors) for e in sorted(measured, key=lambda e: (e.since, e.recorded))
-        ],
-        result=_result(results[-1]) if results else None,
+        measurements=_measurements(measured),
+        result=_result(notes["result"][-1]) if notes["result"] else None,
         cites=list(dict.fromkeys(id for event in notes["cites"] for id in event.data["value"]["memories"])),
         replaces=list(dict.fromkeys(event.data["value"]["series"] for event in notes["supersedes"])),
         replaced_by=[],
         created=view.memory.created,
         updated=view.memory.updated,
         backdated=_is_backdated(view.record.first),
-        attention=[name for name, needed in attention.items() if needed],
+        attention=_attention(status, notes, quiet=view.memory.updated < quiet_before),
     )
+
+
+def _status(events: list[Event]) -> str:
+    status = "planned"
+    for event in events:
+        match event.data["name"]:
+            case "status":
+                status = event.data["value"]["status"]
+            case "measurement":
+                status = "running"
+            case "result":
+                status = "done"
+    return status
+
+
+def _attention(status: str, notes: dict[str, list[Event]], *, quiet: bool) -> list[str]:
+    under_way = status in ("planned", "running")
+    needs = {
+        "quiet": under_way and quiet,
+        "no-result": status == "running" and notes["measurement"],
+        "no-criterion": under_way and not notes["criterion"],
+    }
+    return [name for name, needed in needs.items() if needed]
+
+
+def _measurements(measured: list[Event]) -> list[Measurement]:
+    successors = {old: event.id for event in measured for old in event.data.get("supersedes", ())}
+    return [_measurement(e, successors) for e in sorted(measured, key=lambda e: (e.since, e.recorded))]
 
 
 def _valid_annotations(view: View) -> Iterator[Event]:

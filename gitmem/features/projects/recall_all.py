@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from gitmem.core.recall import Recall
@@ -9,8 +10,6 @@ from gitmem.errors import GitmemError, InputError, NoRepositoryError
 from gitmem.features.projects import listing
 from gitmem.features.projects.listing import Project
 from gitmem.git.repository import Repository
-from gitmem.memories import Memories
-from gitmem.progress import Progress
 from gitmem.render.memory import COMMANDS
 from gitmem.render.recall import recalled
 from gitmem.text import one_line
@@ -39,7 +38,7 @@ class Answers(NamedTuple):
         return "\n\n".join([*(blocks or ["No memory fits, in any project."]), *self.notices])
 
 
-def recall_all(ask: Callable[[Memories], Recall], limit: int, progress: Progress | None = None) -> Answers:
+def recall_all(ask: Callable[[Path], Recall], limit: int) -> Answers:
     """Keep the `limit` best of all the answers to `ask`. One damaged repository does not hold the others."""
     answers: list[tuple[Project, Recall]] = []
     notices = []
@@ -48,14 +47,13 @@ def recall_all(ask: Callable[[Memories], Recall], limit: int, progress: Progress
             notices.append(f"{project.name} is gone. To drop it: git mem projects remove {project.name}")
             continue
         try:
-            # A look from outside must not train that project's ranking.
-            with Memories.open(project.path, progress=progress, record_use=False) as memories:
-                answers.append((project, recall := ask(memories)))
+            recall = ask(project.path)
         except GitmemError as error:
             notices.append(f"{project.name} was not searched. {error.message}")
             if isinstance(error, InputError) and not answers:
                 raise  # The query is at fault, not the project.
         else:
+            answers.append((project, recall))
             notices += [recall.notice] if recall.notice else []
     return Answers(list(_best(answers, limit)), [one_line(notice) for notice in dict.fromkeys(notices)])
 

@@ -6,7 +6,7 @@ TOOL_SET = "archive"
 
 
 def register(server: Server) -> None:
-    from gitmem.features.archive import api
+    from gitmem.features.archive import entries, replies
     from gitmem.render.memory import TOOLS, line
     from gitmem.render.recall import recalled
 
@@ -21,25 +21,22 @@ def register(server: Server) -> None:
     ) -> str:
         """Save what a publication says. source: its DOI, arXiv id or URL. evidence: how much you read: full,
         abstract or unverified. kind: finding, method, survey, resource, gap, lead or rejected."""
-        added = api.add(
-            server.memories,
-            text,
-            source=source,
-            evidence=evidence,
-            kind=kind,
-            tags=tags or (),
-            replaces=replaces,
-        )
-        return api.added(added)
+        with server.workspace() as ws:
+            added = entries.add(
+                ws, text, source=source, evidence=evidence, kind=kind, tags=tags or (), replaces=replaces
+            )
+        return replies.added(added)
 
     @server.reads
     def archive_recall(query: str, limit: int = 8, kind: str | None = None, tag: str | None = None) -> str:
         """Search the literature archive by meaning."""
-        found = api.recall(server.memories, query, limit=limit, kind=kind, tags=[tag] if tag else ())
+        with server.workspace() as ws:
+            found = entries.recall(ws, query, limit=limit, kind=kind, tags=[tag] if tag else ())
         return recalled(found, TOOLS)
 
     @server.reads
     def archive_source(source: str) -> str:
         """List the entries for a DOI, arXiv id or URL, rejected ones too. Use it before reading a source."""
-        found = api.listed(server.memories, source=source)
+        with server.workspace() as ws:
+            found = entries.listed(ws, source=source)
         return "\n".join(map(line, found)) or "The archive has nothing from this source."

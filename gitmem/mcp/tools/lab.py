@@ -6,7 +6,7 @@ TOOL_SET = "lab"
 
 
 def register(server: Server) -> None:
-    from gitmem.features.lab import api, replies
+    from gitmem.features.lab import comparison, notebook, recording, replies
 
     @server.writes
     def lab_new(
@@ -19,8 +19,9 @@ def register(server: Server) -> None:
         replaces: str | None = None,
     ) -> str:
         """Start a series of measurements. Set the criterion for success before you measure."""
-        plan = api.Plan(question, criterion, command, seed, cites=cites or (), replaces=replaces)
-        return replies.shown(api.new(server.memories, name, plan))
+        plan = recording.Plan(question, criterion, command, seed, cites=cites or (), replaces=replaces)
+        with server.workspace() as ws:
+            return replies.shown(recording.start(ws, name, plan))
 
     @server.writes
     def lab_edit(
@@ -28,15 +29,17 @@ def register(server: Server) -> None:
     ) -> str:
         """Change a series. status: planned, running, paused, done or abandoned. Once measured, a new
         criterion needs a reason."""
-        plan = api.Plan(criterion=criterion, status=status)
-        return replies.shown(api.edit(server.memories, name, plan, reason=reason))
+        plan = recording.Plan(criterion=criterion, status=status)
+        with server.workspace() as ws:
+            return replies.shown(recording.revise(ws, name, plan, reason=reason))
 
     @server.writes
     def lab_measure(
         name: str, values: list[str], replaces: str | None = None, reason: str | None = None
     ) -> str:
         """Add one measurement, as values like latency=12.5ms. replaces: the id of a wrong one."""
-        return replies.measured(*api.measure(server.memories, name, values, replaces=replaces, reason=reason))
+        with server.workspace() as ws:
+            return replies.measured(*recording.measure(ws, name, values, replaces=replaces, reason=reason))
 
     @server.writes
     def lab_result(
@@ -44,17 +47,20 @@ def register(server: Server) -> None:
     ) -> str:
         """Judge a series: met, not-met, inconclusive or observation. With files, the result also becomes a
         memory that goes stale with that code."""
-        return replies.concluded(
-            api.result(server.memories, name, verdict, conclusion=conclusion, files=files or ())
-        )
+        with server.workspace() as ws:
+            return replies.concluded(
+                recording.conclude(ws, name, verdict, conclusion=conclusion, files=files or ())
+            )
 
     @server.reads
     def lab_show(name: str) -> str:
         """Read a series with its measurements and history."""
-        return replies.shown(api.show(server.memories, name))
+        with server.workspace() as ws:
+            return replies.shown(notebook.one(ws, name))
 
     @server.reads
     def lab_list(pattern: str = "*", compare: bool = False) -> str:
         """List the series that match, and what needs attention. compare=true gives a table of their values."""
-        found = api.series(server.memories, pattern)
-        return replies.table(api.compare(found)) if compare else replies.listed(found)
+        with server.workspace() as ws:
+            found = notebook.matching(ws, pattern)
+        return replies.table(comparison.compare(found)) if compare else replies.listed(found)
