@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from gitmem import dates
+from gitmem.cache import queries
 from gitmem.catching_up import take_in
 from gitmem.core import changes, usage
 from gitmem.core.lookup import Filter, find, listed
@@ -84,14 +85,15 @@ class Memories:
         tags: Sequence[str] = (),
         replaces: str | None = None,
         key: str | None = None,
+        when: str | None = None,
         scope: str | None = None,
         everywhere: bool = False,
         allow_secret: bool = False,
     ) -> Saved:
-        """Save one fact. A successor keeps the links, kind and tags that are not given again."""
+        """Save one fact. A successor keeps the links and labels that are not given again."""
         from gitmem.core.related import preparing, related
 
-        draft = Draft(text, files=files, kind=kind, tags=tags, replaces=replaces, key=key)
+        draft = Draft(text, files=files, kind=kind, tags=tags, replaces=replaces, key=key, when=when)
         with self._current(allow_secret=allow_secret) as ws:
             with preparing(ws, text):
                 ((view, known, replaced),) = save(ws, [draft], scope, everywhere=everywhere)
@@ -224,7 +226,7 @@ class Memories:
             ws.close()
             ws.cache.rebuild()
             current_index(ws).fill()
-            return int(ws.cache.rows("SELECT count(*) FROM records")[0][0])
+            return queries.count_records(ws.cache)
 
     def close(self) -> None:
         with self._lock:

@@ -7,7 +7,7 @@ from gitmem.store.fold import Record
 from gitmem.text import text_digest
 
 # A digest of the code that decides what the cache holds. tests/core/test_cache.py gives the new one.
-SCHEMA_VERSION = "c2a60625"
+SCHEMA_VERSION = "697a7187"
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS tips (scope TEXT PRIMARY KEY, tip TEXT) WITHOUT ROWID;

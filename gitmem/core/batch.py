@@ -9,7 +9,7 @@ from gitmem import limits
 from gitmem.core.saving import Draft
 from gitmem.errors import InputError, LimitError
 
-_STRINGS = ("text", "kind", "session", "time", "key", "replaces")
+_STRINGS = ("text", "when", "kind", "session", "time", "key", "replaces")
 _LISTS = ("files", "tags")
 _HINT = 'Each line is one object, such as {"text": "Deploys need the VPN", "files": ["deploy.sh"]}.'
 

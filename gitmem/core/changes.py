@@ -1,17 +1,19 @@
 """Changes to a memory. Each adds events; nothing is deleted."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from gitmem import limits
 from gitmem.core.lookup import find
 from gitmem.core.memory import Memory
 from gitmem.core.views import View, views
-from gitmem.core.vocabulary import clean_text
+from gitmem.core.vocabulary import as_list, clean_text
 from gitmem.core.workspace import Workspace
 from gitmem.core.writing import Writer, writing
 from gitmem.errors import InputError, LinkError
 from gitmem.freshness.citations import parse_citation
+from gitmem.store import labels
+from gitmem.store.fold import Record
 from gitmem.store.links import Link
 
 
@@ -28,6 +30,7 @@ def change(ws: Workspace, ids: Sequence[str], action: Callable[[Writer, View], o
 
 
 def cite(ws: Workspace, files: Sequence[str], text: str, scope: str) -> tuple[Link, ...]:
+    files = as_list(files)
     limits.require_within(
         len(files), limits.LINKS, "links", hint="Link only the code that the fact rests on."
     )
@@ -86,6 +89,16 @@ def edit(
         "reason": reason,
     }
     writer.add("edit", view.record, data)
+
+
+def label(writer: Writer, record: Record, wanted: Mapping[str, Any]) -> None:
+    """Give a memory these clean labels, unless it has them. Tags are added, and those in `untag` removed."""
+    data = labels.changes(record.labels, wanted)
+    if "tags" in data:
+        total = len(labels.apply(record.labels, data)["tags"])
+        limits.require_within(total, limits.TAGS, f"tags on {record.id[:8]}", hint="Remove some first.")
+    if data:
+        writer.add("label", record, data)
 
 
 def retire(

@@ -49,6 +49,7 @@ class Memory(NamedTuple):
     proposed: tuple[Conflict, ...]  # other people's changes that await review
     details: dict[str, Any]  # what its collection adds, such as an archive entry's source
     etag: str  # changes with every event, and with what this checkout shows
+    when: str | None = None  # the tasks or symptoms that should bring it up
 
     @property
     def title(self) -> str:

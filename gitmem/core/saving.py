@@ -8,11 +8,12 @@ from gitmem.cache import queries
 from gitmem.core import changes
 from gitmem.core.lookup import find
 from gitmem.core.views import View, active, views
-from gitmem.core.vocabulary import clean_kind, clean_label, clean_tags, clean_text
+from gitmem.core.vocabulary import clean_label, clean_labels, clean_text
 from gitmem.core.workspace import Workspace
 from gitmem.core.writing import Writer, writing
 from gitmem.errors import InputError, LinkError
 from gitmem.progress import track
+from gitmem.store import labels
 from gitmem.store.events import Event
 from gitmem.store.fold import Record, fold
 from gitmem.text import text_digest
@@ -33,6 +34,7 @@ class Draft(NamedTuple):
     details: dict[str, Any] | None = None
     source: str | None = None  # where an import found it
     place: str | None = None  # how an error names this draft, such as "Line 3"
+    when: str | None = None  # the tasks or symptoms that should bring it up
 
 
 class Outcome(NamedTuple):
@@ -99,15 +101,15 @@ class _Batch:
         text = clean_text(draft.text)
         since = dates.parse_time(draft.time) if draft.time else None
         session = clean_label(draft.session, "session") if draft.session else None
+        links = changes.cite(ws, draft.files, text, writer.scope)
         data = {
             "text": text,
-            "links": [link.stored() for link in changes.cite(ws, draft.files, text, writer.scope)] or None,
-            "kind": clean_kind(draft.kind, self._collection) if draft.kind else None,
-            "tags": clean_tags(draft.tags) or None,
-            "globs": [clean_label(glob, "glob") for glob in draft.globs] or None,
-            "key": None if draft.key is None else clean_label(draft.key, "key"),
+            "links": [link.stored() for link in links] or None,
             "details": draft.details,
             "source": draft.source,
+            **labels.stated(
+                clean_labels(draft._replace(kind=draft.kind or None)._asdict(), self._collection)
+            ),
         }
         old = _predecessor(ws, draft, writer.scope, self._collection)
         if old:
@@ -155,13 +157,9 @@ class _Batch:
         versions = [[link.stored() for link in version.links] for version in revision.versions]
         if data["links"] and data["links"] not in versions:
             self._writer.add("confirm", record, {"revision": revision.id, "links": data["links"]})
-        labels = {
-            "kind": data["kind"] if data["kind"] != record.kind else None,
-            "tags": [tag for tag in data["tags"] or () if tag not in record.tags] or None,
-            "key": data["key"] if data["key"] != record.key else None,
-        }
-        if any(labels.values()):
-            self._writer.add("label", record, labels)
+        # Forms and agents send the default kind without meaning to change one.
+        wanted = {name: value for name, value in data.items() if (name, value) != ("kind", "note")}
+        changes.label(self._writer, record, wanted)
 
     def _inherited(self, old: View | None, text: str) -> dict[str, Any]:
         """A successor keeps what its caller did not restate."""
@@ -171,12 +169,4 @@ class _Batch:
             links = changes.links_for(self._ws, old, text, ())
         except LinkError:
             links = []
-        record = old.record
-        kept = {
-            "links": links,
-            "kind": record.kind,
-            "tags": record.tags,
-            "globs": record.globs,
-            "key": record.key,
-        }
-        return {name: value for name, value in {**kept, "pinned": record.pinned}.items() if value}
+        return labels.stated({"links": links, **old.record.labels})

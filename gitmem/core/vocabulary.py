@@ -1,10 +1,13 @@
 """Checks and tidies what a caller writes: texts, kinds, tags and short labels."""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from gitmem import limits
 from gitmem.core.memory import KINDS
 from gitmem.errors import InputError
+from gitmem.store.labels import LABELS
 from gitmem.text import is_hidden
 
 ARCHIVE_KINDS = ("finding", "method", "survey", "resource", "gap", "lead", "rejected")
@@ -43,6 +46,34 @@ def clean_label(label: str, what: str) -> str:
 
 
 def clean_tags(tags: Iterable[str]) -> list[str]:
-    cleaned = list(dict.fromkeys(clean_label(tag.removeprefix("#"), "tag").lower() for tag in tags))
+    cleaned = list(dict.fromkeys(clean_label(tag.removeprefix("#"), "tag").lower() for tag in as_list(tags)))
     limits.require_within(len(cleaned), limits.TAGS, "tags", hint="Keep the few that you would filter by.")
     return cleaned
+
+
+def clean_labels(given: Mapping[str, Any], collection: str = "memories") -> dict[str, Any]:
+    """The labels among `given`, as an event stores them. None stands for one that is not given."""
+    return {name: _clean(name, given[name], collection) for name in LABELS if given.get(name) is not None}
+
+
+def as_list(items: str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | None) -> list[str]:
+    """Callers often give one string or path where a list is wanted. A blank one stands for none."""
+    if isinstance(items, str | os.PathLike):
+        items = [items] if os.fspath(items).strip() else []
+    return [os.fspath(item) for item in items or ()]
+
+
+def _clean(name: str, value: Any, collection: str) -> Any:
+    if name == "kind":
+        return clean_kind(value, collection)
+    if name == "tags":
+        return clean_tags(value)
+    if name == "key":
+        return clean_label(value, name)
+    label = LABELS[name]
+    if label.shape == [str]:
+        return [clean_label(item, name.removesuffix("s")) for item in as_list(value)]
+    if label.shape is str:
+        value = " ".join(value.split())
+        limits.require_within(len(value), label.characters, f"characters in `{name}`", hint="Shorten it.")
+    return value

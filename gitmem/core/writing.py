@@ -45,7 +45,7 @@ class Writer:
         session: str | None = None,
     ) -> Event:
         """Start a new memory."""
-        if id and self._ws.cache.rows("SELECT 1 FROM purged WHERE id = ?", [id]):
+        if id and queries.is_purged(self._ws.cache, id):
             raise InputError(f"The memory {id[:8]} was purged.", hint="A purge cannot be undone.")
         id = id or new_id()
         self._collections[id] = collection

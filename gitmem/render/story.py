@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from gitmem.render.memory import Voice, shown
+from gitmem.render.memory import Voice, shown, spelled
 from gitmem.text import one_line
 
 if TYPE_CHECKING:
@@ -50,13 +50,13 @@ def _summary(change: Change) -> str:
 
 
 def _particulars(change: Change, text_now: str) -> list[str]:
-    rows = (
-        [f"text: {change.text}"]
-        if change.text and (change.text != text_now or change.action == "edit")
-        else []
-    )
+    rows = []
+    if change.text and (change.text != text_now or change.action == "edit"):
+        rows.append(f"text: {change.text}")
     rows += [f"link: {link} at blob {link.blob[:8]}" for link in change.links]
-    for name, value in change.details.items():
-        rows.append(f"{name}: {', '.join(map(str, value)) if isinstance(value, list) else value}")
-    rows += [f"reason: {change.reason}"] if change.reason else []
-    return rows + ["applies only where the linked code has changed"] * change.conditional
+    rows += [f"{name}: {spelled(value) or '(cleared)'}" for name, value in change.details.items()]
+    if change.reason:
+        rows.append(f"reason: {change.reason}")
+    if change.conditional:
+        rows.append("applies only where the linked code has changed")
+    return rows

@@ -75,6 +75,10 @@ class Record:
         return bool(self.labels["pinned"])
 
     @property
+    def when(self) -> str | None:
+        return self.labels["when"] or None
+
+    @property
     def live(self) -> list[Revision]:
         """The revisions that some checkout may show."""
         return self.fallbacks + self.heads

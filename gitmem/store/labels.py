@@ -23,6 +23,7 @@ LABELS = {
     "globs": Label([str], (), "Applies to"),
     "key": Label(str, None),
     "pinned": Label(bool, False),
+    "when": Label(str, None, "When", limits.WHEN_CHARACTERS),
 }
 UNSET = {name: label.unset for name, label in LABELS.items()}
 
@@ -43,11 +44,9 @@ def changes(labels: Mapping[str, Any], wanted: Mapping[str, Any]) -> dict[str, A
     """The data of the `label` event that gives a memory what is `wanted`. Empty if it has all that."""
     after = apply(labels, wanted)
     data = {name: wanted[name] for name in LABELS if name != "tags" and after[name] != labels[name]}
-    if added := [tag for tag in after["tags"] if tag not in labels["tags"]]:
-        data["tags"] = added
-    if removed := [tag for tag in labels["tags"] if tag not in after["tags"]]:
-        data["untag"] = removed
-    return data
+    added = [tag for tag in after["tags"] if tag not in labels["tags"]]
+    removed = [tag for tag in labels["tags"] if tag not in after["tags"]]
+    return data | stated({"tags": added, "untag": removed})
 
 
 def stated(labels: Mapping[str, Any]) -> dict[str, Any]:

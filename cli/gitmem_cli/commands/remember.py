@@ -22,6 +22,9 @@ def remember(
     files: Links = None,
     kind: Kind = None,
     tags: Tags = None,
+    when: Annotated[
+        str | None, Option("--when", metavar="TEXT", help="The tasks or symptoms that should bring it up.")
+    ] = None,
     replaces: Annotated[str | None, Option(metavar="ID", help="The memory that this one replaces.")] = None,
     key: Annotated[
         str | None, Option("--key", metavar="KEY", help="Replace the memory that has this key.")
@@ -49,6 +52,7 @@ def remember(
                 tags=tags or (),
                 replaces=replaces,
                 key=key,
+                when=when,
                 scope=scope,
                 everywhere=everywhere,
                 allow_secret=allow_secret,
@@ -66,7 +70,10 @@ def remember(
 
     drafts = [
         draft._replace(
-            files=draft.files or files or (), kind=draft.kind or kind, tags=[*draft.tags, *(tags or ())]
+            files=draft.files or files or (),
+            kind=draft.kind or kind,
+            when=draft.when or when,
+            tags=[*draft.tags, *(tags or ())],
         )
         for draft in read_batch(batch)
     ]

@@ -12,18 +12,20 @@ def register(server: Server) -> None:
     def remember(
         text: str,
         files: list[str] | None = None,
+        when: str | None = None,
         kind: str | None = None,
         tags: list[str] | None = None,
         replaces: str | None = None,
         scope: str | None = None,
     ) -> str:
         """Save one fact for later sessions and teammates. files: the code it rests on, from the repository
-        root: path::Symbol (best), path:START-END or path. kind: interface, pitfall, decision, measurement,
+        root: path::Symbol (best), path:START-END or path. when: one line, the tasks or symptoms that
+        should bring it up, in other words than the text. kind: interface, pitfall, decision, measurement,
         workflow, history or note. replaces: the id of an older one. scope: team, private or user."""
         from gitmem.features.thinking.distilling import distilled_on_save
 
         saved = server.memories.remember(
-            text, files=files or (), kind=kind, tags=tags or (), replaces=replaces, scope=scope
+            text, files=files or (), when=when, kind=kind, tags=tags or (), replaces=replaces, scope=scope
         )
         distilled = distilled_on_save(
             server.memories, saved, agent=True, can_propose="upkeep" in server.tool_sets

@@ -1,0 +1,49 @@
+"""`when` says what should bring a memory up."""
+
+import json
+
+import pytest
+
+from gitmem import Draft, GitmemError
+from gitmem.core.batch import parse_batch
+from gitmem.render.memory import COMMANDS, line, shown
+from gitmem.render.story import told
+
+WHEN = "a deploy hangs at the first step"
+
+
+def test_it_is_one_line_that_show_and_explain_give_and_a_list_does_not(memories):
+    memory = memories.remember("Deploys need the VPN", when=" a deploy hangs\r\nat the  first step ").memory
+    assert memory.when == WHEN
+    assert f"When: {WHEN}" in shown([memory], COMMANDS)
+    assert f"when: {WHEN}" in told(memories.explain(memory.id), COMMANDS)
+    assert WHEN not in line(memory)
+
+
+def test_a_batch_gives_it(memories):
+    drafts = [*parse_batch(json.dumps({"text": "one", "When": WHEN})), Draft("two", when=" ")]
+    assert [memory.when for memory in memories.remember_batch(drafts)] == [WHEN, None]
+
+
+def test_a_successor_inherits_it_unless_it_has_its_own(memories):
+    first = memories.remember("Deploys need the VPN", when=WHEN).memory
+    second = memories.remember("Deploys need the office VPN", replaces=first.id, when="").memory
+    third = memories.remember("Deploys need no VPN", replaces=second.id, when="deploying").memory
+    assert (second.when, third.when) == (WHEN, "deploying")
+
+
+def test_saving_a_known_text_adds_it_and_keeps_the_other_labels(memories):
+    memories.remember("Deploys need the VPN", kind="pitfall", tags=["ops"])
+    memories.remember("Deploys need the VPN", when=WHEN)
+    memory = memories.remember("Deploys need the VPN", kind="note").memory
+    assert (memory.when, memory.kind, memory.tags) == (WHEN, "pitfall", ("ops",))
+
+
+@pytest.mark.parametrize("text", ["A new text", "A known text"])
+@pytest.mark.parametrize(("when", "code"), [("x" * 501, "over-limit"), ("using ghp_" + "a1B2" * 9, "secret")])
+def test_a_bad_one_saves_nothing(memories, text, when, code):
+    known = memories.remember("A known text").memory
+    with pytest.raises(GitmemError) as raised:
+        memories.remember(text, when=when)
+    assert raised.value.code == code
+    assert memories.list() == [known]
