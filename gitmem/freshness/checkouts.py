@@ -2,17 +2,20 @@
 
 import hashlib
 import os
-import stat
 import time
 from collections.abc import Collection
 from pathlib import Path
 from typing import Protocol
 
 from gitmem import limits
-from gitmem.freshness.verdict_cache import Memo, key_of
+from gitmem.freshness.verdict_cache import VerdictCache, key_of
 from gitmem.git.repository import Repository, file_stamp
 
+Stamp = tuple[int, int, int, int]
 _FEW = 8
+_MOST_ARGUMENTS = 100
+# A second write within one tick of the file system's clock leaves a file's times as they were.
+_COARSE_TICK_NS, _FINE_TICK_NS = 2e9, 2e7
 
 
 class Checkout(Protocol):
@@ -34,12 +37,12 @@ class WorkingTree:
 
     selector: tuple[str, ...] = ()
 
-    def __init__(self, repo: Repository, root: Path, memo: Memo) -> None:
+    def __init__(self, repo: Repository, root: Path, cache: VerdictCache) -> None:
         self._repo = repo
         self._root = root
         self._prefix = f"{root}/"
-        self._memo = memo
-        self._seen: dict[str, tuple[tuple[int, int, int, int], str | None]] = {}
+        self._cache = cache
+        self._seen: dict[str, tuple[Stamp, str | None]] = {}
 
     def tip(self) -> str | None:
         return self._repo.head().commit
@@ -54,7 +57,7 @@ class WorkingTree:
             return opened.read(limits.LINKED_FILE_BYTES + 1)
 
     def blobs(self, paths: Collection[str]) -> dict[str, str | None]:
-        # A server asks for every linked file on each request, so that case skips the memo.
+        # A server asks for every linked file on each request, so it keeps the answers in memory too.
         found, others = {}, {}
         for path in paths:
             stamp, seen = file_stamp(self._prefix + path, link=True), self._seen.get(path)
@@ -64,40 +67,38 @@ class WorkingTree:
                 others[path] = stamp
         return found | self._look_up(others) if others else found
 
-    def _look_up(self, paths: dict[str, tuple[int, int, int, int] | None]) -> dict[str, str | None]:
-        stamps = {path: self._stamp(path) for path in paths}
-        keys = {path: key_of("file", str(self._root), path) for path in paths}
-        self._memo.load(keys.values())
-        known = {path: self._memo.get(key) or [None, None] for path, key in keys.items()}
-        if changed := [path for path, stamp in stamps.items() if stamp is None or known[path][0] != stamp]:
-            found = self._hash(changed)
-            for path in changed:
-                known[path] = [stamps[path], found.get(path)]
-                self._memo.put(keys[path], known[path])
-            self._memo.flush()
-        self._seen |= {
-            path: (raw, known[path][1])
-            for path, raw in paths.items()
-            if raw and stamps[path] == " ".join(map(str, raw))
-        }
-        return {path: blob for path, (_, blob) in known.items()}
+    def _look_up(self, stamps: dict[str, Stamp | None]) -> dict[str, str | None]:
+        states = {path: self._state(path, stamp) for path, stamp in stamps.items()}
+        keys = {path: key_of("file", self._prefix, path) for path in stamps}
+        self._cache.load(keys.values())
+        blobs: dict[str, str | None] = {}
+        for path, state in states.items():
+            known = self._cache.get(keys[path])
+            if state and known and known[0] == state:
+                blobs[path] = known[1]
+        for path, blob in self._hash([path for path in stamps if path not in blobs]).items():
+            blobs[path] = blob
+            self._cache.put(keys[path], [states[path], blob])
+        self._cache.flush()
+        for path, stamp in stamps.items():
+            if stamp and states[path]:
+                self._seen[path] = (stamp, blobs[path])
+        return blobs
 
-    def _stamp(self, path: str) -> str | None:
-        """None when a later change could go unnoticed."""
-        try:
-            info = os.lstat(f"{self._root}/{path}")
-        except OSError:
+    def _state(self, path: str, stamp: Stamp | None) -> str | None:
+        """A text that changes whenever the file's blob does; None when a later change could go unnoticed."""
+        if stamp is None:
             return f"absent {file_stamp(self._repo.index_file)}"
-        tick = 2e9 if info.st_mtime_ns % 10**9 == 0 else 2e7
-        if stat.S_ISDIR(info.st_mode) or time.time_ns() - info.st_ctime_ns < tick:
+        _, _, modified, changed = stamp
+        tick = _COARSE_TICK_NS if modified % 10**9 == 0 else _FINE_TICK_NS
+        if time.time_ns() - changed < tick or _is_folder(self._root / path):
             return None
-        return f"{info.st_ino} {info.st_size} {info.st_mtime_ns} {info.st_ctime_ns}"
+        return str(stamp)
 
-    def _hash(self, paths: list[str]) -> dict[str, str]:
-        found = {}
-        if len(paths) <= _FEW and (commit := self.tip()):
-            found = {path: blob for path in paths if (blob := self._as_committed(commit, path))}
-        rest = [path for path in paths if path not in found]
+    def _hash(self, paths: list[str]) -> dict[str, str | None]:
+        commit = self.tip() if len(paths) <= _FEW else None
+        found = {path: commit and self._as_committed(commit, path) for path in paths}
+        rest = [path for path in paths if not found[path]]
         return found | self._as_added(rest) if rest else found
 
     def _as_committed(self, commit: str, path: str) -> str | None:
@@ -107,7 +108,8 @@ class WorkingTree:
             return None
         if file.stat().st_size > limits.LINKED_FILE_BYTES:
             return None
-        if (content := file.read_bytes()) != self._repo.read_object(f"{commit}:{path}"):
+        content = file.read_bytes()
+        if content != self._repo.read_object(f"{commit}:{path}"):
             return None
         algorithm = "sha1" if len(commit) == 40 else "sha256"
         return hashlib.new(algorithm, b"blob %d\0%b" % (len(content), content)).hexdigest()
@@ -123,16 +125,16 @@ class WorkingTree:
             if self._repo.index_file.exists():
                 shutil.copy2(self._repo.index_file, env["GIT_INDEX_FILE"])
             present -= self._add(sorted(present), env)
-            listed = self._repo.git.fields(
-                "ls-files", "-z", "--stage", "-t", *(("--", *paths) if len(paths) < 100 else ()), env=env
-            )
-        entries = (entry.split("\t", 1) for entry in listed)
-        return {
-            path: info.split()[2]
-            for info, path in entries
+            only = paths if len(paths) < _MOST_ARGUMENTS else ()
+            listed = self._repo.git.fields("ls-files", "-z", "--stage", "-t", "--", *only, env=env)
+        found = {}
+        for entry in listed:
+            status, mode, blob, _ = entry.split(maxsplit=3)
+            path = entry.partition("\t")[2]
             # A sparse checkout leaves files off the disk, and a clone leaves submodules empty.
-            if path in present or info[0] == "S" or (info[2:8] == "160000" and (self._root / path).is_dir())
-        }
+            if path in present or status == "S" or (mode == "160000" and (self._root / path).is_dir()):
+                found[path] = blob
+        return found
 
     def _add(self, paths: list[str], env: dict[str, str]) -> set[str]:
         """Returns the paths that git refuses: one odd file must not fail the others."""
@@ -152,6 +154,10 @@ class WorkingTree:
         return os.path.islink(path) or os.path.isfile(path) or os.path.exists(path / ".git")
 
 
+def _is_folder(path: Path) -> bool:
+    return path.is_dir() and not path.is_symlink()
+
+
 def inner_repository(root: Path, file: Path) -> Path | None:
     """The submodule or nested clone that holds a file."""
     folders = file.parents[: len(file.parts) - len(root.parts) - 1]
@@ -168,7 +174,7 @@ class _Listed:
 
     def blobs(self, paths: Collection[str]) -> dict[str, str | None]:
         return {
-            path: entry[self._id_column] if (entry := self._entries.get(path)) else None for path in paths
+            path: self._entries[path][self._id_column] if path in self._entries else None for path in paths
         }
 
     def read(self, path: str, blob: str) -> bytes | None:
@@ -183,9 +189,8 @@ class _Listed:
 
 class Commit(_Listed):
     def __init__(self, repo: Repository, commit: str | None) -> None:
-        super().__init__(
-            repo, repo.git.fields("ls-tree", "-r", "-z", "--full-tree", commit) if commit else [], 2
-        )
+        rows = repo.git.fields("ls-tree", "-r", "-z", "--full-tree", commit) if commit else []
+        super().__init__(repo, rows, id_column=2)
         self._commit = commit and repo.git.text("rev-parse", f"{commit}^{{commit}}")
         self.selector: tuple[str, ...] = (self._commit,) if self._commit else ("--cached",)
 
@@ -197,7 +202,7 @@ class Staged(_Listed):
     selector: tuple[str, ...] = ("--cached",)
 
     def __init__(self, repo: Repository) -> None:
-        super().__init__(repo, repo.git.fields("ls-files", "-z", "--stage"), 1)
+        super().__init__(repo, repo.git.fields("ls-files", "-z", "--stage"), id_column=1)
 
     def tip(self) -> str | None:
         return self._repo.head().commit

@@ -22,19 +22,22 @@ class Citation(NamedTuple):
 
 def parse_citation(written: str, cwd: Path, root: Path | None) -> Citation:
     path, symbol, lines = written, None, None
+    numbered = _LINES.fullmatch(written.strip())
     if "\0" not in written and os.path.lexists(cwd / written):
         pass  # A file's own name may hold a colon.
     elif "::" in written:
-        path, _, symbol = written.partition("::")
-        if not (symbol := symbol.strip()):
+        path, _, symbol = written.rstrip().partition("::")
+        symbol = symbol.lstrip()
+        if not symbol:
             raise LinkError(f"The link {written!r} names no symbol.", hint=_FORMS)
-    elif found := _LINES.fullmatch(written.strip()):
-        path, lines = found[1], (int(found[2]), int(found[3] or found[2]))
+    elif numbered:
+        path, lines = numbered[1], (int(numbered[2]), int(numbered[3] or numbered[2]))
         if not 1 <= lines[0] <= lines[1]:
             raise LinkError(
                 f"The lines in {written!r} are not a range.", hint="Lines count from 1: `app.py:10-25`."
             )
-    if not (inside := repository_path(path, cwd, root)):
+    inside = repository_path(path, cwd, root)
+    if not inside:
         raise LinkError(f"The link {written!r} names no file.", hint=_FORMS)
     return Citation(inside, symbol, lines)
 
@@ -43,13 +46,13 @@ def repository_path(written: str, cwd: Path, root: Path | None) -> str:
     """A path as git would name it; empty for the root itself. It need not exist."""
     if root is None:
         raise LinkError("This repository has no working tree to link to.", hint="Run this in a checkout.")
-    if "\0" in written or not written.isprintable():
+    if not written.isprintable():
         raise LinkError(f"The path {written!r} holds characters that cannot be shown.", hint=_FORMS)
     full = Path(os.path.abspath(cwd / written))
     if Path(os.path.realpath(full)) == root and not full.is_symlink():
         return ""
     # A symlink is linked as itself, but the folders above it must really be in the repository.
     full = Path(os.path.realpath(full.parent), full.name)
-    if not full.is_relative_to(root) or not is_repository_path(path := full.relative_to(root).as_posix()):
+    if not full.is_relative_to(root) or not is_repository_path(full.relative_to(root).as_posix()):
         raise LinkError(f"{written} is outside the repository's files.", hint=f"Link a file under {root}.")
-    return path
+    return full.relative_to(root).as_posix()

@@ -1,14 +1,14 @@
 """Asks a checkout's history whether evidence was ever there, and which commit took it away."""
 
+import functools
 import re
 from bisect import bisect_left
 from datetime import datetime
-from functools import cache
 from typing import NamedTuple
 
-from gitmem.freshness.findings import Place, examine, holds
+from gitmem.freshness.regions import Place, holds, judge_regions
 from gitmem.freshness.snapshots import Snapshots
-from gitmem.freshness.verdict_cache import Memo
+from gitmem.freshness.verdict_cache import VerdictCache
 from gitmem.git.repository import OBJECT_ID, Repository
 from gitmem.store.events import Event
 from gitmem.store.links import Link
@@ -17,30 +17,31 @@ TRUNKS = ("main", "master", "trunk", "develop")
 _MOST_EXAMINED = 40
 
 
-class Step(NamedTuple):
+class FileVersion(NamedTuple):
     """A file as one commit left it."""
 
     commit: str
     time: int
+    path: str
     blob: str | None
     before: str | None = None  # The blob that it replaced; None for a merge.
 
 
 class Past(NamedTuple):
     reached: bool  # The evidence was in this history, or else in this clone's own work on this branch.
-    uncommitted: bool = False  # It was an edit on top of the commits that took the evidence away.
-    culprit: str | None = None
+    uncommitted: bool = False  # An edit on top of the commits took it away.
+    changed_in: str | None = None  # The commit that took it away.
 
 
 class History:
     """The commits up to `tip`. It keeps what git said, which cannot change."""
 
-    def __init__(self, repo: Repository, memo: Memo, tip: str | None) -> None:
-        self._repo, self._memo, self.tip = repo, memo, tip
-        self.fork = cache(self._fork)
-        self._steps = cache(self._read_steps)
-        self._blob_at = cache(self._read_blob_id)
-        self._edge = cache(self._read_edge)
+    def __init__(self, repo: Repository, cache: VerdictCache, tip: str | None) -> None:
+        self._repo, self._cache, self.tip = repo, cache, tip
+        self.fork = functools.cache(self._fork)
+        self._versions = functools.cache(self._read_versions)
+        self._blob_at = functools.cache(self._read_blob_id)
+        self._edge = functools.cache(self._read_edge)
 
     def _fork(self, commit: str | None) -> str | None:
         """The last commit that this history shares with another; None if this clone cannot tell."""
@@ -50,82 +51,69 @@ class History:
 
     def trace(self, link: Link, event: Event, now: Place) -> Past:
         """The past of a link whose evidence does not hold in the checkout."""
-        steps = self._since(link.path, event)
-        start = next((at for at, step in enumerate(steps) if step.blob == link.blob), None)
-        if start is None:
-            start = next(
-                (at for at, step in enumerate(steps[:_MOST_EXAMINED]) if self._holds(link, step)), None
-            )
-        if start is None and not (self._is_own_work(link, event) or self._is_cut_off(link, event, now)):
-            return Past(reached=False)
+        versions = self._since(link.path, event)
+        start = self._first_holding(link, versions)
         # A file that moved has the rest of its history under its new name.
         moved = self._since(now.path, event) if now.path != link.path else []
-        last = (moved or steps)[-1:]
+        latest = moved or versions
         if start is None:
-            return Past(reached=True, uncommitted=(last[0].blob if last else None) != now.blob)
-        if self._holds(link, last[0], now.path if moved else link.path):
+            reached = self._is_own_work(link, event) or self._is_cut_off(link, event, now)
+            return Past(reached, uncommitted=(latest[-1].blob if latest else None) != now.blob)
+        if self._holds(link, latest[-1].path, latest[-1].blob):
             return Past(reached=True, uncommitted=self._blob_at(self.tip, now.path) != now.blob)
-        later, path = steps[start + 1 :], link.path
-        if moved and self._holds(link, moved[0], now.path):
-            later, path = moved, now.path
-        return Past(reached=True, culprit=self._culprit(link, later, path))
+        arrived_whole = moved and self._holds(link, now.path, moved[0].blob)
+        return Past(
+            True, changed_in=self._changed_in(link, moved if arrived_whole else versions[start + 1 :])
+        )
 
-    def _culprit(self, link: Link, steps: list[Step], path: str) -> str | None:
-        def broke_it(step: Step) -> bool:
-            return not self._holds(link, step, path) and self._holds(
-                link, step._replace(blob=step.before), path
-            )
+    def _first_holding(self, link: Link, versions: list[FileVersion]) -> int | None:
+        blobs = [version.blob for version in versions]
+        if link.blob in blobs:
+            return blobs.index(link.blob)
+        return next(
+            (at for at, b in enumerate(blobs[:_MOST_EXAMINED]) if self._holds(link, link.path, b)), None
+        )
 
-        turn = bisect_left(steps, True, key=lambda step: not self._holds(link, step, path))
-        if turn == len(steps):
+    def _changed_in(self, link: Link, versions: list[FileVersion]) -> str | None:
+        turn = bisect_left(
+            versions, True, key=lambda version: not self._holds(link, version.path, version.blob)
+        )
+        if turn == len(versions):
             return None
-        # Side branches interleave, so halving can land on a merge or on a bystander.
-        suspects = (step for step in [steps[turn], *steps[:turn][::-1][:_MOST_EXAMINED]] if step.before)
-        return next(filter(broke_it, suspects), steps[turn]).commit
+        # Side branches interleave, so halving can land on a merge or on a commit that changed something else.
+        for commit, _, path, blob, before in versions[turn::-1][: _MOST_EXAMINED + 1]:
+            if before and not self._holds(link, path, blob) and self._holds(link, path, before):
+                return commit
+        return versions[turn].commit
 
-    def _since(self, path: str, event: Event) -> list[Step]:
+    def _since(self, path: str, event: Event) -> list[FileVersion]:
         """Oldest first: the file as it was when the link's history parted from this one, and each change."""
-        if fork := self.fork(event.origin.head):
-            start = self._blob_at(fork, path)
-            return [*([Step(fork, 0, start)] if start else []), *self._steps(path, f"{fork}..{self.tip}")]
-        steps = self._steps(path, self.tip) if self.tip else []
-        earlier = sum(step.time < _seconds(event) for step in steps)
-        return steps[max(0, earlier - 1) :]
+        fork = self.fork(event.origin.head)
+        if fork:
+            blob = self._blob_at(fork, path)
+            later = self._versions(path, f"{fork}..{self.tip}") if fork != self.tip else []
+            return [FileVersion(fork, 0, path, blob), *later] if blob else later
+        versions = self._versions(path, self.tip) if self.tip else []
+        earlier = sum(version.time < _seconds(event) for version in versions)
+        return versions[max(0, earlier - 1) :]
 
     def _read_blob_id(self, commit: str | None, path: str) -> str | None:
         return commit and self._repo.git.maybe("rev-parse", "--quiet", "--verify", f"{commit}:{path}")
 
-    def _read_steps(self, path: str, revisions: str) -> list[Step]:
-        if revisions == f"{self.tip}..{self.tip}":
-            return []
-        raw = (
-            "--raw",
-            "--root",
-            "--no-abbrev",
-            "--no-renames",
-            "--diff-merges=first-parent",
-            "--format=%H %ct %P",
-        )
-        plain = ("--topo-order", "--max-count=2000")
-        steps, commit = [], ["", "0"]
-        for row in self._repo.git.text("log", *raw, *plain, revisions, "--", path).splitlines():
-            if row.startswith(":"):
-                before, blob = (id if id.strip("0") else None for id in row.split()[2:4])
-                steps.append(Step(commit[0], int(commit[1]), blob, before if len(commit) < 4 else None))
+    def _read_versions(self, path: str, revisions: str) -> list[FileVersion]:
+        raw = ("--raw", "--root", "--no-abbrev", "--no-renames", "--diff-merges=first-parent")
+        order = ("--topo-order", "--max-count=2000", "--format=%H %ct %P")
+        versions = []
+        for row in self._repo.git.text("log", *raw, *order, revisions, "--", path).splitlines():
+            if row and not row.startswith(":"):
+                commit, time, *parents = row.split()
             elif row:
-                commit = row.split()
-        return steps[::-1]
+                before, blob = (id if id.strip("0") else None for id in row.split()[2:4])
+                versions.append(FileVersion(commit, int(time), path, blob, None if parents[1:] else before))
+        return versions[::-1]
 
-    def _holds(self, link: Link, step: Step, path: str | None = None) -> bool:
-        return holds(
-            examine(
-                self._memo,
-                link,
-                path or link.path,
-                step.blob,
-                lambda: self._repo.read_object(step.blob or ""),
-            )
-        )
+    def _holds(self, link: Link, path: str, blob: str | None) -> bool:
+        return holds(judge_regions(self._cache, link, path, blob, lambda: self._repo.read_object(blob or "")))
 
     def _is_own_work(self, link: Link, event: Event) -> bool:
         """Whether this clone linked an edit on this branch, which was then changed, amended or dropped."""

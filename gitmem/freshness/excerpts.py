@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gitmem.evidence.anchor import parse_anchor
-from gitmem.freshness.findings import Place
-from gitmem.freshness.inquiry import Inquiry
+from gitmem.freshness.link_judge import LinkJudge
 from gitmem.freshness.linking import is_ignored
+from gitmem.freshness.regions import Place
 from gitmem.freshness.snapshots import Snapshots
 from gitmem.store.events import Event
 from gitmem.store.links import Link
@@ -34,32 +34,36 @@ class Evidence(NamedTuple):
     diff: str  # Unified hunks with the files' own line numbers; empty if nothing differs or `then` is None.
 
 
-def gather(inquiry: Inquiry, link: Link, event: Event) -> list[Evidence]:
+def gather(judge: LinkJudge, link: Link, event: Event) -> list[Evidence]:
     # Anyone can write a link to an ignored file, which may hold secrets; only one made here may show it.
-    hidden = link.blob not in Snapshots(inquiry.repo) and is_ignored(inquiry.repo, link.path)
-    places, found = inquiry.places(link, event), []
+    hidden = link.blob not in Snapshots(judge.repo) and is_ignored(judge.repo, link.path)
+    places, found = judge.places(link, event), []
     for index, place in enumerate(places):
-        ruling = inquiry.decide(link, event, [place])
-        then, now = (None, None) if hidden else _excerpts(inquiry, link, index, place)
+        verdict = judge.decide(link, event, [place])
+        then, now = (None, None) if hidden else _excerpts(judge, link, index, place)
         diff = "\n".join(_diff(then, now, context=3)) if then else ""
-        found.append(
-            Evidence(link, place.finding.symbol or None, ruling.freshness, ruling.reason, then, now, diff)
-        )
+        symbol = place.finding.symbol or None
+        found.append(Evidence(link, symbol, verdict.freshness, verdict.reason, then, now, diff))
     return found
 
 
-def summarise(inquiry: Inquiry, links: Sequence[tuple[Link, Event | None]]) -> list[str]:
-    """The few changed lines that have most in common with what changed first, for a notice."""
+def summarise(judge: LinkJudge, links: Sequence[tuple[Link, Event | None]]) -> list[str]:
+    """A few diff lines of the first stale region, for a notice."""
     for link, event in links:
-        for index, place in enumerate(inquiry.places(link, event)):
-            if place.finding.state == "stale" and place.blob and not is_ignored(inquiry.repo, place.path):
-                then, now = _excerpts(inquiry, link, index, place)
-                if then is None and now and place.finding.lines:
-                    rows = [f" {line}" for line in now.text.split("\n")]
-                    return _shorten(rows if len(rows) <= _SUMMARY_LINES else [])
-                rows = [row for row in _diff(then, now, context=0) if row[0] != "@"] if then else []
-                return _shorten(_most_telling(rows, link, index))
+        for index, place in enumerate(judge.places(link, event)):
+            if place.finding.state == "stale" and place.blob and not is_ignored(judge.repo, place.path):
+                rows = _summary(judge, link, index, place)
+                return [f"{row[0]} {one_line(row[1:], _SUMMARY_WIDTH)}" for row in rows]
     return []
+
+
+def _summary(judge: LinkJudge, link: Link, index: int, place: Place) -> list[str]:
+    then, now = _excerpts(judge, link, index, place)
+    if then:
+        rows = [row for row in _diff(then, now, context=0) if row[0] != "@" and any(map(str.isalnum, row))]
+        return _most_telling(rows, link, index)
+    rows = [f" {line}" for line in now.text.split("\n")] if now and place.finding.lines else []
+    return rows if len(rows) <= _SUMMARY_LINES else []
 
 
 def _most_telling(rows: list[str], link: Link, index: int) -> list[str]:
@@ -67,31 +71,25 @@ def _most_telling(rows: list[str], link: Link, index: int) -> list[str]:
     from gitmem.evidence.fingerprints import overlap
 
     anchor = parse_anchor(link.anchor)
-    rows = [row for row in rows if any(map(str.isalnum, row))]
-    ranked = sorted(
-        range(len(rows)), key=lambda at: -overlap(anchor.regions[index], rows[at]) if anchor else 0
-    )
+    ranked = list(range(len(rows)))
+    if anchor:
+        ranked.sort(key=lambda at: -overlap(anchor.regions[index], rows[at]))
     sides = [[at for at in ranked if rows[at][0] == sign] for sign in "-+"]
     chosen = sorted((rank, at) for side in sides for rank, at in enumerate(side))[:_SUMMARY_LINES]
     return [rows[at] for at in sorted(at for _, at in chosen)]
 
 
-def _shorten(rows: list[str]) -> list[str]:
-    return [f"{row[0]} {one_line(row[1:], _SUMMARY_WIDTH)}" for row in rows]
-
-
 def _excerpts(
-    inquiry: Inquiry, link: Link, index: int, place: Place
+    judge: LinkJudge, link: Link, index: int, place: Place
 ) -> tuple[Excerpt | None, Excerpt | None]:
     anchor, finding = parse_anchor(link.anchor), place.finding
     whole = anchor is None or finding.change == "file"
     lines = None if anchor is None or whole else anchor.regions[index].lines
-    then = _excerpt(link.path, Snapshots(inquiry.repo).read(link.blob), lines)
+    then = _excerpt(link.path, Snapshots(judge.repo).read(link.blob), lines)
     if place.blob is None or not (whole or finding.lines):
         return then, None
-    return then, _excerpt(
-        place.path, inquiry.checkout.read(place.path, place.blob), None if whole else finding.lines
-    )
+    content = judge.checkout.read(place.path, place.blob)
+    return then, _excerpt(place.path, content, None if whole else finding.lines)
 
 
 def _excerpt(path: str, content: bytes | None, lines: tuple[int, int] | None) -> Excerpt | None:

@@ -7,8 +7,9 @@ from gitmem.errors import LinkError
 from gitmem.freshness.checkouts import Checkout, inner_repository
 from gitmem.freshness.citations import Citation
 from gitmem.freshness.code_history import TRUNKS
+from gitmem.freshness.regions import Place
 from gitmem.freshness.snapshots import Snapshots
-from gitmem.freshness.verdict_cache import Memo, key_of
+from gitmem.freshness.verdict_cache import VerdictCache, key_of
 from gitmem.git.repository import Repository
 from gitmem.store.links import Link
 
@@ -23,7 +24,7 @@ def is_ignored(repo: Repository, path: str) -> bool:
 def make_links(
     repo: Repository,
     checkout: Checkout,
-    memo: Memo,
+    cache: VerdictCache,
     citations: Sequence[Citation],
     text: str,
     *,
@@ -35,7 +36,8 @@ def make_links(
     blobs = checkout.blobs([citation.path for citation in citations])
     links = []
     for path, symbol, lines in dict.fromkeys(citations):
-        if (blob := blobs[path]) is None:
+        blob = blobs[path]
+        if blob is None:
             raise _no_file(repo, path)
         if not allow_ignored and is_ignored(repo, path):
             raise LinkError(
@@ -45,13 +47,28 @@ def make_links(
         content = checkout.read(path, blob) or b""
         anchor = make_anchor(path, content, text, symbol=symbol, lines=lines)
         Snapshots(repo).keep(blob, content if is_text(content) else b"")
-        stored = anchor and anchor.to_json() | _trunk_note(repo, memo, checkout.tip(), path, blob)
+        stored = anchor and anchor.to_json() | _trunk_note(repo, cache, checkout.tip(), path, blob)
         links.append(Link(path, blob, symbol, lines, stored))
     return tuple(links)
 
 
+def cite_again(link: Link, place: Place) -> Citation:
+    """How one would link the same code, which is at `place` now."""
+    path, blob, finding = place
+    lost = finding.change in ("gone", "unreadable") and finding.symbol and not finding.symbol_now
+    if blob is None or (lost and (link.symbol or link.lines)):
+        raise LinkError(f"{link} is gone from this checkout.", hint="Link the code that took its place.")
+    if link.lines:
+        lines = link.lines if blob == link.blob else finding.lines
+        # Where the lines are gone, what held them may still be there.
+        return Citation(path, lines=lines) if lines else Citation(path, finding.symbol_now or None)
+    renamed = link.symbol and finding.symbol_now not in ("", finding.symbol)
+    return Citation(path, finding.symbol_now if renamed else link.symbol)
+
+
 def _no_file(repo: Repository, path: str) -> LinkError:
-    if repo.root and (inner := inner_repository(repo.root, repo.root / path)):
+    inner = repo.root and inner_repository(repo.root, repo.root / path)
+    if repo.root and inner:
         folder = inner.relative_to(repo.root).as_posix()
         return LinkError(
             f"{path} belongs to another repository, {folder}.",
@@ -63,14 +80,18 @@ def _no_file(repo: Repository, path: str) -> LinkError:
     )
 
 
-def _trunk_note(repo: Repository, memo: Memo, tip: str | None, path: str, blob: str) -> dict[str, Any]:
+def _trunk_note(
+    repo: Repository, cache: VerdictCache, tip: str | None, path: str, blob: str
+) -> dict[str, Any]:
     """The file as the trunk has it, if that differs. A shallow clone cannot ask its history about that."""
     if tip is None or repo.head().branch in TRUNKS:
         return {}
-    if (known := memo.get(key := key_of("trunk", tip, path))) is None:
+    key = key_of("trunk", tip, path)
+    if cache.get(key) is None:
         refs = (f"refs/{kind}/{name}" for name in TRUNKS for kind in ("remotes/origin", "heads"))
         trunk = next(filter(None, map(repo.resolve, refs)), None)
         there = trunk and (repo.git.maybe("rev-parse", "--quiet", "--verify", f"{trunk}:{path}") or "")
-        memo.put(key, known := [there])
-        memo.flush()
-    return {} if known[0] in (None, blob) else {"trunk": known[0][:12]}
+        cache.put(key, [there])
+        cache.flush()
+    (on_trunk,) = cache.get(key)
+    return {} if on_trunk in (None, blob) else {"trunk": on_trunk[:12]}

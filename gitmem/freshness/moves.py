@@ -1,111 +1,130 @@
 """Follows evidence into another file, after a rename or when a symbol was moved."""
 
+import functools
 import os
 import re
-from functools import partial
+from collections.abc import Iterable
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from gitmem.evidence.anchor import SETTING, Region, parse_anchor
 from gitmem.evidence.verdict import SEVERITY
 from gitmem.freshness.checkouts import Checkout, Commit, Staged, WorkingTree
-from gitmem.freshness.findings import Place, examine
-from gitmem.freshness.verdict_cache import Memo
+from gitmem.freshness.regions import Place, is_missing, judge_regions
+from gitmem.freshness.verdict_cache import VerdictCache
 from gitmem.git.repository import Repository
 from gitmem.store.links import Link, is_repository_path
 
 _MOST_CANDIDATES = 12
 _MOST_UNTRACKED = 200
+_DISTINCTIVE_STATEMENTS = 3
 
 
-def is_missing(place: Place) -> bool:
-    """Whether so little is left that the evidence may have gone somewhere else."""
-    finding = place.finding
-    return finding.change == "gone" or (finding.change == "evidence" and finding.damage >= 0.9)
+class _Move(NamedTuple):
+    """A region that is missing where it was linked, and what looks like it in another file."""
+
+    region: Region
+    left: Place
+    found: Place
+    has_origin: bool  # This clone has the commit that the link was made at.
+
+
+def _is_stub(move: _Move) -> bool:
+    """A test defines its own `fetch`."""
+    return _is_test(move.found.path) and not _is_test(move.left.path)
+
+
+def _was_edited_in_place(move: _Move) -> bool:
+    """`fetch` is still in its file. It moved only if its very code is new in the other."""
+    return bool(move.left.finding.symbol_now) and not (
+        move.has_origin and move.found.finding.state == "fresh"
+    )
+
+
+def _differs_too_much(move: _Move) -> bool:
+    """Code that changed on the way is known only by its full name, and every class has an `__init__`."""
+    name = move.region.label
+    distinct = move.found.finding.symbol_now == name != "" and not name.startswith("__")
+    return move.found.finding.state == "stale" and not (distinct and move.has_origin)
+
+
+def _is_too_small_to_tell(move: _Move) -> bool:
+    """Any other project's file can have `port = 80`, and `A = 1` is not `B = 1` renamed."""
+    region, left, found, has_origin = move
+    if region.size >= _DISTINCTIVE_STATEMENTS:
+        return False
+    if region.symbol and not found.finding.symbol_now.endswith(region.symbol[-1]):
+        return True
+    if left.blob:
+        return SETTING in region.flags or not has_origin
+    return not has_origin and found.finding.state != "fresh"
+
+
+_LOOK_ALIKE_RULES = (_is_stub, _was_edited_in_place, _differs_too_much, _is_too_small_to_tell)
 
 
 class Moves:
-    """Serves one look at a checkout: it keeps what git said."""
+    """Serves one state of a checkout: it keeps what git said."""
 
-    def __init__(self, repo: Repository, checkout: Checkout, memo: Memo) -> None:
-        self._repo, self._checkout, self._memo = repo, checkout, memo
-        self._said: dict[tuple[str, ...], list[str]] = {}
-        self._listing: Commit | Staged | None = None
+    def __init__(self, repo: Repository, checkout: Checkout, cache: VerdictCache) -> None:
+        self._repo, self._checkout, self._cache = repo, checkout, cache
+        self._ask = functools.cache(self._ask_git)
+
+    def judge_in(self, link: Link, path: str) -> list[Place]:
+        blob = self._checkout.blobs([path])[path]
+        return judge_regions(self._cache, link, path, blob, lambda: self._checkout.read(path, blob or ""))
 
     def follow(self, link: Link, places: list[Place], origin: str | None) -> list[Place]:
         """`origin` is the commit that the link was made at, if this clone has it."""
-        if places[0].blob is None and (renamed := self._renamed(link, origin)):
-            places = self._examine(link, renamed)
+        if places[0].blob is None:
+            renamed = self._changes(origin).get(link.path) or self._new_copy(link, origin)
+            places = self.judge_in(link, renamed) if renamed else places
         anchor = parse_anchor(link.anchor)
-        return [
-            self._follow_region(link, index, anchor.regions[index], place, origin)
-            if anchor and is_missing(place)
-            else place
-            for index, place in enumerate(places)
-        ]
+        for index, region in enumerate(anchor.regions if anchor else ()):
+            if is_missing(places[index]):
+                places[index] = self._follow_region(link, index, region, places[index], origin)
+        return places
 
-    def _renamed(self, link: Link, origin: str | None) -> str | None:
-        """The file's new path, if git can tell or its blob has turned up somewhere new."""
-        if found := self._changes(origin).get(link.path):
-            return found
-        fresh = self._checkout.blobs([path for path in self._untracked() if _same_kind(path, link.path)])
-        copies = self._files().paths_of(link.blob) + [
-            path for path, blob in fresh.items() if blob == link.blob
-        ]
-        now = self._checkout.blobs(copies)
-        return next(
-            (
-                path
-                for path in sorted(copies, key=partial(_remoteness, link.path))
-                if now[path] == link.blob and (origin is None or self._then(origin, path) is None)
-            ),
-            None,
-        )
+    def _new_copy(self, link: Link, origin: str | None) -> str | None:
+        """A path at which the linked blob has turned up, in a rename that git cannot see yet."""
+        untracked = [path for path in self._untracked() if _same_kind(path, link.path)]
+        blobs = self._checkout.blobs(self._tracked.paths_of(link.blob) + untracked)
+        for path in _nearest_first(blobs, link.path):
+            if blobs[path] == link.blob and (origin is None or self._then(origin, path) is None):
+                return path
+        return None
 
     def _follow_region(
         self, link: Link, index: int, region: Region, place: Place, origin: str | None
     ) -> Place:
-        candidates = self._defining(region.symbol[-1], link.path) if region.symbol else []
-        if place.blob is None:
-            name = PurePosixPath(link.path).name
-            candidates += [path for path in self._files().paths() if path.rpartition("/")[2] == name]
-            candidates += [*self._untracked(), *filter(None, self._changes(origin).values())]
-        candidates = [p for p in set(candidates) if p != place.path and _same_kind(p, link.path)]
-        if origin:
-            changed = {*self._changes(origin), *self._changes(origin).values(), *self._untracked()}
-            candidates = [path for path in candidates if path in changed]
-        for path in sorted(candidates, key=partial(_remoteness, link.path))[:_MOST_CANDIDATES]:
-            found = self._examine(link, path)[index]
-            if _rank(found) < _rank(place) and self._is_new(link, index, region, found, place, origin):
+        for path in self._candidates(link, region, place, origin):
+            found = self.judge_in(link, path)[index]
+            move = _Move(region, place, found, origin is not None)
+            if _rank(found) >= _rank(place) or any(rule(move) for rule in _LOOK_ALIKE_RULES):
+                continue
+            if origin is None or self._is_new(link, index, found, origin):
                 place = found
         return place
 
-    def _is_new(
-        self, link: Link, index: int, region: Region, found: Place, left: Place, origin: str | None
-    ) -> bool:
-        """A look-alike that another file held all along is not the evidence."""
-        finding = found.finding
-        same_name = bool(region.symbol) and finding.symbol_now.endswith(region.symbol[-1])
-        if _is_test(found.path) and not _is_test(link.path):
-            return False  # A stub.
-        if left.finding.symbol_now and not (origin and finding.state == "fresh"):
-            return False  # The symbol is still at home, so it was edited, unless its very code is new here.
-        distinct = finding.symbol_now == region.label != "" and not region.label.startswith("__")
-        if finding.state == "stale" and not (distinct and origin):
-            return False
-        if SETTING in region.flags and left.blob and region.size < 3:
-            return False  # Any other project's file can have the same key and value.
-        if region.symbol and not same_name and region.size < 3:
-            return False
-        if origin is None:
-            return region.size > 2 or (left.blob is None and finding.state == "fresh")
-        if (content := self._then(origin, found.path)) is None:
-            return True
-        before = examine(self._memo, link, found.path, f"{origin}:", lambda: content)[index]
-        return is_missing(before) and (finding.state != "stale" or before.finding.change == "gone")
+    def _candidates(self, link: Link, region: Region, place: Place, origin: str | None) -> list[str]:
+        changes = self._changes(origin)
+        paths = set(self._holding_word(region.symbol[-1], link.path) if region.symbol else ())
+        if place.blob is None:
+            name = PurePosixPath(link.path).name
+            paths.update(path for path in self._tracked.paths() if path.rpartition("/")[2] == name)
+            paths.update(self._untracked(), filter(None, changes.values()))
+        if origin:
+            paths &= {*changes, *changes.values(), *self._untracked()}
+        others = [path for path in paths if path != place.path and _same_kind(path, link.path)]
+        return _nearest_first(others, link.path)[:_MOST_CANDIDATES]
 
-    def _examine(self, link: Link, path: str) -> list[Place]:
-        blob = self._checkout.blobs([path])[path]
-        return examine(self._memo, link, path, blob, lambda: self._checkout.read(path, blob or ""))
+    def _is_new(self, link: Link, index: int, found: Place, origin: str) -> bool:
+        """A look-alike that the other file held all along is not the evidence."""
+        content = self._then(origin, found.path)
+        if content is None:
+            return True
+        before = judge_regions(self._cache, link, found.path, f"{origin}:", lambda: content)[index]
+        return is_missing(before) and (found.finding.state != "stale" or before.finding.change == "gone")
 
     def _then(self, origin: str, path: str) -> bytes | None:
         return self._repo.read_object(f"{origin}:{path}")
@@ -123,7 +142,7 @@ class Moves:
             changes[path] = next(fields) if status[0] == "R" else path if status == "A" else None
         return changes
 
-    def _defining(self, name: str, like: str) -> list[str]:
+    def _holding_word(self, name: str, like: str) -> list[str]:
         """Files of the same kind that hold this word."""
         selector = self._checkout.selector or ("--untracked",)
         commit = isinstance(self._checkout, Commit)
@@ -138,18 +157,13 @@ class Moves:
         found = self._ask("ls-files", "-z", "--others", "--exclude-standard")
         return [path for path in found if is_repository_path(path)][:_MOST_UNTRACKED]
 
-    def _files(self) -> Commit | Staged:
-        if self._listing is None:
-            listed = isinstance(self._checkout, Commit | Staged)
-            self._listing = self._checkout if listed else Staged(self._repo)  # type: ignore[assignment]
-        assert self._listing
-        return self._listing
+    @functools.cached_property
+    def _tracked(self) -> Commit | Staged:
+        return self._checkout if isinstance(self._checkout, Commit | Staged) else Staged(self._repo)
 
-    def _ask(self, *command: str) -> list[str]:
-        if command not in self._said:
-            done = self._repo.git.call(*command, env={"GIT_LITERAL_PATHSPECS": "0"})
-            self._said[command] = os.fsdecode(done.stdout).split("\0")[:-1]
-        return self._said[command]
+    def _ask_git(self, *command: str) -> list[str]:
+        done = self._repo.git.call(*command, env={"GIT_LITERAL_PATHSPECS": "0"})
+        return os.fsdecode(done.stdout).split("\0")[:-1]
 
 
 def _rank(place: Place) -> tuple[int, bool, float]:
@@ -164,6 +178,12 @@ def _same_kind(path: str, other: str) -> bool:
     return PurePosixPath(path).suffix == PurePosixPath(other).suffix
 
 
-def _remoteness(origin: str, path: str) -> tuple[bool, int, str]:
-    ours, theirs = origin.split("/"), path.split("/")
-    return ours[-1] != theirs[-1], len(set(ours[:-1]) ^ set(theirs[:-1])), path
+def _nearest_first(paths: Iterable[str], home: str) -> list[str]:
+    """A file of the same name, then those whose folders differ least."""
+    *folders, name = home.split("/")
+
+    def distance(path: str) -> tuple[bool, int, str]:
+        *others, other = path.split("/")
+        return other != name, len(set(folders) ^ set(others)), path
+
+    return sorted(paths, key=distance)

@@ -1,6 +1,6 @@
 """Says what changed and where, in words that a person can act on."""
 
-from gitmem.freshness.findings import Place
+from gitmem.freshness.regions import Place
 from gitmem.store.links import Link
 
 _WHAT = {
@@ -8,7 +8,7 @@ _WHAT = {
     "evidence": "{subject} changed",
     "addition": "{subject} gained code that bears on this",
     "order": "the order of statements in {subject} changed",
-    "renamed": "{subject} is now {symbol_now}",
+    "renamed": "{subject} is now {now}",
     "unreadable": "{subject} cannot be found, because the file no longer parses",
     "gone": "{subject} is gone",
     "file": "{path} changed",
@@ -17,27 +17,36 @@ _WHAT = {
 
 def describe(link: Link, place: Place) -> str | None:
     """None if there is nothing to say: the evidence is the same, and where it was."""
-    finding = place.finding
-    where = f"{place.path}::{finding.symbol_now}" if finding.symbol_now else place.path
+    finding, moved = place.finding, place.path != link.path
     if finding.state == "fresh":
-        return f"moved to {where}" if place.path != link.path or finding.change == "moved" else None
+        return (
+            f"moved to {_name(place.path, finding.symbol_now)}"
+            if moved or finding.change == "moved"
+            else None
+        )
     if place.blob is None:
         return f"{link.path} is gone"
     if finding.change == "file" and finding.state == "touched":
         return f"{place.path} changed, but not the part this seems to rest on"
-    subject = f"{place.path}::{finding.symbol}" if finding.symbol else place.path
-    if (
-        not finding.symbol
-        and finding.lines
-        and finding.change != "file"
-        and (link.lines or finding.lines[0] > 1)
-    ):
+    what = _WHAT[finding.change].format(
+        subject=_subject(link, place), path=place.path, now=finding.symbol_now
+    )
+    return f"{what} (moved from {link.path})" if moved else what
+
+
+def _subject(link: Link, place: Place) -> str:
+    finding = place.finding
+    subject = _name(place.path, finding.symbol)
+    if finding.lines and not finding.symbol and (link.lines or finding.lines[0] > 1):
         first, last = finding.lines
         subject += f":{first}" if first == last else f":{first}-{last}"
     if finding.change == "gone" and (finding.symbol_now or not finding.symbol):
-        subject = f"its evidence in {subject}"  # What held it is still there.
-    what = _WHAT[finding.change].format(subject=subject, path=place.path, symbol_now=finding.symbol_now)
-    return what + (f" (moved from {link.path})" if place.path != link.path else "")
+        return f"its evidence in {subject}"  # What held it is still there.
+    return subject
+
+
+def _name(path: str, symbol: str) -> str:
+    return f"{path}::{symbol}" if symbol else path
 
 
 def blame(reason: str, cause: str) -> str:

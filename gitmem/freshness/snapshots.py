@@ -4,7 +4,6 @@ They stay in the git directory, outside git's own objects, so that no push or cl
 """
 
 import zlib
-from contextlib import suppress
 
 from gitmem.files import replace_file
 from gitmem.git.repository import Repository
@@ -26,7 +25,8 @@ class Snapshots:
             replace_file(self._directory / blob, zlib.compress(content, 1), private=True)
 
     def read(self, blob: str) -> bytes | None:
-        with suppress(OSError, zlib.error):
-            if content := zlib.decompress((self._directory / blob).read_bytes()):
-                return content
-        return self._repo.read_object(blob)
+        try:
+            content = zlib.decompress((self._directory / blob).read_bytes())
+        except (OSError, zlib.error):
+            content = b""
+        return content or self._repo.read_object(blob)

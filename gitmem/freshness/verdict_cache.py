@@ -1,4 +1,4 @@
-"""Answers that are dear to work out, kept between processes. Losing them loses only time."""
+"""Verdicts and other answers that are slow to work out, kept between processes. Losing them loses only time."""
 
 import hashlib
 import json
@@ -19,7 +19,7 @@ def key_of(*parts: object) -> str:
     return hashlib.blake2b(ascii(parts).encode(), digest_size=12).hexdigest()
 
 
-class Memo:
+class VerdictCache:
     def __init__(self, directory: Path) -> None:
         self._path = directory / f"answers-{_RULES}.sqlite"
         self._db: sqlite3.Connection | None = None
@@ -28,15 +28,16 @@ class Memo:
 
     def load(self, keys: Iterable[str]) -> None:
         """Read many answers in one query, ahead of `get`."""
-        if missing := [key for key in keys if key not in self._known]:
-            self._known |= dict.fromkeys(missing)
-            sql = "SELECT key, value FROM answers WHERE key IN (SELECT value FROM json_each(?))"
-            try:
-                rows = self._open().execute(sql, (json.dumps(missing),)).fetchall()
-            except sqlite3.DatabaseError as error:
-                self._discard(error)
-            else:
-                self._known |= {key: json.loads(value) for key, value in rows}
+        missing = [key for key in keys if key not in self._known]
+        if not missing:
+            return
+        self._known |= dict.fromkeys(missing)
+        sql = "SELECT key, value FROM answers WHERE key IN (SELECT value FROM json_each(?))"
+        try:
+            for key, value in self._open().execute(sql, (json.dumps(missing),)):
+                self._known[key] = json.loads(value)
+        except sqlite3.DatabaseError as error:
+            self._discard(error)
 
     def get(self, key: str) -> Any:
         self.load([key])
@@ -50,7 +51,8 @@ class Memo:
         if not rows:
             return
         try:
-            with transaction(db := self._open()):
+            db = self._open()
+            with transaction(db):
                 db.executemany("INSERT OR REPLACE INTO answers VALUES (?, ?)", rows)
                 oldest = "(SELECT max(rowid) FROM answers) - ?"
                 db.execute(f"DELETE FROM answers WHERE rowid < {oldest}", (_MOST_ANSWERS,))

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from gitmem.errors import InputError
 from gitmem.features.notes import frontmatter
-from gitmem.features.notes.mentions import FileIndex
 from gitmem.features.notes.note import NoteReader
+from gitmem.freshness.mentions import FileIndex
 
 
 def read(markdown, title=""):
@@ -164,7 +164,7 @@ def test_a_rule_on_top_is_not_front_matter():
     [
         ("See `src/app.py`, then ./Makefile.", ("src/app.py", "Makefile")),
         ("Retries live in worker.py:12 and [the guide](guide.md#top).", ("src/worker.py", "docs/guide.md")),
-        ("Each package has an `index.ts`; match `*.py`; see AGENTS.md.", ()),
+        ("Each package has an `index.ts`; match `*.py`.", ()),
         ("Read https://example.com/src/app.py", ()),
         ("```sh\npython worker.py && sh src/app.py\n```", ("src/app.py",)),
         ("配置在src/app.py中", ("src/app.py",)),
@@ -172,7 +172,7 @@ def test_a_rule_on_top_is_not_front_matter():
 )
 def test_named_files(text, files):
     index = FileIndex(
-        ["src/app.py", "src/worker.py", "docs/guide.md", "a/index.ts", "b/index.ts", "Makefile", "AGENTS.md"]
+        ["src/app.py", "src/worker.py", "docs/guide.md", "a/index.ts", "b/index.ts", "Makefile"]
     )
     assert index.named_in(text, "docs/note.md") == files
 

@@ -11,11 +11,12 @@ from gitmem.core.scopes import SCOPES
 from gitmem.core.vocabulary import clean_label, clean_tags, clean_text
 from gitmem.core.workspace import Workspace
 from gitmem.errors import InputError
+from gitmem.features.notes.find import is_instructions
 from gitmem.features.notes.items import Item, Retirement, Skipped
 from gitmem.features.notes.json_export import History
-from gitmem.features.notes.mentions import FileIndex
 from gitmem.features.notes.plan import Entry, ImportPlan
 from gitmem.features.notes.sources import Source, Sources, secret_in
+from gitmem.freshness.mentions import FileIndex
 from gitmem.text import counted, text_digest
 
 _PURGED = "it was purged from this repository"
@@ -30,7 +31,8 @@ def plan_import(ws: Workspace, paths: Sequence[str | os.PathLike[str]], scope: s
         raise InputError(causes, hint=failures[0].hint or "")
     total = sum(len(source.items) for source in sources)
     limits.require_within(total, limits.BATCH_MEMORIES, "memories in one import", hint="Name fewer files.")
-    planner = _Planner(ws, FileIndex(finder.files), scope)
+    # Instruction files change with every `sync`, and are no evidence for a fact.
+    planner = _Planner(ws, FileIndex(name for name in finder.files if not is_instructions(name)), scope)
     # Tracked notes go first, so that a fact which is also in a private note goes to the team.
     for source in sorted(sources, key=lambda source: not source.tracked):
         planner.add(source)

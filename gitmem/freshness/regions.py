@@ -3,10 +3,12 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from gitmem.evidence.anchor import parse_anchor
+from gitmem.evidence.anchor import Anchor, parse_anchor
 from gitmem.evidence.verdict import SEVERITY, Finding
-from gitmem.freshness.verdict_cache import Memo, key_of
+from gitmem.freshness.verdict_cache import VerdictCache, key_of
 from gitmem.store.links import Link
+
+_NEARLY_ALL = 0.9
 
 
 class Place(NamedTuple):
@@ -25,13 +27,14 @@ def holds(places: list[Place]) -> bool:
     return all(place.finding.state != "stale" for place in places)
 
 
-def revive(row: list[object]) -> Finding:
-    finding = Finding(*row)  # type: ignore[arg-type]
-    return finding._replace(lines=finding.lines and (finding.lines[0], finding.lines[1]))
+def is_missing(place: Place) -> bool:
+    """Whether so little is left that the evidence may have gone somewhere else."""
+    finding = place.finding
+    return finding.change == "gone" or (finding.change == "evidence" and finding.damage >= _NEARLY_ALL)
 
 
-def examine(
-    memo: Memo, link: Link, path: str, blob: str | None, read: Callable[[], bytes | None]
+def judge_regions(
+    cache: VerdictCache, link: Link, path: str, blob: str | None, read: Callable[[], bytes | None]
 ) -> list[Place]:
     """One place for each region of the link's anchor, or a single one if it has no usable anchor."""
     anchor = parse_anchor(link.anchor)
@@ -42,13 +45,23 @@ def examine(
         findings = [Finding("stale", "gone", label, damage=1) for label, _ in spans]
     elif anchor is None:
         findings = [Finding("stale", "file", damage=1)]
-    elif rows := memo.get(key := key_of("findings", link.anchor, path, blob)):
-        findings = [revive(row) for row in rows]
-    elif (content := read()) is None:
-        findings = [Finding("stale", "file", label, damage=1) for label, _ in spans]
     else:
-        from gitmem.evidence.judging import judge
-
-        findings = judge(anchor, path, content)
-        memo.put(key, [list(finding) for finding in findings])
+        findings = _compare(cache, key_of("findings", link.anchor, path, blob), anchor, path, read)
     return [Place(path, blob, finding) for finding in findings]
+
+
+def _compare(
+    cache: VerdictCache, key: str, anchor: Anchor, path: str, read: Callable[[], bytes | None]
+) -> list[Finding]:
+    rows = cache.get(key)
+    if rows:
+        # JSON has no tuples.
+        return [Finding._make(tuple(v) if isinstance(v, list) else v for v in row) for row in rows]
+    content = read()
+    if content is None:
+        return [Finding("stale", "file", region.label, damage=1) for region in anchor.regions]
+    from gitmem.evidence.judging import judge
+
+    findings = judge(anchor, path, content)
+    cache.put(key, findings)
+    return findings
