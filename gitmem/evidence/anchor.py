@@ -1,21 +1,27 @@
-"""The stored form of an anchor: names of symbols and short digests, never the content of a file."""
+"""The stored form of an anchor: names of symbols and short digests, never the content of a file.
+
+docs/anchors.md describes every field. Fields are stored by position, so their order must not change.
+"""
 
 import re
 from typing import Any, NamedTuple
 
 VERSION = 1
 MAX_REGIONS = 4
-MAX_PRINTS = 12
+MAX_FINGERPRINTS = 12
 MAX_MARKS = 160
+MAX_DIGIT = 9  # A fingerprint stores each of its numbers as one digit.
+ALL_TENTHS = 10
+_MAX_SYMBOL_CHARACTERS = 1000
 
-# What a statement is to the text.
+# A fingerprint's role: what its statement is to the text.
 SUBJECT = "s"  # It sets the thing that the text names, so any change to it matters.
 KEY = "k"  # It holds a value that the text names, or matches the text best.
 MENTION = "m"  # It uses an identifier that the text names.
 LIST = "l"  # The text spells out its entries, so one more is a change.
 SUPPORT = "c"  # It shares words with the text, or decides whether such a statement runs.
 
-# What is known about a region.
+# A region's flags.
 RUN = "r"  # It is a run of statements inside the symbol, not the whole symbol.
 GUESS = "g"  # It was found from prose alone, so it cannot vouch for the rest of the file.
 COMMENTS = "c"  # Comments are part of it.
@@ -26,23 +32,23 @@ LIMIT = "x"  # The text says what the code lacks or gets wrong, which new code m
 SETTING = "d"  # It is data, whose file is part of its meaning.
 WHOLE = "a"  # Nothing in it matched the text, so all of it is the evidence.
 
-_PRINT = re.compile(
+_FINGERPRINT = re.compile(
     r"([skmlc])([1-9])([1-9])([\w-]{4})([\w-]{2})([\w-]{2})([\w-]{2})(\d)((?:\.[\w-]{0,60}){4})", re.ASCII
 )
 
 
-class Print(NamedTuple):
-    """The fingerprint of one statement of evidence."""
+class Fingerprint(NamedTuple):
+    """One statement of evidence."""
 
     role: str
     weight: int
-    rivals: int  # How many statements looked like it, itself included. One of them alone proves nothing.
+    copies: int  # How many statements looked like it, itself included. All of them must remain.
     digest: str
     owner: str
-    opening: str  # Its first token, by which an edited statement is known again.
-    bag: str  # Its tokens, in any order.
-    guard: int
-    exact: str  # The rest are strings of digests: identifiers and values that the text names,
+    first_token: str  # An edited statement is recognised by it.
+    sorted_tokens: str
+    guards: int  # How many conditions it runs under.
+    exact: str  # The rest are packed digests: identifiers and values that the text names,
     words: str  # words that it shares with the text,
     values: str  # its literals and operators,
     names: str  # and its other identifiers, local variables aside.
@@ -58,19 +64,23 @@ class Region(NamedTuple):
     size: int
     digest: str
     copies: int
-    vague: int  # Tenths of the text that nothing in the region accounts for.
+    unexplained: int  # Tenths of the text that nothing in the region accounts for.
     marks: str  # Two characters for each statement, if there are few enough.
     denied: str  # Words that the text denies and the region lacked.
     unseen: str  # Other words of the text that it lacked, in its comments too.
     seen: str  # Words of the text that it had.
     vocabulary: str  # Two characters for each of its names and values, if there are few enough.
     conditions: int
-    twins: str  # Look-alikes that the file had, which must not be taken for the symbol after a move.
-    prints: tuple[Print, ...]
+    look_alikes: str  # Other symbols of the file, which must not be taken for this one after a move.
+    fingerprints: tuple[Fingerprint, ...]
 
     @property
     def label(self) -> str:
         return ".".join(self.symbol)
+
+    def to_json(self) -> list[Any]:
+        fingerprints = " ".join(fingerprint.encode() for fingerprint in self.fingerprints)
+        return [list(self.symbol), self.flags, list(self.lines), *self[3:-1], fingerprints]
 
 
 class Anchor(NamedTuple):
@@ -79,10 +89,7 @@ class Anchor(NamedTuple):
     denied: str = ""  # For a bare path, words that the text denies and the whole file lacked.
 
     def to_json(self) -> dict[str, Any]:
-        regions = [
-            [list(r.symbol), r.flags, list(r.lines), *r[3:-1], " ".join(p.encode() for p in r.prints)]
-            for r in self.regions
-        ]
+        regions = [region.to_json() for region in self.regions]
         return {"v": VERSION, "file": self.file, "regions": regions, "denied": self.denied}
 
 
@@ -98,25 +105,32 @@ def parse_anchor(stored: object) -> Anchor | None:
 def _parse_region(stored: object) -> Region | None:
     match stored:
         case [
-            list(symbol), str(flags), [int(first), int(last)], int(size), str(), int(copies), int(vague),
-            str(marks), str(denied), str(unseen), str(seen), str(vocabulary), int(),
-            str(twins), str(encoded),
+            list(symbol), str(flags), [int(first), int(last)], int(), str(), int(), int(),
+            str(), str(), str(), str(), str(), int(), str(), str(encoded),
         ]:  # fmt: skip
-            matches = [_PRINT.fullmatch(item) for item in encoded.split()]
-            prints = tuple(
-                Print(m[1], int(m[2]), int(m[3]), m[4], m[5], m[6], m[7], int(m[8]), *m[9][1:].split("."))
-                for m in matches
-                if m
-            )
-            if (
-                len(prints) == len(matches) <= MAX_PRINTS
-                and all(isinstance(part, str) and part.isprintable() for part in symbol)
-                and sum(map(len, symbol)) <= 1000
-                and 0 < first <= last
-                and size >= 0
-                and copies > 0
-                and 0 <= vague <= 10
-                and max(map(len, (marks, denied, unseen, seen, vocabulary, twins))) <= 2 * MAX_MARKS
-            ):
-                return Region._make((tuple(symbol), flags, (first, last), *stored[3:-1], prints))
+            items = encoded.split()
+            fingerprints = tuple(filter(None, map(_parse_fingerprint, items[:MAX_FINGERPRINTS])))
+            region = Region._make((tuple(symbol), flags, (first, last), *stored[3:-1], fingerprints))
+            if len(fingerprints) == len(items) and _is_in_bounds(region):
+                return region
     return None
+
+
+def _parse_fingerprint(encoded: str) -> Fingerprint | None:
+    m = _FINGERPRINT.fullmatch(encoded)
+    if m is None:
+        return None
+    return Fingerprint(m[1], int(m[2]), int(m[3]), m[4], m[5], m[6], m[7], int(m[8]), *m[9][1:].split("."))
+
+
+def _is_in_bounds(region: Region) -> bool:
+    packed = (region.marks, region.denied, region.unseen, region.seen, region.vocabulary, region.look_alikes)
+    return (
+        all(isinstance(part, str) and part.isprintable() for part in region.symbol)
+        and sum(map(len, region.symbol)) <= _MAX_SYMBOL_CHARACTERS
+        and 0 < region.lines[0] <= region.lines[1]
+        and region.size >= 0
+        and region.copies > 0
+        and 0 <= region.unexplained <= ALL_TENTHS
+        and max(map(len, packed)) <= 2 * MAX_MARKS
+    )

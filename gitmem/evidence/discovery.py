@@ -2,141 +2,190 @@
 
 import math
 from collections import Counter
-from functools import lru_cache
 from typing import NamedTuple
 
-from gitmem.evidence.named_terms import Terms, statement_keys, stems, token_keys, weigh
-from gitmem.evidence.outline import Outline, Statement
+from gitmem.evidence.named_terms import Terms, file_keys, statement_keys, stems, token_keys, weigh
+from gitmem.evidence.outline import Outline, Statement, per_outline
+from gitmem.evidence.tokens import word_set
 
-_IMPORTS = frozenset({"import", "from", "use", "using", "package", "require", "include"})
-_STUBS = frozenset({"pass", "...", "NotImplementedError"})
+# How strongly a key of the text points at a block, by where the block has it. In its code, that is 1.
+_AS_FUNCTION_NAME = 3.0  # "fetch retries" and `def fetch`: a plain word that is a function's whole name.
+_EXACT_IN_NAME = 1.6  # "`MAX_SIZE` is 512"
+_WORD_IN_NAME = 0.6  # "the size" and `MAX_SIZE`. The share of the name that the text spells out is added.
+_WORD_IN_OWNER = 0.7  # "the cache" and `Cache.lookup`
+_WORD_IN_COMMENT = 0.7
+_EXACT_IN_COMMENT = 0.3
+_IN_IMPORT = 0.3
+_LONG_BODY = 40  # At this many statements, a key in the body counts for 1/√2.
+
 _SMALL = 10  # statements
+_NEIGHBOUR_BONUS = 2
+_LEAST_FURTHER_GAIN = 0.35  # The share of the first block's gain that another needs, if it adds only words.
+
+_IMPORTS = word_set("import from use using package require include")
+_STUBS = word_set("pass ... NotImplementedError")
+
+Credit = dict[str, float]  # How strongly each key points at one block.
 
 
 class Block(NamedTuple):
     head: Statement
-    sure: bool
+    sure: bool  # The text names it, or an identifier or value in it.
 
 
 def find_blocks(outline: Outline, terms: Terms, most: int) -> list[Block]:
     """The fewest blocks that account for the text, the best first."""
-    keys = [statement_keys(statement) for statement in outline.statements]
-    weights = weigh(terms, file_keys(outline))
-    wanted = frozenset(weights)
-    hits = [found & wanted for found in keys]
-    credits = {head: _credit(outline, head, hits, weights, terms) for head in _heads(outline)}
-    spread = Counter(key for credit in credits.values() for key in credit)
-    for key in weights:
-        weights[key] *= math.log(1 + (len(credits) + 1) / (spread[key] + 0.5))
-
+    search = _Search(outline, terms)
     blocks: list[Block] = []
-    covered: dict[str, float] = {}
     first_gain = 0.0
-    while credits and len(blocks) < most:
-        gains = {
-            head: sum(weights[key] * share for key, share in credit.items() if key not in covered)
-            for head, credit in credits.items()
-        }
-        if blocks:
-            gains |= {head: 2 * gains[head] for head in _neighbours(outline, blocks[0].head) if head in gains}
-        head = max(
-            gains, key=lambda candidate: (not blocks and _qualified(candidate, terms), gains[candidate])
-        )
-        credit = credits.pop(head)
-        code = [s for s in outline.statements[head.index : head.end] if not s.comment]
-        exact = {key for s in code for key in hits[s.index] & terms.exact} - covered.keys()
-        if not gains[head] or (blocks and not exact and gains[head] < 0.35 * first_gain):
+    while search.credits and len(blocks) < most:
+        head, gain = search.best_after(blocks[0].head) if blocks else search.best()
+        adds_exact = search.adds_exact(head)
+        if not gain or (not adds_exact and gain < _LEAST_FURTHER_GAIN * first_gain):
             break
-        first_gain = first_gain or gains[head]
-        blocks.append(Block(head, bool(exact) or _spelled_out(head, terms)))
-        if (
-            outline.family != "code"
-            or not _only_declares(code)
-            or (head.function and _qualified(head, terms))
-        ):
-            covered |= credit
+        first_gain = first_gain or gain
+        blocks.append(Block(head, adds_exact or _is_spelled_out(head, terms)))
+        search.take(head)
     return blocks
 
 
-def _qualified(head: Statement, terms: Terms) -> bool:
+class _Search:
+    """The blocks that are not taken yet, and the keys of the text that the taken ones account for."""
+
+    def __init__(self, outline: Outline, terms: Terms) -> None:
+        self.outline = outline
+        self.terms = terms
+        self.weights = weigh(terms, file_keys(outline, True))
+        wanted = frozenset(self.weights)
+        self.hits = [statement_keys(statement) & wanted for statement in outline.statements]
+        blocks = _blocks(outline)
+        self.credits = {
+            head: self._credit(head, start) for head, start in blocks if any(self.hits[start : head.end])
+        }
+        # A key that many blocks have says little about any of them.
+        spread = Counter(key for credit in self.credits.values() for key in credit)
+        for key in self.weights:
+            self.weights[key] *= math.log(1 + (len(blocks) + 1) / (spread[key] + 0.5))
+        self.covered: set[str] = set()
+
+    def best(self) -> tuple[Statement, float]:
+        head = max(self.credits, key=lambda head: (_is_qualified(head, self.terms), self._gain(head)))
+        return head, self._gain(head)
+
+    def best_after(self, first: Statement) -> tuple[Statement, float]:
+        gains = {head: self._gain(head) for head in self.credits}
+        for head in gains.keys() & _neighbours(self.outline, first):
+            gains[head] *= _NEIGHBOUR_BONUS
+        return max(gains.items(), key=lambda item: item[1])
+
+    def adds_exact(self, head: Statement) -> bool:
+        wanted = self.terms.exact - self.covered
+        return any(self.hits[statement.index] & wanted for statement in self._code(head))
+
+    def take(self, head: Statement) -> None:
+        """A declaration accounts for nothing, unless the text names that very method."""
+        credit = self.credits.pop(head)
+        named = head.function and _is_qualified(head, self.terms)
+        if named or self.outline.family != "code" or not _only_declares(self._code(head)):
+            self.covered.update(credit)
+
+    def _code(self, head: Statement) -> list[Statement]:
+        return [statement for statement in self.outline.block(head) if not statement.comment]
+
+    def _gain(self, head: Statement) -> float:
+        credit = self.credits[head]
+        return sum(self.weights[key] * share for key, share in credit.items() if key not in self.covered)
+
+    def _credit(self, head: Statement, start: int) -> Credit:
+        """A key counts most in the block's name, and least in a comment or a long body."""
+        credit: Credit = {}
+        in_body = (1 + head.size / _LONG_BODY) ** -0.5
+        if not head.function and not _IMPORTS.isdisjoint(head.tokens[:5]):
+            in_body *= _IN_IMPORT
+        for at in range(start, head.end):
+            for key in sorted(self.hits[at]):
+                share = in_body * self._share_in(self.outline.statements[at], key)
+                credit[key] = max(credit.get(key, 0), share)
+        for depth, name in enumerate(reversed(head.path)):
+            for key in sorted(token_keys(name).intersection(self.weights)):
+                share = self._share_in_name(head, name, key, own=depth == 0 and bool(head.name))
+                credit[key] = max(credit.get(key, 0), share)
+        return credit
+
+    def _share_in(self, statement: Statement, key: str) -> float:
+        if not statement.comment:
+            return 1
+        return _EXACT_IN_COMMENT if key in self.terms.exact else _WORD_IN_COMMENT
+
+    def _share_in_name(self, head: Statement, name: str, key: str, *, own: bool) -> float:
+        if key in self.terms.exact:
+            return _EXACT_IN_NAME
+        if not own:
+            return _WORD_IN_OWNER
+        if head.function and key == f"={name}":
+            return _AS_FUNCTION_NAME
+        words = stems(name)
+        return _WORD_IN_NAME + (len(words.intersection(self.weights)) / len(words) if words else 1.0)
+
+
+@per_outline
+def _blocks(outline: Outline) -> list[tuple[Statement, int]]:
+    """The head of each block, and the index at which the block starts, with the comments above it."""
+    found = []
+    for head in outline.statements:
+        if head.tokens and not (head.comment or head.local) and _is_head(head, code=outline.family == "code"):
+            start = head.index
+            while start and _is_comment_beside(outline.statements[start - 1], head):
+                start -= 1
+            found.append((head, start))
+    return found
+
+
+def _is_head(statement: Statement, *, code: bool) -> bool:
+    """Symbols, and whatever stands outside every symbol. In data and prose, each line or sentence too."""
+    outermost = bool(statement.name) or not statement.path
+    if code:
+        return outermost and (statement.function or not statement.entry)
+    return outermost or not statement.entry
+
+
+def _is_comment_beside(statement: Statement, head: Statement) -> bool:
+    return statement.comment and statement.parent is head.parent
+
+
+def _is_qualified(head: Statement, terms: Terms) -> bool:
     """Whether the text has `Type.method` for this very symbol."""
     return bool(head.name) and len(head.path) > 1 and "=" + ".".join(head.path[-2:]) in terms.exact
 
 
-def _only_declares(code: list[Statement]) -> bool:
-    """A field without a value, or an abstract method, says nothing by itself. Other code does."""
-    if code[0].function:
-        return (
-            all(s.entry or not _STUBS.isdisjoint(s.tokens[:2]) for s in code[1:])
-            and "=>" not in code[0].tokens
-        )
-    return len(code) == 1 and {"=", "define"}.isdisjoint(code[0].tokens)
-
-
-def _neighbours(outline: Outline, head: Statement) -> list[Statement]:
-    """The functions that finish a small block's story: those that use a declaration, or that a wrapper calls."""
-    if outline.family != "code" or not head.name or head.end - head.index > _SMALL:
-        return []
-    functions = [s for s in outline.statements if s.function and s.name]
-    if head.function:
-        used = {token for s in outline.statements[head.index : head.end] for token in s.tokens}
-        return [function for function in functions if function.name[-1] in used]
-    name = head.name[-1]
-    return [f for f in functions if any(name in s.tokens for s in outline.statements[f.index : f.end])]
-
-
-@lru_cache(maxsize=64)
-def file_keys(outline: Outline, *, comments: bool = True) -> frozenset[str]:
-    return frozenset().union(*(statement_keys(s) for s in outline.statements if comments or not s.comment))
-
-
-@lru_cache(maxsize=64)
-def _heads(outline: Outline) -> list[Statement]:
-    """Symbols, and whatever stands outside every symbol."""
-    return [
-        statement
-        for statement in outline.statements
-        if not statement.comment
-        and statement.tokens
-        and not statement.local
-        and (statement.name or not statement.path or (outline.family != "code" and not statement.entry))
-        and not (outline.family == "code" and statement.entry and not statement.function)
-    ]
-
-
-def _credit(
-    outline: Outline, head: Statement, hits: list[frozenset[str]], weights: dict[str, float], terms: Terms
-) -> dict[str, float]:
-    """How strongly each key points at this block: most in its name, least in a comment or a long body."""
-    statements = outline.statements
-    start = head.index
-    while start and statements[start - 1].comment and statements[start - 1].parent is head.parent:
-        start -= 1
-    if not any(hits[start : head.end]):
-        return {}
-    size = head.end - head.index
-    in_body = (1 + size / 40) ** -0.5 * (
-        0.3 if _IMPORTS.intersection(head.tokens[:5]) and not head.function else 1
-    )
-    credit: dict[str, float] = {}
-    for at in range(start, head.end):
-        for key in sorted(hits[at]):
-            share = in_body * ((0.3 if key in terms.exact else 0.7) if statements[at].comment else 1)
-            credit[key] = max(credit.get(key, 0), share)
-    for depth, name in enumerate(reversed(head.path)):
-        own = depth == 0 and bool(head.name)
-        words = stems(name)
-        said = len(words & weights.keys()) / len(words) if words else 1.0
-        for key in sorted(token_keys(name) & weights.keys()):
-            share = 1.6 if key in terms.exact else 0.6 + said if own else 0.7
-            # A plain word that is a function's whole name is as good as code.
-            share = 3.0 if own and head.function and key == f"={name}" and key not in terms.exact else share
-            credit[key] = max(credit.get(key, 0), share)
-    if outline.family == "code" and "test" not in terms.words and any("test" in stems(n) for n in head.path):
-        return {key: share / 2 for key, share in credit.items()}  # Tests repeat the words of what they test.
-    return credit
-
-
-def _spelled_out(head: Statement, terms: Terms) -> bool:
+def _is_spelled_out(head: Statement, terms: Terms) -> bool:
     words = stems(head.name[-1]) if head.name else frozenset()
     return bool(words) and words <= terms.words
+
+
+def _only_declares(code: list[Statement]) -> bool:
+    """Whether this is a field without a value, or an abstract method."""
+    head, *body = code
+    if head.function:
+        return "=>" not in head.tokens and all(s.entry or not _STUBS.isdisjoint(s.tokens[:2]) for s in body)
+    return not body and {"=", "define"}.isdisjoint(head.tokens)
+
+
+@per_outline
+def _neighbours(outline: Outline, head: Statement) -> list[Statement]:
+    """The functions that a small function calls, or that use a small declaration."""
+    if outline.family != "code" or not head.name or head.size > _SMALL:
+        return []
+    functions = _functions(outline)
+    if head.function:
+        return [function for function in functions if function.name[-1] in functions[head]]
+    return [function for function, tokens in functions.items() if head.name[-1] in tokens]
+
+
+@per_outline
+def _functions(outline: Outline) -> dict[Statement, set[str]]:
+    """Each named function, with all of its tokens."""
+    heads = (head for head in outline.statements if head.function and head.name)
+    return {
+        head: {token for statement in outline.block(head) for token in statement.tokens} for head in heads
+    }

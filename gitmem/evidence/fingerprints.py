@@ -1,224 +1,117 @@
-"""Fingerprint statements, and measure how far a statement is from a fingerprint."""
+"""Fingerprint a statement, and measure how far another statement is from that fingerprint."""
 
-import re
-from base64 import urlsafe_b64encode
-from collections.abc import Iterable, Sequence
-from functools import cached_property, lru_cache
-from hashlib import blake2b
+from collections.abc import Set
 
-from gitmem.evidence.anchor import LIST, MENTION, SUBJECT, SUPPORT, Print, Region
-from gitmem.evidence.named_terms import CONSTANTS, statement_keys, token_keys
-from gitmem.evidence.outline import Outline, Statement
-from gitmem.evidence.tokens import word_set
+from gitmem.evidence.anchor import LIST, MAX_DIGIT, MENTION, SUBJECT, SUPPORT, Fingerprint, Region
+from gitmem.evidence.digests import KEY_WIDTH, TOKEN_WIDTH, keys_in, pack, short, tokens_in, unpack
+from gitmem.evidence.named_terms import token_keys
+from gitmem.evidence.scopes import Scope
+from gitmem.evidence.traits import Traits
 
-_OPERATORS = word_set(
-    "< > <= >= == != === !== ! && || + - * / % ** // << >> += -= ?? not and or in is break continue"
-)
-_NEGATIONS = word_set("no not never cannot without only t")  # The last is the end of "don't".
-_SAME_VALUE = {"===": "==", "!==": "!=", "undefined": "null"}
-_BINDERS = frozenset({"=", ":=", "in", "of", "=>"})
-# Rewriting `var` as `const`, or `a, err = f()` as `return f()`, changes no fact.
-_FILLER = word_set("var let const mut pub self this new return await async function func fn def err")
-_CONDITIONS = word_set("if elif elsif else unless case when while except catch rescue")
-_TESTS = word_set("if elif elsif unless guard case when except catch rescue && || and or ? ?? ?.")
-_MESSAGE = re.compile(r"\w\w[,:.]? \S+ \S*\w\w|\w\w\W* \W?(?:\{[^}]*\}|%\w)")
-
+INTACT = 0.0
 CLOSE = 0.5  # Below this distance, two statements say much the same.
+GONE = 1.0
+
+# What each kind of change adds to the distance.
+_EDITED = 0.1  # Any change of a token.
+_OTHER_OWNER = 0.7  # It is now in another method of the linked class.
+_NEW_GUARD = 0.2  # `audit()` is now under an `if`.
+_REORDERED = 0.7  # `a - b` became `b - a`, or brackets moved.
+_LOST_VALUE = 0.7  # `wait(30)` became `wait()`.
+_NEW_VALUE = 0.4  # `wait()` became `wait(30)`.
+_NEW_NEGATION = 0.2  # The new value is `not`.
+_NEW_NAME = 0.2  # `wait(30)` became `wait(30, jitter)`.
+# A statement that only mentions what the text names may change more.
+_MENTION_LOST_VALUE = 0.6
+_MENTION_LOST_NAMES = 0.4
+
+_NEGATIONS = tokens_in(pack(("not", "!"), TOKEN_WIDTH))
+_EXACT_OVERLAP = 3  # In choosing lines to show, an identifier of the text counts for this many words.
 
 
-@lru_cache(maxsize=100_000)
-def _short(text: str) -> str:
-    return digest(text)
-
-
-def digest(text: str) -> str:
-    return urlsafe_b64encode(blake2b(text.encode("utf-8", "replace"), digest_size=9).digest()).decode()
-
-
-def pack(items: Iterable[str], width: int, most: int = 12) -> str:
-    return "".join(sorted({_short(item)[:width] for item in items})[:most])
-
-
-def unpack(packed: str, width: int) -> list[str]:
-    return [packed[start : start + width] for start in range(0, len(packed), width)]
-
-
-_NOT = set(unpack(pack(("not", "!"), 2), 2))
-
-
-def run_digest(run: Sequence[Statement], *, without: str = "") -> str:
-    """A digest of statements and how they nest. The name `without` is left out, so a rename keeps it."""
-    position = {statement.index: at for at, statement in enumerate(run)}
-    rows = []
-    for statement in run:
-        parent = position.get(statement.parent.index, -1) if statement.parent else -1
-        tokens = [token if token != without else "" for token in statement.tokens]
-        slot = statement.slot if parent >= 0 else 0
-        rows.append(f"{parent} {slot} {len(statement.entries)} " + "\1".join([*tokens, "", *statement.types]))
-    # Comments are the same however their lines are wrapped.
-    if run and all(statement.comment for statement in run):
-        rows = [token for statement in run for token in statement.tokens]
-    return digest("\n".join(rows))
-
-
-def name_digest(name: str) -> str:
-    return pack([_plain(name)], 2)
-
-
-def _plain(name: str) -> str:
-    return name.replace("_", "").lower()  # Making a name private or public changes nothing else.
-
-
-def mark_of(statement: Statement) -> str:
-    """The start of its facets' digest."""
-    return digest("\1".join(statement.tokens))[:2]
-
-
-def is_condition(statement: Statement) -> bool:
-    return not _CONDITIONS.isdisjoint(statement.tokens[:2]) or statement.tokens[-1:] == ["=>"]
-
-
-def count_conditions(statement: Statement) -> int:
-    return 0 if statement.comment else sum(token in _TESTS for token in statement.tokens)
-
-
-class Facets:
-    """The sides of one statement that a fingerprint records, as seen from the symbol `depth` names deep."""
-
-    def __init__(self, statement: Statement, depth: int, variables: frozenset[str], code: bool) -> None:
-        self.statement = statement
-        self._depth, self._variables, self.code = depth, variables, code
-
-    @cached_property
-    def digest(self) -> str:
-        return digest("\1".join(self.statement.tokens))[:4]
-
-    @cached_property
-    def keys(self) -> frozenset[str]:
-        return statement_keys(self.statement)
-
-    @cached_property
-    def key_digests(self) -> set[str]:
-        return {_short(key)[:3] for key in self.keys}
-
-    @cached_property
-    def owner(self) -> str:
-        named = (outer for outer in self.statement.ancestors() if outer.name and not outer.local)
-        return _short(".".join(next((outer.path for outer in named), ())[self._depth :]))[:2]
-
-    @cached_property
-    def opening(self) -> str:
-        return _short(next((t for t in self.statement.tokens if t not in ("var", "let", "const")), ""))[:2]
-
-    @cached_property
-    def bag(self) -> str:
-        return digest("\1".join(sorted(self.statement.tokens)))[:2]
-
-    @cached_property
-    def contents(self) -> str:
-        """A digest of the statement with the entries of its list, in any order."""
-        return digest(str([self.statement.tokens, sorted(entry.tokens for entry in self.statement.entries)]))[
-            :4
-        ]
-
-    @cached_property
-    def guard(self) -> int:
-        """How many conditions it runs under."""
-        return min(9, sum(map(is_condition, self.statement.ancestors()))) if self.code else 0
-
-    @cached_property
-    def values(self) -> str:
-        tokens = self.statement.tokens
-        # Go's `err != nil` comes and goes with the way that a call is written.
-        plumbing = ("!=", "nil") if "err" in tokens else ()
-        return pack((_SAME_VALUE.get(t, t) for t in tokens if self._is_value(t) and t not in plumbing), 2)
-
-    @cached_property
-    def names(self) -> str:
-        tokens = self.statement.tokens
-        return pack(
-            (
-                _plain(token)
-                for before, token in zip(["", *tokens], tokens, strict=False)
-                if (token[0].isalpha() or token[0] == "_")
-                and not self._is_value(token)
-                and token not in _FILLER
-                and (before == "." or token not in self._variables)
-            ),
-            2,
-        )
-
-    @cached_property
-    def vocabulary(self) -> set[str]:
-        return set(unpack(self.names + self.values, 2))
-
-    def _is_value(self, token: str) -> bool:
-        if token[0] == '"':
-            return not (self.code and _MESSAGE.search(token))
-        if token in ("&&", "and"):  # Outside a condition this is mostly a guard against null.
-            return is_condition(self.statement) or "return" in self.statement.tokens
-        if not self.code and token.lower() in _NEGATIONS:
-            return True
-        return token[0].isdigit() or token in _OPERATORS or token.lower() in CONSTANTS
-
-
-def facets_of(outline: Outline, statements: Sequence[Statement], depth: int) -> list[Facets]:
-    variables: set[str] = set()
-    for statement in statements if outline.family == "code" else ():
-        tokens = statement.tokens
-        if statement.entry and statement.parent and statement.parent.function:
-            variables.update(tokens[:1])
-        elif not statement.entry and statement.local:
-            end = next((at for at, token in enumerate(tokens) if token in _BINDERS), 0)
-            if "." not in tokens[:end] and not is_condition(statement):
-                variables.update(tokens[:end])
-    frozen = frozenset(variables)
-    return [Facets(statement, depth, frozen, outline.family == "code") for statement in statements]
-
-
-def distance(old: Print, new: Facets) -> float:
-    """0 if the statement is intact; 1 if it no longer says what the text took from it."""
-    exact = set(unpack(old.exact, 3))
-    if old.role != SUPPORT and not exact <= new.key_digests:
-        return 1.0
-    if old.role == LIST:
-        return float(old.digest != new.contents or old.owner != new.owner)
-    moved = 0.7 if old.owner != new.owner else 0.2 if old.guard < new.guard else 0.0
-    shared = exact.union(unpack(old.words, 3))
-    if old.digest == new.digest:
-        return moved if shared <= new.key_digests else 1.0  # A type that the text names has changed.
-    if old.role == SUBJECT:
-        return 1.0
-    values, new_values = set(unpack(old.values, 2)), set(unpack(new.values, 2))
-    names, new_names = set(unpack(old.names, 2)), set(unpack(new.names, 2))
-    if not (shared or names or values):
-        return 1.0
-    lost_shared = len(shared - new.key_digests) / len(shared) if shared else 0.0
-    lost_names = len(names - new_names) / len(names) if names else 0.0
-    if old.role == MENTION:
-        return max(moved, 0.1, 0.6 * bool(values - new_values), 0.4 * lost_names, lost_shared)
-    if old.bag == new.bag and old.names == new.names:
-        return max(moved, 0.7)  # The same tokens in another order: swapped operands, or moved brackets.
-    return min(
-        1.0,
-        max(moved, 0.1)
-        + lost_shared
-        + lost_names
-        + 0.7 * bool(values - new_values)
-        + 0.4 * bool(new_values - values)
-        + 0.2 * bool((new_values - values) & _NOT)
-        + 0.2 * bool(new_names - names),
+def fingerprint(
+    traits: Traits, scope: Scope, *, role: str, importance: float, exact: Set[str], words: Set[str]
+) -> Fingerprint:
+    """`exact` and `words` are the keys that the statement shares with the text."""
+    made = Fingerprint(
+        role=role,
+        weight=max(1, round(MAX_DIGIT * importance)),
+        copies=1,
+        digest=traits.list_digest if role == LIST else traits.digest,
+        owner=traits.owner,
+        first_token=traits.first_token,
+        sorted_tokens=traits.sorted_tokens,
+        guards=traits.guards,
+        exact=pack(exact, KEY_WIDTH),
+        words=pack(words, KEY_WIDTH),
+        values=traits.values,
+        names=traits.names,
     )
+    same = scope.by_digest[traits.digest]
+    if role == MENTION or len(same) == 1:
+        return made
+    copies = sum(distance(made, other) == INTACT for other in same)
+    return made._replace(copies=min(MAX_DIGIT, copies))
 
 
-def holds_any(statements: Iterable[Statement], packed: str) -> bool:
-    """Whether the statements have one of these packed words."""
-    keys = frozenset().union(*map(statement_keys, statements))
-    return not {_short(key)[:4] for key in keys}.isdisjoint(unpack(packed, 4))
+def distance(old: Fingerprint, new: Traits) -> float:
+    """From INTACT to GONE, at which the statement no longer says what the text took from it."""
+    if old.role != SUPPORT and not keys_in(old.exact) <= new.key_digests:
+        return GONE
+    if old.role == LIST:
+        return INTACT if old.digest == new.list_digest and old.owner == new.owner else GONE
+    if old.digest == new.digest:
+        # A digest leaves out type annotations, but the text may name one.
+        return _displacement(old, new) if shared_keys(old) <= new.key_digests else GONE
+    if old.role == SUBJECT or not (shared_keys(old) or old.names or old.values):
+        return GONE
+    return _edit_distance(old, new)
+
+
+def shared_keys(old: Fingerprint) -> frozenset[str]:
+    """What the statement had in common with the text."""
+    return keys_in(old.exact + old.words)
+
+
+def _displacement(old: Fingerprint, new: Traits) -> float:
+    if old.owner != new.owner:
+        return _OTHER_OWNER
+    return _NEW_GUARD if old.guards < new.guards else INTACT
+
+
+def _edit_distance(old: Fingerprint, new: Traits) -> float:
+    least = max(_displacement(old, new), _EDITED)
+    lost_keys = _share_lost(shared_keys(old), new.key_digests)
+    lost_names = _share_lost(tokens_in(old.names), tokens_in(new.names))
+    lost_values = tokens_in(old.values) - tokens_in(new.values)
+    if old.role == MENTION:
+        for_values = _MENTION_LOST_VALUE if lost_values else INTACT
+        return max(least, lost_keys, _MENTION_LOST_NAMES * lost_names, for_values)
+    if old.sorted_tokens == new.sorted_tokens and old.names == new.names:
+        return max(least, _REORDERED)
+    total = least + lost_keys + lost_names
+    new_values = tokens_in(new.values) - tokens_in(old.values)
+    if lost_values:
+        total += _LOST_VALUE
+    if new_values:
+        total += _NEW_VALUE
+    if new_values & _NEGATIONS:
+        total += _NEW_NEGATION
+    if tokens_in(new.names) - tokens_in(old.names):
+        total += _NEW_NAME
+    return min(GONE, total)
+
+
+def _share_lost(then: Set[str], now: Set[str]) -> float:
+    return len(then - now) / len(then) if then else 0.0
 
 
 def overlap(region: Region, line: str) -> int:
     """How much a line of source has to do with the text that a region was anchored for."""
-    named = "".join(found.exact * 3 + found.words for found in region.prints) + region.denied + region.unseen
-    keys = {_short(key)[:3] for key in token_keys(line)}
-    return sum(key in keys for key in unpack(named, 3))
+    keys = {short(key, KEY_WIDTH) for key in token_keys(line)}
+
+    def count(packed: str) -> int:
+        return len(keys.intersection(unpack(packed, KEY_WIDTH)))
+
+    in_evidence = sum(_EXACT_OVERLAP * count(old.exact) + count(old.words) for old in region.fingerprints)
+    return in_evidence + count(region.denied) + count(region.unseen)

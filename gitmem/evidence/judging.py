@@ -2,74 +2,111 @@
 
 from gitmem.evidence import anchor as flag
 from gitmem.evidence.anchor import Anchor, Region
-from gitmem.evidence.fingerprints import holds_any, run_digest
+from gitmem.evidence.digests import FILE_KEY_WIDTH, short, unpack
 from gitmem.evidence.inlining import inline
-from gitmem.evidence.locating import copies_of, file_digest, homes, line_span, scope_of, visible
-from gitmem.evidence.outline import Outline
+from gitmem.evidence.locating import candidate_symbols
+from gitmem.evidence.named_terms import file_keys
+from gitmem.evidence.outline import Name, Outline, Statement, per_outline
 from gitmem.evidence.reading import read_outline
-from gitmem.evidence.stale_rules import assess
+from gitmem.evidence.scopes import Scope, file_digest, line_span, scope_for
+from gitmem.evidence.stale_rules import compare
 from gitmem.evidence.verdict import SEVERITY, Finding
+
+_WEAK_GUESS = 8  # Tenths of the text that a guessed region leaves unexplained.
 
 
 def judge(anchor: Anchor, path: str, content: bytes) -> list[Finding]:
-    """One finding for each region of the anchor."""
+    """One finding for each region of the anchor. Judge the links to one file together, to parse it once."""
     outline = read_outline(path, content)
     if outline is None:
         return [Finding("stale", "file", region.label, damage=1) for region in anchor.regions]
-    findings = [judge_region(region, outline) for region in anchor.regions]
-    for at, region in enumerate(anchor.regions[1:], 1):
-        # A second guess that shares a word or two with the text is too poor a witness to withhold it.
-        if flag.GUESS in region.flags and region.vague >= 8 and findings[at].state == "stale":
-            findings[at] = findings[at]._replace(state="touched", change="file")
-    if (
-        anchor.denied
-        and findings[0].state != "stale"
-        and holds_any(visible(outline.statements, comments=False), anchor.denied)
-    ):
-        findings[0] = Finding("stale", "file")
-    guessed = flag.GUESS in anchor.regions[0].flags
-    if guessed and findings[0].state == "fresh" and file_digest(outline) != anchor.file:
-        findings[0] = findings[0]._replace(state="touched", change="file")
-    return findings
+    main, *others = anchor.regions
+    return [_judge_main(anchor, main, outline), *(_judge_further(region, outline) for region in others)]
 
 
-def judge_region(region: Region, outline: Outline) -> Finding:
-    findings = [_judge_in(region, outline, name) for name in homes(region, outline)]
+def _judge_main(anchor: Anchor, region: Region, outline: Outline) -> Finding:
+    """The first region's finding also speaks for the rest of the file."""
+    finding = _judge_region(region, outline)
+    if finding.state != "stale" and _has_denied_word(anchor, outline):
+        return Finding("stale", "file")
+    if finding.state == "fresh" and flag.GUESS in region.flags and file_digest(outline) != anchor.file:
+        return finding._replace(state="touched", change="file")
+    return finding
+
+
+def _judge_further(region: Region, outline: Outline) -> Finding:
+    """A second guess that shares only a word or two with the text cannot withhold it."""
+    finding = _judge_region(region, outline)
+    if finding.state == "stale" and flag.GUESS in region.flags and region.unexplained >= _WEAK_GUESS:
+        return finding._replace(state="touched", change="file")
+    return finding
+
+
+def _has_denied_word(anchor: Anchor, outline: Outline) -> bool:
+    return any(word in _key_digests(outline) for word in unpack(anchor.denied, FILE_KEY_WIDTH))
+
+
+@per_outline
+def _key_digests(outline: Outline) -> set[str]:
+    return {short(key, FILE_KEY_WIDTH) for key in file_keys(outline, False)}
+
+
+def _judge_region(region: Region, outline: Outline) -> Finding:
+    findings = [_judge_symbol(region, outline, name) for name in candidate_symbols(region, outline)]
     if not findings:
         return Finding("stale", "unreadable" if outline.broken else "gone", region.label, damage=1)
     return min(findings, key=lambda finding: (SEVERITY[finding.state], finding.damage))
 
 
-def _judge_in(region: Region, outline: Outline, name: tuple[str, ...]) -> Finding:
-    finding = _compare(region, outline, name)._replace(symbol=region.label, symbol_now=".".join(name))
+def _judge_symbol(region: Region, outline: Outline, name: Name) -> Finding:
+    scope = scope_for(region, outline, name)
+    unchanged = _find_unchanged(region, scope)
+    if unchanged is None:
+        finding = _judge_changed(region, outline, scope)._replace(
+            symbol=region.label, symbol_now=".".join(name)
+        )
+    else:
+        finding = Finding("fresh", "none", region.label, ".".join(name), line_span(unchanged))
     if name == region.symbol or finding.state == "stale":
         return finding
+    return _judge_new_name(region, outline, name, finding)
+
+
+def _find_unchanged(region: Region, scope: Scope) -> list[Statement] | None:
+    """The region's statements, if they have the same digest as before. No rule is then needed."""
+    if flag.RUN not in region.flags:
+        return scope.statements if scope.digest == region.digest else None
+    copies = scope.copies_of(region.size, region.digest, region.marks)
+    if len(copies) < region.copies:
+        return None
+    return min(copies, key=lambda run: abs(run[0].first - region.lines[0]))
+
+
+def _judge_changed(region: Region, outline: Outline, scope: Scope) -> Finding:
+    if not scope.statements:
+        return Finding("stale", "gone", damage=1)
+    if not region.fingerprints:
+        return Finding("stale", "evidence", damage=1)
+    finding = compare(region, scope.traits)
+    inlined = inline(region, outline, scope) if finding.state == "stale" else []
+    if inlined:
+        undone = compare(region, inlined)
+        if undone.state == "touched":
+            return undone._replace(lines=finding.lines or undone.lines)
+    return finding
+
+
+def _judge_new_name(region: Region, outline: Outline, name: Name, finding: Finding) -> Finding:
+    """The evidence holds under another name or owner. That matters if the text uses the old one."""
     renamed = name[-1] != region.symbol[-1]
     if (renamed and flag.NAMED in region.flags) or outline.family == "data":
         return finding._replace(state="stale", change="renamed")
     if name[:-1] != region.symbol[:-1] and flag.OWNER_NAMED in region.flags:
         # A member that went to a base class is still the old owner's; a renamed owner is not.
-        owner = region.symbol[-2]
-        inherited = any(owner in statement.tokens for statement in outline.statements if statement.name)
+        inherited = _is_declared(outline, region.symbol[-2])
         return finding._replace(state="touched" if inherited else "stale", change="renamed")
     return finding._replace(change="moved") if finding.state == "fresh" else finding
 
 
-def _compare(region: Region, outline: Outline, name: tuple[str, ...]) -> Finding:
-    scope = scope_of(region, outline, name)
-    statements = [facets.statement for facets in scope]
-    if flag.RUN in region.flags:
-        copies = copies_of(statements, region.size, region.digest)
-        if len(copies) >= region.copies:
-            nearest = min(copies, key=lambda run: abs(run[0].first - region.lines[0]))
-            return Finding("fresh", "none", lines=line_span(nearest))
-    elif run_digest(statements, without=name[-1] if name else "") == region.digest:
-        return Finding("fresh", "none", lines=line_span(statements))
-    if not scope or not region.prints:
-        return Finding("stale", "evidence" if scope else "gone", damage=1)
-    finding = assess(region, scope)
-    if finding.state == "stale" and (inlined := inline(region, outline, name, scope)):
-        undone = assess(region, inlined)
-        if undone.state == "touched":
-            return undone._replace(lines=finding.lines or undone.lines)
-    return finding
+def _is_declared(outline: Outline, word: str) -> bool:
+    return any(word in statement.tokens for statement in outline.statements if statement.name)

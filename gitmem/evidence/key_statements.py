@@ -1,111 +1,210 @@
-"""Pick the statements of a region that a text rests on."""
+"""Pick the statements of a region that a text rests on.
+
+Each statement gets a score from the keys that it shares with the text. The STEPS then run in order.
+"""
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from typing import NamedTuple
 
-from gitmem.evidence.anchor import KEY, LIST, MAX_PRINTS, MENTION, SUBJECT, SUPPORT, Print
-from gitmem.evidence.fingerprints import Facets, distance, is_condition, pack
-from gitmem.evidence.named_terms import Terms, statement_keys, token_keys, weigh
+from gitmem.evidence.anchor import (
+    ALL_TENTHS,
+    KEY,
+    LIST,
+    MAX_FINGERPRINTS,
+    MENTION,
+    SUBJECT,
+    SUPPORT,
+    Fingerprint,
+)
+from gitmem.evidence.fingerprints import fingerprint
+from gitmem.evidence.named_terms import Terms, is_number_key, statement_keys, token_keys, weigh
 from gitmem.evidence.outline import Statement
+from gitmem.evidence.scopes import Scope
+from gitmem.evidence.traits import Traits, is_condition
 
+# What adds to a statement's score. A word of the text weighs 1.
+_PER_COMMENT_WORD = 0.3
+_MOST_COMMENT_WORDS = 4
+_SURROUNDINGS = 0.5  # The share of a key's weight that counts for the statements nested under it.
+_DEFAULT_BONUS = 2  # "The default limit is 30" is about `limit=30`, not about `if limit > 30`.
+_REPETITION = 0.8  # The share of a key's weight that is lost once another statement holds that key.
+
+# Importance runs from 0 to 1, the best score.
+_LEAST_SUPPORT = 0.25
+_LEAST_WITH_ROLE = 0.5
+_CONTEXT_SHARE = 0.5
+
+_SHORT_BODY = 6  # statements
+_SPELLED_OUT = 0.7  # The share of a list's entries that the text must name.
 _VALUE_WORDS = frozenset({"=true", "=false", "=none", "=null", "=nil"})
 
 
 class Selection(NamedTuple):
-    prints: tuple[Print, ...]
-    statements: list[Statement]
-    matched: bool
-    vague: int
+    fingerprints: tuple[Fingerprint, ...]
+    matched: bool  # Whether the region has anything in common with the text.
+    unexplained: int
+
+
+class Candidates:
+    """A region's statements by their index in the outline, and what the steps have decided about them."""
+
+    def __init__(
+        self, region: Sequence[Traits], scope: Scope, comments: list[Statement], terms: Terms
+    ) -> None:
+        self.statements = {traits.statement.index: traits.statement for traits in region}
+        self.comments = comments
+        self.terms = terms
+        self.code = scope.code
+        self.own_name = _own_name(region, scope)
+        keys = {at: self._keys(statement) for at, statement in self.statements.items()}
+        frequency = Counter(key for found in keys.values() for key in found)
+        self.present = frozenset(frequency)
+        self.weights = {
+            key: weight / math.sqrt(frequency[key])
+            for key, weight in weigh(terms, self.present).items()
+            if key not in self.own_name & terms.exact
+        }
+        self.hits = {at: found.intersection(self.weights) for at, found in keys.items()}
+        self.scores = {at: self.weight_of(found) for at, found in self.hits.items()}
+        self.roles: dict[int, str] = {}
+        self.importance: dict[int, float] = {}
+
+    def _keys(self, statement: Statement) -> frozenset[str]:
+        keys = statement_keys(statement) & self.terms.keys
+        return keys - self.own_name if keys and _is_header(statement) else keys
+
+    def weight_of(self, keys: Set[str]) -> float:
+        return sum(self.weights[key] for key in sorted(keys))  # Sorted, since rounding depends on order.
+
+    def exact(self, at: int) -> frozenset[str]:
+        return self.hits[at] & self.terms.exact
+
+    def score_in_context(self, at: int) -> float:
+        statement, score = self.statements[at], self.scores[at]
+        if "default" in self.terms.words and _sets(statement, self.exact(at)):
+            score += _DEFAULT_BONUS
+        around = {key for outer in statement.ancestors() for key in self.hits.get(outer.index, ())}
+        return score + _SURROUNDINGS * self.weight_of(around - self.hits[at])
 
 
 def select_evidence(
-    region: Sequence[Facets],
-    scope: Sequence[Facets],
-    comments: Sequence[Statement],
-    terms: Terms,
-    *,
-    code: bool,
+    region: Sequence[Traits], scope: Scope, comments: list[Statement], terms: Terms
 ) -> Selection:
     """`scope` is the symbol around the region, where the evidence will be looked for later."""
-    by_index = {facets.statement.index: facets for facets in region}
-    spent = _own_name(region, scope)
-    keys = {at: facets.keys - spent if _is_header(facets) else facets.keys for at, facets in by_index.items()}
-    frequency = Counter(key for found in keys.values() for key in found)
-    weights = {
-        key: weight / math.sqrt(frequency[key]) for key, weight in weigh(terms, frozenset(frequency)).items()
-    }
-    for key in spent & weights.keys() & terms.exact:
-        del weights[key]
-    hits = {at: found & weights.keys() for at, found in keys.items()}
-    scores = {at: sum(weights[key] for key in sorted(found)) for at, found in hits.items()}
-    for comment in comments:
-        # A comment says in prose what the next statement does.
-        if comment.index + 1 in scores and not by_index[comment.index + 1].statement.comment:
-            scores[comment.index + 1] += 0.3 * min(4, len(statement_keys(comment) & terms.words))
-
-    def in_context(at: int) -> float:
-        around = {key for outer in by_index[at].statement.ancestors() for key in hits.get(outer.index, ())}
-        setting = 2 * ("default" in terms.words and _sets(by_index[at].statement, hits[at] & terms.exact))
-        return scores[at] + setting + 0.5 * sum(weights[key] for key in sorted(around - hits[at]))
-
-    roles: dict[int, str] = {}
-    for key in sorted(terms.exact & weights.keys()):
-        holders = {at: in_context(at) for at in hits if key in hits[at]}
-        best = max(holders, key=lambda at: holders[at])
-        statement = by_index[best].statement
-        role = SUBJECT if _sets(statement, hits[best]) else _role(statement, hits[best] & terms.exact)
-        roles[best] = role if code or role != MENTION else KEY
-    top = max(scores.values(), default=0.0)
-    if top and not roles:
-        best = max(scores, key=in_context)
-        roles[best] = SUBJECT if _sets(by_index[best].statement, hits[best]) else KEY
-    # Using a name once more adds little to the statement that already vouches for it.
-    vouched = {key for at in roles for key in hits[at] & terms.exact}
-    vouched |= {stem for key in vouched for stem in token_keys(key[1:])}
-    for at in scores.keys() - roles.keys():
-        scores[at] -= 0.8 * sum(weights[key] for key in sorted(hits[at] & vouched))
-    for at in scores.keys() - roles.keys():
-        # Of a default that the text names, how the function uses it is no part.
-        if "default" in terms.words and SUBJECT in roles.values() and hits[at] <= vouched:
-            scores[at] = 0
-    importance = {at: score / top for at, score in scores.items() if top and score >= 0.25 * top}
-    importance |= {at: max(0.5, importance.get(at, 0)) for at in roles}
-    _add_context(importance, roles, by_index, hits)
-    for at, facets in by_index.items():
-        entries = facets.statement.entries
-        named = [e for e in entries if len(e.tokens) <= 2 and not e.entries and hits.get(e.index)]
-        if len(named) >= max(2, 0.7 * len(entries)) and not facets.statement.function:
-            roles[at], importance[at] = LIST, 1.0
-    if terms.ordered and "arg" in terms.words and _is_header(region[0]):
-        # "Its first argument" is about the signature, whatever the parameters are called.
-        for entry in region[0].statement.entries:
-            if entry.index in by_index and entry.index not in roles:
-                roles[entry.index], importance[entry.index] = KEY, 0.5
-    if not importance:
-        importance = dict.fromkeys(by_index, 1.0)
-
-    chosen = sorted(sorted(importance, key=lambda at: (at not in roles, -importance[at]))[:MAX_PRINTS])
-    prints = tuple(
-        _print(by_index[at], roles.get(at, SUPPORT), importance[at], hits[at], terms, scope) for at in chosen
+    found = Candidates(region, scope, comments, terms)
+    for step in STEPS:
+        step(found)
+    ranked = sorted(found.importance, key=lambda at: (at not in found.roles, -found.importance[at]))
+    chosen = set(ranked[:MAX_FINGERPRINTS])
+    by_index = {traits.statement.index: traits for traits in region}
+    fingerprints = tuple(
+        fingerprint(
+            by_index[at],
+            scope,
+            role=found.roles.get(at, SUPPORT),
+            importance=found.importance[at],
+            exact=found.exact(at),
+            words={key for key in found.hits[at] if key[0] != "="},
+        )
+        for at in sorted(chosen)
     )
-    said = (terms.words | terms.exact) - spent
-    vague = round(10 * len(said - frequency.keys()) / len(said)) if said else 10
-    return Selection(prints, [by_index[at].statement for at in chosen], bool(top), vague)
+    said = terms.said - found.own_name
+    unexplained = round(ALL_TENTHS * len(said - found.present) / len(said)) if said else ALL_TENTHS
+    return Selection(fingerprints, any(found.scores.values()), unexplained)
 
 
-def _is_header(facets: Facets) -> bool:
-    statement = facets.statement
+def credit_comments(found: Candidates) -> None:
+    """A comment's words count for the next statement: `# back off` above `sleep(2**n)`."""
+    for comment in found.comments:
+        following = found.statements.get(comment.index + 1)
+        if following and not following.comment:
+            shared = len(statement_keys(comment) & found.terms.words)
+            found.scores[following.index] += _PER_COMMENT_WORD * min(_MOST_COMMENT_WORDS, shared)
+
+
+def choose_named(found: Candidates) -> None:
+    """Each identifier or value of the text picks its best statement: "30 seconds" picks `timeout=30`."""
+    for key in sorted(found.terms.exact.intersection(found.weights)):
+        holders = (at for at, hits in found.hits.items() if key in hits)
+        best = max(holders, key=found.score_in_context)
+        found.roles[best] = _role(found, best)
+
+
+def choose_best_match(found: Candidates) -> None:
+    """A text of plain words picks one statement: "It converts to cents" picks `cents = amount * 100`."""
+    if any(found.scores.values()) and not found.roles:
+        best = max(found.scores, key=found.score_in_context)
+        found.roles[best] = SUBJECT if _sets(found.statements[best], found.hits[best]) else KEY
+
+
+def add_support(found: Candidates) -> None:
+    """Other statements count by the words that they add: `retry()` does, a second use of `timeout` hardly."""
+    top = max(found.scores.values(), default=0.0)
+    if not top:
+        return
+    held = {key for at in found.roles for key in found.exact(at)}
+    held |= {stem for key in held for stem in token_keys(key[1:])}
+    for at, score in found.scores.items():
+        if at not in found.roles:
+            score -= _REPETITION * found.weight_of(found.hits[at] & held)
+        if score >= _LEAST_SUPPORT * top:
+            found.importance[at] = score / top
+    for at in found.roles:
+        found.importance[at] = max(_LEAST_WITH_ROLE, found.importance.get(at, 0))
+
+
+def add_context(found: Candidates) -> None:
+    """Evidence brings its short body and its guard: `raise ValueError` brings `if amount <= 0`."""
+    for at, importance in list(found.importance.items()):
+        is_key = found.roles.get(at) in (SUBJECT, KEY)
+        shares = dict.fromkeys(_take_body(found, at), _CONTEXT_SHARE)
+        guard = _guard(found, at)
+        if guard and guard.index in found.statements:
+            shares[guard.index] = 1 if is_key else _CONTEXT_SHARE
+        for other, share in shares.items():
+            found.importance[other] = max(found.importance.get(other, 0), importance * share)
+
+
+def choose_lists(found: Candidates) -> None:
+    """A list whose entries the text names counts whole: "json and xml" picks `["json", "xml"]`."""
+    for at, statement in found.statements.items():
+        if statement.entries and not statement.function:
+            simple = (entry for entry in statement.entries if len(entry.tokens) <= 2 and not entry.entries)
+            named = sum(bool(found.hits.get(entry.index)) for entry in simple)
+            if named >= max(2, _SPELLED_OUT * len(statement.entries)):
+                found.roles[at] = LIST
+                found.importance[at] = 1.0
+
+
+def fall_back_on_everything(found: Candidates) -> None:
+    """A text that matches nothing rests on every statement: "Ask Ops before you change this"."""
+    if not found.importance:
+        found.importance = dict.fromkeys(found.statements, 1.0)
+
+
+STEPS = (
+    credit_comments,
+    choose_named,
+    choose_best_match,
+    add_support,
+    add_context,
+    choose_lists,
+    fall_back_on_everything,
+)
+
+
+def _is_header(statement: Statement) -> bool:
     return bool(statement.name) and (statement.function or not {"class", "impl"}.isdisjoint(statement.tokens))
 
 
-def _own_name(region: Sequence[Facets], scope: Sequence[Facets]) -> frozenset[str]:
+def _own_name(region: Sequence[Traits], scope: Scope) -> frozenset[str]:
     """Naming a function says where to look, not which of its statements matter."""
-    if not (scope and _is_header(scope[0])) or scope[0].statement.end <= region[-1].statement.index:
+    head = scope.statements[0] if region else None
+    if head is None or not _is_header(head) or head.end <= region[-1].statement.index:
         return frozenset()
-    path = scope[0].statement.path
-    return frozenset([f"={path[-1]}("]).union(*map(token_keys, path))
+    return frozenset([f"={head.path[-1]}("]).union(*map(token_keys, head.path))
 
 
 def _sets(statement: Statement, keys: frozenset[str]) -> bool:
@@ -119,60 +218,43 @@ def _sets(statement: Statement, keys: frozenset[str]) -> bool:
     return any(token_keys(name) & keys for name in target)
 
 
-def _role(statement: Statement, exact: frozenset[str]) -> str:
-    quoted = any(token[0] == '"' and token_keys(token) & exact for token in statement.tokens)
-    valued = quoted or any(key[1] in "#0123456789" or key in _VALUE_WORDS for key in exact)
-    assigned = statement.name and token_keys(statement.name[-1]) & exact
-    return KEY if valued or assigned or is_condition(statement) else MENTION
+def _role(found: Candidates, at: int) -> str:
+    statement, exact = found.statements[at], found.exact(at)
+    if _sets(statement, found.hits[at]):
+        return SUBJECT
+    assigns = statement.name and token_keys(statement.name[-1]) & exact
+    if not found.code or assigns or is_condition(statement) or _holds_value(statement, exact):
+        return KEY
+    return MENTION
 
 
-def _add_context(
-    importance: dict[int, float],
-    roles: dict[int, str],
-    region: dict[int, Facets],
-    hits: dict[int, frozenset[str]],
-) -> None:
-    """Add the conditions that evidence runs under, and what a matching condition or name holds."""
-    for at, weight in list(importance.items()):
-        statement = region[at].statement
-        inside = [inner for inner in range(at + 1, statement.end) if inner in region]
-        if roles.get(at) == SUBJECT and not any(inner in roles for inner in inside):
-            roles |= dict.fromkeys(inside, SUBJECT)
-        elif statement.function or len(inside) > 6 or roles.get(at) == MENTION:
-            inside = []
-        guard = statement.parent
-        if guard and guard.index in region and is_condition(guard):
-            inside.append(guard.index)
-        elif at in roles and statement.tokens[:1] == ["return"] and at - 1 in region:
-            # A last `return` runs only if the early one just above it did not.
-            early = region[at - 1].statement
-            if "return" in early.tokens and early.parent and early.parent.parent is guard:
-                inside += [early.parent.index] if early.parent.index in region else []
-        for other in inside:
-            full = at in roles and other < at and roles[at] != MENTION
-            importance[other] = max(importance.get(other, 0), weight if full else weight / 2)
+def _holds_value(statement: Statement, exact: frozenset[str]) -> bool:
+    in_string = any(token[0] == '"' and token_keys(token) & exact for token in statement.tokens)
+    return in_string or any(is_number_key(key) or key in _VALUE_WORDS for key in exact)
 
 
-def _print(
-    facets: Facets, role: str, importance: float, hits: frozenset[str], terms: Terms, scope: Sequence[Facets]
-) -> Print:
-    exact = hits & terms.exact
-    words = (key for key in hits if key[0] != "=")
-    found = Print(
-        role=role,
-        weight=max(1, round(9 * importance)),
-        rivals=1,
-        digest=facets.contents if role == LIST else facets.digest,
-        owner=facets.owner,
-        opening=facets.opening,
-        bag=facets.bag,
-        guard=facets.guard,
-        exact=pack(exact, 3),
-        words=pack(words, 3),
-        values=facets.values,
-        names=facets.names,
-    )
-    if role == MENTION:
-        return found
-    same = [other for other in scope if other.digest == facets.digest]
-    return found._replace(rivals=max(1, min(9, sum(distance(found, other) == 0 for other in same))))
+def _take_body(found: Candidates, at: int) -> list[int]:
+    """The nested statements that count with this one. A subject's share its role, unless one has its own."""
+    statement, role = found.statements[at], found.roles.get(at)
+    body = [inner for inner in range(at + 1, statement.end) if inner in found.statements]
+    if role == SUBJECT and found.roles.keys().isdisjoint(body):
+        found.roles |= dict.fromkeys(body, SUBJECT)
+        return body
+    return [] if statement.function or role == MENTION or len(body) > _SHORT_BODY else body
+
+
+def _guard(found: Candidates, at: int) -> Statement | None:
+    """The condition that decides whether a statement runs."""
+    statement = found.statements[at]
+    parent = statement.parent
+    if parent and parent.index in found.statements and is_condition(parent):
+        return parent
+    # A last `return` runs only if the early one just above it did not.
+    above = found.statements.get(at - 1)
+    if above is None or at not in found.roles or statement.tokens[:1] != ["return"]:
+        return None
+    return above.parent if _is_early_return(above, parent) else None
+
+
+def _is_early_return(statement: Statement, block: Statement | None) -> bool:
+    return "return" in statement.tokens and statement.parent is not None and statement.parent.parent is block

@@ -3,115 +3,124 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
-from functools import lru_cache
 
-from gitmem.evidence.anchor import COMMENTS, Region
-from gitmem.evidence.fingerprints import Facets, facets_of, mark_of, pack, run_digest, unpack
-from gitmem.evidence.outline import Outline, Statement
+from gitmem.evidence.anchor import Region
+from gitmem.evidence.digests import (
+    KEY_WIDTH,
+    TOKEN_WIDTH,
+    keys_in,
+    run_digest,
+    short,
+    tokens_digest,
+    tokens_in,
+    unpack,
+)
+from gitmem.evidence.named_terms import CONSTANTS
+from gitmem.evidence.outline import Name, Outline, per_outline
+from gitmem.evidence.scopes import scope_for, scope_of
+from gitmem.evidence.traits import Traits
 
-_ALIKE = 0.6  # The share of its statements by which a renamed symbol is known again.
-
-
-def visible(statements: Iterable[Statement], *, comments: bool) -> list[Statement]:
-    return [s for s in statements if (s.tokens if s.comment else True) and (comments or not s.comment)]
-
-
-@lru_cache(maxsize=64)
-def file_digest(outline: Outline) -> str:
-    return run_digest(visible(outline.statements, comments=False))
-
-
-def line_span(run: Sequence[Statement]) -> tuple[int, int]:
-    if not run:
-        return 1, 1
-    end = run[-1].end
-    return min(s.first for s in run), max(s.last if s.end <= end else s.first for s in run)
-
-
-def copies_of(scope: Sequence[Statement], size: int, digest: str) -> list[Sequence[Statement]]:
-    """Every run of `size` statements with this digest."""
-    if size * (len(scope) - size) > 200_000:
-        return []
-    runs = (scope[start : start + size] for start in range(len(scope) - size + 1))
-    return [run for run in runs if run_digest(run) == digest]
+# A renamed symbol is recognised by this share of its statements, and by no fewer than this many.
+_ALIKE = 0.6
+_FEWEST_SHARED = 3
+# `true` and `null` are everywhere, so they do not show where a run went.
+_COMMONPLACE = {
+    *(short(f"={word}", KEY_WIDTH) for word in CONSTANTS),
+    *(short(spelling, TOKEN_WIDTH) for word in CONSTANTS for spelling in (word, word.title())),
+}
 
 
-def scope_of(region: Region, outline: Outline, name: tuple[str, ...]) -> list[Facets]:
-    return facets_of(outline, visible(outline.body(name), comments=COMMENTS in region.flags), len(name))
-
-
-def homes(region: Region, outline: Outline) -> list[tuple[str, ...]]:
+def candidate_symbols(region: Region, outline: Outline) -> list[Name]:
     """The symbols that the region may now be in: its own, else those that it may have become."""
     name = region.symbol
     if not name or name in outline.symbols:
         return [name]
-    if outline.family == "data" and not region.marks[2:]:
+    marks = Counter(unpack(region.marks, TOKEN_WIDTH))
+    if outline.family == "data" and marks.total() <= 1:
         return []  # A key's place is its meaning.
-    twins, marks, found = unpack(region.twins, 2), Counter(unpack(region.marks, 2)), []
-    holding = _holding(outline, marks)
-    for other, (head, *_) in outline.symbols.items():
-        if pack([".".join(other)], 2) in twins:
-            continue
-        if other[-1] == name[-1]:
-            found.append(other)
-        elif region.size == 1:
-            same = other[:-1] == name[:-1] and run_digest([head], without=other[-1]) == region.digest
-            found += [other] if same else []
-        elif holding[other] >= min(3, len(marks) - 2) and not head.local:
-            scope = scope_of(region, outline, other)
-            shared = (marks & Counter(facets.digest[:2] for facets in scope)).total()
-            if shared >= max(3, _ALIKE * region.size, _ALIKE * len(scope) / 2) or (
-                len(scope) == region.size
-                and run_digest([facets.statement for facets in scope], without=other[-1]) == region.digest
-            ):
-                found.append(other)
-    return sorted(found, key=lambda other: other[-1] != name[-1])
+    look_alikes = tokens_in(region.look_alikes)
+    others = [other for other in outline.symbols if short(".".join(other), TOKEN_WIDTH) not in look_alikes]
+    renamed = [other for other in others if other[-1] != name[-1]]
+    return _namesakes(name, others) + _with_same_code(region, outline, marks, renamed)
 
 
-def twins_of(outline: Outline, name: tuple[str, ...]) -> list[tuple[str, ...]]:
-    """The other symbols that `homes` could take for this one, if it were removed."""
+def _namesakes(name: Name, others: Iterable[Name]) -> list[Name]:
+    return [other for other in others if other != name and other[-1] == name[-1]]
+
+
+def _with_same_code(region: Region, outline: Outline, marks: Counter[str], others: list[Name]) -> list[Name]:
+    if region.size == 1:
+        siblings = (other for other in others if other[:-1] == region.symbol[:-1])
+        return [other for other in siblings if _head_digest(outline, other) == region.digest]
+    shared = _count_marks(outline, marks)
+    # The header and a recursive call have the name in them, so two marks may differ.
+    likely = (other for other in others if shared[other] >= min(_FEWEST_SHARED, len(marks) - 2))
+    return [other for other in likely if _has_statements(region, outline, marks, other)]
+
+
+def _has_statements(region: Region, outline: Outline, marks: Counter[str], name: Name) -> bool:
+    if outline.symbols[name][0].local:
+        return False
+    scope = scope_for(region, outline, name)
+    shared = (marks & Counter(unpack(scope.marks, TOKEN_WIDTH))).total()
+    if shared >= max(_FEWEST_SHARED, _ALIKE * region.size, _ALIKE * len(scope.statements) / 2):
+        return True
+    return len(scope.statements) == region.size and scope.digest == region.digest
+
+
+@per_outline
+def look_alikes_of(outline: Outline, name: Name) -> set[Name]:
+    """The other symbols that `candidate_symbols` could take for this one, if it were removed."""
     if not name:
-        return []
-    body = visible(outline.body(name), comments=False)
-    shared = _holding(outline, set(map(mark_of, body)))
-    # Their headers differ, if only by the name.
-    return [
-        other
-        for other in outline.symbols
-        if other != name and (other[-1] == name[-1] or _is_alike(outline, other, body, shared[other] + 1))
-    ]
+        return set()
+    scope = scope_of(outline, name, False)
+    if len(scope.statements) == 1:
+        size = len(scope.statements[0].tokens)
+        same_size = (other for other, heads in outline.symbols.items() if len(heads[0].tokens) == size)
+        alike = {other for other in same_size if _head_digest(outline, other) == scope.digest}
+    else:
+        shared = _count_marks(outline, tokens_in(scope.marks))
+        # One is added for the headers, which differ if only by the name.
+        alike = {other for other in outline.symbols if shared[other] + 1 >= _ALIKE * len(scope.statements)}
+    return alike.union(_namesakes(name, outline.symbols)) - {name}
 
 
-def _is_alike(outline: Outline, other: tuple[str, ...], body: list[Statement], shared: int) -> bool:
-    if len(body) > 1:
-        return shared >= _ALIKE * len(body)
-    head = outline.symbols[other][0]
-    return len(head.tokens) == len(body[0].tokens) and (
-        run_digest([head], without=other[-1]) == run_digest(body, without=body[0].path[-1])
-    )
+@per_outline
+def _head_digest(outline: Outline, name: Name) -> str:
+    return run_digest(outline.symbols[name][:1], without=name[-1])
 
 
-def _holding(outline: Outline, marks: Iterable[str]) -> Counter[tuple[str, ...]]:
+def _count_marks(outline: Outline, marks: Iterable[str]) -> Counter[Name]:
     """For each symbol, how many of its statements have one of these marks."""
-    paths = (path for mark in marks for path in _paths_by_mark(outline).get(mark, ()))
+    by_mark = _paths_by_mark(outline)
+    paths = (path for mark in marks for path in by_mark.get(mark, ()))
     return Counter(path[:depth] for path in paths for depth in range(1, len(path) + 1))
 
 
-@lru_cache(maxsize=64)
-def _paths_by_mark(outline: Outline) -> dict[str, list[tuple[str, ...]]]:
-    paths: dict[str, list[tuple[str, ...]]] = {}
+@per_outline
+def _paths_by_mark(outline: Outline) -> dict[str, list[Name]]:
+    paths: dict[str, list[Name]] = {}
     for statement in outline.statements:
-        paths.setdefault(mark_of(statement), []).append(statement.path)
+        paths.setdefault(tokens_digest(statement.tokens)[:TOKEN_WIDTH], []).append(statement.path)
     return paths
 
 
-def window(region: Region, scope: Sequence[Facets], near: int) -> Sequence[Facets]:
-    """What became of a run of statements. `near` is the position of its best evidence in the scope."""
-    start = max(0, near - 2 * region.size)
-    nearby = scope[start : near + 2 * region.size + 1]
-    matcher = SequenceMatcher(None, unpack(region.marks, 2), [f.digest[:2] for f in nearby], autojunk=False)
-    blocks = matcher.get_matching_blocks()[:-1]
+def position_by_words(region: Region, scope: Sequence[Traits]) -> int | None:
+    """Where a run is whose evidence has all changed: at the rarest of its words, if any are left."""
+    wanted = (keys_in(region.seen) | tokens_in(region.vocabulary)) - _COMMONPLACE
+    shared = [wanted & (traits.key_digests | traits.vocabulary) for traits in scope]
+    spread = Counter(word for words in shared for word in words)
+    scores = [sum(1 / spread[word] for word in sorted(words)) for words in shared]
+    return scores.index(max(scores)) if max(scores) >= 1 else None
+
+
+def run_around(region: Region, scope: Sequence[Traits], position: int) -> Sequence[Traits]:
+    """What became of a run of statements, given the position of its best evidence in the scope."""
+    reach = 2 * region.size
+    nearby = scope[max(0, position - reach) : position + reach + 1]
+    then, now = unpack(region.marks, TOKEN_WIDTH), [traits.mark for traits in nearby]
+    blocks = SequenceMatcher(None, then, now, autojunk=False).get_matching_blocks()[:-1]
     if not blocks:
-        return scope[near : near + region.size]
+        return scope[position : position + region.size]
     first, last = blocks[0], blocks[-1]
     return nearby[max(0, first.b - first.a) : last.b + region.size - last.a]

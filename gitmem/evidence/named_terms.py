@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import Stemmer
 
-from gitmem.evidence.outline import Statement
+from gitmem.evidence.outline import Outline, Statement, per_outline
 from gitmem.evidence.tokens import word_set
 
 _STOP = word_set("""a about after again all also always an and any anything are as at be because been before being both
@@ -46,6 +46,8 @@ _PIECE = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
 _VERSION = re.compile(r"(?<![\w.])v?(\d+(?:\.\d+)*)")
 _QUOTED = re.compile(r"""`([^`]+)`|"([^"]+)"|“([^”]+)”|(?<!\w)'([^']+)'(?!\w)""")
 _CODE_LIKE = re.compile(r"_|\d|[a-z][A-Z]|^[A-Z]{2,}|\w\w\.\w")
+_SIGIL = re.compile(r"(?:^|[\s(])(?:--?|[.@$])$|::$")  # As in `--force`, `.env` and `Cache::get`.
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
 _DENIAL = re.compile(r"(?i)(?:\b(?:no|not|never|without|nothing|neither|nor)\b|n['’]t\b)([^,.;:]*)")
 # How people say that something is missing, exclusive or broken.
 _LIMIT = re.compile(
@@ -56,12 +58,21 @@ _LIMIT = re.compile(
 _ORDER = re.compile(r"(?i)\b(before|after|first|then|last|order|ahead|preced\w+|priority|earlier|wins?)\b")
 _ABOUT_COMMENTS = re.compile(r"(?i)\b(comments?|docstrings?|todo|fixme|noqa|nolint|pragma|javadoc|jsdoc)\b")
 
+_DENIED_WORDS = 5  # How many words after a "not" it denies.
+
+# How much a key says about the text's subject.
+_EXACT_WEIGHT = 3.0
+_WORD_WEIGHT = 1.0
+_PLAIN_WEIGHT = 0.5
+
 
 class Terms(NamedTuple):
-    text: str
+    written: frozenset[str]  # Its words, as they are written.
     exact: frozenset[str]  # Identifiers and values, written as code.
     words: frozenset[str]  # Stems of the prose.
     plain: frozenset[str]  # Prose words, as the whole identifiers that they could be.
+    said: frozenset[str]  # `exact` and `words` together.
+    keys: frozenset[str]  # Every key that `weigh` can give a weight.
     denied: frozenset[str]  # What the text says the code does not have or do.
     limiting: bool
     ordered: bool
@@ -78,13 +89,20 @@ def stems(word: str) -> frozenset[str]:
     return frozenset(_SAME.get(stem, stem).removesuffix("i") for stem in found if not stem.isdigit())
 
 
-def _exact_keys(word: str) -> set[str]:
-    if version := _VERSION.match(word.replace("_", "")):
-        whole = word.lower() if word[:2] == "0x" else re.sub(r"^(\d+)\.0$", r"\1", version[1])
-        return {"=" + whole}
-    if word.lower() in CONSTANTS:
-        return {"=" + word.lower()}
-    return {"=" + part for part in (word, *word.split(".")) if part}
+@lru_cache(maxsize=50_000)
+def _exact_keys(word: str) -> frozenset[str]:
+    version = _VERSION.match(word.replace("_", ""))
+    if version:
+        spellings = [word.lower() if word[:2] == "0x" else re.sub(r"^(\d+)\.0$", r"\1", version[1])]
+    elif word.lower() in CONSTANTS:
+        spellings = [word.lower()]
+    else:
+        spellings = [word, *word.split(".")]
+    return frozenset("=" + spelling for spelling in spellings if spelling)
+
+
+def is_number_key(key: str) -> bool:
+    return key[1] in "#0123456789"
 
 
 @lru_cache(maxsize=50_000)
@@ -109,55 +127,71 @@ def statement_keys(statement: Statement) -> frozenset[str]:
     return statement.keys
 
 
+@per_outline
+def file_keys(outline: Outline, comments: bool) -> frozenset[str]:
+    return frozenset().union(*(statement_keys(s) for s in outline.statements if comments or not s.comment))
+
+
 def read_terms(text: str) -> Terms:
-    text = re.sub(r"(?<=\d),(?=\d{3}\b)", "", text)
-    quoted = {word for match in _QUOTED.finditer(text) for word in _WORD.findall(match[match.lastindex or 0])}
-    exact = {f"={called or written}(" for called, written in _CALL.findall(text)}
+    text = _THOUSANDS.sub("", text)
+    exact, words, plain = _read_words(text)
+    exact |= {f"={called or written}(" for called, written in _CALL.findall(text)}
+    said = exact | words
+    written = frozenset(_WORD.findall(text))
+    denied = (word for clause in _DENIAL.findall(text) for word in clause.split()[:_DENIED_WORDS])
+    return Terms(
+        written=written,
+        exact=exact,
+        words=words,
+        plain=plain,
+        said=said,
+        keys=said.union(plain, *map(_exact_keys, written), *map(stems, written)),
+        denied=said & frozenset().union(*map(token_keys, denied)),
+        limiting=bool(_LIMIT.search(text)),
+        ordered=bool(_ORDER.search(text)),
+        about_comments=bool(_ABOUT_COMMENTS.search(text)),
+    )
+
+
+def _read_words(text: str) -> tuple[frozenset[str], frozenset[str], frozenset[str]]:
+    """The keys for `Terms.exact`, `Terms.words` and `Terms.plain`."""
+    quoted = set(_WORD.findall(" ".join(map("".join, _QUOTED.findall(text)))))
+    exact: set[str] = set()
     words: set[str] = set()
     plain: set[str] = set()
     for match in _WORD.finditer(text):
-        word, before, after = match[0], text[: match.start()], text[match.end() : match.end() + 1]
-        marked = after == "(" or re.search(r"(?:^|[\s(])(?:--?|[.@$])$|::$", before[-3:]) is not None
-        capital = word[0].isupper() and len(word) > 1 and before.rstrip()[-1:] not in ("", ".", ":", "!", "?")
-        if (
-            word in quoted
-            or marked
-            or capital
-            or word.lower() in CONSTANTS - {"none"}
-            or _CODE_LIKE.search(word)
-        ):
+        word, lower = match[0], match[0].lower()
+        if word in quoted or _is_written_as_code(text, match):
             exact |= _exact_keys(word)
             if word.isalpha() and not word.islower():
-                plain.add("=" + word.lower())  # ESLint is `eslint`.
-        elif word.lower() in _NUMBERS:
-            exact.add(f"=#{_NUMBERS[word.lower()]}")
+                plain.add("=" + lower)  # ESLint is `eslint`.
+        elif lower in _NUMBERS:
+            exact.add(f"=#{_NUMBERS[lower]}")
         else:
             words |= stems(word)
-            if word.lower() not in _STOP:
-                plain |= {"=" + word, "=" + word.lower()}
+            if lower not in _STOP:
+                plain |= {"=" + word, "=" + lower}
             if "-" in word:
-                exact.add("=" + word.lower())
-    denied = {
-        key for clause in _DENIAL.findall(text) for word in clause.split()[:5] for key in token_keys(word)
-    }
-    return Terms(
-        text,
-        frozenset(exact),
-        frozenset(words),
-        frozenset(plain),
-        frozenset(denied & (exact | words)),
-        bool(_LIMIT.search(text)),
-        bool(_ORDER.search(text)),
-        bool(_ABOUT_COMMENTS.search(text)),
-    )
+                exact.add("=" + lower)
+    return frozenset(exact), frozenset(words), frozenset(plain)
+
+
+def _is_written_as_code(text: str, match: re.Match[str]) -> bool:
+    word, (start, end) = match[0], match.span()
+    if _CODE_LIKE.search(word) or word.lower() in CONSTANTS - {"none"}:
+        return True
+    if text[end : end + 1] == "(" or _SIGIL.search(text[max(0, start - 3) : start]):
+        return True
+    # A capital that does not start a sentence, as in "It uses Redis".
+    return word[0].isupper() and len(word) > 1 and text[:start].rstrip()[-1:] not in ("", ".", ":", "!", "?")
 
 
 def weigh(terms: Terms, present: frozenset[str]) -> dict[str, float]:
     """How much each key that is `present` in some code says about the text's subject."""
-    weights = dict.fromkeys(terms.words & present, 1.0)
-    for word in _WORD.findall(terms.text):
+    weights = dict.fromkeys(terms.words & present, _WORD_WEIGHT)
+    for word in terms.written:
         # `User-Agent` is not in the code as written, but HTTP_USER_AGENT is.
-        if not _exact_keys(word) & present or word.isalpha():
-            weights |= dict.fromkeys(stems(word) & present, 1.0)
-    weights |= dict.fromkeys(terms.plain & present, 0.5)
-    return weights | dict.fromkeys(terms.exact & present, 3.0)
+        if word.isalpha() or present.isdisjoint(_exact_keys(word)):
+            weights |= dict.fromkeys(stems(word) & present, _WORD_WEIGHT)
+    weights |= dict.fromkeys(terms.plain & present, _PLAIN_WEIGHT)
+    return weights | dict.fromkeys(terms.exact & present, _EXACT_WEIGHT)

@@ -1,16 +1,17 @@
 """A file as a flat list of nested statements: the one shape that every language is reduced to."""
 
 import re
-from collections.abc import Iterator
-from functools import cached_property
-from typing import Literal
+from collections.abc import Callable, Iterator
+from functools import cached_property, wraps
+from typing import Any, Literal, TypeVar, TypeVarTuple
 
 Family = Literal["code", "data", "prose"]
+Name = tuple[str, ...]  # `Client.send` is ("Client", "send").
 
 _NAME_SEPARATOR = re.compile(r"::|->|[.#\\]")
 
 
-def name_parts(name: str) -> tuple[str, ...]:
+def name_parts(name: str) -> Name:
     """Split `Type::method`, `Type#method` or `(*Type).method` as `Type.method` is split."""
     parts = (part.strip("\"'`()*&$@: ") for part in _NAME_SEPARATOR.split(name))
     return tuple(part for part in parts if part and part != "prototype")
@@ -20,8 +21,8 @@ class Statement:
     """A statement, header, parameter, list entry or sentence, without the statements nested in it."""
 
     __slots__ = (
-        "comment", "end", "entries", "entry", "first", "function", "index", "keys", "last", "name", "parent",
-        "path", "slot", "tokens", "types",
+        "comment", "end", "entries", "entry", "first", "function", "index", "keys", "last", "local", "name",
+        "parent", "path", "slot", "tokens", "types",
     )  # fmt: skip
 
     def __init__(self, index: int, parent: "Statement | None", first: int, last: int) -> None:
@@ -33,9 +34,10 @@ class Statement:
         self.last = last
         self.tokens: list[str] = []  # A string is one token: a double quote, then its content.
         self.types: list[str] = []  # Annotations that do not change what the code does.
-        self.name: tuple[str, ...] = ()  # What it defines.
-        self.path: tuple[str, ...] = ()  # The names of everything around it, then its own.
+        self.name: Name = ()  # What it defines.
+        self.path: Name = ()  # The names of everything around it, then its own.
         self.function = False
+        self.local = False  # A step inside a function.
         self.entry = False  # A member of a list, mapping or parameter list.
         self.entries: list[Statement] = []
         self.comment = False
@@ -48,9 +50,8 @@ class Statement:
             parent = parent.parent
 
     @property
-    def local(self) -> bool:
-        """Whether this is a step inside a function."""
-        return not (self.function and self.name) and any(outer.function for outer in self.ancestors())
+    def size(self) -> int:
+        return self.end - self.index
 
 
 class Outline:
@@ -59,6 +60,7 @@ class Outline:
         self.statements: list[Statement] = []
         self.parsed = False  # A grammar read it without errors, so the list of symbols is complete.
         self.broken = False  # A grammar read it and found errors.
+        self.answers: dict[object, Any] = {}  # Kept by `per_outline`.
 
     def add(self, parent: Statement | None, first: int, last: int) -> Statement:
         statement = Statement(len(self.statements), parent, first, last)
@@ -68,46 +70,77 @@ class Outline:
     def finish(self) -> "Outline":
         for index, statement in enumerate(self.statements):
             statement.index, statement.end = index, index + 1
-            if statement.entry and statement.parent:
-                statement.parent.entries.append(statement)
-            statement.path = (statement.parent.path if statement.parent else ()) + statement.name
+            statement.path = statement.name
+            if statement.parent:
+                _adopt(statement.parent, statement)
         for statement in reversed(self.statements):
-            if parent := statement.parent:
+            parent = statement.parent
+            if parent:
                 parent.end = max(parent.end, statement.end)
                 if not statement.comment:
                     parent.last = max(parent.last, statement.last)
         return self
 
     @cached_property
-    def symbols(self) -> dict[tuple[str, ...], list[Statement]]:
+    def symbols(self) -> dict[Name, list[Statement]]:
         """Definitions by full name. Overloads, accessors and reassignments share one."""
-        found: dict[tuple[str, ...], list[Statement]] = {}
+        found: dict[Name, list[Statement]] = {}
         for statement in self.statements:
             if statement.name:
                 found.setdefault(statement.path, []).append(statement)
         return found
 
-    def body(self, path: tuple[str, ...]) -> list[Statement]:
+    def block(self, head: Statement) -> list[Statement]:
+        """A statement and those nested in it."""
+        return self.statements[head.index : head.end]
+
+    def body(self, path: Name) -> list[Statement]:
         """Every statement of a symbol, or of the file if the path is empty."""
         if not path:
             return self.statements
-        return [s for head in self.symbols.get(path, ()) for s in self.statements[head.index : head.end]]
+        return [s for head in self.symbols.get(path, ()) for s in self.block(head)]
 
-    def lookup(self, symbol: str) -> list[tuple[str, ...]]:
+    def lookup(self, symbol: str) -> list[Name]:
         """The full names that a person may mean: the shortest that end with what they typed."""
         wanted = name_parts(symbol)
-        if not wanted:
-            return []
-        found = [path for path in self.symbols if path[-len(wanted) :] == wanted]
-        if not found:
-            loose = _loosely(wanted)
-            found = [path for path in self.symbols if _loosely(path[-len(wanted) :]) == loose]
-            # A slip of case in code may be another symbol; headings and keys are typed freely.
-            found = found if self.family != "code" else []
+        found = self._ending_with(wanted) if wanted else []
         found = [path for path in found if not self.symbols[path][0].local] or found
         shortest = min(map(len, found), default=0)
         return [path for path in found if len(path) == shortest]
 
+    def _ending_with(self, wanted: Name) -> list[Name]:
+        found = [path for path in self.symbols if path[-len(wanted) :] == wanted]
+        if found or self.family == "code":
+            return found  # In code, a slip of case may be another symbol.
+        # Headings and keys are typed freely.
+        loose = _loosely(wanted)
+        return [path for path in self.symbols if _loosely(path[-len(wanted) :]) == loose]
 
-def _loosely(path: tuple[str, ...]) -> str:
+
+def _adopt(parent: Statement, statement: Statement) -> None:
+    statement.path = parent.path + statement.name
+    statement.local = (parent.function or parent.local) and not (statement.function and statement.name)
+    if statement.entry:
+        parent.entries.append(statement)
+
+
+def _loosely(path: Name) -> str:
     return re.sub(r"[\W_]+", "", "".join(path).casefold())
+
+
+_Arguments = TypeVarTuple("_Arguments")
+_Answer = TypeVar("_Answer")
+
+
+def per_outline(work: Callable[[Outline, *_Arguments], _Answer]) -> Callable[[Outline, *_Arguments], _Answer]:
+    """Keep a function's answers with the outline, so that all the links to one file share them."""
+
+    @wraps(work)
+    def answer(outline: Outline, /, *arguments: *_Arguments) -> _Answer:
+        key = work, arguments
+        if key not in outline.answers:
+            outline.answers[key] = work(outline, *arguments)
+        found: _Answer = outline.answers[key]
+        return found
+
+    return answer

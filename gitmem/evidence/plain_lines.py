@@ -5,7 +5,7 @@ from collections import Counter
 from fnmatch import fnmatchcase
 from functools import cache
 
-from gitmem.evidence.outline import Outline, Statement, name_parts
+from gitmem.evidence.outline import Name, Outline, Statement, name_parts
 from gitmem.evidence.tokens import comment_words, string
 
 _TOKEN = re.compile(
@@ -21,99 +21,138 @@ _KEY = re.compile(
     r"""|procedure)(?:\s+if\s+not\s+exists)?)|def|fn|fun|func|function|sub|class|module|message|service|enum"""
     r"""|type|interface|object|struct|trait|rpc|model)\s+["`]?([\w.]+)"""
 )
+_DEEPEST_BRACKETS = 20
 
 
 def outline_lines(source: str, filename: str, suffix: str) -> Outline:
-    outline = Outline("data")
-    source, comments = _lift_comments(source, filename, suffix)
-    lines = [row.strip() for row in source.split("\n")]
-    sql = suffix == "sql"
-    section: Statement | None = None
-    indented: list[tuple[int, Statement]] = []
-    brackets: list[Statement] = []
-    current: Statement | None = None
-    line = indent = 0
-    unclosed = Counter[int]()  # round brackets, by statement
-
-    def append(statement: Statement, token: str) -> None:
-        statement.tokens.append(token)
-        unclosed[id(statement)] += (token == "(") - (token == ")")
-
-    def flush_comments(parent: Statement | None) -> None:
-        while comments and comments[-1][0] <= line:
-            at, text = comments.pop()
-            comment = outline.add(parent, at, at + text.count("\n"))
-            comment.comment, comment.tokens = True, comment_words(text)
-
+    source, comments = _lift_comments(source, _comment_spans(source, filename, suffix))
+    reader = _Reader(source, comments, suffix)
     for token in _TOKEN.findall("\n" + source):
+        reader.read(token)
+    reader.add_comments(None)
+    return reader.outline.finish()
+
+
+class _Reader:
+    def __init__(self, source: str, comments: list[tuple[int, str]], suffix: str) -> None:
+        self.outline = Outline("data")
+        self.lines = source.split("\n")
+        self.comments = comments
+        self.suffix = suffix
+        self.sql = suffix == "sql"
+        self.line = 0
+        self.indent = 0
+        self.current: Statement | None = None
+        # What a new statement can be nested in, from the outside in.
+        self.section: Statement | None = None
+        self.indented: list[tuple[int, Statement]] = []
+        self.lists: list[Statement] = []
+        self.unclosed = Counter[Statement]()  # round brackets
+
+    def read(self, token: str) -> None:
         if token[0] == "\n" or token == "\\\n":
-            line += 1
-            if token[0] == "\n" and not sql:
-                current, indent = None, len(token[1:].expandtabs())
-            continue
-        if current and token == ")" and unclosed[id(current)] > 0:
-            append(current, token)
-            continue
-        if (token == "," and brackets) or (token == ";" and sql):
-            current = None
-            continue
-        if token in ")]}" and brackets:
-            current = brackets.pop()
-            append(current, token)
-            current.last = line
-            continue
-        if current is None:
-            text = lines[line - 1]
-            header = suffix in _SECTIONED and not brackets and _SECTION.match(text)
-            while indented and not brackets and (indented[-1][0] >= indent or suffix == "toml"):
-                indented.pop()
-            parent = brackets[-1] if brackets else indented[-1][1] if indented else section
-            parent = None if header else parent
-            flush_comments(parent)
-            current = outline.add(parent, line, line)
-            current.entry = bool(brackets)
-            if header:
-                section, current.name = current, name_parts(header[1])
-            elif not brackets:
-                indented.append((indent, current))
-                if key := _KEY.match(text):
-                    current.name = name_parts(key[1] or key[2])
-        if token in "([{" and current is not section and len(brackets) < 20 and _opens(token, current, sql):
-            append(current, token)
-            brackets.append(current)
-            current = None
-            continue
-        quoted = len(token) > 1 and token[0] in "\"'"
-        append(current, string(token) if quoted else token.lower() if sql else token)
-        if current.entry and token == "=" and len(current.tokens) == 2:
-            current.name = name_parts(current.tokens[0])
-        line += token.count("\n")
-        current.last = line
-    flush_comments(None)
-    return outline.finish()
+            self.next_line(token)
+        elif self.current and token == ")" and self.unclosed[self.current] > 0:
+            self.append(self.current, token)
+        elif self.ends_statement(token):
+            self.current = None
+        elif self.lists and token in ")]}":
+            self.current = self.lists.pop()
+            self.append(self.current, token)
+            self.current.last = self.line
+        else:
+            self.extend(self.current or self.start_statement(), token)
+
+    def next_line(self, token: str) -> None:
+        self.line += 1
+        if token[0] == "\n" and not self.sql:
+            self.current = None
+            self.indent = len(token[1:].expandtabs())
+
+    def ends_statement(self, token: str) -> bool:
+        return bool(self.lists) if token == "," else token == ";" and self.sql
+
+    def start_statement(self) -> Statement:
+        if self.lists:
+            entry = self.add(self.lists[-1])
+            entry.entry = True
+            return entry
+        # Indentation means nothing in TOML.
+        while self.indented and (self.indented[-1][0] >= self.indent or self.suffix == "toml"):
+            self.indented.pop()
+        text = self.lines[self.line - 1].strip()
+        header = self.suffix in _SECTIONED and _SECTION.match(text)
+        if header:
+            self.section = self.add(None)
+            self.section.name = name_parts(header[1])
+            return self.section
+        statement = self.add(self.indented[-1][1] if self.indented else self.section)
+        statement.name = _key_of(text)
+        self.indented.append((self.indent, statement))
+        return statement
+
+    def add(self, parent: Statement | None) -> Statement:
+        self.add_comments(parent)
+        return self.outline.add(parent, self.line, self.line)
+
+    def add_comments(self, parent: Statement | None) -> None:
+        while self.comments and self.comments[-1][0] <= self.line:
+            line, text = self.comments.pop()
+            comment = self.outline.add(parent, line, line + text.count("\n"))
+            comment.comment = True
+            comment.tokens = comment_words(text)
+
+    def extend(self, statement: Statement, token: str) -> None:
+        if token in "([{" and self.opens_list(statement, token):
+            self.append(statement, token)
+            self.lists.append(statement)
+            self.current = None
+            return
+        if len(token) > 1 and token[0] in "\"'":
+            statement.tokens.append(string(token))
+        else:
+            self.append(statement, token.lower() if self.sql else token)
+        if statement.entry and token == "=" and len(statement.tokens) == 2:
+            statement.name = name_parts(statement.tokens[0])
+        self.line += token.count("\n")
+        statement.last = self.line
+        self.current = statement
+
+    def opens_list(self, statement: Statement, bracket: str) -> bool:
+        """Not in a section's header, in `$(VARIABLE)`, or in a length such as `varchar(20)`."""
+        if statement is self.section or len(self.lists) >= _DEEPEST_BRACKETS:
+            return False
+        return statement.tokens[-1:] != ["$"] and not (self.sql and bracket == "(" and statement.entry)
+
+    def append(self, statement: Statement, token: str) -> None:
+        statement.tokens.append(token)
+        if token in ("(", ")"):
+            self.unclosed[statement] += 1 if token == "(" else -1
 
 
-def _opens(bracket: str, statement: Statement, sql: bool) -> bool:
-    """Whether a bracket starts a list of entries, and not `$(VARIABLE)` or a length in `varchar(20)`."""
-    return statement.tokens[-1:] != ["$"] and not (sql and bracket == "(" and statement.entry)
+def _key_of(line: str) -> Name:
+    key = _KEY.match(line)
+    return name_parts(key[1] or key[2]) if key else ()
 
 
-def _lift_comments(source: str, filename: str, suffix: str) -> tuple[str, list[tuple[int, str]]]:
-    """Return the source without comments, its lines still in place, and the comments from last to first."""
+def _comment_spans(source: str, filename: str, suffix: str) -> list[tuple[int, int]]:
     alias = None if suffix == "toml" else _lexer_alias(filename)
-    if alias:
-        from pygments.lexers import get_lexer_by_name
-        from pygments.token import Comment
+    if alias is None:
+        return [match.span(1) for match in _COMMENT.finditer(source) if match[1]]
+    from pygments.lexers import get_lexer_by_name
+    from pygments.token import Comment
 
-        spans = [
-            (start, start + len(text.rstrip("\n")))
-            for start, kind, text in get_lexer_by_name(alias).get_tokens_unprocessed(source + "\n")
-            if kind[:1] == Comment
-            and kind not in (Comment.Preproc, Comment.PreprocFile, Comment.Hashbang)
-            and source.startswith(text.rstrip("\n"), start)  # Nested lexers can report wrong offsets.
-        ]
-    else:
-        spans = [match.span(1) for match in _COMMENT.finditer(source) if match[1]]
+    return [
+        (start, start + len(text.rstrip("\n")))
+        for start, kind, text in get_lexer_by_name(alias).get_tokens_unprocessed(source + "\n")
+        if kind[:1] == Comment
+        and kind not in (Comment.Preproc, Comment.PreprocFile, Comment.Hashbang)
+        and source.startswith(text.rstrip("\n"), start)  # Nested lexers can report wrong offsets.
+    ]
+
+
+def _lift_comments(source: str, spans: list[tuple[int, int]]) -> tuple[str, list[tuple[int, str]]]:
+    """Return the source without comments, its lines still in place, and the comments from last to first."""
     kept, comments, position, line = [], [], 0, 1
     for start, end in spans:
         if start >= position:

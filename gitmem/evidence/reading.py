@@ -24,6 +24,12 @@ def _is_minified(source: str) -> bool:
     return any(len(row) > 10_000 and row.count(",") + row.count(";") > 1000 for row in source.split("\n"))
 
 
+def _suffix(filename: str, source: str) -> str:
+    suffix = SUFFIX_OF.get(filename.lower()) or filename.rpartition(".")[2].lower()
+    shebang = _SHEBANG.match(source)
+    return SUFFIX_OF.get(shebang[1], suffix) if shebang and "." not in filename else suffix
+
+
 @lru_cache(maxsize=64)
 def read_outline(path: str, content: bytes) -> Outline | None:
     """Outline a file; None if it is binary or too large, and so can only be compared whole."""
@@ -31,9 +37,7 @@ def read_outline(path: str, content: bytes) -> Outline | None:
         return None
     source = decode(content)
     filename = path.rpartition("/")[2]
-    suffix = SUFFIX_OF.get(filename.lower()) or filename.rpartition(".")[2].lower()
-    if "." not in filename and (shebang := _SHEBANG.match(source)):
-        suffix = SUFFIX_OF.get(shebang[1], suffix)
+    suffix = _suffix(filename, source)
     if suffix in _PROSE:
         from gitmem.evidence.prose import outline_prose
 

@@ -1,160 +1,235 @@
-"""Decide whether the changes to a region reach the statements that a text rests on."""
+"""Decide whether the changes to a region reach the statements that a text rests on.
 
-from collections import Counter
-from collections.abc import Sequence
+The first of STALE_RULES that applies makes the memory stale. If none does, it is touched.
+"""
+
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from gitmem.evidence.anchor import LIMIT, LIST, MENTION, ORDERED, RUN, SUBJECT, SUPPORT, WHOLE, Print, Region
-from gitmem.evidence.fingerprints import CLOSE, Facets, count_conditions, distance, pack, unpack
-from gitmem.evidence.locating import line_span, window
-from gitmem.evidence.named_terms import CONSTANTS
+from gitmem.evidence import anchor as flag
+from gitmem.evidence.anchor import LIST, MENTION, SUBJECT, SUPPORT, Fingerprint, Region
+from gitmem.evidence.digests import keys_in, tokens_in
+from gitmem.evidence.fingerprints import CLOSE, GONE, distance, shared_keys
+from gitmem.evidence.locating import position_by_words, run_around
+from gitmem.evidence.scopes import line_span, marks_of
+from gitmem.evidence.traits import Traits, count_conditions
 from gitmem.evidence.verdict import Change, Finding
 
 _BROKEN = 0.6  # A statement that the text names no longer counts from this distance on.
 # The share of the evidence that may change. The less of a text the code spells out, the less it is.
 _TOLERANCE = 0.5
-_TOLERANCE_PER_VAGUENESS = 0.035
-_VAGUE = 6  # Tenths of a text that the code does not spell out.
-_COMMONPLACE = {
-    *(pack([f"={word}"], 3) for word in CONSTANTS),
-    *(pack([spelling], 2) for word in CONSTANTS for spelling in (word, word.title())),
-}
+_TOLERANCE_PER_UNEXPLAINED_TENTH = 0.035
+_MOSTLY_UNEXPLAINED = 6  # Tenths of a text.
+_SMALL_EDIT = 2  # New statements.
+# The weight, from 1 to 9, that a statement needs before a rule looks at it.
+_WEIGHT_FOR_ORDER = 3
+_WEIGHT_FOR_LOSS = 4
+_WEIGHT_FOR_REWORDING = 5
 
 
-class _Match(NamedTuple):
-    old: Print
+class Match(NamedTuple):
+    """The statement of the scope that a fingerprinted one most likely became."""
+
+    old: Fingerprint
     distance: float
-    at: int
+    position: int
 
 
-def assess(region: Region, scope: Sequence[Facets]) -> Finding:
+class Edit(NamedTuple):
+    """A region as it was, and what has become of it."""
+
+    region: Region
+    scope: Sequence[Traits]  # The symbol that holds it now.
+    now: Sequence[Traits]  # The region itself.
+    added: list[Traits]  # Its new and edited statements.
+    matches: list[Match]
+    changed_share: float
+
+
+def compare(region: Region, scope: Sequence[Traits]) -> Finding:
     """The verdict on a region that is known to have changed. `scope` is the symbol that holds it."""
-    marks = Counter(unpack(region.marks, 2))
-    matches = [_match(old, scope, marks) for old in region.prints]
-    now = scope
-    if RUN in region.flags:
-        best = min(matches, key=lambda m: (m.distance, m.old.rivals, -m.old.weight))
-        near = best.at if best.distance < 1 else _likeliest(region, scope)
-        if near is None:
-            return Finding("stale", "gone", damage=1)
-        now = window(region, scope, near)
-    added = [facets for facets in now if marks and facets.digest[:2] not in marks]
-    damage = sum(m.old.weight * m.distance for m in matches) / sum(m.old.weight for m in matches)
-    broken = {m.old.role for m in matches if m.distance >= _BROKEN} - {SUPPORT}
-    worn = bool(broken) or damage >= _TOLERANCE - _TOLERANCE_PER_VAGUENESS * region.vague
-    intact = [m.at for m in matches if m.distance < CLOSE and m.old.rivals == 1 and m.old.weight >= 3]
-    change: Change = "nearby"
-    if (
-        broken & {SUBJECT, LIST}
-        or any(_is_missed(m, now) for m in matches)
-        or (len(added) <= 2 and any(_is_altered(m.old, added) for m in matches if m.distance))
-        or (worn and not _is_rewording(region, now, added, matches))
-        or (WHOLE in region.flags and region.marks != "".join(facets.digest[:2] for facets in now))
-    ):
-        change = "evidence"
-    elif _is_overruled(region, scope, added, matches) or _is_overtaken(region, now, added, damage):
-        change = "addition"
-    elif ORDERED in region.flags and intact != sorted(intact):
-        change = "order"
+    marks = tokens_in(region.marks)
+    matches = [_match(old, scope, marks) for old in region.fingerprints]
+    now = _find_run(region, scope, matches) if flag.RUN in region.flags else scope
+    if now is None:
+        return Finding("stale", "gone", damage=1)
+    added = [new for new in now if marks and new.mark not in marks]
+    changed_share = sum(m.old.weight * m.distance for m in matches) / sum(m.old.weight for m in matches)
+    change = _first_change(Edit(region, scope, now, added, matches, changed_share))
     return Finding(
         "touched" if change == "nearby" else "stale",
         change,
-        lines=line_span([facets.statement for facets in now]),
-        damage=round(damage, 2),
+        lines=line_span([new.statement for new in now]),
+        damage=round(changed_share, 2),
     )
 
 
-def _likeliest(region: Region, scope: Sequence[Facets]) -> int | None:
-    """Where a run is whose evidence has all changed: at the rarest of its words, if any are left."""
-    wanted = {*unpack(region.seen, 3), *unpack(region.vocabulary, 2)} - _COMMONPLACE
-    shared = [wanted & (facets.key_digests | facets.vocabulary) for facets in scope]
-    spread = Counter(word for words in shared for word in words)
-    scores = [sum(1 / spread[word] for word in sorted(words)) for words in shared]
-    return scores.index(max(scores)) if max(scores) >= 1 else None
-
-
-def _is_missed(match: _Match, now: Sequence[Facets]) -> bool:
-    """Whether a statement is gone, and with it the region's last use of a word of the text."""
-    words = set(unpack(match.old.exact + match.old.words, 3))
-    gone = match.distance == 1 and match.old.weight >= 4
-    return gone and bool(words.difference(*(facets.key_digests for facets in now)))
-
-
-def _is_altered(old: Print, added: list[Facets]) -> bool:
-    """Whether a small edit took a value or a part from a statement, and put no new name in its place."""
-    if old.role == MENTION or old.weight < 4:
-        return False
-    names = set(unpack(old.names, 2))
-    if names.union(unpack(old.values, 2)) <= {word for facets in added for word in facets.vocabulary}:
-        return False
-    return any(
-        facets.code
-        and facets.owner == old.owner
-        and names.issuperset(unpack(facets.names, 2))
-        and facets.opening == old.opening
-        for facets in added
-    )
-
-
-def _is_rewording(region: Region, now: Sequence[Facets], added: list[Facets], matches: list[_Match]) -> bool:
-    """Whether rewritten code still has all that the text took from it, and no new or lost value."""
-    if LIMIT in region.flags or not region.vocabulary:
-        return False
-    keys = {key for facets in now for key in facets.key_digests}
-    values = {value for facets in now for value in unpack(facets.values, 2)}
-    return keys.issuperset(unpack(region.seen, 3)) and all(
-        values.issuperset(unpack(m.old.values, 2))
-        and all(facets.bag != m.old.bag for facets in added)
-        and (m.old.role == SUPPORT or _has_heir(m.old, region, added))
-        for m in matches
-        if m.old.weight >= 5 and m.distance
-    )
-
-
-def _has_heir(old: Print, region: Region, added: list[Facets]) -> bool:
-    """Whether a new statement holds what the text names in the old one, and brings no value of its own."""
-    known = set(unpack(region.vocabulary, 2))
-    return any(
-        facets.owner == old.owner
-        and facets.key_digests.issuperset(unpack(old.exact or old.words, 3))
-        # Beside a value that the text names, a new name may be a new unit.
-        and known.issuperset(facets.vocabulary if old.exact and old.values else unpack(facets.values, 2))
-        for facets in added
-    )
-
-
-def _is_overruled(
-    region: Region, scope: Sequence[Facets], added: list[Facets], matches: list[_Match]
-) -> bool:
-    """Whether a constant is now set a second time, or what "always" happened is now under a condition."""
-    head, roles = scope[0].statement, {m.old.role for m in matches}
-    if SUBJECT in roles and RUN not in region.flags and region.size == 1:
-        return any(facets.statement.name and facets.statement.path == head.path for facets in added)
-    return LIMIT in region.flags and any(
-        m.old.role != SUPPORT and m.distance < CLOSE and m.old.guard < scope[m.at].guard for m in matches
-    )
-
-
-def _is_overtaken(region: Region, now: Sequence[Facets], added: list[Facets], damage: float) -> bool:
-    """Whether new code may have made the text false, although the old evidence still stands."""
-    arrived = {key for facets in added for key in facets.key_digests}
-    if arrived.intersection(unpack(region.denied, 3)):
-        return True
-    # A text that spells its code out is about those statements, and is safe from what happens around them.
-    if region.vague < _VAGUE or any(found.role == SUBJECT and found.exact for found in region.prints):
-        return False
-    if arrived.intersection(unpack(region.unseen, 3)) and (LIMIT in region.flags or damage):
-        return True
-    return LIMIT in region.flags and sum(count_conditions(f.statement) for f in now) > region.conditions
-
-
-def _match(old: Print, scope: Sequence[Facets], marks: Counter[str]) -> _Match:
-    """The statement that the fingerprinted one most likely became."""
+def _match(old: Fingerprint, scope: Sequence[Traits], marks: frozenset[str]) -> Match:
     ranked = sorted(
-        (distance(old, facets), at)
-        for at, facets in enumerate(scope)
-        # A statement that was there before is no witness for another that has changed.
-        if old.role in (MENTION, LIST) or facets.digest == old.digest or facets.digest[:2] not in marks
+        (distance(old, new), position)
+        for position, new in enumerate(scope)
+        # A statement that was there before cannot be what another one became.
+        if old.role in (MENTION, LIST) or new.digest == old.digest or new.mark not in marks
     )
-    far, at = ranked[old.rivals - 1] if old.rivals <= len(ranked) else (1.0, 0)
-    return _Match(old, far, at)
+    if len(ranked) < old.copies:
+        return Match(old, GONE, 0)
+    return Match(old, *ranked[old.copies - 1])
+
+
+def _find_run(region: Region, scope: Sequence[Traits], matches: list[Match]) -> Sequence[Traits] | None:
+    best = min(matches, key=lambda m: (m.distance, m.old.copies, -m.old.weight))
+    position = best.position if best.distance < GONE else position_by_words(region, scope)
+    return None if position is None else run_around(region, scope, position)
+
+
+def _first_change(edit: Edit) -> Change:
+    return next((change for rule, change in STALE_RULES if rule(edit)), "nearby")
+
+
+def named_setting_changed(edit: Edit) -> bool:
+    """The text names a constant, default or key, and it changed: "The TTL is five minutes", `ttl = 60`."""
+    return SUBJECT in _broken_roles(edit)
+
+
+def named_list_changed(edit: Edit) -> bool:
+    """The text spells out a list, and an entry came or went: "Formats are json and xml", `"csv"`."""
+    return LIST in _broken_roles(edit)
+
+
+def word_is_gone(edit: Edit) -> bool:
+    """A statement is gone, and with it the last use of a word of the text: "charge calls audit", no `audit`."""
+    gone = (m.old for m in edit.matches if m.distance == GONE and m.old.weight >= _WEIGHT_FOR_LOSS)
+    return any(shared_keys(old) - _keys_of(edit.now) for old in gone)
+
+
+def statement_lost_a_part(edit: Edit) -> bool:
+    """A small edit took a value or a part from a statement, and gave it no new name: `<= 0` became `< 0`."""
+    if len(edit.added) > _SMALL_EDIT:
+        return False
+    kept = {word for new in edit.added for word in new.vocabulary}
+    edited = (old for old in _changed(edit, _WEIGHT_FOR_LOSS) if old.role != MENTION)
+    reduced = (old for old in edited if not tokens_in(old.names + old.values) <= kept)
+    return any(_is_remainder(new, old) for old in reduced for new in edit.added)
+
+
+def evidence_was_rewritten(edit: Edit) -> bool:
+    """A key statement or much of the evidence changed, in more than wording: "Hashes with bcrypt", `argon2`."""
+    tolerance = _TOLERANCE - _TOLERANCE_PER_UNEXPLAINED_TENTH * edit.region.unexplained
+    rewritten = _broken_roles(edit) - {SUPPORT} or edit.changed_share >= tolerance
+    return bool(rewritten) and not _is_rewording(edit)
+
+
+def unmatched_region_changed(edit: Edit) -> bool:
+    """Nothing in the region matched the text, so a change to any statement counts: "Ask Ops first"."""
+    return flag.WHOLE in edit.region.flags and edit.region.marks != marks_of(edit.now)
+
+
+def constant_is_set_again(edit: Edit) -> bool:
+    """The constant that the text names has a second assignment: "RETRIES is 3", `RETRIES = 5` further down."""
+    path = edit.scope[0].statement.path
+    return _is_constant(edit) and any(new.statement.name and new.statement.path == path for new in edit.added)
+
+
+def evidence_became_conditional(edit: Edit) -> bool:
+    """The text allows no exception, and its statement has a new guard: "always calls audit", `if cents:`."""
+    if flag.LIMIT not in edit.region.flags or _is_constant(edit):
+        return False
+    kept = (m for m in edit.matches if m.old.role != SUPPORT and m.distance < CLOSE)
+    return any(m.old.guards < edit.scope[m.position].guards for m in kept)
+
+
+def denied_word_appeared(edit: Edit) -> bool:
+    """New code has a word that the text denies: "takes no lock", `lock()`."""
+    return bool(keys_in(edit.region.denied) & _keys_of(edit.added))
+
+
+def missing_word_appeared(edit: Edit) -> bool:
+    """New code has a word of the text that the old code lacked: "crashes on empty input", `is_empty()`."""
+    if not _is_mostly_unexplained(edit.region):
+        return False
+    at_risk = flag.LIMIT in edit.region.flags or edit.changed_share > 0
+    return at_risk and bool(keys_in(edit.region.unseen) & _keys_of(edit.added))
+
+
+def condition_was_added(edit: Edit) -> bool:
+    """The text tells of a lack or a fault, and the code checks more: "never validates its input", a new `if`."""
+    if flag.LIMIT not in edit.region.flags or not _is_mostly_unexplained(edit.region):
+        return False
+    return count_conditions(new.statement for new in edit.now) > edit.region.conditions
+
+
+def evidence_was_reordered(edit: Edit) -> bool:
+    """The text speaks of order, and its statements swapped places: "It validates before it saves"."""
+    kept = (m for m in edit.matches if m.distance < CLOSE and m.old.copies == 1)
+    positions = [m.position for m in kept if m.old.weight >= _WEIGHT_FOR_ORDER]
+    return flag.ORDERED in edit.region.flags and positions != sorted(positions)
+
+
+STALE_RULES: tuple[tuple[Callable[[Edit], bool], Change], ...] = (
+    (named_setting_changed, "evidence"),
+    (named_list_changed, "evidence"),
+    (word_is_gone, "evidence"),
+    (statement_lost_a_part, "evidence"),
+    (evidence_was_rewritten, "evidence"),
+    (unmatched_region_changed, "evidence"),
+    (constant_is_set_again, "addition"),
+    (evidence_became_conditional, "addition"),
+    (denied_word_appeared, "addition"),
+    (missing_word_appeared, "addition"),
+    (condition_was_added, "addition"),
+    (evidence_was_reordered, "order"),
+)
+
+
+def _broken_roles(edit: Edit) -> set[str]:
+    return {m.old.role for m in edit.matches if m.distance >= _BROKEN}
+
+
+def _changed(edit: Edit, least_weight: int) -> list[Fingerprint]:
+    return [m.old for m in edit.matches if m.distance and m.old.weight >= least_weight]
+
+
+def _keys_of(run: Sequence[Traits]) -> set[str]:
+    return {key for traits in run for key in traits.key_digests}
+
+
+def _is_constant(edit: Edit) -> bool:
+    region = edit.region
+    sets_it = any(old.role == SUBJECT for old in region.fingerprints)
+    return sets_it and region.size == 1 and flag.RUN not in region.flags
+
+
+def _is_mostly_unexplained(region: Region) -> bool:
+    """A text that spells out its code is about those statements, whatever is added around them."""
+    names_a_setting = any(old.role == SUBJECT and old.exact for old in region.fingerprints)
+    return region.unexplained >= _MOSTLY_UNEXPLAINED and not names_a_setting
+
+
+def _is_remainder(new: Traits, old: Fingerprint) -> bool:
+    """Whether a statement of code starts as the old one did, in the same place, and has no name of its own."""
+    same_start = new.owner == old.owner and new.first_token == old.first_token
+    return new.code and same_start and tokens_in(new.names) <= tokens_in(old.names)
+
+
+def _is_rewording(edit: Edit) -> bool:
+    """Whether rewritten code still has all that the text took from it, and no new or lost value."""
+    region = edit.region
+    if flag.LIMIT in region.flags or not region.vocabulary or not keys_in(region.seen) <= _keys_of(edit.now):
+        return False
+    return all(_was_reworded(old, edit) for old in _changed(edit, _WEIGHT_FOR_REWORDING))
+
+
+def _was_reworded(old: Fingerprint, edit: Edit) -> bool:
+    if tokens_in(old.values).difference(*(tokens_in(new.values) for new in edit.now)):
+        return False
+    if any(new.sorted_tokens == old.sorted_tokens for new in edit.added):
+        return False  # The same tokens in another order say something else.
+    return old.role == SUPPORT or any(_takes_over(new, old, edit.region) for new in edit.added)
+
+
+def _takes_over(new: Traits, old: Fingerprint, region: Region) -> bool:
+    """Whether a new statement holds what the text names in the old one, and brings no value of its own."""
+    # Beside a value that the text names, a new name may be a new unit.
+    brought = new.vocabulary if old.exact and old.values else tokens_in(new.values)
+    holds_keys = keys_in(old.exact or old.words) <= new.key_digests
+    return new.owner == old.owner and holds_keys and brought <= tokens_in(region.vocabulary)

@@ -5,7 +5,7 @@ import re
 from ast_grep_py import SgNode, SgRoot
 
 from gitmem.evidence.grammars import DATA_LANGUAGES, Grammar
-from gitmem.evidence.outline import Outline, Statement, name_parts
+from gitmem.evidence.outline import Name, Outline, Statement, name_parts
 from gitmem.evidence.tokens import comment_words, number, scalar, split_words, string, word_set
 
 _LAYOUT = frozenset({",", ";", "{", "}", "\\", "---", ""})
@@ -21,6 +21,11 @@ _ATTRIBUTES = frozenset({"attribute_item", "decorator"})  # Siblings that belong
 _TYPES_WITH_BODY = frozenset({"struct_specifier", "class_specifier", "enum_specifier", "union_specifier"})
 _NAME_FIELDS = ("name", "declarator", "left", "key", "property", "pattern", "field")
 _NAME = re.compile(r"[\w$@.:~?!-]+")
+_TYPE_LAYOUT = re.compile(r"[\"',;]|(?<=[:<(])\s*\|")
+_LONGEST_NAME = 100  # characters
+# A chain of calls is split from this many tokens and calls on.
+_CHAIN_TOKENS = 16
+_CHAIN_CALLS = 4
 
 
 def outline_tree(source: str, grammar: Grammar) -> Outline:
@@ -34,94 +39,109 @@ class _Walker:
         self.python = grammar.language == "python"
         self.outline = Outline("data" if self.data else "code")
         self.nameable = grammar.definitions | grammar.functions
+        self.bare_blocks = grammar.blocks - grammar.clauses
         self.special = _BARE.union(_OPERATIONS, *grammar[1:], {"ERROR"})
 
     def read(self, root: SgNode) -> Outline:
         self.members(root.children(), None, entries=False)
-        self.outline.statements = [link for whole in self.outline.statements for link in _links(whole)]
+        self.outline.statements = [link for whole in self.outline.statements for link in _split_chain(whole)]
         self.outline.parsed = not self.outline.broken
         return self.outline.finish()
 
     def open(self, node: SgNode, parent: Statement | None) -> Statement:
-        span = node.range()
-        start, end = span.start.line + 1, span.end
-        return self.outline.add(parent, start, max(start, end.line + (end.column > 0)))
+        return self.outline.add(parent, *_lines(node))
 
     def members(self, nodes: list[SgNode], parent: Statement | None, *, entries: bool) -> None:
-        carried = None
+        """Make a statement of each node."""
+        decorated = None  # The statement that a decorator has opened for the definition after it.
         for node in nodes:
             kind = node.kind()
             if not node.is_named():
-                if kind not in _LAYOUT and kind not in _BRACKETS and kind.strip():
-                    (parent or self.open(node, None)).tokens.append(node.text())
-            elif "comment" in kind or (self.python and _is_docstring(node, kind)):
-                self.comment(node, carried or parent)
-            elif kind in self.grammar.blocks and kind not in self.grammar.clauses:
+                self.keyword(node, kind, parent)
+            elif self.is_comment(node, kind):
+                self.comment(node, decorated or parent)
+            elif kind in self.bare_blocks:
                 self.members(node.children(), parent, entries=False)
+            elif kind in _ATTRIBUTES:
+                decorated = decorated or self.open(node, parent)
+                self.member(node, self.open(node, decorated), entries)
             elif kind != "empty_statement":
-                statement = self.open(node, carried if carried and kind in _ATTRIBUTES else parent)
-                if carried and kind not in _ATTRIBUTES:
-                    carried.last = self.outline.statements.pop().last
-                    statement, carried = carried, None
-                elif kind in _ATTRIBUTES and not carried:
-                    carried, statement = statement, self.open(node, statement)
-                statement.entry = entries
-                self.visit(node, kind, statement, opened=True)
+                self.member(
+                    node, _extended(decorated, node) if decorated else self.open(node, parent), entries
+                )
+                decorated = None
+
+    def member(self, node: SgNode, statement: Statement, entry: bool) -> None:
+        statement.entry = entry
+        self.visit(node, statement, opened=True)
+
+    def keyword(self, node: SgNode, kind: str, parent: Statement | None) -> None:
+        if kind not in _LAYOUT and kind not in _BRACKETS and kind.strip():
+            (parent or self.open(node, None)).tokens.append(node.text())
+
+    def is_comment(self, node: SgNode, kind: str) -> bool:
+        return "comment" in kind or (self.python and _is_docstring(node, kind))
 
     def comment(self, node: SgNode, parent: Statement | None) -> None:
         statement = self.open(node, parent)
         statement.comment = True
         statement.tokens = comment_words(node.text())
 
-    def visit(self, node: SgNode, kind: str, statement: Statement, *, opened: bool = False) -> None:
-        children = node.children()
+    def visit(self, node: SgNode, statement: Statement, *, opened: bool = False) -> None:
+        """Add a node to a statement. `opened` says that the statement was made for this very node."""
+        kind = node.kind()
         if kind not in self.special:
             if "comment" in kind:
                 self.comment(node, statement)
-            elif children:
-                for child in children:
-                    self.visit(child, child.kind(), statement)
             else:
-                self.leaf(node.text(), statement)
-            return
-        grammar = self.grammar
-        if not node.is_named():
+                self.descend(node, node.children(), statement)
+        elif not node.is_named():
             self.leaf(node.text(), statement)
-            return
-        if kind in grammar.strings:
+        elif kind in self.grammar.strings:
             self.string(node, kind, statement)
-            return
-        if kind in grammar.annotations and statement.tokens[:1] != ["type"]:
-            if statement.tokens[-1:] in ([":"], ["->"]):
-                statement.tokens.pop()
-            statement.types += split_words(re.sub(r"[\"',;]|(?<=[:<(])\s*\|", " ", node.text()))
-            return
-        if kind in grammar.clauses and not opened:
+        elif kind in self.grammar.annotations and statement.tokens[:1] != ["type"]:
+            _annotate(statement, node.text())
+        else:
+            self.construct(node, kind, self.statement_for(node, kind, statement, opened))
+
+    def statement_for(self, node: SgNode, kind: str, statement: Statement, opened: bool) -> Statement:
+        """A clause starts a nested statement, and so does a second definition."""
+        if kind in self.grammar.clauses and not opened:
             statement = self.open(node, statement)
             statement.entry = kind == "keyword_argument"
         if kind in self.nameable:
-            statement = self.define(node, kind, statement)
-        if kind in grammar.blocks:
+            name = self.name(node, kind)
+            if name and statement.name and name != statement.name[-len(name) :]:
+                statement = self.open(node, statement)
+            statement.name = statement.name or name
+            statement.function |= kind in self.grammar.functions
+        return statement
+
+    def construct(self, node: SgNode, kind: str, statement: Statement) -> None:
+        children = node.children()
+        if kind in self.grammar.blocks:
             self.members(children, statement, entries=False)
-        elif kind in grammar.lists and not _belongs_to_arrow(node, kind):
-            if not self.data:
-                statement.tokens.append("()" if "param" in kind or kind == "tuple" else "[]")
+        elif kind in self.grammar.lists and not _belongs_to_arrow(node, kind):
+            statement.tokens += self.brackets_of(kind)
             self.members(children, statement, entries=True)
-        elif kind == "ERROR":
-            self.outline.broken = True
-            self.rest(node, children, statement)
         elif kind in _OPERATIONS:
             statement.tokens.append("(")
-            self.rest(node, children, statement)
+            self.descend(node, children, statement)
             statement.tokens.append(")")
-        elif kind in _BARE or kind in grammar.lists:
-            self.rest(node, [child for child in children if child.kind() not in "()"], statement)
+        elif kind in _BARE or kind in self.grammar.lists:
+            self.descend(node, [child for child in children if child.kind() not in "()"], statement)
         else:
-            self.rest(node, children, statement)
+            self.outline.broken |= kind == "ERROR"
+            self.descend(node, children, statement)
 
-    def rest(self, node: SgNode, children: list[SgNode], statement: Statement) -> None:
+    def brackets_of(self, kind: str) -> list[str]:
+        if self.data:
+            return []  # YAML can write a list with or without them.
+        return ["()" if "param" in kind or kind == "tuple" else "[]"]
+
+    def descend(self, node: SgNode, children: list[SgNode], statement: Statement) -> None:
         for child in children:
-            self.visit(child, child.kind(), statement)
+            self.visit(child, statement)
         if not children:
             self.leaf(node.text(), statement)
 
@@ -142,51 +162,71 @@ class _Walker:
         if kind == "concatenated_string":
             pieces = (child.text() for child in node.children() if "comment" not in child.kind())
             statement.tokens.append('"' + "".join(string(piece)[1:] for piece in pieces))
-        elif kind == "block_scalar" and text[0] == ">":
-            statement.tokens += split_words(text.partition("\n")[2])  # Its line breaks mean nothing.
         elif kind == "block_scalar":
-            start = node.range().start.line + 1
-            for line, content in enumerate(text.split("\n")[1:], start + 1):
-                if words := split_words(content):
-                    inner = self.outline.add(statement, line, line)
-                    inner.tokens, inner.comment = words, words[0] == "#"
+            self.block_scalar(text, _lines(node)[0], statement)
         else:
             statement.tokens.append(scalar(text) if kind == "plain_scalar" else string(text))
 
-    def define(self, node: SgNode, kind: str, statement: Statement) -> Statement:
-        name = self.name(node, kind)
-        if name and statement.name and name != statement.name[-len(name) :]:
-            statement = self.open(node, statement)
-        statement.name = statement.name or name
-        statement.function |= kind in self.grammar.functions
-        return statement
+    def block_scalar(self, text: str, first_line: int, statement: Statement) -> None:
+        """A YAML text of several lines. With `|` it is often a script, so each line is a statement."""
+        style, _, content = text.partition("\n")
+        if style[0] == ">":
+            statement.tokens += split_words(content)
+            return
+        for line, row in enumerate(content.split("\n"), first_line + 1):
+            words = split_words(row)
+            if words:
+                inner = self.outline.add(statement, line, line)
+                inner.tokens = words
+                inner.comment = words[0] == "#"
 
-    def name(self, node: SgNode, kind: str) -> tuple[str, ...]:
+    def name(self, node: SgNode, kind: str) -> Name:
         if kind == "arrow_function" or (kind in _TYPES_WITH_BODY and not node.field("body")):
             return ()
         if kind == "impl_item":
             return _type_name(node.field("type"))
         if kind == "init_declaration":
             return ("init",)
-        target = next(filter(None, map(node.field, _NAME_FIELDS)), None) or _first_identifier(node)
-        while target and target.kind().endswith("declarator"):
-            target = target.field("declarator") or next(iter(target.named_children()), None)
-        text = target.text().strip("\"'") if target else ""
-        if not (self.data or _NAME.fullmatch(text)) or len(text) > 100:
+        text = _written_name(node)
+        if not (self.data or _NAME.fullmatch(text)) or len(text) > _LONGEST_NAME:
             return ()
         return _type_name(node.field("receiver")) + name_parts(text)
 
 
-def _links(statement: Statement) -> list[Statement]:
+def _lines(node: SgNode) -> tuple[int, int]:
+    span = node.range()
+    first, end = span.start.line + 1, span.end
+    return first, max(first, end.line + 1 if end.column else end.line)
+
+
+def _extended(statement: Statement, node: SgNode) -> Statement:
+    statement.last = _lines(node)[1]
+    return statement
+
+
+def _annotate(statement: Statement, annotation: str) -> None:
+    if statement.tokens[-1:] in ([":"], ["->"]):
+        statement.tokens.pop()
+    statement.types += split_words(_TYPE_LAYOUT.sub(" ", annotation))
+
+
+def _written_name(definition: SgNode) -> str:
+    target = next(filter(None, map(definition.field, _NAME_FIELDS)), None) or _first_identifier(definition)
+    while target and target.kind().endswith("declarator"):
+        target = target.field("declarator") or next(iter(target.named_children()), None)
+    return target.text().strip("\"'") if target else ""
+
+
+def _split_chain(statement: Statement) -> list[Statement]:
     """Split a builder's long chain of calls, each of which sets something of its own."""
     tokens, depth, cuts = statement.tokens, 0, []
-    if len(tokens) < 16 or statement.comment:
+    if len(tokens) < _CHAIN_TOKENS or statement.comment:
         return [statement]
     for at, token in enumerate(tokens):
         depth += (token == "(") - (token == ")")
         if token == "." and depth == 0 and tokens[at + 2 : at + 3] == ["("]:
             cuts.append(at)
-    if len(cuts) < 4:
+    if len(cuts) < _CHAIN_CALLS:
         return [statement]
     links = [Statement(0, statement, statement.first, statement.last) for _ in cuts]
     for link, start, end in zip(links, cuts, [*cuts[1:], None], strict=True):
@@ -204,7 +244,7 @@ def _first_identifier(node: SgNode) -> SgNode | None:
     return None
 
 
-def _type_name(node: SgNode | None) -> tuple[str, ...]:
+def _type_name(node: SgNode | None) -> Name:
     """`Cache` from a Go receiver `(c *Cache[T])` or a Rust `impl` of `&'a store::Cache<T>`."""
     return tuple(re.findall(r"\w+", re.split(r"[<\[]", node.text())[0])[-1:]) if node else ()
 
@@ -213,13 +253,16 @@ def _is_docstring(node: SgNode, kind: str) -> bool:
     if kind == "expression_statement":
         children = node.children()
         return len(children) == 1 and children[0].kind() == "string"
-    return kind == "string" and (parent := node.parent()) is not None and parent.kind() in ("block", "module")
+    return kind == "string" and _parent_kind(node) in ("block", "module")
 
 
 def _belongs_to_arrow(node: SgNode, kind: str) -> bool:
     """`(x) => y` must read as `x => y`, which has no parameter list."""
-    return (
-        kind == "formal_parameters"
-        and re.fullmatch(r"\(\s*[\w$]+\s*\)", node.text()) is not None
-        and ((parent := node.parent()) is not None and parent.kind() == "arrow_function")
-    )
+    if kind != "formal_parameters" or not re.fullmatch(r"\(\s*[\w$]+\s*\)", node.text()):
+        return False
+    return _parent_kind(node) == "arrow_function"
+
+
+def _parent_kind(node: SgNode) -> str:
+    parent = node.parent()
+    return parent.kind() if parent else ""

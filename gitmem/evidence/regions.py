@@ -1,0 +1,100 @@
+"""Record a symbol, or a run of statements, as a region of an anchor."""
+
+from collections.abc import Sequence
+
+from gitmem.evidence import anchor as flag
+from gitmem.evidence.anchor import ALL_TENTHS, MAX_MARKS, Region
+from gitmem.evidence.digests import KEY_WIDTH, TOKEN_WIDTH, pack, run_digest
+from gitmem.evidence.key_statements import Selection, select_evidence
+from gitmem.evidence.locating import look_alikes_of
+from gitmem.evidence.named_terms import Terms, is_number_key, statement_keys, token_keys
+from gitmem.evidence.outline import Name, Outline, Statement
+from gitmem.evidence.scopes import Scope, line_span, marks_of, scope_of, visible
+from gitmem.evidence.traits import Traits, count_conditions
+
+_MOST_WORDS = 32
+# The share of a text's keys that a comment must have, for the text to be quoting it.
+_QUOTED = 0.6
+_QUOTED_IF_ABOUT_COMMENTS = 0.25
+
+
+def quotes(terms: Terms, comment: Statement) -> bool:
+    share = _QUOTED_IF_ABOUT_COMMENTS if terms.about_comments else _QUOTED
+    return len(statement_keys(comment) & terms.said) >= max(2, share * len(terms.said))
+
+
+def region_of_symbol(outline: Outline, terms: Terms, name: Name, flags: str = "") -> Region:
+    return _region(outline, terms, name, outline.body(name), flags)
+
+
+def region_of_run(outline: Outline, terms: Terms, run: Sequence[Statement], flags: str = "") -> Region:
+    code = visible(run, comments=False) or run
+    for outer in (code[0], *code[0].ancestors()):
+        if outer.name and not outer.local and outer.end > code[-1].index:
+            if scope_of(outline, outer.path, False).statements == code:
+                return region_of_symbol(outline, terms, outer.path, flags)
+            return _region(outline, terms, outer.path, run, flags + flag.RUN)
+    return _region(outline, terms, (), run, flags + flag.RUN)
+
+
+def _region(outline: Outline, terms: Terms, name: Name, run: Sequence[Statement], flags: str) -> Region:
+    comments = [statement for statement in run if statement.comment]
+    quoted = terms.about_comments and any(quotes(terms, comment) for comment in comments)
+    scope = scope_of(outline, name, quoted or len(comments) == len(run))
+    statements = visible(run, comments=scope.comments)
+    members = scope.traits_for(statements)
+    selection = select_evidence(members, scope, comments, terms)
+    present = terms.said.intersection(set().union(*(traits.keys for traits in members)))
+    marks = marks_of(members) if len(members) <= MAX_MARKS else ""
+    digest, copies = scope.digest, 1
+    if flag.RUN in flags:
+        digest = run_digest(statements)
+        copies = max(1, len(scope.copies_of(len(statements), digest, marks)))
+    return Region(
+        symbol=name,
+        flags=flags + _flags(outline, terms, scope, selection, present),
+        lines=line_span(statements),
+        size=len(statements),
+        digest=digest,
+        copies=copies,
+        unexplained=selection.unexplained,
+        marks=marks,
+        denied=pack(terms.denied - present, KEY_WIDTH),
+        unseen=pack(
+            terms.said.difference(terms.denied, present, *map(statement_keys, comments)),
+            KEY_WIDTH,
+            _MOST_WORDS,
+        ),
+        seen=pack(present, KEY_WIDTH, _MOST_WORDS),
+        vocabulary=_vocabulary(members),
+        conditions=count_conditions(statements),
+        look_alikes=pack(map(".".join, look_alikes_of(outline, name)), TOKEN_WIDTH, MAX_MARKS),
+        fingerprints=selection.fingerprints,
+    )
+
+
+def _flags(
+    outline: Outline, terms: Terms, scope: Scope, selection: Selection, present: frozenset[str]
+) -> str:
+    name = scope.name
+    # "Never more than 30" tells of a number that the code has, not of something that it lacks.
+    measured = any(map(is_number_key, terms.exact & present))
+    holds = {
+        flag.COMMENTS: scope.comments,
+        flag.ORDERED: terms.ordered,
+        flag.NAMED: bool(name) and f"={name[-1]}" in terms.exact | terms.plain,
+        flag.OWNER_NAMED: any(token_keys(part) & terms.exact for part in name[:-1]),
+        flag.SETTING: outline.family == "data",
+        flag.LIMIT: terms.limiting and not measured,
+        flag.WHOLE: not selection.matched or selection.unexplained == ALL_TENTHS,
+    }
+    return "".join(letter for letter in holds if holds[letter])
+
+
+def _vocabulary(members: Sequence[Traits]) -> str:
+    words: set[str] = set()
+    for traits in members:
+        words |= traits.vocabulary
+        if len(words) > MAX_MARKS:
+            return ""
+    return "".join(sorted(words))
