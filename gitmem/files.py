@@ -13,10 +13,12 @@ def replace_file(path: Path, content: bytes, *, private: bool = False, executabl
         mode = draft.stat().st_mode
         with suppress(FileNotFoundError):
             mode = path.stat().st_mode
+        if executable:
+            mode |= (mode & 0o444) >> 2  # Whoever may read it may run it.
         with draft.open("wb") as file:
             # Before the content goes in: it may hold API keys.
-            if (wanted := mode | (mode & 0o444) >> 2 if executable else mode) != draft.stat().st_mode:
-                draft.chmod(wanted)
+            if mode != draft.stat().st_mode:
+                draft.chmod(mode)
             file.write(content)
         draft.replace(path)
     finally:

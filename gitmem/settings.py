@@ -21,7 +21,8 @@ class Settings:
         return values[-1] if values else None
 
     def path(self, name: str) -> Path | None:
-        return Path(os.path.expanduser(value)) if (value := self.text(name)) else None
+        value = self.text(name)
+        return Path(os.path.expanduser(value)) if value else None
 
     def choice(self, name: str, options: Sequence[str]) -> str:
         """One of `options`; the first when unset."""
@@ -31,7 +32,8 @@ class Settings:
         return options[0] if value is None else value.lower()
 
     def flag(self, name: str, *, default: bool) -> bool:
-        if (value := self.text(name)) is None:
+        value = self.text(name)
+        if value is None:
             return default
         if value.lower() not in _BOOLEANS:
             raise self._invalid(name, "true or false")

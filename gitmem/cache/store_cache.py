@@ -71,7 +71,8 @@ class Cache:
             with transaction(db):
                 db.execute("INSERT OR REPLACE INTO meta VALUES ('landed', ?)", (state,))
                 known = dict(db.execute("SELECT id, line FROM landed"))
-                if lines is not None and (moved := {id for id, _ in known.items() ^ lines.items()}):
+                if lines is not None and lines != known:
+                    moved = {id for id, _ in known.items() ^ lines.items()}
                     db.execute("DELETE FROM landed")
                     db.executemany("INSERT INTO landed VALUES (?, ?)", lines.items())
                     self._refold(db, "team", sorted(moved))
@@ -131,8 +132,7 @@ class Cache:
 
     def _catch_up(self, db: sqlite3.Connection) -> None:
         stores = self._stores()
-        wanted = {scope: tip for scope, store in stores.items() if (tip := store.tip())}
-        if wanted != self._tips(db) or not self._read_meta(db):
+        if _tips_of(stores) != self._tips(db) or not self._read_meta(db):
             with transaction(db):
                 rebuilt = not (self._read_meta(db) and self._advance(db, stores))
                 if rebuilt:
@@ -156,25 +156,29 @@ class Cache:
     def _advance(self, db: sqlite3.Connection, stores: Mapping[str, Store]) -> bool:
         """False if something left a store: then only a rebuild leaves no trace of it."""
         known = self._tips(db)
-        tips = {scope: tip for scope, store in stores.items() if (tip := store.tip())}
+        tips = _tips_of(stores)
         if known.keys() - tips.keys():
             return False
-        for scope, tip in tips.items():
-            if tip == known.get(scope):
-                continue
-            try:
-                changes = stores[scope].changes(known.get(scope), tip)
-            except GitError:
-                if scope not in known:
-                    raise
-                return False  # The old tip was pruned.
-            purged = [path for path in changes if path.startswith(PURGED)]
-            if None in changes.values() or (purged and scope in known):
+        moved = [scope for scope, tip in tips.items() if tip != known.get(scope)]
+        return all(self._advance_store(db, stores[scope], known.get(scope), tips[scope]) for scope in moved)
+
+    def _advance_store(self, db: sqlite3.Connection, store: Store, old: str | None, new: str) -> bool:
+        try:
+            changes = store.changes(old, new)
+        except GitError:
+            if old is None:
+                raise
+            return False  # The old tip was pruned.
+        files = {}
+        for path, blob in changes.items():
+            if blob is None or (old and path.startswith(PURGED)):
                 return False
-            ids = (os.fsencode(path.removeprefix(PURGED)).decode(errors="replace") for path in purged)
-            db.executemany("INSERT OR IGNORE INTO purged VALUES (?, ?)", ((scope, id) for id in ids))
-            files = {path: blob for path, blob in changes.items() if blob and not path.startswith(PURGED)}
-            self._ingest(db, scope, tip, stores[scope].read(files), len(files))
+            if path.startswith(PURGED):
+                id = os.fsencode(path.removeprefix(PURGED)).decode(errors="replace")
+                db.execute("INSERT OR IGNORE INTO purged VALUES (?, ?)", (store.scope, id))
+            else:
+                files[path] = blob
+        self._ingest(db, store.scope, new, store.read(files), len(files))
         return True
 
     def _ingest(
@@ -198,5 +202,11 @@ class Cache:
         ((change,),) = db.execute("UPDATE meta SET value = value + 1 WHERE name = 'change' RETURNING value")
         for id in track(ids, "Indexing memories", len(ids), self._progress):
             rows = db.execute("SELECT id, body FROM events WHERE memory = ? AND scope = ?", (id, scope))
-            if record := fold(load_event(*row) for row in rows):
+            record = fold(load_event(*row) for row in rows)
+            if record:
                 store_record(db, scope, record, change)
+
+
+def _tips_of(stores: Mapping[str, Store]) -> dict[str, str]:
+    tips = {scope: store.tip() for scope, store in stores.items()}
+    return {scope: tip for scope, tip in tips.items() if tip}

@@ -1,13 +1,13 @@
 """What the cache holds, and the rows that one memory gives."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from gitmem.store.fold import Record
 from gitmem.text import text_digest
 
 # A digest of the code that decides what the cache holds. tests/core/test_cache.py gives the new one.
-SCHEMA_VERSION = "697a7187"
+SCHEMA_VERSION = "b251bc71"
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS tips (scope TEXT PRIMARY KEY, tip TEXT) WITHOUT ROWID;
@@ -61,27 +61,35 @@ def store_record(db: sqlite3.Connection, scope: str, record: Record, change: int
 
 
 def _terms(record: Record, landed: bool) -> Iterator[tuple[str, str]]:
-    """What a memory can be looked up by, in any checkout."""
+    """What a record can be looked up by, in any checkout."""
     if record.collection == SYNCS:
         parts = (part for part in record.heads[0].details.values() if isinstance(part, dict))
-        yield from (("line", id) for part in parts for id in part)
-        return
-    yield from (("tag", tag) for tag in record.tags)
-    yield from (("glob", glob) for glob in record.globs)
-    yield from (("edge", target) for _, target in record.edges)
-    yield "author", record.first.origin.author
-    yield "tool", record.first.origin.tool
-    for revision in record.revisions.values() if landed else record.live:
-        yield "text", text_digest(revision.text)
-        yield from (("path", link.path) for version in revision.versions for link in version.links)
-    for retirement in record.retirements:
-        if successor := retirement.data.get("successor"):
-            yield "successor", successor
-    if record.first.origin.session:
-        yield "session", record.first.origin.session
-    if record.key:
-        yield "key", record.key
-    if record.pinned:
-        yield "flag", "pinned"
+        return (("line", id) for part in parts for id in part)
+    return ((field, value) for field, values in _fields(record, landed).items() for value in values if value)
+
+
+def _fields(record: Record, landed: bool) -> dict[str, Sequence[str | None]]:
+    revisions = list(record.revisions.values()) if landed else record.live
+    versions = [version for revision in revisions for version in revision.versions]
+    origin = record.first.origin
+    return {
+        "text": [text_digest(revision.text) for revision in revisions],
+        "path": [link.path for version in versions for link in version.links],
+        "tag": record.tags,
+        "glob": record.globs,
+        "key": [record.key],
+        "edge": [target for _, target in record.edges],
+        "successor": [retirement.data.get("successor") for retirement in record.retirements],
+        "author": [origin.author],
+        "tool": [origin.tool],
+        "session": [origin.session],
+        "flag": _flags(record),
+    }
+
+
+def _flags(record: Record) -> list[str]:
+    flags = ["pinned"] if record.pinned else []
+    # Only a view can say whether it is in conflict, or retired in this checkout.
     if len(record.heads) > 1 or (record.retirements and not is_retired_everywhere(record)):
-        yield "flag", "forked"
+        flags.append("forked")
+    return flags

@@ -7,7 +7,9 @@ from typing import Any, BinaryIO
 
 from gitmem import limits
 from gitmem.core.saving import Draft
+from gitmem.core.vocabulary import as_list
 from gitmem.errors import InputError, LimitError
+from gitmem.store.shapes import mismatch
 
 _STRINGS = ("text", "when", "kind", "session", "time", "key", "replaces")
 _LISTS = ("files", "tags")
@@ -41,35 +43,48 @@ def numbered_lines(text: str, limit: int, what: str) -> list[tuple[int, str]]:
 
 def parse_batch(text: str) -> list[Draft]:
     lines = numbered_lines(text, limits.BATCH_MEMORIES, "memories in one batch")
-    return [_draft(line, f"Line {number}") for number, line in lines]
+    drafts = []
+    for number, line in lines:
+        try:
+            drafts.append(Draft(**_fields(_json_object(line)), place=f"Line {number}"))
+        except InputError as error:
+            raise error.at(f"Line {number}") from None
+    return drafts
 
 
-def _draft(line: str, place: str) -> Draft:
-    def refuse(why: str, hint: str = _HINT) -> InputError:
-        return InputError(f"{place}: {why}. Nothing was saved.", hint=hint)
-
+def _json_object(line: str) -> dict[str, Any]:
+    if line.startswith("["):
+        raise InputError("a JSON array starts here, and a batch is JSON Lines.", hint=_HINT)
     try:
         written = json.loads(line)
     except (ValueError, RecursionError) as error:
-        if line.startswith("["):
-            raise refuse("a JSON array starts here, and a batch is JSON Lines") from None
         cause = "nested too deeply" if isinstance(error, RecursionError) else "a number is too long"
-        raise refuse(f"not JSON ({getattr(error, 'msg', cause)})") from None
+        raise InputError(f"not JSON ({getattr(error, 'msg', cause)}).", hint=_HINT) from None
     if not isinstance(written, dict):
-        raise refuse("not a JSON object")
-    fields: dict[str, Any] = {}
+        raise InputError("not a JSON object.", hint=_HINT)
+    return written
+
+
+def _fields(written: dict[str, Any]) -> dict[str, Any]:
+    fields = {}
     for key, value in written.items():
         name = key.strip().lower()
         if name not in _STRINGS + _LISTS:
-            raise refuse(f"unknown key {key[:40]!r}", f"The keys are {', '.join(_STRINGS + _LISTS)}.")
-        if value is None:
-            continue
-        if name == "session" and type(value) is int:
-            value = str(value)
-        items = value if name in _LISTS and isinstance(value, list) else [value]
-        if not all(isinstance(item, str) for item in items):
-            raise refuse(f"{name} must be {'a list of strings' if name in _LISTS else 'a string'}")
-        fields[name] = items if name in _LISTS else value
+            raise InputError(
+                f"unknown key {key[:40]!r}.", hint=f"The keys are {', '.join(_STRINGS + _LISTS)}."
+            )
+        if value is not None:
+            fields[name] = _value(name, value)
     if "text" not in fields:
-        raise refuse("there is no text")
-    return Draft(**fields, place=place)
+        raise InputError("there is no text.", hint=_HINT)
+    return fields
+
+
+def _value(name: str, value: Any) -> Any:
+    if name == "session" and type(value) is int:
+        return str(value)
+    if isinstance(value, str):
+        return as_list(value) if name in _LISTS else value
+    if name in _LISTS and not mismatch(value, [str]):
+        return value
+    raise InputError(f"{name} must be {'a list of strings' if name in _LISTS else 'a string'}.", hint=_HINT)

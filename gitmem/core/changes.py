@@ -55,7 +55,8 @@ def confirm(
     ws: Workspace, writer: Writer, view: View, files: Sequence[str] = (), reason: str | None = None
 ) -> None:
     require_active(view)
-    if not (links := links_for(ws, view, view.memory.text, files)):
+    links = links_for(ws, view, view.memory.text, files)
+    if not links:
         raise LinkError(
             f"{view.memory.short_id} has no links here, so there is nothing to confirm.",
             hint=f"Tie it to code with `git mem confirm {view.memory.short_id} -f PATH`.",

@@ -14,42 +14,65 @@ from gitmem.store.events import Event
 from gitmem.store.fold import Record, Revision
 
 
-class Standing(NamedTuple):
+class CurrentText(NamedTuple):
     revision: Revision
     verdict: Verdict
-    retirement: Event | None
-    conflicts: tuple[Conflict, ...]
+    retirement: Event | None = None
+    conflicts: tuple[Conflict, ...] = ()
+
+    @property
+    def successor(self) -> str | None:
+        return self.retirement.data.get("successor") if self.retirement else None
+
+    @property
+    def state(self) -> str:
+        if self.retirement is None:
+            return "active"
+        return "replaced" if self.successor else "forgotten"
+
+    @property
+    def reason(self) -> str | None:
+        """Why it is retired, or else why it is not fresh."""
+        given = self.retirement.data.get("reason") if self.retirement else None
+        return given or self.verdict.reason
 
 
-def stand(record: Record, verdicts: Mapping[str, Verdict]) -> Standing:
+def current_text(record: Record, verdicts: Mapping[str, Verdict]) -> CurrentText:
     """`verdicts` has one for each live revision, by its id."""
     if len(record.revisions) == 1 and not record.retirements:
-        return Standing(record.heads[0], verdicts[record.heads[0].id], None, ())
+        return CurrentText(record.heads[0], verdicts[record.heads[0].id])
 
     def retirements(revision: Revision) -> list[Event]:
-        verified = verdicts[revision.id].verified
-        return [e for e in record.retired_by(revision) if not (verified and e.data.get("conditional"))]
+        return [event for event in record.retired_by(revision) if _applies(event, verdicts[revision.id])]
 
     for revision in record.fallbacks:
         if verdicts[revision.id].verified and not retirements(revision):
-            return Standing(revision, verdicts[revision.id], None, ())
+            return CurrentText(revision, verdicts[revision.id])
+    surviving = [revision for revision in reversed(record.heads) if not retirements(revision)]
+    if surviving:
+        return _best_survivor(record, surviving, verdicts)
+    newest = record.heads[-1]
+    return _retired(newest, verdicts[newest.id], retirements(newest))
 
-    heads = record.heads[::-1]
-    if surviving := [revision for revision in heads if not retirements(revision)]:
-        shown = min(surviving, key=lambda revision: verdicts[revision.id].rank)
-        verdict = verdicts[shown.id]
-        # Two wordings that each hold on their own branch are no disagreement.
-        rivals = [
-            r.event for r in surviving if r is not shown and (verdicts[r.id].holds or not verdict.holds)
-        ]
-        missed = [e for e in record.retirements if e not in record.retired_by(shown)]
-        rivals += [e for e in missed if not (verdict.verified and e.data.get("conditional"))]
-        return Standing(shown, verdict, None, tuple(map(as_conflict, rivals)))
 
-    applying = retirements(heads[0])
-    last = max(reversed(applying), key=lambda event: "successor" in event.data)
-    rivals = [e for e in applying if e.data.get("successor") not in (None, last.data.get("successor"))]
-    return Standing(heads[0], verdicts[heads[0].id], last, tuple(map(as_conflict, rivals)))
+def _applies(retirement: Event, verdict: Verdict) -> bool:
+    return not (retirement.data.get("conditional") and verdict.verified)
+
+
+def _best_survivor(record: Record, surviving: list[Revision], verdicts: Mapping[str, Verdict]) -> CurrentText:
+    shown = min(surviving, key=lambda revision: verdicts[revision.id].rank)
+    verdict = verdicts[shown.id]
+    # Two wordings that each hold on their own branch are no disagreement.
+    rivals = [r.event for r in surviving if r is not shown and (verdicts[r.id].holds or not verdict.holds)]
+    rivals += [e for e in record.retirements if e not in record.retired_by(shown) and _applies(e, verdict)]
+    return CurrentText(shown, verdict, None, tuple(map(as_conflict, rivals)))
+
+
+def _retired(revision: Revision, verdict: Verdict, retirements: list[Event]) -> CurrentText:
+    """The last replacement wins, or else the last forget. Other successors are its rivals."""
+    last = max(reversed(retirements), key=lambda event: "successor" in event.data)
+    rivals = [e for e in retirements if e.data.get("successor") not in (None, last.data.get("successor"))]
+    return CurrentText(revision, verdict, last, tuple(map(as_conflict, rivals)))
 
 
 def action_of(event: Event) -> str:

@@ -4,37 +4,51 @@ from collections.abc import Callable, Sequence
 
 from gitmem.cache import queries
 from gitmem.cache.queries import Entry
-from gitmem.core.current_text import Standing
+from gitmem.core.current_text import CurrentText
 from gitmem.core.workspace import Workspace
 
 
 def flag_derived(
     ws: Workspace,
     entries: Sequence[Entry],
-    standings: list[Standing],
-    stand: Callable[[Sequence[Entry]], list[Standing]],
-) -> list[Standing]:
-    """Such a memory reads `touched`: it is still returned, and says why it deserves a second look."""
+    texts: list[CurrentText],
+    current_texts: Callable[[Sequence[Entry]], list[CurrentText]],
+) -> None:
+    """Changes `texts`. Such a memory reads `touched`: it is still returned, and says why it needs a look."""
     sources = {entry.record.id: _sources(entry) for entry in entries}
+    faults = _trace(ws, sources, current_texts)
+    for place, entry in enumerate(entries if faults else ()):
+        verdict = texts[place].verdict
+        source = _first_fault(entry.record.id, sources, faults)
+        if source and verdict.holds:
+            flagged = verdict._replace(
+                freshness="touched", reason=f"its source {source[:8]} {faults[source]}"
+            )
+            texts[place] = texts[place]._replace(verdict=flagged)
+
+
+def _trace(
+    ws: Workspace,
+    sources: dict[str, list[str]],
+    current_texts: Callable[[Sequence[Entry]], list[CurrentText]],
+) -> dict[str, str]:
+    """Adds the sources' own sources to `sources`. Returns what is wrong with each that does not hold."""
     faults: dict[str, str] = {}
     loaded: set[str] = set()
-    while wanted := {id for ids in sources.values() for id in ids} - loaded:
+    while True:
+        wanted = set[str]().union(*sources.values()) - loaded
+        if not wanted:
+            return faults
         loaded |= wanted
         found = queries.load(
             ws.cache, [row[0] for id in wanted for row in queries.starting_with(ws.cache, id)]
         )
-        for entry, standing in zip(found, stand(found), strict=True):
+        for entry, text in zip(found, current_texts(found), strict=True):
             sources[entry.record.id] = _sources(entry)
-            if standing.verdict.freshness == "stale":
+            if text.verdict.freshness == "stale":
                 faults[entry.record.id] = "is stale"
-            elif standing.retirement:
+            elif text.retirement:
                 faults[entry.record.id] = "was retired"
-    for place, entry in enumerate(entries if faults else ()):
-        verdict = standings[place].verdict
-        if verdict.holds and (id := _first_fault(entry.record.id, sources, faults)):
-            flagged = verdict._replace(freshness="touched", reason=f"its source {id[:8]} {faults[id]}")
-            standings[place] = standings[place]._replace(verdict=flagged)
-    return standings
 
 
 def _sources(entry: Entry) -> list[str]:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gitmem.cache import queries
-from gitmem.core.scopes import GUEST, SCOPES
-from gitmem.core.views import View, qualifier, views
-from gitmem.core.vocabulary import clean_kind, clean_tags
+from gitmem.core.scopes import GUEST, SCOPES, clean_scope
+from gitmem.core.views import View, active, qualifier, views
+from gitmem.core.vocabulary import as_list, clean_kind, clean_tags
 from gitmem.core.workspace import Workspace
 from gitmem.errors import AmbiguousIdError, InputError, UnknownMemoryError
 from gitmem.freshness.citations import repository_path
@@ -30,38 +30,33 @@ def find(ws: Workspace, written: str) -> View:
     name, mark, prefix = written.strip().strip("[]").lower().rpartition("#")
     if not re.fullmatch(r"[0-9a-f]{1,16}", prefix):
         raise UnknownMemoryError(f"{written[:60]!r} is not a memory id.", hint=_LIST_HINT)
-    rows = sorted(queries.starting_with(ws.cache, prefix), key=lambda row: row[1] != "team")
-    named = {qualifier(scope, collection) + id: number for number, scope, id, collection in reversed(rows)}
-    matches = sorted(id for id in named if id.startswith(name + mark + prefix) and ("#" in id) == bool(mark))
+    numbers = _numbers_by_id(ws, prefix)
+    matches = sorted(
+        id for id in numbers if id.startswith(name + mark + prefix) and ("#" in id) == bool(mark)
+    )
     if len(matches) > 1:
         listed = ", ".join(matches[:5]) + (", …" if len(matches) > 5 else "")
         raise AmbiguousIdError(f"{written} could be any of {listed}", hint="Give more of the id.")
-    if matches:
-        return views(ws, [named[matches[0]]])[0]
-    if not mark and any(id.startswith(prefix) for id in queries.purged_ids(ws.cache)):
-        raise UnknownMemoryError(f"The memory {written} was purged.", hint="A purge cannot be undone.")
-    hint = f"Did you mean {min(named)}?" if named else _LIST_HINT
-    raise UnknownMemoryError(f"No memory id starts with {written}", hint=hint)
+    if not matches:
+        raise _unknown(ws, written, name + mark + prefix, min(numbers, default=None))
+    return views(ws, [numbers[matches[0]]])[0]
 
 
 def select(ws: Workspace, filter: Filter, *, retired: bool = False, guests: bool = False) -> list[int]:
     """The numbers of the records that may pass, newest first. Only a view says which are active."""
-    if filter.scope not in (None, *SCOPES, "guest"):
-        raise InputError(f"There is no scope {filter.scope!r}.", hint=f"Use one of {', '.join(SCOPES)}.")
-    scopes = [*SCOPES, *(s for s in ws.scopes.existing() if s.startswith(GUEST) and (guests or filter.scope))]
     terms = [("tag", [tag]) for tag in clean_tags(filter.tags)]
     for field, part in (("author", filter.author), ("tool", filter.tool)):
         if part:
-            terms.append(
-                (field, [v for v in queries.term_values(ws.cache, field) if part.lower() in v.lower()])
-            )
-    places = [repository_path(file.partition("::")[0], ws.cwd, ws.repo.root) for file in filter.files]
+            terms.append((field, _values_containing(ws, field, part)))
+    places = [
+        repository_path(file.partition("::")[0], ws.cwd, ws.repo.root) for file in as_list(filter.files)
+    ]
     if "" in places:
         places = queries.term_values(ws.cache, "path") or places
     return queries.select(
         ws.cache,
         collection=filter.collection,
-        scopes=[scope for scope in scopes if filter.scope in (None, scope.partition(":")[0])],
+        scopes=_stores(ws, filter.scope, guests),
         kinds=[clean_kind(filter.kind, filter.collection)] if filter.kind else None,
         retired=retired,
         terms=terms,
@@ -74,14 +69,38 @@ def listed(ws: Workspace, filter: Filter, *, retired: bool = False, limit: int |
     if limit is not None and limit < 0:
         raise InputError(f"The limit {limit} is negative.", hint="Give the number of memories that you want.")
     numbers = select(ws, filter, retired=retired)
+    look = views if retired else active
+    if limit is None:
+        return look(ws, numbers)
     found: list[View] = []
-    step = limit or len(numbers) or 1
-    for start in range(0, len(numbers), step):
-        if limit is not None and len(found) >= limit:
-            break
-        found += [
-            view
-            for view in views(ws, numbers[start : start + step])
-            if retired or view.memory.state == "active"
-        ]
+    while numbers and len(found) < limit:
+        found += look(ws, numbers[:limit])
+        del numbers[:limit]
     return found[:limit]
+
+
+def _numbers_by_id(ws: Workspace, prefix: str) -> dict[str, int]:
+    """By the id as it is shown. Where several of the user's stores have one id, the team's wins."""
+    rows = sorted(queries.starting_with(ws.cache, prefix), key=lambda row: row[1] != "team")
+    return {qualifier(scope, collection) + id: number for number, scope, id, collection in reversed(rows)}
+
+
+def _unknown(ws: Workspace, written: str, start: str, similar: str | None) -> UnknownMemoryError:
+    if any(id.startswith(start) for id in queries.purged_ids(ws.cache)):
+        return UnknownMemoryError(f"The memory {written} was purged.", hint="A purge cannot be undone.")
+    hint = f"Did you mean {similar}?" if similar else _LIST_HINT
+    return UnknownMemoryError(f"No memory id starts with {written}", hint=hint)
+
+
+def _values_containing(ws: Workspace, field: str, part: str) -> list[str]:
+    return [value for value in queries.term_values(ws.cache, field) if part.lower() in value.lower()]
+
+
+def _stores(ws: Workspace, written: str | None, with_guests: bool) -> list[str]:
+    scope = clean_scope(written, (*SCOPES, "guest"))
+    if scope in SCOPES:
+        return [scope]
+    guests = [name for name in ws.scopes.existing() if name.startswith(GUEST)]
+    if scope == "guest":
+        return guests
+    return [*SCOPES, *guests] if with_guests else list(SCOPES)

@@ -1,6 +1,7 @@
 """Where each scope's store lives."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from gitmem.errors import GitmemError, InputError
@@ -11,6 +12,14 @@ from gitmem.store.ref import Store
 
 SCOPES = ("team", "private", "user")
 GUEST = "guest:"  # A guest's store has the scope `guest:NAME`.
+
+
+def clean_scope(written: str | None, known: Sequence[str] = SCOPES) -> str | None:
+    """A scope as a caller typed it, in any letter case. A blank one stands for none."""
+    scope = (written or "").strip().lower()
+    if scope and scope not in known:
+        raise InputError(f"There is no scope {scope[:40]!r}.", hint=f"Use one of {', '.join(known)}.")
+    return scope or None
 
 
 class Scopes:
@@ -59,7 +68,8 @@ class Scopes:
             store.repo.close()
 
     def places(self) -> dict[str, Path]:
-        if (setting := self._settings.text("userStore")) not in self._places:
+        setting = self._settings.text("userStore")
+        if setting not in self._places:
             self._places[setting] = self._locate()
         return self._places[setting]
 

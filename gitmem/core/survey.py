@@ -1,10 +1,10 @@
 """Every memory at once, for whatever counts or sifts the whole store.
 
-A long-lived process keeps the survey, and looks again only at the memories that a write or an edit can have changed.
+A long-lived process keeps the list, and looks again only at the memories that a write or an edit can have changed.
 """
 
-from collections.abc import Collection
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from gitmem.cache import queries
 from gitmem.core.approval import default_branch, trust
@@ -14,69 +14,73 @@ from gitmem.core.views import View, views
 from gitmem.core.workspace import Workspace
 
 
-class _Survey(NamedTuple):
-    footing: object  # when it differs, any memory may
+class _Kept(NamedTuple):
+    valid_for: object  # the cache, the trust setting and HEAD; when one differs, any memory may
     change: int
-    blobs: dict[str, str | None]
+    blobs: dict[str, str | None]  # of each file that a verdict rests on
     by_number: dict[int, Memory]
     memories: list[Memory]
 
 
+_KEPT: WeakKeyDictionary[Workspace, _Kept] = WeakKeyDictionary()
+
+
 def survey(ws: Workspace) -> list[Memory]:
     """The user's own memories, retired ones too, newest first. The same list until something changes."""
-    default_branch(ws)  # A line that lands is a change.
-    footing, change, judge = (ws.cache.generation, trust(ws), ws.repo.head()), ws.cache.change, ws.judge
-    kept = ws.memo.get("survey")
-    if not isinstance(kept, _Survey) or kept.footing != footing:
-        kept = _Survey(footing, -1, {}, {}, [])
+    default_branch(ws)  # A newly approved memory counts as a change.
+    valid_for = (ws.cache.generation, trust(ws), ws.repo.head())
+    kept = _KEPT.pop(ws, None)  # Should this call fail half way, the next starts afresh.
+    kept = _updated(ws, kept) if kept and kept.valid_for == valid_for else _read_all(ws, valid_for)
+    kept.blobs.update(ws.judge.checkout.blobs(ws.judge.sources.keys() - kept.blobs.keys()))
+    _KEPT[ws] = kept
+    return kept.memories
+
+
+def _read_all(ws: Workspace, valid_for: object) -> _Kept:
+    change = ws.cache.change
+    blobs = ws.judge.checkout.blobs(queries.term_values(ws.cache, "path"))
+    ws.judge.take_unsettled(set())
+    by_number = {view.number: view.memory for view in views(ws, select(ws, Filter(), retired=True))}
+    return _Kept(valid_for, change, blobs, by_number, list(by_number.values()))
+
+
+def _updated(ws: Workspace, kept: _Kept) -> _Kept:
+    change = ws.cache.change
     linked = queries.term_values(ws.cache, "path") if kept.change != change else []
-    blobs = judge.checkout.blobs({*linked, *kept.blobs} if linked else kept.blobs)
+    blobs = ws.judge.checkout.blobs({*linked, *kept.blobs} if linked else kept.blobs)
     edited = {path for path, _ in kept.blobs.items() - blobs.items()} if blobs != kept.blobs else set()
-    # Should this call fail half way, the next starts afresh.
-    ws.memo.pop("survey", None)
-    by_number, memories = kept.by_number, kept.memories
-    doubtful = _doubtful(ws, kept.change, edited | judge.take_unsettled(edited))
-    if doubtful is None:
-        by_number = {view.number: view.memory for view in views(ws, select(ws, Filter(), retired=True))}
-        memories = list(by_number.values())
-    elif news := {
-        v.number: v.memory for v in _with_dependants(ws, doubtful) if by_number.get(v.number) != v.memory
-    }:
-        listed = by_number if news.keys() <= by_number.keys() else select(ws, Filter(), retired=True)
-        known = by_number | news
-        by_number = {number: known[number] for number in listed if number in known}
-        memories = list(by_number.values())
-    blobs |= judge.checkout.blobs(judge.sources.keys() - blobs.keys())
-    ws.memo["survey"] = _Survey(footing, change, blobs, by_number, memories)
-    return memories
+    doubtful = set(queries.changed_since(ws.cache, kept.change))
+    doubtful.update(queries.having(ws.cache, "path", edited | ws.judge.take_unsettled(edited)))
+    return _patched(ws, kept._replace(change=change, blobs=blobs), _with_dependants(ws, doubtful))
 
 
-def _doubtful(ws: Workspace, change: int, paths: Collection[str]) -> set[int] | None:
-    """The records written since `change`, or linked to these paths. None stands for all."""
-    if change < 0:
-        return None
-    written = {number for (number,) in ws.cache.rows("SELECT number FROM records WHERE change > ?", [change])}
-    return written.union(_having(ws, "path", paths))
+def _patched(ws: Workspace, kept: _Kept, seen: list[View]) -> _Kept:
+    news = {view.number: view.memory for view in seen if kept.by_number.get(view.number) != view.memory}
+    if not news:
+        return kept
+    order = kept.by_number if news.keys() <= kept.by_number.keys() else select(ws, Filter(), retired=True)
+    known = kept.by_number | news
+    by_number = {number: known[number] for number in order if number in known}
+    return kept._replace(by_number=by_number, memories=list(by_number.values()))
 
 
 def _with_dependants(ws: Workspace, numbers: set[int]) -> list[View]:
-    """A memory also bears on its successors, on what derives from it, and on ids that start like its own."""
     found: dict[int, View] = {}
-    while numbers := numbers - found.keys():
+    while numbers:
         reached = views(ws, list(numbers))
         found |= {view.number: view for view in reached}
-        ids = {view.record.id for view in reached}
-        successors = {
-            e.data.get("successor") for view in reached for e in view.record.events if e.type == "retire"
-        }
-        numbers = {row[0] for id in ids | successors if id for row in queries.starting_with(ws.cache, id[:8])}
-        numbers |= {
-            entry.number
-            for entry in queries.load(ws.cache, _having(ws, "edge", ids))
-            if any(relation == "derived-from" and id in ids for relation, id in entry.record.edges)
-        }
+        numbers = (_dependants(ws, reached) | _derived_from(ws, reached)) - found.keys()
     return [v for v in found.values() if v.record.collection == "memories" and v.memory.scope != "guest"]
 
 
-def _having(ws: Workspace, field: str, values: Collection[str]) -> list[int]:
-    return queries.select(ws.cache, collection=None, retired=True, terms=[(field, values)]) if values else []
+def _dependants(ws: Workspace, changed: list[View]) -> set[int]:
+    """A memory bears on its successors, and on the short ids of those whose ids start like its own."""
+    ids = {view.record.id for view in changed}
+    successors = {event.data.get("successor") for view in changed for event in view.record.events}
+    return {row[0] for id in ids | successors if id for row in queries.starting_with(ws.cache, id[:8])}
+
+
+def _derived_from(ws: Workspace, sources: list[View]) -> set[int]:
+    edges = {("derived-from", view.record.id) for view in sources}
+    pointing = queries.load(ws.cache, queries.having(ws.cache, "edge", [id for _, id in edges]))
+    return {entry.number for entry in pointing if edges.intersection(entry.record.edges)}

@@ -44,7 +44,8 @@ def record_recall(ws: Workspace, query: str, ids: Sequence[str]) -> None:
     """Log a query with the ids that it showed, and count those as used."""
     if not ws.records_use:
         return
-    with suppress(sqlite3.OperationalError), transaction(db := ws.local.db(_SCHEMA)):
+    db = ws.local.db(_SCHEMA)
+    with suppress(sqlite3.OperationalError), transaction(db):
         row = (time.time(), query[:500], json.dumps(list(ids)))
         number = db.execute("INSERT INTO queries VALUES (NULL, ?, ?, ?, '[]')", row).lastrowid
         db.execute("DELETE FROM queries WHERE number <= ? - ?", (number, _QUERIES_KEPT))
@@ -55,12 +56,14 @@ def record_use(ws: Workspace, ids: Collection[str], *, reinforce: bool = False) 
     """Someone picked these memories out, so they also count as answers to the query that showed them."""
     if not (ws.records_use and ids):
         return
-    with suppress(sqlite3.OperationalError), transaction(db := ws.local.db(_SCHEMA)):
+    db = ws.local.db(_SCHEMA)
+    with suppress(sqlite3.OperationalError), transaction(db):
         _renew(ws, ids, reinforce=reinforce)
         sql = "SELECT number, shown, answers FROM queries WHERE time > ? ORDER BY number DESC LIMIT 5"
         left = set(ids)
         for number, shown, answers in db.execute(sql, (time.time() - _ANSWER_SECONDS,)).fetchall():
-            if picked := left.intersection(json.loads(shown)):
+            picked = left.intersection(json.loads(shown))
+            if picked:
                 left -= picked
                 answers = json.dumps(sorted(picked.union(json.loads(answers))))
                 db.execute("UPDATE queries SET answers = ? WHERE number = ?", (answers, number))

@@ -7,17 +7,15 @@ from typing import NamedTuple
 from gitmem.cache import queries
 from gitmem.cache.queries import Entry
 from gitmem.core.approval import Reviewed, reviewed, trust
-from gitmem.core.current_text import Standing, stand
+from gitmem.core.current_text import CurrentText
 from gitmem.core.derivation import flag_derived
+from gitmem.core.judged import current_texts, text_of_the_past
 from gitmem.core.memory import Memory
 from gitmem.core.scopes import GUEST
+from gitmem.core.successors import hold_back_successors
 from gitmem.core.workspace import Workspace
 from gitmem.freshness.judge import Judge
-from gitmem.freshness.verdicts import Verdict
 from gitmem.store.fold import Record, Revision, fold
-
-_ANOTHER_REPOSITORY = "its links belong to another repository"
-_DECIDING = ("remember", "edit", "confirm", "retire", "restore")
 
 
 class View(NamedTuple):
@@ -43,27 +41,17 @@ def views(
     With `as_proposed`, the changes that await review apply.
     """
     entries = queries.load(ws.cache, numbers)
+    reviews = reviewed(ws, _folded_until(entries, as_of) if as_of else entries, as_proposed=as_proposed)
     if as_of:
-        entries = [
-            entry._replace(record=then)
-            for entry in entries
-            if (then := fold(event for event in entry.record.events if event.since <= as_of))
-        ]
-    reviews = reviewed(ws, entries, as_proposed=as_proposed)
-    entries = [review.entry for review in reviews]
-    if as_of:
-        standings = [_stand_then(entry.record) for entry in entries]
+        texts = [text_of_the_past(review.entry.record) for review in reviews]
     else:
-        standings = _hold_back_successors(ws, reviews, _stand(ws, entries, judge), judge, as_proposed)
-        standings = flag_derived(
-            ws, entries, standings, lambda found: _stand(ws, [r.entry for r in reviewed(ws, found)], judge)
-        )
+        texts = _texts_here(ws, reviews, judge, as_proposed)
     short_ids = queries.short_ids(ws.cache, [entry.record.id for entry in entries])
-    ours = ws.local.written_here([standing.revision.id for standing in standings])
+    ours = ws.local.written_here([text.revision.id for text in texts])
     trust_all = trust(ws) == "all"
     return [
-        _view(review, standing, short_ids[review.entry.record.id], standing.revision.id in ours, trust_all)
-        for review, standing in zip(reviews, standings, strict=True)
+        _view(review, text, short_ids[review.entry.record.id], text.revision.id in ours, trust_all)
+        for review, text in zip(reviews, texts, strict=True)
     ]
 
 
@@ -78,99 +66,34 @@ def qualifier(scope: str, collection: str) -> str:
     return "" if collection == "memories" else collection + "#"
 
 
-def _stand(ws: Workspace, entries: Sequence[Entry], judge: Judge | None) -> list[Standing]:
-    live = [(entry, revision) for entry in entries for revision in entry.record.live]
-    judged = (judge or ws.judge).verdicts([_own_versions(ws, entry, revision) for entry, revision in live])
-    for scope in {entry.scope for entry in entries if entry.scope.startswith(GUEST)}:
-        if theirs := ws.guest_judge(scope):
-            places = [at for at, (entry, _) in enumerate(live) if entry.scope == scope]
-            for at, verdict in zip(places, theirs.verdicts([live[at][1] for at in places]), strict=True):
-                judged[at] = verdict
-    verdicts: dict[int, dict[str, Verdict]] = {}
-    for (entry, revision), verdict in zip(live, judged, strict=True):
-        if revision.versions and verdict.freshness == "unlinked":
-            verdict = Verdict("unchecked", _ANOTHER_REPOSITORY, revision.versions[-1].links)
-        verdicts.setdefault(entry.number, {})[revision.id] = verdict
-    return [stand(entry.record, verdicts[entry.number]) for entry in entries]
+def _folded_until(entries: list[Entry], time: str) -> list[Entry]:
+    records = [fold(event for event in entry.record.events if event.since <= time) for entry in entries]
+    return [entry._replace(record=record) for entry, record in zip(entries, records, strict=True) if record]
 
 
-def _stand_then(record: Record) -> Standing:
-    """The code of that day is unknown, so every change made by then applies."""
-    standing = stand(record, dict.fromkeys((r.id for r in record.live), Verdict("stale")))
-    if not (versions := standing.revision.versions):
-        return standing._replace(verdict=Verdict("unlinked"))
-    return standing._replace(
-        verdict=Verdict("unchecked", "held then; not checked against the code", versions[-1].links)
-    )
+def _texts_here(
+    ws: Workspace, reviews: list[Reviewed], judge: Judge | None, as_proposed: bool
+) -> list[CurrentText]:
+    def texts_of(others: Sequence[Entry], as_proposed: bool = False) -> list[CurrentText]:
+        shown = [review.entry for review in reviewed(ws, others, as_proposed=as_proposed)]
+        return current_texts(ws, shown, judge)
 
-
-def _own_versions(ws: Workspace, entry: Entry, revision: Revision) -> Revision:
-    """Without the versions whose links point into some other repository."""
-    if entry.scope in ("team", "private") or not revision.versions:
-        return revision
-    project = ws.local.project()
-    ours = [v for v in revision.versions if entry.scope == "user" and v.event.origin.project == project]
-    return revision._replace(versions=ours)
-
-
-def _hold_back_successors(
-    ws: Workspace,
-    reviews: Sequence[Reviewed],
-    standings: list[Standing],
-    judge: Judge | None,
-    as_proposed: bool,
-) -> list[Standing]:
-    """A successor is `elsewhere` for as long as a memory that it replaces still stands here.
-
-    An approved one waits only on what this clone wrote, or anyone could withhold it without a review.
-    """
     entries = [review.entry for review in reviews]
-    guarded = {at for at, review in enumerate(reviews) if standings[at].revision.id in review.approved}
-    if as_proposed or trust(ws) == "all":
-        guarded = set()
-    origins = {(entry.scope, entry.record.id): {position} for position, entry in enumerate(entries)}
-    frontier = set(origins)
-    while frontier:
-        successors = [("successor", {id for _, id in frontier})]
-        older = queries.load(ws.cache, queries.select(ws.cache, collection=None, terms=successors))
-        reached = set()
-        shown = [review.entry for review in reviewed(ws, older, as_proposed=as_proposed)]
-        for entry, standing in zip(older, _stand(ws, shown, judge) if older else (), strict=True):
-            key = (entry.scope, entry.record.id)
-            waiting = {
-                position
-                for event in entry.record.retirements
-                if event.data.get("conditional")
-                for position in origins.get((entry.scope, event.data.get("successor", "")), ())
-                if entries[position].number != entry.number
-            }
-            if waiting & guarded and not _shaped_only_here(ws, entry):
-                waiting -= guarded
-            if standing.retirement is None and standing.verdict.holds:
-                reason = f"it replaces {entry.record.id[:8]}, which still holds in this checkout"
-                for position in waiting:
-                    verdict = Verdict("elsewhere", reason, standings[position].verdict.links)
-                    standings[position] = standings[position]._replace(verdict=verdict)
-            elif not waiting <= origins.setdefault(key, set()):
-                origins[key] |= waiting
-                reached.add(key)
-        frontier = reached
-    return standings
+    texts = current_texts(ws, entries, judge)
+    approved = set()
+    if not as_proposed and trust(ws) != "all":
+        approved = {place for place, text in enumerate(texts) if text.revision.id in reviews[place].approved}
+    hold_back_successors(ws, entries, texts, approved, lambda older: texts_of(older, as_proposed))
+    flag_derived(ws, entries, texts, texts_of)
+    return texts
 
 
-def _shaped_only_here(ws: Workspace, entry: Entry) -> bool:
-    """Whether this clone wrote every event that decides where the memory stands."""
-    deciding = [e.id for e in entry.record.events if e.type in _DECIDING]
-    return len(ws.local.written_here(deciding)) == len(deciding)
-
-
-def _view(review: Reviewed, standing: Standing, short_id: str, written_here: bool, trust_all: bool) -> View:
+def _view(review: Reviewed, text: CurrentText, short_id: str, written_here: bool, trust_all: bool) -> View:
     entry = review.entry
-    record, (revision, verdict, retirement, conflicts) = entry.record, standing
+    record, revision, verdict = entry.record, text.revision, text.verdict
     before = qualifier(entry.scope, record.collection)
-    successor = retirement.data.get("successor") if retirement else None
     shown = f"{len(record.events)} {record.events[-1].id} {revision.id} {verdict.freshness}"
-    approved = revision.id in review.approved and retirement is None
+    approved = revision.id in review.approved and text.retirement is None
     written_here = written_here or entry.scope in ("private", "user")
     memory = Memory(
         id=before + record.id,
@@ -178,10 +101,10 @@ def _view(review: Reviewed, standing: Standing, short_id: str, written_here: boo
         text=revision.text,
         scope=entry.scope.partition(":")[0],
         links=verdict.links,
-        state="active" if retirement is None else "replaced" if successor else "forgotten",
+        state=text.state,
         freshness=verdict.freshness,
-        reason=(retirement and retirement.data.get("reason")) or verdict.reason,
-        successor=successor and before + successor,
+        reason=text.reason,
+        successor=text.successor and before + text.successor,
         created=record.first.since,
         updated=max(event.since for event in record.events),
         author=revision.event.origin.author,
@@ -190,7 +113,7 @@ def _view(review: Reviewed, standing: Standing, short_id: str, written_here: boo
         approved=approved,
         written_here=written_here,
         trusted=approved or written_here or trust_all,
-        conflicts=conflicts,
+        conflicts=text.conflicts,
         proposed=review.proposed,
         details=revision.details,
         etag=hashlib.sha256(shown.encode()).hexdigest()[:16],

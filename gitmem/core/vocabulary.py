@@ -30,7 +30,8 @@ def clean_text(text: str) -> str:
 
 def clean_kind(kind: str, collection: str = "memories") -> str:
     known = _KINDS_BY_COLLECTION.get(collection, KINDS)
-    if (kind := kind.strip().lower()) not in known:
+    kind = kind.strip().lower()
+    if kind not in known:
         raise InputError(f"There is no kind {kind[:40]!r}.", hint=f"Use one of {', '.join(known)}.")
     return kind
 

@@ -52,10 +52,12 @@ class Workspace:
     def guest_judge(self, scope: str) -> Judge | None:
         """Judges against a guest's default branch; None if its code was not fetched."""
         store = self.scopes.existing().get(scope)
-        if store is None or (commit := store.repo.head().commit) is None:
+        commit = store and store.repo.head().commit
+        if not (store and commit):
             return None
         key = (self.cache.derived_dir / "guests" / store.repo.git_dir.stem, commit)
-        if (kept := self._guest_judges.get(scope)) is None or kept[0] != key:
+        kept = self._guest_judges.get(scope)
+        if kept is None or kept[0] != key:
             if kept:
                 kept[1].close()
             kept = self._guest_judges[scope] = (key, Judge(store.repo, key[0]))

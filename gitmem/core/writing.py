@@ -103,7 +103,8 @@ def writing(ws: Workspace, scope: str, *, identity: str | None = None) -> Iterat
         writer = Writer(ws, scope, identity)
         yield writer
         purged = queries.purged_ids(ws.cache) if writer.foreign else set()
-        if events := writer.events + [event for event in writer.foreign if event.memory not in purged]:
+        events = writer.events + [event for event in writer.foreign if event.memory not in purged]
+        if events:
             ws.local.mark_written(event.id for event in writer.events)
             old, new = store.append(events, writer.subject or _subject(events), identity)
             ws.cache.absorb(store, old, new, events)

@@ -47,20 +47,26 @@ TOOLS = Voice(
 
 def marks(memory: Memory) -> list[str]:
     """What a reader must know beside the text. A fresh, plain memory has none."""
-    found = []
-    if memory.state != "active":
-        found.append(f"replaced by {memory.successor[:-8]}" if memory.successor else "forgotten")
-        found += [one_line(memory.reason, 100)] if memory.reason and memory.freshness != "stale" else []
-    elif memory.freshness not in ("fresh", "unlinked"):
-        found.append(one_line(f"{memory.freshness}: {memory.reason}", 200))
-    if not memory.trusted and "#" not in memory.id:
+    found = _state_marks(memory)
+    is_plain = "#" not in memory.id  # Guests and other collections have no review, and no scope to tell.
+    if is_plain and not memory.trusted:
         found.append("unapproved")
     if memory.proposed:
         found.append(f"{memory.proposed[-1].action} proposed")
     if memory.conflicts:
         found.append("in conflict")
-    if memory.scope not in ("team", "guest") and "#" not in memory.id:
+    if is_plain and memory.scope != "team":
         found.append(memory.scope)
+    return found
+
+
+def _state_marks(memory: Memory) -> list[str]:
+    if memory.state == "active":
+        is_usual = memory.freshness in ("fresh", "unlinked")
+        return [] if is_usual else [one_line(f"{memory.freshness}: {memory.reason}", 200)]
+    found = [f"replaced by {memory.successor[:-8]}" if memory.successor else "forgotten"]
+    if memory.reason and memory.freshness != "stale":
+        found.append(one_line(memory.reason, 100))
     return found
 
 
@@ -97,13 +103,17 @@ def saved(result: Saved, voice: Voice) -> str:
     rows += anchored(memory.links) + suggested(memory, result.named_files, voice.link)
     if result.replaced:
         rows.append(f"It replaces {result.replaced.short_id}{where_it_applies(result.replaced)}")
-    if result.related:
-        rows.append("Related:")
-        for other, differences in result.related:
-            numbers = ", ".join(f"{old} → {new}" for old, new in differences)
-            rows.append(f"  {line(other)}" + (f" differs: {numbers}" if numbers else ""))
-        rows.append(voice.replace.format(id=memory.short_id))
-    return "\n".join(rows)
+    return "\n".join(rows + _related(result, voice))
+
+
+def _related(result: Saved, voice: Voice) -> list[str]:
+    if not result.related:
+        return []
+    rows = ["Related:"]
+    for other, differences in result.related:
+        numbers = ", ".join(f"{old} → {new}" for old, new in differences)
+        rows.append(f"  {line(other)}" + (f" differs: {numbers}" if numbers else ""))
+    return [*rows, voice.replace.format(id=result.memory.short_id)]
 
 
 def where_it_applies(before: Memory) -> str:
@@ -120,7 +130,10 @@ def shown(memories: Sequence[Memory], voice: Voice, *, full: bool = False) -> st
             cut.append(memory)
             text = text[:room] + "…" if room > len(memory.title) else memory.title + " …"
         room = max(0, room - len(text))
-        blocks.append("\n".join([_heading(memory), indented(text), *_particulars(memory)]))
+        rows = _particulars(memory) + _other_versions(memory)
+        blocks.append(
+            "\n".join([_heading(memory), indented(text), *(f"  · {one_line(row, 1000)}" for row in rows)])
+        )
     if cut:
         ids = " ".join(memory.short_id for memory in cut)
         blocks.append(f"Cut at {SHOW_CHARACTERS:,} characters. For the rest: {voice.full.format(ids=ids)}")
@@ -137,7 +150,9 @@ def stale(memories: Sequence[Memory], voice: Voice, limit: int | None = None) ->
 def _heading(memory: Memory) -> str:
     who = one_line(memory.author.partition(" <")[0], 60)
     notes = [memory.kind, *(["fresh"] if memory.freshness == "fresh" and memory.state == "active" else [])]
-    notes += marks(memory) + ["pinned"] * memory.pinned
+    notes += marks(memory)
+    if memory.pinned:
+        notes.append("pinned")
     return f"[{memory.short_id}] {'; '.join(notes)}; by {who}, {memory.created[:10]}"
 
 
@@ -145,9 +160,12 @@ def _particulars(memory: Memory) -> list[str]:
     fields: dict[str, object] = {"Links": memory.links}
     fields |= {label.heading: getattr(memory, name) for name, label in LABELS.items() if label.heading}
     fields |= {name.capitalize(): value for name, value in memory.details.items() if isinstance(value, str)}
-    rows = [f"{name}: {spelled(value)}" for name, value in fields.items() if value]
-    for heading, others in (("Concurrent", memory.conflicts), ("Proposed", memory.proposed)):
-        rows += [
-            f"{heading} {c.action} by {c.author}: {c.text or c.successor or c.time[:10]}" for c in others
-        ]
-    return [f"  · {one_line(row, 1000)}" for row in rows]
+    return [f"{name}: {spelled(value)}" for name, value in fields.items() if value]
+
+
+def _other_versions(memory: Memory) -> list[str]:
+    return [
+        f"{heading} {other.action} by {other.author}: {other.text or other.successor or other.time[:10]}"
+        for heading, others in (("Concurrent", memory.conflicts), ("Proposed", memory.proposed))
+        for other in others
+    ]

@@ -37,8 +37,8 @@ def _edit(record: Record, event: Event) -> None:
 
 
 def _confirm(record: Record, event: Event) -> None:
-    if revision := record.revisions.get(event.data["revision"]):
-        revision.add_version(event)
+    if event.data["revision"] in record.revisions:
+        record.revisions[event.data["revision"]].add_version(event)
 
 
 def _retire(record: Record, event: Event) -> None:

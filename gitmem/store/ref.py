@@ -103,7 +103,8 @@ class Store:
                     raise InvalidEventError(
                         f"larger than {limits.EVENT_BYTES:,} bytes" if body else "missing"
                     )
-                if (event := parse_event(body)).path != path:
+                event = parse_event(body)
+                if event.path != path:
                     raise InvalidEventError("its content does not match its name")
             except InvalidEventError as error:
                 yield Problem(path.encode(errors="replace").decode(), str(error))

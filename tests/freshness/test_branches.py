@@ -2,7 +2,7 @@
 
 import pytest
 
-from gitmem.core.current_text import stand
+from gitmem.core.current_text import current_text
 from gitmem.core.lookup import find
 from gitmem.freshness.verdicts import Verdict
 from gitmem.memories import current
@@ -72,8 +72,8 @@ def test_an_old_text_stands_only_where_code_bears_it_out(
     memories.edit(id, SIXTY) if change == "edit" else memories.forget(id)
     with current(memories) as ws:
         record = find(ws, id).record
-    standing = stand(record, {revision.id: Verdict(freshness) for revision in record.live})
-    assert (standing.retirement is None and "30" in standing.revision.text) == old_stands
+    shown = current_text(record, {revision.id: Verdict(freshness) for revision in record.live})
+    assert (shown.retirement is None and "30" in shown.revision.text) == old_stands
 
 
 @pytest.mark.parametrize("link", ["client.py::fetch", "new.py"])

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gitmem.core.current_text import stand
+from gitmem.core.current_text import current_text
 from gitmem.freshness.verdicts import Verdict
 from gitmem.store.event_types import EVENT_TYPES
 from gitmem.store.events import InvalidEventError, Origin, make_event, parse_event
@@ -22,8 +22,8 @@ def event(type, clock, derived=None, author="Author", **data):
 
 
 def summary(record):
-    standing = stand(record, dict.fromkeys(record.revisions, Verdict("fresh")))
-    return standing, record.kind, record.tags, record.edges, [revision.id for revision in record.live]
+    shown = current_text(record, dict.fromkeys(record.revisions, Verdict("fresh")))
+    return shown, record.kind, record.tags, record.edges, [revision.id for revision in record.live]
 
 
 @st.composite
@@ -72,9 +72,9 @@ def test_an_edit_survives_a_forget_that_had_not_seen_it():
         event("edit", 2, text="60", supersedes=[first.id]),
         event("retire", 2, revisions=[first.id]),
     ]
-    standing = summary(fold(events))[0]
-    assert (standing.revision.text, standing.retirement) == ("60", None)
-    assert [conflict.action for conflict in standing.conflicts] == ["forget"]
+    shown = summary(fold(events))[0]
+    assert (shown.revision.text, shown.retirement) == ("60", None)
+    assert [conflict.action for conflict in shown.conflicts] == ["forget"]
 
 
 @pytest.mark.parametrize("line", ["original", "reworded"])

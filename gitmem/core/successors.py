@@ -1,0 +1,62 @@
+"""A successor is `elsewhere` for as long as a memory that it replaces, however far back, still holds here."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+
+from gitmem.cache import queries
+from gitmem.cache.queries import Entry
+from gitmem.core.current_text import CurrentText
+from gitmem.core.workspace import Workspace
+from gitmem.freshness.verdicts import Verdict
+from gitmem.store.event_types import EVENT_TYPES
+
+# By a record's scope and id: the places in `entries` of the memories that wait for what it replaces.
+_Waiters = dict[tuple[str, str], set[int]]
+
+
+def hold_back_successors(
+    ws: Workspace,
+    entries: Sequence[Entry],
+    texts: list[CurrentText],
+    approved: Collection[int],
+    current_texts: Callable[[Sequence[Entry]], list[CurrentText]],
+) -> None:
+    """Changes `texts`. At the places in `approved`, a memory waits only for one that this clone wrote.
+
+    Otherwise anyone could withhold an approved memory without a review.
+    """
+    waiters: _Waiters = {(entry.scope, entry.record.id): {place} for place, entry in enumerate(entries)}
+    frontier = {entry.record.id for entry in entries}
+    while frontier:
+        terms = [("successor", frontier)]
+        older = queries.load(ws.cache, queries.select(ws.cache, collection=None, terms=terms))
+        frontier = set()
+        for entry, text in zip(older, current_texts(older), strict=True):
+            waiting = {
+                place for place in _waiting_for(entry, waiters) if entries[place].number != entry.number
+            }
+            if not waiting.isdisjoint(approved) and not _written_only_here(ws, entry):
+                waiting.difference_update(approved)
+            known = waiters.setdefault((entry.scope, entry.record.id), set())
+            if text.retirement is None and text.verdict.holds:
+                _hold_back(texts, waiting, entry)
+            elif not waiting <= known:
+                known |= waiting
+                frontier.add(entry.record.id)
+
+
+def _waiting_for(old: Entry, waiters: _Waiters) -> Iterator[int]:
+    for event in old.record.retirements:
+        if event.data.get("conditional"):
+            yield from waiters.get((old.scope, event.data.get("successor", "")), ())
+
+
+def _hold_back(texts: list[CurrentText], places: set[int], old: Entry) -> None:
+    reason = f"it replaces {old.record.id[:8]}, which still holds in this checkout"
+    for place in places:
+        texts[place] = texts[place]._replace(verdict=Verdict("elsewhere", reason, texts[place].verdict.links))
+
+
+def _written_only_here(ws: Workspace, entry: Entry) -> bool:
+    """Whether this clone wrote every event that decides where the memory holds."""
+    deciding = [e.id for e in entry.record.events if EVENT_TYPES[e.type].reviewed and e.type != "label"]
+    return len(ws.local.written_here(deciding)) == len(deciding)
