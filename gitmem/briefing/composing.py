@@ -1,7 +1,5 @@
 """The briefing: what an agent should know before it starts, within a budget and worded as facts."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -17,9 +15,8 @@ from gitmem.core.workspace import Workspace
 from gitmem.features.sessions.journal import last_summary
 from gitmem.features.stats.decisions import waiting
 from gitmem.freshness.citations import repository_path
-from gitmem.memories import Memories, current
 from gitmem.render.memory import line
-from gitmem.text import counted, one_line
+from gitmem.text import and_more, counted, one_line
 
 _TEXT_TOKENS = 110
 _SUMMARY_TOKENS = 170
@@ -33,15 +30,14 @@ class Briefing(NamedTuple):
     memories: list[Memory]  # those that the text quotes
 
 
-def context(memories: Memories, paths: Sequence[str] = ()) -> Briefing:
+def context(ws: Workspace, paths: Sequence[str] = ()) -> Briefing:
     """The briefing; with `paths`, about those files and folders instead of the branch's changes."""
     limits.require_within(len(paths), limits.PATHS, "paths", hint="Name their folder instead.")
-    with current(memories) as ws:
-        briefing = compose(ws, [repository_path(p.partition("::")[0], ws.cwd, ws.repo.root) for p in paths])
-        # A person who looks at the briefing has delivered nothing to an agent.
-        if briefing.text and ws.records_use and ws.tool != "cli":
-            record_delivery(ws.repo.common_dir, ws.tool, "context", len(briefing.memories))
-        return briefing
+    briefing = compose(ws, [repository_path(p.partition("::")[0], ws.cwd, ws.repo.root) for p in paths])
+    # A person who looks at the briefing has delivered nothing to an agent.
+    if briefing.text and ws.records_use and ws.tool != "cli":
+        record_delivery(ws.repo.common_dir, ws.tool, "context", len(briefing.memories))
+    return briefing
 
 
 def describe_delivery(delivery: Delivery | None) -> str:
@@ -58,28 +54,40 @@ def describe_delivery(delivery: Delivery | None) -> str:
 def compose(ws: Workspace, paths: Sequence[str] = ()) -> Briefing:
     places = {place.rstrip("/") for place in paths or changed_on_branch(ws)}
     active, near, unseen = selection.candidates(ws, places)
-    holding = selection.deliverable(active)
     closing = _last_session(ws) + _decisions(ws, active, near)
-    if not (total := unseen + sum(not (m.withheld or is_hidden(ws, m)) for m in active)) and not closing:
+    total = unseen + sum(not (m.withheld or is_hidden(ws, m)) for m in active)
+    if not total and not closing:
         return Briefing("", [])
-
-    pinned = [memory for memory in holding if memory.pinned]
-    relevant = selection.by_importance(m for m in selection.deliverable(near) if not m.pinned)
-    heading = "About these paths:" if paths else "About the files that this branch changes:"
     opening = f"gitmem has {counted(total)} for this checkout; `recall` searches them."
     room = BRIEFING_TOKENS - tokens("\n".join([opening, *closing, ""]))
-    # Pinned memories may crowd the others, but not crowd them out.
-    reserved = tokens("\n".join(_section(heading, relevant, room // (2 if paths else 3))[0]))
+    rows, shown = _quotations(active, near, room, asked=bool(paths))
+    return Briefing("\n".join([opening, *rows, *closing]), shown)
+
+
+def _quotations(
+    active: list[Memory], near: list[Memory], room: int, *, asked: bool
+) -> tuple[list[str], list[Memory]]:
+    """The pinned memories, then those about the paths that were `asked` for, or that the branch changes."""
+    pinned = [memory for memory in selection.deliverable(active) if memory.pinned]
+    relevant = selection.by_importance(m for m in selection.deliverable(near) if not m.pinned)
+    heading = "About these paths:" if asked else "About the files that this branch changes:"
+    # However many are pinned, the others keep a share of the room.
+    reserved = tokens("\n".join(_section(heading, relevant, room // (2 if asked else 3))[0]))
     first, first_shown = _section("Pinned:", pinned, room - reserved)
     second, second_shown = _section(heading, relevant, room - tokens("\n".join([*first, ""])))
-    if paths and not relevant and not any(memory.pinned for memory in near):
+    if asked and not selection.deliverable(near):
         second = ["None is about these paths."]
-    return Briefing("\n".join([opening, *first, *second, *closing]), first_shown + second_shown)
+    return first + second, first_shown + second_shown
 
 
 def quoted(memory: Memory) -> str:
     """A memory on one line: whole, unless it would crowd out the others."""
     return line(memory, _within(memory.text, _TEXT_TOKENS))
+
+
+def first_ids(memories: Sequence[Memory], most: int) -> str:
+    ids = ", ".join(memory.short_id for memory in memories[:most])
+    return f"{ids}, …" if len(memories) > most else ids
 
 
 def _within(text: str, room: int) -> str:
@@ -91,12 +99,12 @@ def _within(text: str, room: int) -> str:
 
 def _section(heading: str, memories: list[Memory], room: int) -> tuple[list[str], list[Memory]]:
     rows = fitting(map(quoted, memories), room - tokens(f"{heading}\n… and 100,000 more\n"))
-    more = [f"… and {len(memories) - len(rows):,} more"] * (len(rows) < len(memories))
-    return ([heading, *rows, *more] if rows else []), memories[: len(rows)]
+    return ([heading, *rows, *and_more(memories, len(rows))] if rows else []), memories[: len(rows)]
 
 
 def _last_session(ws: Workspace) -> list[str]:
-    if (summary := last_summary(ws)) is None:
+    summary = last_summary(ws)
+    if summary is None:
         return []
     goal = summary.details.get("goal")
     # What to do next matters most, so a cut falls on the findings.
@@ -118,7 +126,7 @@ def _decisions(ws: Workspace, active: list[Memory], near: list[Memory]) -> list[
     stale = sorted((m for m in active if m.freshness == "stale"), key=lambda m: m.id not in nearby)
     rows = []
     if stale:
-        ids = ", ".join(m.short_id for m in stale[:_STALE_NAMED]) + ", …" * (len(stale) > _STALE_NAMED)
+        ids = first_ids(stale, _STALE_NAMED)
         rows.append(f"- {counted(len(stale), 'stale memory')}, withheld ({ids}): `git mem check`")
     conflicts, proposals, _ = waiting(ws)
     if conflicts:

@@ -14,7 +14,8 @@ def matches(glob: str, path: str) -> bool:
 def _alternatives(glob: str) -> list[str]:
     patterns = [glob]
     for pattern in patterns:
-        if len(patterns) < _MOST_ALTERNATIVES and (group := re.search(r"\{([^{}]*)\}", pattern)):
+        group = re.search(r"\{([^{}]*)\}", pattern)
+        if group and len(patterns) < _MOST_ALTERNATIVES:
             patterns += [
                 pattern[: group.start()] + one + pattern[group.end() :] for one in group[1].split(",")
             ]
@@ -31,9 +32,9 @@ def _matches(pattern: str, names: list[str]) -> bool:
         if part == "**" and reached:
             reached = set(range(min(reached), len(names) + 1))
         else:
-            reached = {
-                at + 1
-                for at in reached
-                if at < len(names) and (names[at] == part or fnmatchcase(names[at], part))
-            }
+            reached = {at + 1 for at in reached if at < len(names) and _fits(part, names[at])}
     return bool(reached)
+
+
+def _fits(part: str, name: str) -> bool:
+    return name == part or fnmatchcase(name, part)  # `[id]` may be a folder's real name.

@@ -22,7 +22,8 @@ def opened_after(ws: Workspace, query: str) -> list[str]:
 
 def is_at_hand(ws: Workspace, query: str, memory: Memory) -> bool:
     """Whether it links to a file that the query names, that is being edited, or that is in this subfolder."""
-    if not (root := ws.repo.root) or memory.freshness == "unchecked":
+    root = ws.repo.root
+    if not root or memory.freshness == "unchecked":
         return False
     for link in memory.links:
         path = root / link.path

@@ -7,7 +7,6 @@ from contextlib import closing, suppress
 from typing import TypeVar
 
 from gitmem.cache import queries
-from gitmem.cache.tables import SYNCS
 from gitmem.core.vocabulary import QUIET_KINDS
 from gitmem.core.workspace import Workspace
 from gitmem.search.index import Document, IndexLostError, SearchIndex
@@ -26,7 +25,8 @@ def with_index(ws: Workspace, work: Callable[[SearchIndex], T]) -> T:
 
     def attempt() -> T:
         index = ws.index
-        if (position := index.position) < ws.cache.change:
+        position = index.position
+        if position < ws.cache.change:
             index.update(_documents(ws, position), ws.cache.change)
         return work(index)
 
@@ -57,12 +57,7 @@ def fill_in_background(ws: Workspace) -> None:
 
 
 def _documents(ws: Workspace, after: int) -> Iterator[Document]:
-    rows = ws.cache.rows(
-        """SELECT number, retired, id IN (SELECT id FROM landed) FROM records
-           WHERE change > ? AND collection != ?""",
-        [after, SYNCS],
-    )
-    flags = {number: (retired, landed) for number, retired, landed in sorted(rows)}
+    flags = queries.changed_since(ws.cache, after)
     numbers = list(flags)
     for start in range(0, len(numbers), _LOADED_AT_ONCE):
         for number, _, record in queries.load(ws.cache, numbers[start : start + _LOADED_AT_ONCE]):
@@ -79,7 +74,8 @@ def _documents_of(number: int, record: Record, retired: bool, landed: bool) -> I
     keywords, session = _keywords(record), record.first.origin.session
     yield Document(number, "\n".join(shown), keywords, record.collection + part, session)
     # Texts that were edited away stand under the negative number, for a search as of some date.
-    if earlier := [text for text in every if text not in shown]:
+    earlier = [text for text in every if text not in shown]
+    if earlier:
         yield Document(-number, "\n".join(earlier), keywords, f"{record.collection}:earlier", None)
 
 

@@ -21,9 +21,9 @@ from gitmem.search.index import CUTOFF, Hit
 _WITHHELD_EXPLAINED = 3
 _MOST_EXAMINED = 4096
 _SPARE = 4  # hits beyond the limit, which the files at hand may lift into it
-_SHARE_OF_BEST = 0.55
-_RUNNER_UP = 0.7 * CUTOFF
-_AT_HAND = 0.05
+_SHARE_OF_BEST = 0.55  # of the best score, which the other results need
+_RUNNER_UP = 0.7 * CUTOFF  # the least that they need
+_AT_HAND = 0.05  # added for a link to a file that is being worked on
 
 
 class Match(NamedTuple):
@@ -107,40 +107,60 @@ def _check(query: str, limit: int, min_score: float | None) -> None:
 
 
 def _answer(search: _Search, filter: Filter, limit: int) -> Recall:
-    ws = search.ws
-    shown: list[Memory] = []
-    matches: dict[str, Match] = {}
-    passed_over: list[tuple[View, float]] = []
-    for view, hit in _candidates(search, filter, limit + _SPARE):
-        memory = view.memory
-        if is_hidden(ws, memory):
-            continue
-        if not search.all and (memory.state != "active" or memory.freshness == "elsewhere"):
-            continue
-        if not search.all and (memory.withheld or (memory.kind in QUIET_KINDS and not filter.kind)):
-            passed_over.append((view, hit.score))
-            continue
-        parts = hit.parts | ({"files": _AT_HAND} if is_at_hand(ws, search.query, memory) else {})
-        matches[memory.id] = Match(hit.score, parts, _span(view, hit), memory.id in search.opened)
-        shown.append(memory)
-        if len(shown) == limit + _SPARE:
-            break
-
-    for memory, nudge in zip(shown, usage.nudges(ws, shown), strict=True):
-        if nudge < 1 and not search.as_of:
-            matches[memory.id].parts["age"] = (nudge - 1) * matches[memory.id].score
-    shown.sort(key=lambda m: (not matches[m.id].opened, -sum(matches[m.id].parts.values())))
+    shown, matches, passed_over = _gather(search, filter, limit + _SPARE)
     least = _least(search, max((match.score for match in matches.values()), default=0))
-    shown = [m for m in shown if matches[m.id].score >= least or matches[m.id].opened][:limit]
+    shown = [m for m in _ordered(search, shown, matches) if matches[m.id].score >= least or matches[m.id].opened]
+    shown = shown[:limit]
+    found = Recall(shown, [], {}, search.ws.index.notice, {m.id: matches[m.id] for m in shown}, {})
+    # What is not shown gets a mention only if it would have been a result.
     if search.min_score is None:
         least = max(least, CUTOFF)
     if len(shown) == limit:
-        least = max(least, min(matches[memory.id].score for memory in shown))
-
-    found = Recall(shown, [], {}, ws.index.notice, {memory.id: matches[memory.id] for memory in shown}, {})
-    for view in (view for view, score in passed_over if score >= least):
-        _name(ws, found, view, quiet=view.memory.kind in QUIET_KINDS and not filter.kind)
+        least = max(least, min(match.score for match in found.matches.values()))
+    for view, score in passed_over:
+        if score >= least:
+            _mention(search.ws, found, view, filter)
     return found
+
+
+def _gather(
+    search: _Search, filter: Filter, wanted: int
+) -> tuple[list[Memory], dict[str, Match], list[tuple[View, float]]]:
+    """The best memories that may be shown, how each matched, and the withheld or quiet ones among them."""
+    shown: list[Memory] = []
+    matches: dict[str, Match] = {}
+    passed_over: list[tuple[View, float]] = []
+    for view, hit in _candidates(search, filter, wanted):
+        memory = view.memory
+        if _is_out_of_sight(search, memory):
+            continue
+        if not search.all and (memory.withheld or _is_quiet(memory, filter)):
+            passed_over.append((view, hit.score))
+            continue
+        parts = hit.parts | ({"files": _AT_HAND} if is_at_hand(search.ws, search.query, memory) else {})
+        matches[memory.id] = Match(hit.score, parts, _span(view, hit), memory.id in search.opened)
+        shown.append(memory)
+        if len(shown) == wanted:
+            break
+    return shown, matches, passed_over
+
+
+def _is_out_of_sight(search: _Search, memory: Memory) -> bool:
+    """Hidden until approved, retired, or about another branch's code: a reply does not even mention it."""
+    absent = memory.state != "active" or memory.freshness == "elsewhere"
+    return is_hidden(search.ws, memory) or (absent and not search.all)
+
+
+def _is_quiet(memory: Memory, filter: Filter) -> bool:
+    return memory.kind in QUIET_KINDS and not filter.kind
+
+
+def _ordered(search: _Search, shown: list[Memory], matches: dict[str, Match]) -> list[Memory]:
+    """What was opened before comes first, and the rest by score, less a little for going unused."""
+    for memory, nudge in zip(shown, usage.nudges(search.ws, shown), strict=True):
+        if nudge < 1 and not search.as_of:
+            matches[memory.id].parts["age"] = (nudge - 1) * matches[memory.id].score
+    return sorted(shown, key=lambda m: (not matches[m.id].opened, -sum(matches[m.id].parts.values())))
 
 
 def _least(search: _Search, best: float) -> float:
@@ -153,10 +173,10 @@ def _least(search: _Search, best: float) -> float:
     return _RUNNER_UP if search.all else max(_RUNNER_UP, best * _SHARE_OF_BEST)
 
 
-def _name(ws: Workspace, found: Recall, view: View, *, quiet: bool) -> None:
+def _mention(ws: Workspace, found: Recall, view: View, filter: Filter) -> None:
     """Tell of a match that is not shown."""
     memory = view.memory
-    if quiet:
+    if _is_quiet(memory, filter):
         found.left_out[memory.kind] = found.left_out.get(memory.kind, 0) + 1
         return
     found.withheld.append(memory)
@@ -166,37 +186,47 @@ def _name(ws: Workspace, found: Recall, view: View, *, quiet: bool) -> None:
 
 def _candidates(search: _Search, filter: Filter, wanted: int) -> Iterator[tuple[View, Hit]]:
     """What was opened before, then the rest by score. It searches deeper for as long as the caller reads."""
-    ws, collection = search.ws, filter.collection
-    groups = [collection, *(f"{collection}:{kind}" for kind in QUIET_KINDS)]
-    groups += [f"{collection}:retired"] * bool(search.all or search.as_of)
-    groups += [f"{collection}:earlier"] * bool(search.as_of)
-    allowed = _allowed(search, filter)
+    ws, groups, allowed = search.ws, _groups(search, filter.collection), _allowed(search, filter)
     floor = _RUNNER_UP if search.min_score is None else search.min_score
+    opened = _opened_numbers(search, allowed)
 
     def hits_among(numbers: Collection[int] | None, limit: int) -> list[Hit]:
         return with_index(
             ws, lambda index: index.search(search.query, groups=groups, allowed=numbers, limit=limit)
         )
 
-    ids = (id.rpartition("#")[2] for id in search.opened)
-    learned = {row[0] for id in ids for row in queries.starting_with(ws.cache, id)}
-    learned = learned if allowed is None else learned & allowed
     seen: set[int] = set()
     while True:
-        ranked = [hit for hit in hits_among(allowed, wanted) if hit.score >= floor or hit.number in learned]
+        ranked = [hit for hit in hits_among(allowed, wanted) if hit.score >= floor or hit.number in opened]
         exhausted = len(ranked) < wanted or wanted >= _MOST_EXAMINED
-        if missing := learned - {hit.number for hit in ranked} - seen:
+        missing = opened - {hit.number for hit in ranked} - seen
+        if missing:
             ranked += hits_among(missing, len(missing))
         hits: dict[int, Hit] = {}
         for hit in ranked:
             hits.setdefault(abs(hit.number), hit)
-        numbers = sorted((number for number in hits if number not in seen), key=lambda n: n not in learned)
+        numbers = sorted((number for number in hits if number not in seen), key=lambda n: n not in opened)
         seen.update(numbers)
         for view in views(ws, numbers, as_of=search.as_of):
             yield view, hits[view.number]
         if exhausted:
             return
         wanted = min(wanted * 4, _MOST_EXAMINED)
+
+
+def _groups(search: _Search, collection: str) -> list[str]:
+    groups = [collection, *(f"{collection}:{kind}" for kind in QUIET_KINDS)]
+    if search.all or search.as_of:
+        groups.append(f"{collection}:retired")
+    if search.as_of:
+        groups.append(f"{collection}:earlier")
+    return groups
+
+
+def _opened_numbers(search: _Search, allowed: set[int] | None) -> set[int]:
+    ids = (id.rpartition("#")[2] for id in search.opened)
+    numbers = {row[0] for id in ids for row in queries.starting_with(search.ws.cache, id)}
+    return numbers if allowed is None else numbers & allowed
 
 
 def _allowed(search: _Search, filter: Filter) -> set[int] | None:
@@ -206,8 +236,8 @@ def _allowed(search: _Search, filter: Filter) -> set[int] | None:
     numbers = set(select(search.ws, filter, retired=True, guests=True))
     if not search.as_of:
         return numbers
-    older = search.ws.cache.rows("SELECT number FROM records WHERE created <= ?", [search.as_of])
-    return {sign * number for (number,) in older if number in numbers for sign in (1, -1)}
+    older = numbers & queries.created_by(search.ws.cache, search.as_of)
+    return older | {-number for number in older}
 
 
 def _better(filtered: Recall, unfiltered: Recall) -> Memory | None:

@@ -17,34 +17,44 @@ _LEAD_IN = 50
 
 
 def recalled(result: Recall, voice: Voice, *, full: bool = False, why: bool = False) -> str:
-    rows = []
-    for memory, width in zip(result.memories, _widths(result), strict=True):
-        match = result.matches[memory.id]
-        text = one_line(memory.text) if full else preview(memory.text, match.span, width)
-        rows.append(
-            line(memory, text) + (" (you opened this after the same question)" if match.opened else "")
-        )
-        if why:
-            rows.append(f"  {_sum(match)}")
-    if not rows:
-        but = " within the filter" if result.outside else " the code as it is now" if result.withheld else ""
-        rows.append(f"No memory fits{but}.")
+    rows = _results(result, full=full, why=why) or [_nothing(result)]
     if result.outside:
         rows.append(f"Best match, outside the filter: {line(result.outside)}")
     if result.withheld:
-        rows.append(f"Withheld, because the code changed ({len(result.withheld)}):")
-        for memory in result.withheld[: len(result.changes)]:
-            rows.append(
-                f'- {memory.short_id} "{one_line(memory.text, 80)}": {one_line(memory.reason or "", 200)}'
-            )
-            rows += [f"    {one_line(row, 100)}" for row in result.changes[memory.id]]
-        if any(memory.scope != "guest" for memory in result.withheld):
-            rows.append(voice.settle)
+        rows += _withheld(result, voice)
     for kind, count in result.left_out.items():
         rows.append(f"Left out: {counted(count, f'{kind} memory')} ({voice.kind.format(kind=kind)})")
     if result.notice:
         rows.append(one_line(result.notice))
     return "\n".join(rows)
+
+
+def _results(result: Recall, *, full: bool, why: bool) -> list[str]:
+    rows = []
+    for memory, width in zip(result.memories, _widths(result), strict=True):
+        match = result.matches[memory.id]
+        rows.append(line(memory, one_line(memory.text) if full else preview(memory.text, match.span, width)))
+        if match.opened:
+            rows[-1] += " (you opened this after the same question)"
+        if why:
+            rows.append(f"  {_sum(match)}")
+    return rows
+
+
+def _nothing(result: Recall) -> str:
+    if result.outside:
+        return "No memory fits within the filter."
+    return "No memory fits the code as it is now." if result.withheld else "No memory fits."
+
+
+def _withheld(result: Recall, voice: Voice) -> list[str]:
+    rows = [f"Withheld, because the code changed ({len(result.withheld)}):"]
+    for memory in result.withheld[: len(result.changes)]:
+        rows.append(f'- {memory.short_id} "{one_line(memory.text, 80)}": {one_line(memory.reason or "", 200)}')
+        rows += [f"    {one_line(row, 100)}" for row in result.changes[memory.id]]
+    if any(memory.scope != "guest" for memory in result.withheld):
+        rows.append(voice.settle)
+    return rows
 
 
 def preview(text: str, span: tuple[int, int], width: int) -> str:

@@ -56,7 +56,8 @@ class Forest:
         unfinished.replace(self._path(int(ids[-1]) + 1))
 
     def _load(self) -> bool:
-        if (newest := self._newest()) > self._covered:
+        newest = self._newest()
+        if newest > self._covered:
             # The scan serves if the extra was removed, or the file was replaced just now.
             with suppress(ImportError, OSError):
                 trees = self._new()

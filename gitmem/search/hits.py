@@ -61,11 +61,11 @@ def _focus(
     passage: int, text: str, span: passages.Span, rarity: Mapping[str, float], tokens: TokenMatches | None
 ) -> passages.Span:
     """The sentence of a passage that answers most of the query."""
-    if span[1] - span[0] <= SHORT or not rarity:
+    sentences = passages.sentences(text, span)
+    if span[1] - span[0] <= SHORT or not rarity or len(sentences) == 1:
         return span
-    if len(sentences := passages.sentences(text, span)) == 1:
-        return span
-    if not (votes := tokens and tokens.votes(passage)):
+    votes = tokens.votes(passage) if tokens else []
+    if not votes:
         return max(sentences, key=lambda s: sum(rarity[t] for t in rarity.keys() & terms(text[slice(*s)])))
     starts, merits = [start - span[0] for start, _ in sentences], [0.0] * len(sentences)
     for place, weight in votes:

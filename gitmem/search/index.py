@@ -65,16 +65,15 @@ class SearchIndex:
     def notice(self) -> str | None:
         if self._supply.trouble:
             return f"Searched by words only. {self._supply.trouble}"
-        if backlog := self.backlog:
-            return (
-                f"Still indexing: {backlog:,} texts are found by words only. `git mem reindex` finishes it."
-            )
-        return None
+        if not self.backlog:
+            return None
+        return f"Still indexing: {self.backlog:,} texts are found by words only. `git mem reindex` finishes it."
 
     @contextmanager
     def expecting(self, text: str) -> Iterator[None]:
         """Embed a text while the block waits for git and the disk. The block must not search."""
-        if not (model := self._supply.loaded):
+        model = self._supply.loaded
+        if not model:
             yield
             return
         texts = [text[start:end] for start, end in passages.split(text)]
@@ -93,8 +92,8 @@ class SearchIndex:
             added = index_writing.upsert(storage.db, documents, index_file.next_change(storage.db))
             storage.db.execute("UPDATE state SET position = ?", (position,))
             known = {added[text]: embedding for text, embedding in self._recent.items() if text in added}
-            if known and (model := self._supply.get()):
-                storage.add_embeddings(model, known)
+            if known and self._supply.loaded:
+                storage.add_embeddings(self._supply.loaded, known)
 
     def search(
         self, query: str, *, groups: Collection[str], allowed: Collection[int] | None = None, limit: int
@@ -124,7 +123,7 @@ class SearchIndex:
                 self._ready(storage, "")
             with storage.reading():
                 among = storage.catalog.select(groups)
-                if not model or (model.latin_only and non_latin_share(text) > 0.5):
+                if not model or (model.latin_only and non_latin_share(text) > ranking.UNREADABLE):
                     words, _ = lexical.match(storage.db, storage.catalog, terms(text))
                     return collect(storage, ranking.by_words(words, among, limit), limit, {})
                 vector = unit(np.sum([embedding.sentence for embedding in embeddings], axis=0))
@@ -140,7 +139,8 @@ class SearchIndex:
         with self._open() as storage:
             with storage.reading():
                 missing = storage.catalog.unembedded()
-            if len(missing) and (model := self._supply.get(insist=True)):
+            model = self._supply.get(insist=True) if len(missing) else None
+            if model:
                 # Shuffled, so that processes which fill at the same time share the work.
                 self._fill(storage, model, np.random.default_rng().permutation(missing))
                 with storage.reading():
@@ -153,7 +153,8 @@ class SearchIndex:
         """Those of the numbers that are indexed, ascending, and a unit vector for each; None without a model."""
         self.fill()
         with self._open() as storage, storage.reading():
-            if not (model := self._supply.get()):
+            model = self._supply.get()
+            if not model:
                 return None
             ids = np.flatnonzero(storage.catalog.select(None, numbers) & storage.catalog.embedded())
             ids = ids[np.argsort(storage.catalog.column(NUMBER)[ids], kind="stable")]
@@ -183,7 +184,8 @@ class SearchIndex:
 
     def _ready(self, storage: Storage, query: str) -> Encoder | None:
         """The model, once it has embedded what is missing or, if that is a lot, what the query needs most."""
-        if not (model := self._supply.get()):
+        model = self._supply.get()
+        if not model:
             return None
         with storage.reading():
             missing = storage.catalog.unembedded()

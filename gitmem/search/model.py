@@ -41,7 +41,8 @@ def find_model(model: str | None = None) -> ModelFiles | None:
 def fetch_model(model: str | None = None, progress: Progress | None = None) -> ModelFiles:
     """Return the model's files, downloading them first if they are not on disk."""
     name = model or DEFAULT_MODEL
-    if files := find_model(name):
+    files = find_model(name)
+    if files:
         return files
     if _is_folder(name):
         raise ModelError(
@@ -55,8 +56,17 @@ def fetch_model(model: str | None = None, progress: Progress | None = None) -> M
         )
     from gitmem.search.download import download
 
-    download(name, DEFAULT_REVISION if name == DEFAULT_MODEL else None, progress)
-    if files := find_model(name):
+    revision = DEFAULT_REVISION if name == DEFAULT_MODEL else None
+    try:
+        for choices in ([TOKENIZER], NETWORKS):
+            download(name, revision, choices, hub_cache(), progress)
+    except Exception as error:  # The hub passes on whatever its HTTP client and the disk raise.
+        raise DownloadError(
+            f"The model {name} could not be downloaded ({type(error).__name__}).",
+            hint="Check the name and the network and run `git mem reindex`; a folder works too.",
+        ) from error
+    files = find_model(name)
+    if files:
         return files
     raise DownloadError(
         f"The model {name} has no ONNX export.",

@@ -13,8 +13,8 @@ def split(text: str) -> list[Span]:
     """Cover the text with spans of similar length that end at a paragraph, sentence or word if they can."""
     spans = []
     start = 0
-    while (left := len(text) - start) > LONGEST:
-        longest = min(LONGEST, left * 2 // 3)
+    while len(text) - start > LONGEST:
+        longest = min(LONGEST, (len(text) - start) * 2 // 3)
         end = _last_break(text, start + longest // 2, start + longest)
         spans.append((start, end))
         start = end
@@ -23,7 +23,8 @@ def split(text: str) -> list[Span]:
 
 def _last_break(text: str, earliest: int, latest: int) -> int:
     for pattern in BREAKS:
-        if ends := [match.end() for match in pattern.finditer(text, earliest, latest)]:
+        ends = [match.end() for match in pattern.finditer(text, earliest, latest)]
+        if ends:
             return ends[-1]
     return latest
 

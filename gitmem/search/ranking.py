@@ -14,10 +14,11 @@ from gitmem.search.vectors import Vectors, best
 
 CUTOFF = 0.26
 CANDIDATES = 40
-WORDS, MEANING, TOKENS, FOCUS = 0.09, 0.37, 0.44, 0.13
-WORDS_ALONE, WORDS_FLOOR = 0.8, 0.33
+WORDS, MEANING, TOKENS, FOCUS = 0.09, 0.37, 0.44, 0.13  # the weights of a score's parts
+WORDS_ALONE, WORDS_FLOOR = 0.8, 0.33  # for every word matched: the score with no model, and the least with one
 TOPIC, TOPIC_SHARPNESS, OWN_SIMILARITY = 0.33, 12.0, 0.3
-LEADERS = 6
+DISTRUST, UNREADABLE = 0.9, 0.5  # of the model, when a query's script is foreign to it
+LEADERS = 6  # the best matches, whose neighbours become candidates too
 # How far a match lifts the passages one and two steps away. What follows it often answers it.
 NEIGHBOURS = {PREVIOUS: (0.8, 0.5), NEXT: (0.45, 0.45)}
 
@@ -51,7 +52,7 @@ def by_words_and_meaning(
     sentences = _read(vectors, ids, embedded)
     cosines = sentences @ meaning.sentence
     tokens = late.match(storage.db, meaning, ids)
-    trust = embedded[ids] * np.float32(1 - 0.9 * doubt)
+    trust = embedded[ids] * np.float32(1 - DISTRUST * doubt)
     parts = {
         "words": trust * WORDS * np.minimum(words[ids], 1) + (1 - trust) * _alone(words[ids]),
         "meaning": trust * MEANING * cosines.clip(0, 1),
@@ -64,7 +65,7 @@ def by_words_and_meaning(
     shortfall = np.maximum(WORDS_FLOOR * np.minimum(words[ids], 1) - scores, 0)
     parts["words"] += shortfall
     parts["session"] = _session(scores + shortfall, ids, storage.catalog)
-    return Ranking(ids, parts, cosines, None if doubt > 0.5 else tokens)
+    return Ranking(ids, parts, cosines, None if doubt > UNREADABLE else tokens)
 
 
 def _topic(scores: Floats, sentences: Floats) -> Floats:

@@ -3,13 +3,14 @@
 import os
 from pathlib import Path
 
+from gitmem.briefing import snapshot
 from gitmem.briefing.budget import NOTE_TOKENS, fitting, tokens
 from gitmem.briefing.deliveries import record_delivery
 from gitmem.git.repository import Repository
 from gitmem.settings import Settings
-from gitmem_hooks import dialects, snapshot
+from gitmem_hooks import dialects
 from gitmem_hooks.dialects import Event
-from gitmem_hooks.session import REMINDED, Session, key_of
+from gitmem_hooks.session import REMINDED, Session
 
 _REMINDER = (
     "gitmem: a pitfall, decision or workflow learned in this session is lost unless it is saved with "
@@ -85,16 +86,17 @@ class _Turn:
 
     def _briefing(self) -> str:
         from gitmem.briefing.composing import compose
-        from gitmem_hooks import refresh
+        from gitmem.briefing.cards import note_key, with_cards
+        from gitmem_hooks import library
 
-        with refresh.opened(self.repo, self.event.client) as ws:
+        with library.opened(self.repo, self.event.client) as ws:
             briefing = compose(ws)
-            cards = refresh.with_cards(ws, self.root).cards
-        if not briefing.text or not self.session.claim(f"briefed-{key_of(briefing.text)}"):
+            cards = with_cards(ws, self.root).cards
+        if not briefing.text or not self.session.claim(f"briefed-{snapshot.key_of(briefing.text)}"):
             return ""
         # What is stale already is not this session's doing.
         outdated = (key for card in cards.values() for key in snapshot.Card(*card).outdated)
-        for key in (*map(refresh.note_key, briefing.memories), *outdated):
+        for key in (*map(note_key, briefing.memories), *outdated):
             self.session.claim(key)
         record_delivery(self.repo.common_dir, self.event.client, "start", len(briefing.memories))
         return briefing.text
@@ -107,7 +109,8 @@ class _Turn:
         if self.event.action != "read":
             outdated = {key: line for card in cards for key, line in card.outdated.items()}
             heading = "gitmem: the edited code no longer matches these memories:"
-            if rows := self._news(heading, outdated, NOTE_TOKENS - tokens(_SETTLE), "`git mem check`"):
+            rows = self._news(heading, outdated, NOTE_TOKENS - tokens(_SETTLE), "`git mem check`")
+            if rows:
                 rows.append(_SETTLE)
         holding = {key: line for card in cards for key, line in card.holding.items()}
         heading = f"gitmem: memories about {'this file' if len(paths) == 1 else 'these files'}:"
@@ -117,14 +120,16 @@ class _Turn:
     def _cards(self, paths: list[str]) -> list[snapshot.Card]:
         if not paths:
             return []
-        if (known := snapshot.load(self.repo)) and snapshot.has_current_approvals(self.repo, known):
+        known = snapshot.load(self.repo)
+        if known and snapshot.has_current_approvals(self.repo, known):
             cards = [known.card(self.root, path) for path in paths if known.concerns(path)]
             if None not in cards:
                 return list(filter(None, cards))
-        from gitmem_hooks import refresh
+        from gitmem.briefing.cards import note_key, with_cards
+        from gitmem_hooks import library
 
-        with refresh.opened(self.repo, self.event.client) as ws:
-            made = refresh.with_cards(ws, self.root, paths)
+        with library.opened(self.repo, self.event.client) as ws:
+            made = with_cards(ws, self.root, paths)
         return [snapshot.Card(*made.cards[path]) for path in paths if path in made.cards]
 
     def _prompt_notes(self) -> str:
@@ -135,13 +140,14 @@ class _Turn:
         from gitmem.briefing.selection import deliverable
         from gitmem.core.lookup import Filter
         from gitmem.core.recall import recall
-        from gitmem_hooks import refresh
+        from gitmem.briefing.cards import note_key, with_cards
+        from gitmem_hooks import library
 
-        with refresh.opened(self.repo, self.event.client) as ws:
+        with library.opened(self.repo, self.event.client) as ws:
             ws.records_use = False  # A prompt is not a query, and may hold anything.
             found = recall(ws, prompt, Filter(), limit=8, all=False, as_of=None, min_score=None)
             best = deliverable(found.memories)[:_PROMPT_MEMORIES]
-        notes = {refresh.note_key(memory): quoted(memory) for memory in best}
+        notes = {note_key(memory): quoted(memory) for memory in best}
         heading = "gitmem: memories that may bear on this prompt:"
         return self._delivered(self._news(heading, notes, NOTE_TOKENS, "`recall`"))
 
@@ -156,7 +162,7 @@ class _Turn:
         keys = [key for key in notes if not self.session.knows(key)]
         lines = fitting(map(notes.__getitem__, keys), room - tokens(f"{heading}\n… and 1,000 more: {rest}\n"))
         won = [line for key, line in zip(keys, lines, strict=False) if self.session.claim(key)]
-        more = [f"… and {len(keys) - len(lines):,} more: {rest}"] * (len(lines) < len(keys))
+        more = [f"… and {len(keys) - len(lines):,} more: {rest}"] if len(lines) < len(keys) else []
         return [heading, *won, *more] if won else []
 
     def _delivered(self, rows: list[str]) -> str:

@@ -6,6 +6,7 @@ import re
 from typing import Any, Literal, NamedTuple
 
 Moment = Literal["start", "compacting", "file", "prompt", "stop"]
+Action = Literal["read", "edit", "shell"]
 
 _MOMENTS: dict[str, Moment] = {
     "sessionstart": "start",
@@ -35,7 +36,7 @@ class Event(NamedTuple):
     cwd: str
     paths: tuple[str, ...] = ()
     """Absolute. From a shell command they are guesses: any word that names a file."""
-    action: Literal["read", "edit", "shell"] = "read"
+    action: Action = "read"
     prompt: str = ""
     source: str = ""
     """Why the session starts, or why it compacts."""
@@ -55,12 +56,11 @@ def parse(raw: bytes) -> Event | None:
     moment = _MOMENTS.get(name.lower())
     if moment is None:
         return None
-    root = next(iter(_texts(payload.get("workspace_roots"))), "")
-    cwd = _native(_text(payload, "cwd") or root) or os.getcwd()
-    session = _text(payload, "conversation_id") or _text(payload, "session_id")
+    cwd = _native(_text(payload, "cwd", "workspace_roots")) or os.getcwd()
+    session = _text(payload, "conversation_id", "session_id")
     # A subagent shares its parent's session id, but not its context.
-    if agent := _text(payload, "agent_id"):
-        session += f"/{agent}"
+    if _text(payload, "agent_id"):
+        session += f"/{_text(payload, 'agent_id')}"
     event = Event(
         moment,
         name,
@@ -68,7 +68,7 @@ def parse(raw: bytes) -> Event | None:
         session,
         cwd,
         prompt=_text(payload, "prompt"),
-        source=_text(payload, "source") or _text(payload, "trigger"),
+        source=_text(payload, "source", "trigger"),
         continued=bool(payload.get("stop_hook_active") or payload.get("loop_count"))
         or _text(payload, "status") in ("aborted", "error"),
     )
@@ -102,22 +102,28 @@ def _with_tool(event: Event, payload: dict[str, Any]) -> Event:
     arguments = payload.get("tool_input")
     if not isinstance(arguments, dict):
         return event
-    tool = _text(payload, "tool_name").lower()
+    folder = os.path.join(event.cwd, _text(arguments, "workdir", "dir_path"))
+    action, paths = _action(_text(payload, "tool_name").lower(), arguments, folder)
+    if event.name.lower() == "pretooluse":
+        action = "read"  # Nothing has changed yet.
+    absolute = (os.path.normpath(os.path.join(folder, _native(path))) for path in paths if "\0" not in path)
+    return event._replace(action=action, paths=tuple(dict.fromkeys(absolute)))
+
+
+def _action(tool: str, arguments: dict[str, Any], folder: str) -> tuple[Action, list[str]]:
+    """What the tool does, and to which files."""
     command = " ".join(_texts(arguments.get("command")))
-    folder = os.path.join(event.cwd, _text(arguments, "workdir") or _text(arguments, "dir_path"))
     paths = [path for key in _PATH_KEYS for path in _texts(arguments.get(key))]
     if "*** Begin Patch" in command or tool == "apply_patch":
-        event, paths = event._replace(action="edit"), re.findall(_PATCH_HEADER, command)
-    elif command and not paths:
-        words = ["".join(word) for word in re.findall(_SHELL_WORD, command)[:_MOST_SHELL_WORDS]]
-        paths = [word for word in words if os.path.isfile(os.path.join(folder, word))]
-        event = event._replace(action="shell")
-    elif any(verb in tool for verb in _EDITING_TOOLS):
-        event = event._replace(action="edit")
-    if event.name.lower() == "pretooluse":
-        event = event._replace(action="read")  # Nothing has changed yet.
-    absolute = (os.path.normpath(os.path.join(folder, _native(path))) for path in paths if "\0" not in path)
-    return event._replace(paths=tuple(dict.fromkeys(absolute)))
+        return "edit", re.findall(_PATCH_HEADER, command)
+    if command and not paths:
+        return "shell", _files_named(command, folder)
+    return "edit" if any(verb in tool for verb in _EDITING_TOOLS) else "read", paths
+
+
+def _files_named(command: str, folder: str) -> list[str]:
+    words = ["".join(word) for word in re.findall(_SHELL_WORD, command)[:_MOST_SHELL_WORDS]]
+    return [word for word in words if os.path.isfile(os.path.join(folder, word))]
 
 
 def _native(path: str) -> str:
@@ -125,9 +131,9 @@ def _native(path: str) -> str:
     return path[1:] if path[:1] == "/" and path[2:4] == ":/" else path
 
 
-def _text(mapping: dict[str, Any], key: str) -> str:
-    value = mapping.get(key)
-    return value if isinstance(value, str) else ""
+def _text(mapping: dict[str, Any], *keys: str) -> str:
+    """The first text under any of these keys."""
+    return next((text for key in keys for text in _texts(mapping.get(key))), "")
 
 
 def _texts(value: object) -> list[str]:

@@ -5,6 +5,7 @@ import sys
 
 from gitmem import limits
 from gitmem.errors import GitmemError, NoRepositoryError
+from gitmem_hooks import say
 
 
 def main(args: list[str]) -> int:
@@ -21,7 +22,9 @@ def main(args: list[str]) -> int:
         raw = sys.stdin.buffer.read(limits.HOOK_BYTES + 1)
         if len(raw) > limits.HOOK_BYTES:
             say(f"the event is larger than the limit of {limits.HOOK_BYTES:,} bytes, and was skipped")
-        elif reply := agent_events.answer(raw):
+            return 0
+        reply = agent_events.answer(raw)
+        if reply:
             print(reply, flush=True)
     except (NoRepositoryError, BrokenPipeError, KeyboardInterrupt):
         pass
@@ -34,11 +37,3 @@ def main(args: list[str]) -> int:
             traceback.print_exc()
         say(f"the hook failed and was skipped: {error!r}. `git mem doctor` looks for the cause.")
     return 0
-
-
-def say(*texts: str) -> None:
-    """Tell the person. Stdout belongs to the client, or to the user's command."""
-    for text in texts:
-        from gitmem.text import printable
-
-        print(f"gitmem: {printable(text)}", file=sys.stderr)

@@ -5,9 +5,9 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 
+from gitmem.briefing import snapshot
 from gitmem.git.repository import Repository
-from gitmem_hooks import REFUSED, sharing_events, snapshot
-from gitmem_hooks.entry import say
+from gitmem_hooks import REFUSED, say, sharing_events
 
 # The pre-commit framework turns git's arguments into these variables.
 _FRAMEWORK_ARGUMENTS = {
@@ -16,6 +16,7 @@ _FRAMEWORK_ARGUMENTS = {
     "post-rewrite": ("REWRITE_COMMAND",),
 }
 PATIENCE_SECONDS = 3
+_STRICT = "gitmem.strict stops the commit until that is settled; `git commit --no-verify` goes ahead anyway"
 
 
 class _TooSlowError(Exception):
@@ -63,22 +64,23 @@ def _pre_commit(repo: Repository, args: Sequence[str]) -> int:
     if known and not known.origins(staged) and is_settled(repo):
         return 0
     from gitmem.briefing.code_changes import outdated_by_staging
-    from gitmem_hooks import refresh, wording
+    from gitmem.briefing import cards
+    from gitmem_hooks import library, wording
 
-    with refresh.opened(repo, progress=_Waiting()) as ws:
-        linked = (known or refresh.outline(ws)).origins(staged)
-        if linked and (outdated := outdated_by_staging(ws, linked)):
+    with library.opened(repo, progress=_Waiting()) as ws:
+        linked = (known or cards.outline(ws)).origins(staged)
+        outdated = outdated_by_staging(ws, linked) if linked else []
+        if outdated:
             say(wording.outdating(outdated))
             if ws.settings.flag("strict", default=False):
-                say(
-                    "gitmem.strict stops the commit until that is settled; `git commit --no-verify` goes ahead anyway"
-                )
+                say(_STRICT)
                 return REFUSED
         if linked or not is_settled(repo):
             from gitmem.features.review.committing import before_commit
 
             # The pre-commit framework fails a hook that changes a file.
-            if message := before_commit(ws, may_write=not _in_framework()):
+            message = before_commit(ws, may_write=not _in_framework())
+            if message:
                 say(message)
     return 0
 
@@ -126,18 +128,21 @@ def _rebase_start(repo: Repository) -> str | None:
 def _report_shift(repo: Repository, old: str) -> None:
     # It fails on a branch that has no commit yet.
     listing = repo.git.maybe("diff-tree", "-r", "--name-only", "-z", old, "HEAD", "--")
-    if not (changed := (listing or "").split("\0")[:-1]) or not snapshot.in_use(repo):
+    changed = (listing or "").split("\0")[:-1]
+    if not changed or not snapshot.in_use(repo):
         return
     known = snapshot.load(repo)
     if known and not known.origins(changed):
         return
     from gitmem.briefing.code_changes import shift_since
     from gitmem.text import counted
-    from gitmem_hooks import refresh, wording
+    from gitmem.briefing import cards
+    from gitmem_hooks import library, wording
 
     waiting = _Waiting()
-    with refresh.opened(repo, progress=waiting) as ws:
-        if not (linked := (known or refresh.outline(ws)).origins(changed)):
+    with library.opened(repo, progress=waiting) as ws:
+        linked = (known or cards.outline(ws)).origins(changed)
+        if not linked:
             return
         waiting.may_give_up = True
         try:

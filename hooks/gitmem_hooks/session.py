@@ -6,16 +6,12 @@ Clients run hooks side by side, and creating a file is the cheapest step that on
 import contextlib
 import os
 import time
-import zlib
 from pathlib import Path
+
+from gitmem.briefing.snapshot import key_of
 
 REMINDED = "reminded"  # outlasts compaction
 _KEPT_SECONDS = 14 * 24 * 3600
-
-
-def key_of(text: str) -> str:
-    data = text.encode(errors="replace")
-    return f"{zlib.crc32(data):08x}{zlib.adler32(data):08x}"
 
 
 class Session:

@@ -1,5 +1,6 @@
 """What git's hooks say about memories."""
 
+from gitmem.briefing.composing import first_ids
 from gitmem.briefing.selection import is_trusted
 from gitmem.core.memory import Memory
 from gitmem.render.memory import COMMANDS, line
@@ -18,9 +19,5 @@ def outdating(memories: list[Memory]) -> str:
 
 def shifted(stale: list[Memory], back: list[Memory]) -> str:
     groups = ((stale, "went stale"), (back, "came back"))
-    parts = [f"{counted(len(group))} {verb} ({_ids(group)})" for group, verb in groups if group]
-    return "; ".join(parts + ["see `git mem check`"] * bool(stale))
-
-
-def _ids(memories: list[Memory]) -> str:
-    return ", ".join([m.short_id for m in memories[:_MOST_NAMED]] + ["…"] * (len(memories) > _MOST_NAMED))
+    parts = [f"{counted(len(found))} {verb} ({first_ids(found, _MOST_NAMED)})" for found, verb in groups if found]
+    return "; ".join([*parts, "see `git mem check`"] if stale else parts)

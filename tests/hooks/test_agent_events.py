@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from support import workspace
 from gitmem import Draft
 from gitmem.briefing.composing import context
 from gitmem_hooks.agent_events import answer
@@ -168,7 +169,7 @@ def test_memories_follow_a_renamed_file(project, memories, fact):
         project.git("mv", old, new)
         project.commit()
         assert FACT in use(project, path=new, session_id=f"after {session}")
-    assert FACT in context(memories, ["options.py"]).text
+    assert FACT in context(workspace(memories), ["options.py"]).text
     project.write({"options.py": "TIMEOUT = 60\nRETRIES = 3\n"})
     assert "no longer matches" in use(project, "Edit", path="options.py")
 

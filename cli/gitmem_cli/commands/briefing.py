@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Exit
 
-from gitmem_cli.options import Json, new_app, open_memories
+from gitmem_cli.options import Json, new_app, open_workspace
 from gitmem_cli.terminal import report
 
 GROUP = "Install"
@@ -22,8 +22,8 @@ def context(
     """Print the briefing that an agent gets when it starts."""
     from gitmem.briefing.composing import context
 
-    with open_memories() as memories:
-        briefing = context(memories, paths or ())
+    with open_workspace() as ws:
+        briefing = context(ws, paths or ())
     report(briefing, briefing.text or "There are no memories to tell of yet.", as_json=json)
 
 

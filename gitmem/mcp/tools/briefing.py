@@ -9,4 +9,5 @@ def register(server: Server) -> None:
         """Get briefed before you start, or on paths."""
         from gitmem.briefing.composing import context
 
-        return context(server.memories, paths or ()).text or "There are no memories to tell of yet."
+        with server.workspace() as ws:
+            return context(ws, paths or ()).text or "There are no memories to tell of yet."

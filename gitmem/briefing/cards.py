@@ -1,10 +1,9 @@
-"""The slow path: asks the library, and leaves the answers in the snapshot for the next hook."""
+"""Works out what to say about each file, and leaves it in the snapshot for the next hook."""
 
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
 from pathlib import Path
 
-from gitmem.briefing import selection
+from gitmem.briefing import selection, snapshot
 from gitmem.briefing.code_changes import outdated_by_edits
 from gitmem.briefing.composing import quoted
 from gitmem.briefing.globs import matches
@@ -14,24 +13,12 @@ from gitmem.core.approval import default_branch
 from gitmem.core.memory import Memory
 from gitmem.core.views import View, active
 from gitmem.core.workspace import Workspace
-from gitmem.git.repository import Repository
-from gitmem.memories import Memories, current
-from gitmem.progress import Progress
 from gitmem.render.memory import line
 from gitmem.store.fold import Record
-from gitmem_hooks import snapshot
-from gitmem_hooks.session import key_of
-from gitmem_hooks.snapshot import Card, Snapshot
+from gitmem.briefing.snapshot import Card, Snapshot, key_of
 
 # In a larger store the other cards are made when their file is opened.
 _MEMORIES_PREPARED = 2000
-
-
-@contextmanager
-def opened(repo: Repository, tool: str = "hook", progress: Progress | None = None) -> Iterator[Workspace]:
-    workspace = Workspace(repo, repo.root or repo.git_dir, tool=tool, session=None, progress=progress)
-    with Memories(workspace) as memories, current(memories) as ws:
-        yield ws
 
 
 def outline(ws: Workspace) -> Snapshot:
@@ -43,8 +30,11 @@ def with_cards(ws: Workspace, root: Path, paths: Collection[str] = ()) -> Snapsh
     """A current snapshot with cards for `paths`, and for the files that the next hooks are likely to ask about."""
     made = _outline(ws)
     wanted = {path for path in paths if made.concerns(path)}
-    # What counts as outdated also changes with each commit.
-    wanted.update(p for p in _prepared(ws) if not (card := made.card(root, p)) or card.outdated)
+    for path in _prepared(ws):
+        card = made.card(root, path)
+        # What counts as outdated also changes with each commit.
+        if not card or card.outdated:
+            wanted.add(path)
     if wanted:
         made.cards.update(_cards(ws, root, wanted, made))
     return _saved(ws, made)
@@ -77,80 +67,79 @@ def _outline(ws: Workspace) -> Snapshot:
     take_in(ws)
     linked, globs = (queries.term_values(ws.cache, field) for field in ("path", "glob"))
     default = default_branch(ws)
-    approvals = key_of(repr(ws.cache.rows("SELECT id, line FROM landed ORDER BY id")))
-    made = Snapshot(
-        stores,
-        rules,
-        [default.ref, default.commit],
-        approvals,
-        tips,
-        ws.cache.change,
-        linked,
-        [],
-        {},
-        globs,
-        {},
-    )
-    if before := snapshot.read(ws.repo, ws.cache.derived_dir):
+    approvals = key_of(queries.landed_digest(ws.cache))
+    branch = [default.ref, default.commit]
+    made = Snapshot(stores, rules, branch, approvals, tips, ws.cache.change, linked, [], {}, globs, {})
+    before = snapshot.read(ws.repo, ws.cache.derived_dir)
+    if before:
         made.moved.update(before.moved)
         if (before.rules, before.approvals) == (rules, approvals):
-            made.cards.update(_standing_cards(ws, before))
+            made.cards.update(_unaffected_cards(ws, before))
     lost = set(snapshot.absent(ws.repo, [*linked, *made.moved])).difference(before.absent if before else ())
     _follow_moves(ws, made, active(ws, selection.linked_to(ws, made.origins(lost))))
     return made
 
 
-def _standing_cards(ws: Workspace, before: Snapshot) -> dict[str, Card]:
+def _unaffected_cards(ws: Workspace, before: Snapshot) -> dict[str, Card]:
     """Those that nothing written since can have changed."""
-    numbers = [n for (n,) in ws.cache.rows("SELECT number FROM records WHERE change > ?", [before.change])]
+    numbers = list(queries.changed_since(ws.cache, before.change))
     if len(numbers) > _MEMORIES_PREPARED:
         return {}
     records = [entry.record for entry in queries.load(ws.cache, numbers)]
     ids, paths = {record.id for record in records}, set[str]().union(*map(_linked_paths, records))
     globs = {glob for record in records for glob in record.globs}
-    return {
-        path: card
-        for path, card in ((path, Card(*card)) for path, card in before.cards.items())
-        if paths.isdisjoint(card.stamps)
-        and ids.isdisjoint(key.partition("-")[0] for key in (*card.holding, *card.outdated))
-        and not any(matches(glob, path) for glob in globs)
-    }
+
+    def is_affected(path: str, card: Card) -> bool:
+        noted = {key.partition("-")[0] for key in (*card.holding, *card.outdated)}
+        return bool(paths & card.stamps.keys() or ids & noted) or any(matches(glob, path) for glob in globs)
+
+    return {path: card for path, card in before.cards.items() if not is_affected(path, Card(*card))}
 
 
 def _prepared(ws: Workspace) -> Iterator[str]:
     room = _MEMORIES_PREPARED
-    sql = "SELECT value, count(*) FROM terms WHERE field = 'path' GROUP BY value ORDER BY max(number) DESC"
-    for path, memories in ws.cache.rows(sql):
-        if (room := room - memories) < 0:
+    for path, memories in queries.paths_by_recency(ws.cache):
+        room -= memories
+        if room < 0:
             return
         yield path
 
 
 def _cards(ws: Workspace, root: Path, paths: set[str], made: Snapshot) -> dict[str, Card]:
+    # Stamped before judging, so that an edit from now on makes a card old and never wrong.
     stamps = {path: snapshot.stamp_of(root / path) for path in {*made.linked, *made.moved, *paths}}
     views = selection.about(ws, paths | made.origins(paths))
     _follow_moves(ws, made, views)
     views = [view for view in views if selection.is_trusted(view.memory)]
-    places = {view.number: selection.places(ws, view.memory) for view in views}
-    outdated = {memory.id for memory in outdated_by_edits(ws, views)}
-    holding = selection.by_importance(selection.deliverable(view.memory for view in views))
-    rank = {memory.id: position for position, memory in enumerate(holding)}
+    cards = {path: Card({}, {}, {}) for path in paths}
+    watched = {path: {path, *made.moved.get(path, ())} for path in paths}
     replaced = _replaced_paths(ws, views)
-    cards = {
-        path: Card({p: stamps[p] for p in (path, *made.moved.get(path, ())) if p in stamps}, {}, {})
-        for path in paths
-    }
-    for view in sorted(views, key=lambda view: rank.get(view.memory.id, 0)):
-        memory = view.memory
-        shown_on = places[view.number].union(p for glob in memory.globs for p in paths if matches(glob, p))
-        rests_on = _linked_paths(view.record) | places[view.number] | replaced.get(view.record.id, set())
-        for path in (shown_on | rests_on) & paths:
-            cards[path].stamps.update({p: stamps.get(p) or snapshot.stamp_of(root / p) for p in rests_on})
-            if memory.id in outdated and path in shown_on:
-                cards[path].outdated[f"{note_key(memory)}-stale"] = line(memory)
-            elif memory.id in rank and path in shown_on:
-                cards[path].holding[note_key(memory)] = quoted(memory)
+    shown_on = {}
+    for view in views:
+        places = selection.places(ws, view.memory)
+        shown_on[view.memory.id] = (places & paths) | _covered(view.memory, paths)
+        rests_on = _linked_paths(view.record) | places | replaced.get(view.record.id, set())
+        for path in shown_on[view.memory.id] | (rests_on & paths):
+            watched[path] |= rests_on
+    for path, card in cards.items():
+        card.stamps.update({p: stamps.get(p) or snapshot.stamp_of(root / p) for p in watched[path]})
+    _write_notes(ws, cards, views, shown_on)
     return cards
+
+
+def _write_notes(
+    ws: Workspace, cards: dict[str, Card], views: list[View], shown_on: dict[str, set[str]]
+) -> None:
+    for memory in outdated_by_edits(ws, views):
+        for path in shown_on[memory.id]:
+            cards[path].outdated[f"{note_key(memory)}-stale"] = line(memory)
+    for memory in selection.by_importance(selection.deliverable(view.memory for view in views)):
+        for path in shown_on[memory.id]:
+            cards[path].holding[note_key(memory)] = quoted(memory)
+
+
+def _covered(memory: Memory, paths: set[str]) -> set[str]:
+    return {path for glob in memory.globs for path in paths if matches(glob, path)}
 
 
 def _linked_paths(record: Record) -> set[str]:

@@ -1,7 +1,7 @@
 """What the library last worked out for this checkout, kept so that most hooks need not load it.
 
 Nothing here decides anything. A snapshot counts only while the refs and settings behind it are the same, and a
-card only while its files are. Otherwise `refresh` asks the library again.
+card only while its files are. Otherwise `cards` asks the library again.
 """
 
 import contextlib
@@ -56,6 +56,12 @@ class Snapshot(NamedTuple):
         return card if card and all(stamp_of(root / name) == s for name, s in card.stamps.items()) else None
 
 
+def key_of(text: str) -> str:
+    """A short digest. hashlib would cost every hook its import."""
+    data = text.encode(errors="replace")
+    return f"{zlib.crc32(data):08x}{zlib.adler32(data):08x}"
+
+
 def in_use(repo: Repository) -> bool:
     """Hooks also run in repositories where gitmem has never been used, and must leave no trace there."""
     return (repo.common_dir / "gitmem").is_dir() or repo.resolve(REF) is not None
@@ -65,7 +71,8 @@ def load(repo: Repository) -> Snapshot | None:
     """None unless it is current."""
     cache = repo.common_dir / "gitmem" / "cache"
     for generation in os.listdir(cache) if cache.is_dir() else ():
-        if known := read(repo, cache / generation):
+        known = read(repo, cache / generation)
+        if known:
             now = (rules(repo), tips(repo, known.stores), absent(repo, [*known.linked, *known.moved]))
             return known if now == (known.rules, known.tips, known.absent) else None
     return None
