@@ -7,6 +7,7 @@ from gitmem.briefing import selection, snapshot
 from gitmem.briefing.code_changes import outdated_by_edits
 from gitmem.briefing.composing import quoted
 from gitmem.briefing.globs import matches
+from gitmem.briefing.snapshot import Card, Snapshot, key_of
 from gitmem.cache import queries
 from gitmem.catching_up import take_in
 from gitmem.core.approval import default_branch
@@ -15,7 +16,6 @@ from gitmem.core.views import View, active
 from gitmem.core.workspace import Workspace
 from gitmem.render.memory import line
 from gitmem.store.fold import Record
-from gitmem.briefing.snapshot import Card, Snapshot, key_of
 
 # In a larger store the other cards are made when their file is opened.
 _MEMORIES_PREPARED = 2000
@@ -67,7 +67,7 @@ def _outline(ws: Workspace) -> Snapshot:
     take_in(ws)
     linked, globs = (queries.term_values(ws.cache, field) for field in ("path", "glob"))
     default = default_branch(ws)
-    approvals = key_of(queries.landed_digest(ws.cache))
+    approvals = key_of(repr(queries.landed_lines(ws.cache)))
     branch = [default.ref, default.commit]
     made = Snapshot(stores, rules, branch, approvals, tips, ws.cache.change, linked, [], {}, globs, {})
     before = snapshot.read(ws.repo, ws.cache.derived_dir)
@@ -82,7 +82,7 @@ def _outline(ws: Workspace) -> Snapshot:
 
 def _unaffected_cards(ws: Workspace, before: Snapshot) -> dict[str, Card]:
     """Those that nothing written since can have changed."""
-    numbers = list(queries.changed_since(ws.cache, before.change))
+    numbers = queries.changed_since(ws.cache, before.change)
     if len(numbers) > _MEMORIES_PREPARED:
         return {}
     records = [entry.record for entry in queries.load(ws.cache, numbers)]
@@ -98,7 +98,7 @@ def _unaffected_cards(ws: Workspace, before: Snapshot) -> dict[str, Card]:
 
 def _prepared(ws: Workspace) -> Iterator[str]:
     room = _MEMORIES_PREPARED
-    for path, memories in queries.paths_by_recency(ws.cache):
+    for path, memories in queries.linked_paths(ws.cache):
         room -= memories
         if room < 0:
             return

@@ -38,8 +38,8 @@ def with_index(ws: Workspace, work: Callable[[SearchIndex], T]) -> T:
 
 def fill_in_background(ws: Workspace) -> None:
     """For a process that stays: embed a large backlog while searches go on."""
-    running = ws.memo.get("filling")
-    if not ws.index.backlog or (isinstance(running, threading.Thread) and running.is_alive()):
+    name = f"filling {ws.index.directory}"
+    if not ws.index.backlog or any(thread.name == name for thread in threading.enumerate()):
         return
 
     def stop_with_the_process(what: str, done: int, total: int) -> None:
@@ -52,12 +52,11 @@ def fill_in_background(ws: Workspace) -> None:
             index.fill()
 
     own = SearchIndex(ws.index.directory, ws.index.model, stop_with_the_process)
-    ws.memo["filling"] = thread = threading.Thread(target=fill, args=[own])
-    thread.start()
+    threading.Thread(target=fill, args=[own], name=name).start()
 
 
 def _documents(ws: Workspace, after: int) -> Iterator[Document]:
-    flags = queries.changed_since(ws.cache, after)
+    flags = {number: (retired, landed) for number, retired, landed in queries.to_index(ws.cache, after)}
     numbers = list(flags)
     for start in range(0, len(numbers), _LOADED_AT_ONCE):
         for number, _, record in queries.load(ws.cache, numbers[start : start + _LOADED_AT_ONCE]):

@@ -109,7 +109,9 @@ def _check(query: str, limit: int, min_score: float | None) -> None:
 def _answer(search: _Search, filter: Filter, limit: int) -> Recall:
     shown, matches, passed_over = _gather(search, filter, limit + _SPARE)
     least = _least(search, max((match.score for match in matches.values()), default=0))
-    shown = [m for m in _ordered(search, shown, matches) if matches[m.id].score >= least or matches[m.id].opened]
+    shown = [
+        m for m in _ordered(search, shown, matches) if matches[m.id].score >= least or matches[m.id].opened
+    ]
     shown = shown[:limit]
     found = Recall(shown, [], {}, search.ws.index.notice, {m.id: matches[m.id] for m in shown}, {})
     # What is not shown gets a mention only if it would have been a result.
@@ -236,7 +238,7 @@ def _allowed(search: _Search, filter: Filter) -> set[int] | None:
     numbers = set(select(search.ws, filter, retired=True, guests=True))
     if not search.as_of:
         return numbers
-    older = numbers & queries.created_by(search.ws.cache, search.as_of)
+    older = numbers.intersection(queries.created_by(search.ws.cache, search.as_of))
     return older | {-number for number in older}
 
 

@@ -50,7 +50,9 @@ def _nothing(result: Recall) -> str:
 def _withheld(result: Recall, voice: Voice) -> list[str]:
     rows = [f"Withheld, because the code changed ({len(result.withheld)}):"]
     for memory in result.withheld[: len(result.changes)]:
-        rows.append(f'- {memory.short_id} "{one_line(memory.text, 80)}": {one_line(memory.reason or "", 200)}')
+        rows.append(
+            f'- {memory.short_id} "{one_line(memory.text, 80)}": {one_line(memory.reason or "", 200)}'
+        )
         rows += [f"    {one_line(row, 100)}" for row in result.changes[memory.id]]
     if any(memory.scope != "guest" for memory in result.withheld):
         rows.append(voice.settle)

@@ -67,7 +67,9 @@ class SearchIndex:
             return f"Searched by words only. {self._supply.trouble}"
         if not self.backlog:
             return None
-        return f"Still indexing: {self.backlog:,} texts are found by words only. `git mem reindex` finishes it."
+        return (
+            f"Still indexing: {self.backlog:,} texts are found by words only. `git mem reindex` finishes it."
+        )
 
     @contextmanager
     def expecting(self, text: str) -> Iterator[None]:

@@ -15,7 +15,10 @@ from gitmem.search.vectors import Vectors, best
 CUTOFF = 0.26
 CANDIDATES = 40
 WORDS, MEANING, TOKENS, FOCUS = 0.09, 0.37, 0.44, 0.13  # the weights of a score's parts
-WORDS_ALONE, WORDS_FLOOR = 0.8, 0.33  # for every word matched: the score with no model, and the least with one
+WORDS_ALONE, WORDS_FLOOR = (
+    0.8,
+    0.33,
+)  # for every word matched: the score with no model, and the least with one
 TOPIC, TOPIC_SHARPNESS, OWN_SIMILARITY = 0.33, 12.0, 0.3
 DISTRUST, UNREADABLE = 0.9, 0.5  # of the model, when a query's script is foreign to it
 LEADERS = 6  # the best matches, whose neighbours become candidates too

@@ -85,8 +85,8 @@ class _Turn:
         return self._briefing()
 
     def _briefing(self) -> str:
-        from gitmem.briefing.composing import compose
         from gitmem.briefing.cards import note_key, with_cards
+        from gitmem.briefing.composing import compose
         from gitmem_hooks import library
 
         with library.opened(self.repo, self.event.client) as ws:
@@ -125,7 +125,7 @@ class _Turn:
             cards = [known.card(self.root, path) for path in paths if known.concerns(path)]
             if None not in cards:
                 return list(filter(None, cards))
-        from gitmem.briefing.cards import note_key, with_cards
+        from gitmem.briefing.cards import with_cards
         from gitmem_hooks import library
 
         with library.opened(self.repo, self.event.client) as ws:
@@ -136,11 +136,11 @@ class _Turn:
         prompt = self.event.prompt.strip()[:_PROMPT_CHARACTERS]
         if not prompt or not self.settings.flag("promptRecall", default=False):
             return ""
+        from gitmem.briefing.cards import note_key
         from gitmem.briefing.composing import quoted
         from gitmem.briefing.selection import deliverable
         from gitmem.core.lookup import Filter
         from gitmem.core.recall import recall
-        from gitmem.briefing.cards import note_key, with_cards
         from gitmem_hooks import library
 
         with library.opened(self.repo, self.event.client) as ws:

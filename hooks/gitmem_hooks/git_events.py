@@ -63,8 +63,8 @@ def _pre_commit(repo: Repository, args: Sequence[str]) -> int:
     known = snapshot.load(repo)
     if known and not known.origins(staged) and is_settled(repo):
         return 0
-    from gitmem.briefing.code_changes import outdated_by_staging
     from gitmem.briefing import cards
+    from gitmem.briefing.code_changes import outdated_by_staging
     from gitmem_hooks import library, wording
 
     with library.opened(repo, progress=_Waiting()) as ws:
@@ -134,9 +134,9 @@ def _report_shift(repo: Repository, old: str) -> None:
     known = snapshot.load(repo)
     if known and not known.origins(changed):
         return
+    from gitmem.briefing import cards
     from gitmem.briefing.code_changes import shift_since
     from gitmem.text import counted
-    from gitmem.briefing import cards
     from gitmem_hooks import library, wording
 
     waiting = _Waiting()

@@ -19,5 +19,7 @@ def outdating(memories: list[Memory]) -> str:
 
 def shifted(stale: list[Memory], back: list[Memory]) -> str:
     groups = ((stale, "went stale"), (back, "came back"))
-    parts = [f"{counted(len(found))} {verb} ({first_ids(found, _MOST_NAMED)})" for found, verb in groups if found]
+    parts = [
+        f"{counted(len(found))} {verb} ({first_ids(found, _MOST_NAMED)})" for found, verb in groups if found
+    ]
     return "; ".join([*parts, "see `git mem check`"] if stale else parts)

@@ -6,10 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from support import workspace
 from gitmem import Draft
 from gitmem.briefing.composing import context
 from gitmem_hooks.agent_events import answer
+from support import workspace
 
 FACT = "TIMEOUT is 30 seconds"
 

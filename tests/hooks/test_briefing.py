@@ -2,7 +2,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from support import workspace
 from gitmem import Draft
 from gitmem.briefing.composing import context, describe_delivery
 from gitmem.briefing.globs import matches
@@ -10,6 +9,7 @@ from gitmem.core.lookup import find
 from gitmem.core.writing import writing
 from gitmem.features.sessions.journal import summarise
 from gitmem.memories import current
+from support import workspace
 
 
 def pin(memories, saved):

@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+import threading
 from contextlib import closing
 
 import numpy as np
@@ -95,7 +96,9 @@ def test_a_first_clone_answers_at_once_and_fills_in_behind(project, memories, tm
     assert found.memories[0].text == MONEY
     assert "Still indexing: 45 texts" in found.notice
     fill_in_background(workspace(cloned))
-    cloned._workspace.memo["filling"].join()
+    for thread in threading.enumerate():
+        if thread.name.startswith("filling"):
+            thread.join()
     assert cloned.recall("money").notice is None
 
 
