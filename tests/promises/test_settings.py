@@ -22,4 +22,7 @@ def test_each_setting_is_listed():
 
 
 def test_each_variable_is_listed():
-    assert {name for name in re.findall(r'"(GITMEM_[A-Z_]+)"', SOURCE) if f"`{name}" not in PAGE} == set()
+    read = set(re.findall(r'environ\.get\("(GITMEM_[A-Z_]+)"', SOURCE))
+
+    assert "GITMEM_DEBUG" in read
+    assert {name for name in read if f"`{name}" not in PAGE} == set()
