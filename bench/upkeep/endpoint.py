@@ -13,14 +13,15 @@ from stores import cases, configure, facts, scratch_store
 
 from gitmem.core.saving import Draft
 from gitmem.errors import GitmemError
-from gitmem.features.thinking import api
+from gitmem.features.thinking import asking, proposals, subjects
+from gitmem.memories import current
 
 RIGHT = {"contradiction": ("contradiction", "newer-state"), "compatible": ("compatible",)}
 
 
-def ask(memories, question, tally):
+def ask(ws, question, tally):
     try:
-        (filed,) = api.ask_endpoint(memories, [question])
+        (filed,) = asking.ask_endpoint(ws, [question])
     except GitmemError as error:
         tally[error.message] += 1
         return []
@@ -30,27 +31,27 @@ def ask(memories, question, tally):
 
 def main(url, model, each):
     data = cases("dev")
-    with scratch_store() as memories:
+    with scratch_store() as memories, current(memories) as ws:
         configure("gitmem.endpoint", url)
         configure("gitmem.endpointModel", model)
         saved = memories.remember_batch(facts(data))
         for name, questions in (
-            ("distill", [api.question(memories, "distill", memory.id) for memory in saved[:each]]),
-            ("dream", api.dreams(memories, each)),
+            ("distill", [subjects.question(ws, "distill", [memory.id]) for memory in saved[:each]]),
+            ("dream", subjects.dreams(ws, each)),
         ):
             tally = Counter()
             for question in questions:
-                ask(memories, question, tally)
+                ask(ws, question, tally)
             print(f"{name}: {dict(tally)}", flush=True)
         for relation, right in RIGHT.items():
             tally = Counter()
             for pair in [pair for pair in data["pairs"] if pair["relation"] == relation][:each]:
                 ids = [memory.id for memory in memories.remember_batch([Draft(pair["a"]), Draft(pair["b"])])]
-                for proposal in ask(memories, api.question(memories, "judge", *ids), tally):
+                for proposal in ask(ws, subjects.question(ws, "judge", ids), tally):
                     tally["right" if proposal.verdict in right else "wrong"] += 1
             print(f"judge on {relation} pairs: {dict(tally)}", flush=True)
-        if waiting := api.inbox(memories):
-            print("accepted:", api.accept(memories, waiting[0].id)[0].details)
+        if waiting := proposals.inbox(ws):
+            print("accepted:", proposals.accept(ws, [waiting[0].id])[0].details)
 
 
 if __name__ == "__main__":

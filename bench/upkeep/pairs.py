@@ -13,11 +13,11 @@ import numpy as np
 from stores import DATA, cases, facts, scratch_store
 
 from gitmem.core.indexing import with_index
-from gitmem.core.lookup import find
+from gitmem.core.lookup import Filter, find
 from gitmem.core.saving import Draft
-from gitmem.features.conflicts import api
+from gitmem.features.conflicts import duplicates
+from gitmem.features.conflicts.disagreements import conflicts
 from gitmem.features.thinking.subjects import RELATED
-from gitmem.features.topics import api as upkeep
 from gitmem.memories import current
 
 SETS = (("dev", None), ("tune", None), ("heldout", "pairs-tune.jsonl"), ("heldout", "pairs-heldout.jsonl"))
@@ -64,7 +64,7 @@ def band(vectors, fact_ids, labels):
 def run(name, pairs_file, verbose):
     data = cases(name)
     pairs = [*map(json.loads, (DATA / pairs_file).read_text().splitlines())] if pairs_file else data["pairs"]
-    with scratch_store() as memories:
+    with scratch_store() as memories, current(memories) as ws:
         fact_ids = [memory.id for memory in memories.remember_batch(facts(data))]
         firsts = memories.remember_batch([Draft(pair["a"]) for pair in pairs])
         labels, shown = {}, []
@@ -77,10 +77,10 @@ def run(name, pairs_file, verbose):
         texts = {memory.id: memory.text for memory in memories.list()}
         print(f"{pairs_file or f'recall-{name}.json'}: {len(texts)} memories, {len(labels)} labelled pairs")
         print(f"  saving the second of a contradiction shows the first: {share(sum(shown), len(shown))}")
-        found = api.conflicts(memories).contradictions
+        found = conflicts(ws).contradictions
         listed = {frozenset((pair.older.id, pair.newer.id)) for pair in found}
         score("conflicts", listed, labels, "contradiction", texts, verbose)
-        groups = [group.memories for group in upkeep.near_duplicates(memories)]
+        groups = [group.memories for group in duplicates.groups(ws, Filter())]
         listed = {frozenset((first.id, other.id)) for first, *others in groups for other in others}
         score("consolidate", listed, labels, "duplicate", texts, verbose)
         band(vectors_of(memories, texts), fact_ids, labels)

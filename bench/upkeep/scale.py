@@ -24,16 +24,16 @@ import gitmem.features.conflicts.claims
 from gitmem.core import close_pairs
 from gitmem.core.lookup import Filter, select
 from gitmem.core.saving import Draft
-from gitmem.features.conflicts import api
-from gitmem.features.thinking import api as thinking
-from gitmem.features.topics import api as upkeep
+from gitmem.features.conflicts import duplicates
+from gitmem.features.conflicts.disagreements import conflicts
+from gitmem.features.thinking import subjects
 from gitmem.memories import current
 from gitmem.text import text_digest
 
 WORK = {
-    "conflicts": lambda memories: api.conflicts(memories).contradictions,
-    "consolidate": upkeep.near_duplicates,
-    "dream": thinking.dreams,
+    "conflicts": lambda ws: conflicts(ws).contradictions,
+    "consolidate": lambda ws: duplicates.groups(ws, Filter()),
+    "dream": subjects.dreams,
 }
 
 
@@ -85,9 +85,9 @@ if __name__ == "__main__":
     parser.add_argument("--time", choices=WORK, help="time one job in the current repository")
     arguments = parser.parse_args()
     if arguments.time:
-        with gitmem.Memories.open() as opened:
+        with gitmem.Memories.open() as opened, current(opened) as ws:
             started = time.process_time()
-            results = WORK[arguments.time](opened)
+            results = WORK[arguments.time](ws)
             print(time.process_time() - started, len(results))
     else:
         main(arguments.small)

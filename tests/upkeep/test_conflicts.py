@@ -4,15 +4,18 @@ import numpy as np
 import pytest
 
 from gitmem.core import close_pairs
+from gitmem.core.lookup import Filter
 from gitmem.errors import InputError
 from gitmem.features.archive import api
-from gitmem.features.conflicts.api import conflicts, resolve
+from gitmem.features.conflicts import duplicates
 from gitmem.features.conflicts.claims import alike, clash
-from gitmem.features.graph import api as graph
-from gitmem.features.topics import api as upkeep
+from gitmem.features.conflicts.disagreements import conflicts, resolve
+from gitmem.features.graph import edges
+from gitmem.features.topics import tags
 from gitmem.memories import current
 from gitmem.sharing import union
 from gitmem.store.ref import REF
+from support import workspace
 
 
 def take(memories, project, other):
@@ -37,7 +40,7 @@ def pair(project, memories, save, tmp_path):
 
 
 def side(memories, text=None, action="edit"):
-    ((_, sides),) = conflicts(memories, likely=False).concurrent
+    ((_, sides),) = conflicts(workspace(memories), likely=False).concurrent
     return next(s.id for s in sides if (s.text, s.action) == (text, action))
 
 
@@ -54,11 +57,13 @@ def test_two_edits_are_settled_for_both_clones(memories, pair, kept, both, left)
     memories.edit(id, "Deploys happen on Tuesday")
     theirs.edit(id, "Deploys happen on Friday")
     exchange()
-    assert resolve(memories, side(memories, f"Deploys happen on {kept}")[:8], both=both)[0].id == id
+    assert (
+        resolve(workspace(memories), side(memories, f"Deploys happen on {kept}")[:8], both=both)[0].id == id
+    )
     exchange()
     for clone in (memories, theirs):
         assert active_texts(clone) == [f"Deploys happen on {day}" for day in left]
-        assert conflicts(clone)[:2] == ([], [])
+        assert conflicts(workspace(clone))[:2] == ([], [])
 
 
 @pytest.mark.parametrize(("kept", "left"), [(("Deploys are daily", "edit"), 1), ((None, "forget"), 0)])
@@ -68,10 +73,10 @@ def test_an_edit_against_a_forget(memories, pair, kept, left):
     theirs.forget(id)
     exchange()
     with pytest.raises(InputError, match="both cannot be kept"):
-        resolve(memories, side(memories, *kept), both=True)
-    resolve(memories, side(memories, *kept))
+        resolve(workspace(memories), side(memories, *kept), both=True)
+    resolve(workspace(memories), side(memories, *kept))
     assert active_texts(memories) == ["Deploys are daily"] * left
-    assert not conflicts(memories, likely=False).concurrent
+    assert not conflicts(workspace(memories), likely=False).concurrent
 
 
 @pytest.mark.parametrize("both", [False, True])
@@ -80,10 +85,10 @@ def test_two_successors(memories, pair, both):
     ours = memories.remember("Deploys are daily", replaces=id).memory
     theirs.remember("Deploys are monthly", replaces=id)
     exchange()
-    ((_, sides),) = conflicts(memories, likely=False).concurrent
-    resolve(memories, next(s.id for s in sides if s.successor == ours.id), both=both)
+    ((_, sides),) = conflicts(workspace(memories), likely=False).concurrent
+    resolve(workspace(memories), next(s.id for s in sides if s.successor == ours.id), both=both)
     assert active_texts(memories) == ["Deploys are daily", "Deploys are monthly"][: 1 + both]
-    assert not conflicts(memories, likely=False).concurrent
+    assert not conflicts(workspace(memories), likely=False).concurrent
 
 
 def test_two_people_who_settle_alike_make_no_new_conflict(memories, pair):
@@ -92,9 +97,9 @@ def test_two_people_who_settle_alike_make_no_new_conflict(memories, pair):
     theirs.edit(id, "Deploys are monthly")
     exchange()
     for clone in (memories, theirs):
-        resolve(clone, side(clone, "Deploys are daily"))
+        resolve(workspace(clone), side(clone, "Deploys are daily"))
     exchange()
-    assert not conflicts(memories, likely=False).concurrent
+    assert not conflicts(workspace(memories), likely=False).concurrent
 
 
 def test_an_agent_settles_concurrent_edits(project, memories, pair):
@@ -142,30 +147,33 @@ def test_a_settled_contradiction_stays_settled(memories, save):
         "It is safe to restart the indexer",
         "It is not safe to restart the indexer",
     )
-    assert {(p.older.id, p.newer.id) for p in conflicts(memories).contradictions} == {(a, b), (c, d)}
-    assert [p.newer.id for p in conflicts(memories, a).contradictions] == [b]
-    assert resolve(memories, b, a)[1].successor == b
-    resolve(memories, c, d, both=True)
+    assert {(p.older.id, p.newer.id) for p in conflicts(workspace(memories)).contradictions} == {
+        (a, b),
+        (c, d),
+    }
+    assert [p.newer.id for p in conflicts(workspace(memories), a).contradictions] == [b]
+    assert resolve(workspace(memories), b, a)[1].successor == b
+    resolve(workspace(memories), c, d, both=True)
     memories.reindex()
-    assert conflicts(memories).contradictions == []
+    assert conflicts(workspace(memories)).contradictions == []
 
 
 def test_a_private_memory_leaves_no_trace_in_the_team_store(project, memories, save):
     (team,), (private,) = save("The pool has 5 workers"), save("The pool has 9 workers", scope="private")
     tip = project.git("rev-parse", REF)
-    graph.link(memories, team, "contradicts", private)
-    resolve(memories, team, private, both=True)
+    edges.link(workspace(memories), team, "contradicts", private)
+    resolve(workspace(memories), team, private, both=True)
     with pytest.raises(InputError, match="cannot see"):
-        graph.link(memories, team, "depends-on", private)
+        edges.link(workspace(memories), team, "depends-on", private)
     assert project.git("rev-parse", REF) == tip
-    assert conflicts(memories).contradictions == []
+    assert conflicts(workspace(memories)).contradictions == []
 
 
 def test_without_the_model_it_says_what_it_left_out(project, memories, save, tmp_path):
     a, b = save("The pool has 5 workers", "Nobody waits for a worker")
-    graph.link(memories, a, "contradicts", b)
+    edges.link(workspace(memories), a, "contradicts", b)
     project.git("config", "--global", "gitmem.model", str(tmp_path))
-    found = conflicts(project.open())
+    found = conflicts(workspace(project.open()))
     assert len(found.contradictions) == 1
     assert "embedding model" in found.notice
 
@@ -177,15 +185,17 @@ def test_duplicates_are_grouped_and_merged_only_on_request(memories, save):
         "Requests time out after 60 seconds by default",
         "Lunch",
     )
-    graph.link(memories, other, "depends-on", a)
-    assert [[m.id for m in group.memories] for group in upkeep.near_duplicates(memories)] == [[a, b]]
-    assert upkeep.near_duplicates(memories, tags=["http"]) == []
-    kept, merged = upkeep.merge(memories, b, a)
+    edges.link(workspace(memories), other, "depends-on", a)
+    assert [[m.id for m in group.memories] for group in duplicates.groups(workspace(memories), Filter())] == [
+        [a, b]
+    ]
+    assert duplicates.groups(workspace(memories), Filter(tags=["http"])) == []
+    kept, merged = duplicates.merge(workspace(memories), [b, a])
     assert (kept.tags, kept.freshness, merged.successor) == (("http",), "fresh", b)
-    assert graph.graph(memories, other).edges == [(other, "depends-on", b)]
+    assert edges.graph(workspace(memories), other).edges == [(other, "depends-on", b)]
     assert memories.restore(a)[0].state == "active"
     with pytest.raises(InputError, match="two memories"):
-        upkeep.merge(memories, b, b[:8])
+        duplicates.merge(workspace(memories), [b, b[:8]])
 
 
 def test_the_archive_is_browsed_and_consolidated_apart(memories):
@@ -196,11 +206,15 @@ def test_the_archive_is_browsed_and_consolidated_apart(memories):
     ids = [
         api.add(memories, t, source="arXiv:2004.12832", evidence="full", tags=["ir"]).memory.id for t in texts
     ]
-    assert upkeep.topics(memories).topics == upkeep.near_duplicates(memories) == []
-    assert upkeep.topics(memories, archive=True).topics[0][:2] == ("ir", 2)
-    ((group, _),) = upkeep.near_duplicates(memories, archive=True)
+    assert (
+        tags.topics(workspace(memories), Filter()).topics
+        == duplicates.groups(workspace(memories), Filter())
+        == []
+    )
+    assert tags.topics(workspace(memories), Filter(collection="archive")).topics[0][:2] == ("ir", 2)
+    ((group, _),) = duplicates.groups(workspace(memories), Filter(collection="archive"))
     assert {memory.id for memory in group} == set(ids)
-    kept, merged = upkeep.merge(memories, *ids, text="Late interaction retrieves better")
+    kept, merged = duplicates.merge(workspace(memories), ids, text="Late interaction retrieves better")
     assert (kept.details["evidence"], merged.successor) == ("full", ids[0])
 
 

@@ -5,10 +5,12 @@ import pytest
 from gitmem.core import usage
 from gitmem.core.lookup import find
 from gitmem.core.writing import writing
-from gitmem.features.graph import api
-from gitmem.features.topics import api as upkeep
+from gitmem.features.graph import edges
+from gitmem.features.pruning import prune as pruning
+from gitmem.features.stats import counts
 from gitmem.memories import current
 from gitmem.store.ref import REF
+from support import workspace
 
 LONG_AGO = "2020-01-01"
 
@@ -23,7 +25,7 @@ def test_strength_halves_and_reinforcing_slows_that(project, memories, save, mon
     with current(memories) as ws, writing(ws, "team") as writer:
         writer.add("label", find(ws, pinned).record, {"pinned": True})
     tip = project.git("rev-parse", REF)
-    upkeep.reinforce(memories, reinforced)
+    pruning.reinforce(workspace(memories), [reinforced])
     assert project.git("rev-parse", REF) == tip
     later = usage.time.time() + 180 * usage.DAY
     monkeypatch.setattr(usage.time, "time", lambda: later)
@@ -37,19 +39,22 @@ def test_the_only_answer_is_found_however_weak_and_use_renews_it(project, memori
     assert [m.id for m in project.open(record_use=False).recall("do deploys need a VPN").memories] == [id]
     assert strength(memories, id) < 0.01
     memories.recall("do deploys need a VPN")
-    assert upkeep.most_used(memories)[0][1:] == (1, 1.0)
+    assert counts.most_used(workspace(memories))[0][1:] == (1, 1.0)
 
 
 def test_disuse_never_retires_a_shared_memory(memories, save):
     (team,), (user,) = save("Alpha", time=LONG_AGO), save("Beta", scope="user", time=LONG_AGO)
     private, needed = save("Gamma", "Delta", scope="private", time=LONG_AGO)
-    api.link(memories, save("Epsilon", scope="private")[0], "depends-on", needed)
-    assert [memory.id for memory in upkeep.prune(memories).weak] == [private]
+    edges.link(workspace(memories), save("Epsilon", scope="private")[0], "depends-on", needed)
+    assert [memory.id for memory in pruning.prune(workspace(memories)).weak] == [private]
     assert len(memories.list()) == 5
-    assert {memory.id for memory in upkeep.prune(memories, apply=True).weak_but_shared} == {team, user}
+    assert {memory.id for memory in pruning.prune(workspace(memories), apply=True).weak_but_shared} == {
+        team,
+        user,
+    }
     assert [m.id for m in memories.list(all=True) if m.state != "active"] == [private]
     memories.restore(private)
-    assert upkeep.prune(memories).weak == []
+    assert pruning.prune(workspace(memories)).weak == []
 
 
 def test_only_what_was_stale_a_month_ago_is_pruned(project, memories, save, monkeypatch):
@@ -60,7 +65,7 @@ def test_only_what_was_stale_a_month_ago_is_pruned(project, memories, save, monk
         patch.setenv("GIT_COMMITTER_DATE", "2021-01-01T00:00:00Z")
         project.commit({"config.py": "TIMEOUT = 60\nRETRIES = 3\n"})
     project.commit({"config.py": "TIMEOUT = 60\nRETRIES = 5\n"})
-    assert [memory.id for memory in upkeep.prune(memories, apply=True).stale] == [long]
+    assert [memory.id for memory in pruning.prune(workspace(memories), apply=True).stale] == [long]
     assert memories.show(long)[0].state == "forgotten"
     project.git("checkout", "-q", "release")
     assert memories.show(long)[0].state == "active"
@@ -68,8 +73,8 @@ def test_only_what_was_stale_a_month_ago_is_pruned(project, memories, save, monk
 
 def test_dead_edges_go_but_a_derivation_stays(memories, save):
     a, b = save("Alpha", "Beta")
-    api.link(memories, a, "supports", b)
-    api.link(memories, a, "derived-from", b)
+    edges.link(workspace(memories), a, "supports", b)
+    edges.link(workspace(memories), a, "derived-from", b)
     memories.forget(b)
-    assert upkeep.prune(memories, apply=True).dead_edges == [(a, "supports", b)]
-    assert api.graph(memories).edges == [(a, "derived-from", b)]
+    assert pruning.prune(workspace(memories), apply=True).dead_edges == [(a, "supports", b)]
+    assert edges.graph(workspace(memories)).edges == [(a, "derived-from", b)]

@@ -3,33 +3,35 @@
 import pytest
 
 from gitmem.core import comparing
+from gitmem.core.lookup import Filter
 from gitmem.errors import InputError
-from gitmem.features.graph import api, replies
-from gitmem.features.topics import api as upkeep
+from gitmem.features.graph import edges, replies
+from gitmem.features.graph.timeline import timeline
+from gitmem.features.topics import tags
 from support import workspace
 
 
 def test_traversal_stops_at_the_depth_and_survives_a_cycle(memories, save):
     a, b, c, d = save("Alpha", "Beta", "Gamma", "Delta")
     for edge in ((a, "Depends on", b), (c, "supports", b), (c, "derived_from", a), (d, "relates-to", c)):
-        api.link(memories, *edge)
-    api.link(memories, c, "relates-to", d)
-    assert {memory.id for memory in api.graph(memories, a).memories} == {a, b, c}
-    assert replies.tree(api.graph(memories, a, depth=9)).count("\n") == 4
-    assert f"\n    relates to [{d[:8]}] Delta" in replies.tree(api.graph(memories, a, depth=2))
-    assert api.unlink(memories, b, a) == [(a, "depends-on", b)]
-    assert len(api.graph(memories).edges) == 3
+        edges.link(workspace(memories), *edge)
+    edges.link(workspace(memories), c, "relates-to", d)
+    assert {memory.id for memory in edges.graph(workspace(memories), a).memories} == {a, b, c}
+    assert replies.tree(edges.graph(workspace(memories), a, depth=9)).count("\n") == 4
+    assert f"\n    relates to [{d[:8]}] Delta" in replies.tree(edges.graph(workspace(memories), a, depth=2))
+    assert edges.unlink(workspace(memories), b, a) == [(a, "depends-on", b)]
+    assert len(edges.graph(workspace(memories)).edges) == 3
     for wrong in ((a, "likes", b), (a, "supports", a)):
         with pytest.raises(InputError):
-            api.link(memories, *wrong)
+            edges.link(workspace(memories), *wrong)
     with pytest.raises(InputError, match="no such edge"):
-        api.unlink(memories, a, b)
+        edges.unlink(workspace(memories), a, b)
 
 
 def test_a_text_stays_text_in_mermaid(memories, save):
     a, b = save('x"] --> evil["<img src=x> %% `y`', "Plain")
-    api.link(memories, a, "supports", b)
-    drawn = replies.mermaid(api.graph(memories))
+    edges.link(workspace(memories), a, "supports", b)
+    drawn = replies.mermaid(edges.graph(workspace(memories)))
     assert (drawn.count('"'), drawn.count("-->")) == (6, 1)
     assert not set("<%`") & set(drawn)
 
@@ -38,14 +40,14 @@ def test_a_batch_links_only_related_memories(memories, save):
     a, b, c = save(
         "Refunds are issued to the original card", "A refund reaches the card in five days", "Use tabs"
     )
-    assert api.link_related(memories, a, b, c) == [(b, "relates-to", a)]
+    assert edges.link_related(workspace(memories), [a, b, c]) == [(b, "relates-to", a)]
 
 
 def test_what_derives_from_a_stale_memory_is_flagged(project, memories, save):
     (source,) = save("TIMEOUT is 30 seconds", files=["config.py::TIMEOUT"])
     child, grandchild = save("Long exports must be streamed", "Never buffer a whole report")
-    api.link(memories, child, "derived-from", source)
-    api.link(memories, grandchild, "derived-from", child)
+    edges.link(workspace(memories), child, "derived-from", source)
+    edges.link(workspace(memories), grandchild, "derived-from", child)
     project.write({"config.py": "TIMEOUT = 600\n"})
     for memory in memories.show(child, grandchild):
         assert (memory.freshness, memory.reason) == ("touched", f"its source {source[:8]} is stale")
@@ -58,8 +60,8 @@ def test_the_timeline_is_the_same_from_either_end(memories, save):
     (first,) = save("We use MySQL", key="db", time="2023-01-05")
     (second,) = save("We use Postgres 14", key="db", time="2024-02-01")
     memories.edit(second, "We use Postgres 16")
-    found = api.timeline(memories, first)
-    assert found == api.timeline(memories, second)
+    found = timeline(workspace(memories), first)
+    assert found == timeline(workspace(memories), second)
     assert [step.action for step in found.steps] == ["remember", "remember", "replace", "edit"]
     assert replies.timeline(found).endswith(f"Now: [{second[:8]}] We use Postgres 16")
     assert [m.text for m in memories.recall("which database do we use", as_of="2023-06-01").memories] == [
@@ -69,14 +71,17 @@ def test_the_timeline_is_the_same_from_either_end(memories, save):
 
 def test_topics_page_and_labels_apply_to_all_or_none(memories, save):
     ids = save("Alpha", "Beta", "Gamma")
-    upkeep.label(memories, *ids[:2], kind="pitfall", tags=["Build", "old"])
-    upkeep.label(memories, ids[0], tags=[f"t{n}" for n in range(12)])
-    upkeep.label(memories, *ids, untag=["old"])
+    tags.label(workspace(memories), ids[:2], kind="pitfall", tags=["Build", "old"])
+    tags.label(workspace(memories), [ids[0]], tags=[f"t{n}" for n in range(12)])
+    tags.label(workspace(memories), ids, untag=["old"])
     with pytest.raises(InputError):
-        upkeep.label(memories, ids[2], "ffff", tags=["lost"])
-    first, second = upkeep.topics(memories), upkeep.topics(memories, page=2)
+        tags.label(workspace(memories), [ids[2], "ffff"], tags=["lost"])
+    first, second = (
+        tags.topics(workspace(memories), Filter()),
+        tags.topics(workspace(memories), Filter(), page=2),
+    )
     assert (first.pages, first.topics[0][:2], second.topics[-1][:2]) == (2, ("build", 2), (None, 1))
     assert [(m.text, m.kind) for m in first.topics[0].newest] == [("Beta", "pitfall"), ("Alpha", "pitfall")]
-    assert upkeep.topics(memories, author="nobody").topics == []
+    assert tags.topics(workspace(memories), Filter(author="nobody")).topics == []
     with pytest.raises(InputError, match="no page 3"):
-        upkeep.topics(memories, page=3)
+        tags.topics(workspace(memories), Filter(), page=3)

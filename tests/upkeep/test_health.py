@@ -6,13 +6,18 @@ import pytest
 
 from gitmem.errors import InputError
 from gitmem.features.archive import api
-from gitmem.features.sessions import api as sessions
-from gitmem.features.stats import api as health
-from gitmem.features.topics import api as upkeep
+from gitmem.features.backups import bundles
+from gitmem.features.sessions import journal
+from gitmem.features.stats import counts, evaluation
 from gitmem.memories import current
 from gitmem.sharing import union
 from gitmem.store.ref import REF
-from support import Project
+from support import Project, workspace
+
+
+def evaluate(memories, file=None):
+    ws = workspace(memories)
+    return evaluation.evaluate(ws, evaluation.read(ws, str(file)) if file else evaluation.logged(ws))
 
 
 def test_a_backup_restores_into_an_empty_repository(project, memories, save, tmp_path):
@@ -20,42 +25,42 @@ def test_a_backup_restores_into_an_empty_repository(project, memories, save, tmp
     memories.edit(team, "Alpha, reworded")
     memories.remember("Alpha's successor", replaces=team)
     entry = api.add(memories, "A finding", source="arXiv:2004.12832", evidence="full").memory.id
-    summary = sessions.summarise(memories, findings=["A finding"]).id
+    summary = journal.summarise(workspace(memories), findings=["A finding"]).id
     ids = [entry, summary, *(memory.id for memory in memories.list(all=True))]
     before = [memories.explain(id) for id in ids]
-    health.create_backup(memories, project.root / "backup")
+    bundles.create(workspace(memories), project.root / "backup")
     assert project.git("status", "--porcelain") == ""
 
     empty = Project.create(tmp_path / "empty")
     empty.git("config", "--global", "gitmem.userStore", str(tmp_path / "user.git"))
     restored = empty.open()
     assert restored.list(all=True) == []
-    assert len(health.restore_backup(restored, project.root / "backup")) == 3
+    assert len(bundles.restore(workspace(restored), project.root / "backup")) == 3
     assert [restored.explain(id) for id in ids] == before
     assert empty.git("log", REF) == project.git("log", REF)
 
 
 def test_a_restore_keeps_newer_work_and_purges(memories, save, tmp_path):
     edited, purged = save("Alpha", "Beta")
-    health.create_backup(memories, tmp_path / "backup")
+    bundles.create(workspace(memories), tmp_path / "backup")
     memories.edit(edited, "Alpha, reworded")
     with current(memories) as ws:
         union.purge(ws.scopes.writable("team"), [purged])
-    assert [bundle.events for bundle in health.restore_backup(memories, tmp_path / "backup")] == [0]
+    assert [bundle.events for bundle in bundles.restore(workspace(memories), tmp_path / "backup")] == [0]
     assert [memory.text for memory in memories.list(all=True)] == ["Alpha, reworded"]
 
 
 def test_a_bad_backup_changes_nothing(memories, save, tmp_path):
     save("Alpha")
     save("Beta", scope="private")
-    _, private = health.create_backup(memories, folder := tmp_path / "backup")
+    _, private = bundles.create(workspace(memories), folder := tmp_path / "backup")
     with pytest.raises(InputError, match="new or empty"):
-        health.create_backup(memories, folder)
+        bundles.create(workspace(memories), folder)
     private.path.write_bytes(private.path.read_bytes()[:-30])
     empty = Project.create(tmp_path / "empty").open()
     for place, message in ((folder, "private.bundle cannot be read"), (tmp_path, "no backup")):
         with pytest.raises(InputError, match=message):
-            health.restore_backup(empty, place)
+            bundles.restore(workspace(empty), place)
     assert empty.list() == []
 
 
@@ -70,10 +75,10 @@ def test_eval_scores_a_file_and_leaves_no_trace(memories, save, tmp_path):
     ]
     lines = (json.dumps({"Query": query, "answers": answers}) for query, answers in cases)
     (file := tmp_path / "questions.jsonl").write_bytes(("\ufeff" + "\r\n\r\n".join(lines)).encode())
-    found = health.evaluate(memories, str(file))
+    found = evaluate(memories, file)
     assert found[:7] == (2, 0.5, 0.5, 0.5, 1, 1.0, 1)
     assert found.misses == [("is the VPN needed", [tabs], [vpn])]
-    stats = upkeep.stats(memories)
+    stats = counts.stats(workspace(memories))
     assert (stats.active, stats.retired, stats.events, stats.queries, stats.used) == (2, 1, 4, 0, 0)
 
 
@@ -88,13 +93,13 @@ def test_eval_scores_a_file_and_leaves_no_trace(memories, save, tmp_path):
 def test_a_bad_question_is_named_by_its_line(memories, tmp_path, line, message):
     (file := tmp_path / "questions.jsonl").write_text(f"\n{line}\n")
     with pytest.raises(InputError, match=f"Line 2: .*{message}"):
-        health.evaluate(memories, str(file))
+        evaluate(memories, file)
 
 
 def test_logged_queries_are_scored_without_what_recall_learned_from_them(memories, save):
     save("Deploys need the VPN", "Deploys need two approvals")
     with pytest.raises(InputError, match="No logged query"):
-        health.evaluate(memories)
+        evaluate(memories)
     _, second = memories.recall("what do deploys need").memories
     memories.show(second.id)
-    assert health.evaluate(memories)[:4] == (1, 0, 1, 0.5)
+    assert evaluate(memories)[:4] == (1, 0, 1, 0.5)

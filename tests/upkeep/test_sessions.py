@@ -3,10 +3,11 @@
 import pytest
 
 from gitmem.errors import InputError, SecretError
-from gitmem.features.sessions import api
+from gitmem.features.sessions import journal
 from gitmem.features.sessions.journal import last_summary
 from gitmem.memories import current
 from gitmem.store.ref import REF
+from support import workspace
 
 
 def last(memories):
@@ -15,37 +16,39 @@ def last(memories):
 
 
 def test_a_session_is_private_and_stays_out_of_recall(project, memories):
-    started = api.start(memories, "Fix the flaky upload test")
-    api.save_prompt(memories, "Why does the upload test fail?")
-    summary = api.summarise(memories, findings=["The clock is mocked"], next_steps=["Unmock it"])
+    started = journal.start(workspace(memories), "Fix the flaky upload test")
+    journal.save_prompt(workspace(memories), "Why does the upload test fail?")
+    summary = journal.summarise(
+        workspace(memories), findings=["The clock is mocked"], next_steps=["Unmock it"]
+    )
     assert summary.details["goal"] == started.goal
-    ended = api.end(memories)
+    ended = journal.end(workspace(memories))
     assert (ended.id, len(ended.summaries), len(ended.prompts)) == (started.id, 1, 1)
     assert project.git("for-each-ref", REF) == ""
     assert memories.recall("flaky upload test").memories == memories.list() == []
     with pytest.raises(InputError, match="No session is open"):
-        api.end(memories)
+        journal.end(workspace(memories))
 
 
 def test_the_last_summary_belongs_to_its_branch(project, memories):
-    api.summarise(memories, findings=["Older"])
-    newest = api.summarise(memories, findings=["Newer"])
+    journal.summarise(workspace(memories), findings=["Older"])
+    newest = journal.summarise(workspace(memories), findings=["Newer"])
     project.git("checkout", "-q", "-b", "other")
     assert last(memories) is None
-    api.summarise(memories, findings=["Elsewhere"])
+    journal.summarise(workspace(memories), findings=["Elsewhere"])
     project.git("checkout", "-q", "main")
     assert last(memories).id == newest.id
 
 
 def test_agents_side_by_side_keep_their_own_sessions(project):
     one, two = project.open(session="one"), project.open(session="two")
-    api.start(one, "First goal")
-    api.start(two, "Second goal")
-    assert api.end(one).goal == "First goal"
+    journal.start(workspace(one), "First goal")
+    journal.start(workspace(two), "Second goal")
+    assert journal.end(workspace(one)).goal == "First goal"
 
 
 def test_nothing_private_rides_along(memories):
-    api.start(memories, "A private goal")
-    assert api.summarise(memories, findings=["Shared"], scope="team").details["goal"] is None
+    journal.start(workspace(memories), "A private goal")
+    assert journal.summarise(workspace(memories), findings=["Shared"], scope="team").details["goal"] is None
     with pytest.raises(SecretError):
-        api.save_prompt(memories, "Use ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0hL3oR6")
+        journal.save_prompt(workspace(memories), "Use ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0hL3oR6")

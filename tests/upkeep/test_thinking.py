@@ -4,19 +4,21 @@ import pytest
 
 from gitmem.errors import GitmemError, InputError
 from gitmem.features.archive import api
-from gitmem.features.conflicts.api import conflicts
-from gitmem.features.graph import api as graph
-from gitmem.features.thinking import api as thinking
+from gitmem.features.conflicts.disagreements import conflicts
+from gitmem.features.graph import edges
+from gitmem.features.thinking import asking, proposals, subjects
 from gitmem.features.thinking.distilling import distilled_on_save
+from gitmem.features.thinking.endpoint import configured
 from gitmem.sharing import purging
 from gitmem.store.ref import REF
+from support import workspace
 
 KEY = "not-a-real-key"
 RELATED = ("Refunds are issued to the original card", "A refund reaches the card in five days")
 
 
 def ask(memories, task, *ids):
-    (filed,) = thinking.ask_endpoint(memories, [thinking.question(memories, task, *ids)])
+    (filed,) = asking.ask_endpoint(workspace(memories), [subjects.question(workspace(memories), task, ids)])
     return filed
 
 
@@ -33,44 +35,44 @@ def test_a_proposal_is_no_memory_until_it_is_accepted(project, memories, save, e
         f"Bearer {KEY}",
         "tiny",
     )
-    assert thinking.inbox(memories) == [pattern, principle]
+    assert proposals.inbox(workspace(memories)) == [pattern, principle]
     assert project.git("rev-parse", REF) == tip
     assert principle.text not in [memory.text for memory in memories.recall(principle.text).memories]
 
-    thinking.reject(memories, pattern.id)
-    (saved,) = thinking.accept(memories, principle.short_id)
+    proposals.reject(workspace(memories), [pattern.id])
+    (saved,) = proposals.accept(workspace(memories), [principle.short_id])
     assert (saved.scope, saved.details) == ("team", {"model": "tiny", "level": "principle", "sources": [id]})
-    assert graph.graph(memories, id).edges == [(saved.id, "derived-from", id)]
-    assert ask(memories, "distill", id) == thinking.inbox(memories) == []
+    assert edges.graph(workspace(memories), id).edges == [(saved.id, "derived-from", id)]
+    assert ask(memories, "distill", id) == proposals.inbox(workspace(memories)) == []
 
 
 def test_what_derives_from_a_private_memory_is_private(memories, save):
     ids = save("Alpha") + save("Beta", scope="private")
-    (proposal,) = thinking.propose(memories, "collide", ids, {"insight": "Gamma"}, model="m")
-    assert thinking.accept(memories, proposal.id)[0].scope == "private"
+    (proposal,) = proposals.propose(workspace(memories), "collide", ids, {"insight": "Gamma"}, model="m")
+    assert proposals.accept(workspace(memories), [proposal.id])[0].scope == "private"
 
 
 def test_a_purge_names_what_a_model_drew_from_the_memory(project, memories, save):
     (id,) = save("The side door opens with the word marmalade")
     said = {"fact": "Marmalade opens a door", "pattern": "Doors take jams", "principle": "Guard the jam"}
-    waiting, rejected, accepted = thinking.propose(memories, "distill", [id], said, model="m")
-    thinking.reject(memories, rejected.id)
-    (saved,) = thinking.accept(memories, accepted.id)
+    waiting, rejected, accepted = proposals.propose(workspace(memories), "distill", [id], said, model="m")
+    proposals.reject(workspace(memories), [rejected.id])
+    (saved,) = proposals.accept(workspace(memories), [accepted.id])
     memories.recall("marmalade")
     named = purging.purge(memories, [id]).memories
     assert set(named) == {waiting.id, rejected.id, accepted.id, saved.id}
     purging.purge(memories, named)
-    assert thinking.inbox(memories) == []
+    assert proposals.inbox(workspace(memories)) == []
     files = (project.root / ".git/gitmem").rglob("*.sqlite*")
     assert not [file for file in files if b"marmalade" in file.read_bytes().lower()]
 
 
 def test_a_proposal_whose_source_changed_cannot_be_accepted(memories, save):
     ids = save("Alpha")
-    (proposal,) = thinking.propose(memories, "distill", ids, {"fact": "Gamma"}, model="m")
+    (proposal,) = proposals.propose(workspace(memories), "distill", ids, {"fact": "Gamma"}, model="m")
     memories.edit(ids[0], "Beta")
     with pytest.raises(InputError, match="has changed"):
-        thinking.accept(memories, proposal.id)
+        proposals.accept(workspace(memories), [proposal.id])
 
 
 @pytest.mark.parametrize(
@@ -80,19 +82,22 @@ def test_a_proposal_whose_source_changed_cannot_be_accepted(memories, save):
 def test_a_verdict_acts_once_accepted_also_in_the_archive(memories, verdict, state, listed):
     texts = ("The best batch size is 32", "The best batch size is 512")
     old, new = (api.add(memories, t, source="arXiv:2004.12832", evidence="full").memory.id for t in texts)
-    (proposal,) = thinking.propose(memories, "judge", [new, old], {"verdict": verdict}, model="m")
+    (proposal,) = proposals.propose(workspace(memories), "judge", [new, old], {"verdict": verdict}, model="m")
     assert memories.show(old)[0].state == "active"
-    assert thinking.accept(memories, proposal.id)[0].state == state
-    assert len(conflicts(memories, new).contradictions) == listed
+    assert proposals.accept(workspace(memories), [proposal.id])[0].state == state
+    assert len(conflicts(workspace(memories), new).contradictions) == listed
 
 
 def test_dream_takes_each_related_pair_once(memories, save):
     ids = save(*RELATED, "Use tabs", "Logs are kept for 7 days", "Logs are kept for 30 days")
     save("Refunds to an expired card bounce", scope="private")
-    (question,) = thinking.dreams(memories, 10)
+    (question,) = subjects.dreams(workspace(memories), 10)
     assert [memory.id for memory in question.sources] == ids[:2]
-    assert thinking.propose(memories, "collide", ids[:2], {"insight": "Nothing follows."}, model="m") == []
-    assert thinking.dreams(memories, 10) == []
+    assert (
+        proposals.propose(workspace(memories), "collide", ids[:2], {"insight": "Nothing follows."}, model="m")
+        == []
+    )
+    assert subjects.dreams(workspace(memories), 10) == []
 
 
 FAILURES = {
@@ -128,8 +133,8 @@ def test_a_failing_endpoint_costs_one_message_and_stores_nothing(
     endpoint.close()
     with pytest.raises(GitmemError, match="cannot be reached"):
         ask(memories, "collide", *ids)
-    assert thinking.inbox(memories) == []
-    assert len(thinking.dreams(memories)) == 1
+    assert proposals.inbox(workspace(memories)) == []
+    assert len(subjects.dreams(workspace(memories))) == 1
 
 
 def test_a_repository_cannot_choose_the_endpoint(project, memories, save, endpoint):
@@ -144,16 +149,16 @@ def test_a_repository_cannot_choose_the_endpoint(project, memories, save, endpoi
 def test_a_password_in_the_address_is_refused_unrepeated(project, memories, endpoint):
     project.git("config", "--global", "gitmem.endpoint", endpoint.url.replace("//", f"//me:{KEY}@"))
     with pytest.raises(InputError) as raised:
-        thinking.require_endpoint(memories)
+        configured(workspace(memories).repo)
     assert KEY not in raised.value.message
 
 
 def test_distilling_on_save_is_opt_in_and_never_costs_the_memory(project, memories, endpoint):
-    saved = memories.remember("Alpha")
-    assert distilled_on_save(memories, saved) == ""
+    saved = memories.remember("Alpha").memory
+    assert distilled_on_save(workspace(memories), saved) == ""
     project.git("config", "gitmem.distill", "true")
-    assert distilled_on_save(memories, memories.remember("Beta", scope="private")) == ""
-    assert "propose(" in distilled_on_save(memories, saved, agent=True, can_propose=True)
+    assert distilled_on_save(workspace(memories), memories.remember("Beta", scope="private").memory) == ""
+    assert "propose(" in distilled_on_save(workspace(memories), saved, agent=True, can_propose=True)
     endpoint.replies += [{"principle": "Gamma"}, FAILURES["500"]]
     assert "principle: Gamma" in project.mem("remember", "Delta").stderr
     assert "Not distilled" in project.mem("remember", "Epsilon").stderr

@@ -5,7 +5,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from gitmem.errors import InputError
-from gitmem_cli.options import Archive, Json, Kind, Reason, Scope, Tags, new_app, open_memories
+from gitmem.render.memory import COMMANDS
+from gitmem_cli.options import Archive, Json, Kind, Reason, Scope, Tags, new_app, open_workspace
 from gitmem_cli.terminal import report
 
 GROUP = "Keep the store sharp"
@@ -17,12 +18,11 @@ def conflicts(
     id: Annotated[str | None, Argument(metavar="ID", help="Only this memory's.")] = None, json: Json = False
 ) -> None:
     """List concurrent changes and likely contradictions."""
-    from gitmem.features.conflicts import api
-    from gitmem.render import upkeep as reply
+    from gitmem.features.conflicts import disagreements, replies
 
-    with open_memories() as memories:
-        found = api.conflicts(memories, id)
-    report(found, lambda: reply.conflicts(found, reply.COMMANDS), as_json=json)
+    with open_workspace() as ws:
+        found = disagreements.conflicts(ws, id)
+    report(found, lambda: replies.conflicts(found, COMMANDS), as_json=json)
 
 
 @app.command()
@@ -35,13 +35,12 @@ def resolve(
     reason: Reason = None,
     json: Json = False,
 ) -> None:
-    """Settle a conflict: keep one side, or both."""
-    from gitmem.features.conflicts import api
-    from gitmem.render import upkeep as reply
+    """Resolve a conflict: keep one side, or both."""
+    from gitmem.features.conflicts import disagreements, replies
 
-    with open_memories() as memories:
-        found = api.resolve(memories, keep, other, both=both, reason=reason)
-    report({"memories": found}, reply.resolved(found), as_json=json)
+    with open_workspace() as ws:
+        found = disagreements.resolve(ws, keep, other, both=both, reason=reason)
+    report({"memories": found}, replies.resolved(found), as_json=json)
 
 
 @app.command()
@@ -58,19 +57,18 @@ def consolidate(
     json: Json = False,
 ) -> None:
     """List groups of near-duplicates, or merge the memories named."""
-    from gitmem.features.topics import api as upkeep
-    from gitmem.render import upkeep as reply
+    from gitmem.core.lookup import Filter
+    from gitmem.features.conflicts import duplicates, replies
 
     if (kind or tags or scope or threshold is not None) if ids else text is not None:
         raise InputError(
             "--text goes with the ids to merge; the filters and --threshold go without ids.",
             hint="List the groups first, then name one group's ids.",
         )
-    with open_memories() as memories:
+    with open_workspace() as ws:
         if ids:
-            merged = upkeep.merge(memories, *ids, text=text)
-            return report({"memories": merged}, reply.resolved(merged), as_json=json)
-        groups = upkeep.near_duplicates(
-            memories, kind=kind, tags=tags or (), scope=scope, threshold=threshold, archive=archive
-        )
-    return report({"groups": groups}, lambda: reply.groups(groups, reply.COMMANDS), as_json=json)
+            merged = duplicates.merge(ws, ids, text)
+            return report({"memories": merged}, replies.resolved(merged), as_json=json)
+        among = Filter(kind, tags or (), scope=scope, collection="archive" if archive else "memories")
+        groups = duplicates.groups(ws, among, threshold)
+    return report({"groups": groups}, lambda: replies.groups(groups, COMMANDS), as_json=json)

@@ -5,30 +5,30 @@ from typing import Annotated
 from typer import Argument, Option
 
 from gitmem.features.graph import replies
-from gitmem_cli.options import Id, Json, Reason, new_app, open_memories
+from gitmem_cli.options import Id, Json, Reason, new_app, open_workspace
 from gitmem_cli.terminal import report
 
 GROUP = "Keep the store sharp"
 app = new_app()
-edges = new_app("Show and change the edges between memories. (To tie a memory to code, use `confirm -f`.)")
-app.add_typer(edges, name="graph")
+graph = new_app("Show and change the edges between memories. (To tie a memory to code, use `confirm -f`.)")
+app.add_typer(graph, name="graph")
 
 _RELATIONS = "relates-to, depends-on, supports, contradicts or derived-from."
 Source = Annotated[str, Argument(metavar="FROM", help="A memory's id.")]
 Target = Annotated[str, Argument(metavar="TO", help="Another memory's id.")]
 
 
-@app.command()
-def timeline(id: Id, json: Json = False) -> None:
+@app.command("timeline")
+def timeline_(id: Id, json: Json = False) -> None:
     """Tell how a belief changed, along its chain of replacements."""
-    from gitmem.features.graph import api
+    from gitmem.features.graph.timeline import timeline
 
-    with open_memories() as memories:
-        found = api.timeline(memories, id)
+    with open_workspace() as ws:
+        found = timeline(ws, id)
     report(found, replies.timeline(found), as_json=json)
 
 
-@edges.command()
+@graph.command()
 def show(
     id: Annotated[
         str | None, Argument(metavar="ID", help="Where to start; by default, show every edge.")
@@ -38,14 +38,14 @@ def show(
     json: Json = False,
 ) -> None:
     """Draw the memories around one, as a tree."""
-    from gitmem.features.graph import api
+    from gitmem.features.graph import edges
 
-    with open_memories() as memories:
-        found = api.graph(memories, id, depth=depth)
+    with open_workspace() as ws:
+        found = edges.graph(ws, id, depth=depth)
     report(found, lambda: (replies.mermaid if mermaid else replies.tree)(found), as_json=json)
 
 
-@edges.command()
+@graph.command()
 def link(
     source: Source,
     relation: Annotated[str, Argument(metavar="RELATION", help=_RELATIONS)],
@@ -54,14 +54,14 @@ def link(
     json: Json = False,
 ) -> None:
     """Add an edge from one memory to another."""
-    from gitmem.features.graph import api
+    from gitmem.features.graph import edges
 
-    with open_memories() as memories:
-        edge = api.link(memories, source, relation, target, reason=reason)
+    with open_workspace() as ws:
+        edge = edges.link(ws, source, relation, target, reason=reason)
     report({"edges": [edge]}, f"Added: {replies.edge(edge)}", as_json=json)
 
 
-@edges.command()
+@graph.command()
 def unlink(
     source: Source,
     target: Target,
@@ -71,8 +71,8 @@ def unlink(
     json: Json = False,
 ) -> None:
     """Remove the edges between two memories, whichever way they point."""
-    from gitmem.features.graph import api
+    from gitmem.features.graph import edges
 
-    with open_memories() as memories:
-        removed = api.unlink(memories, source, target, relation)
+    with open_workspace() as ws:
+        removed = edges.unlink(ws, source, target, relation)
     report({"edges": removed}, "\n".join(f"Removed: {replies.edge(edge)}" for edge in removed), as_json=json)

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument
 
 from gitmem.text import counted
-from gitmem_cli.options import Json, Scope, new_app, open_memories
+from gitmem_cli.options import Json, Scope, new_app, open_workspace
 from gitmem_cli.terminal import report
 
 GROUP = "Keep the store sharp"
@@ -18,12 +18,11 @@ app.add_typer(backup, name="backup")
 @app.command()
 def stats(json: Json = False) -> None:
     """Count the memories, their freshness, their use and their size."""
-    from gitmem.features.topics import api as upkeep
-    from gitmem.render import upkeep as upkeep_reply
+    from gitmem.features.stats import counts, replies
 
-    with open_memories() as memories:
-        found = upkeep.stats(memories)
-    report(found, upkeep_reply.stats(found), as_json=json)
+    with open_workspace() as ws:
+        found = counts.stats(ws)
+    report(found, replies.stats(found), as_json=json)
 
 
 @app.command("eval")
@@ -38,11 +37,11 @@ def eval_(
     json: Json = False,
 ) -> None:
     """Measure how well recall answers questions on this store."""
-    from gitmem.features.stats import api
+    from gitmem.features.stats import evaluation, replies
 
-    with open_memories() as memories:
-        found = api.evaluate(memories, file)
-    report(found, api.described(found), as_json=json)
+    with open_workspace() as ws:
+        found = evaluation.evaluate(ws, evaluation.logged(ws) if file is None else evaluation.read(ws, file))
+    report(found, replies.evaluation(found), as_json=json)
 
 
 @backup.command()
@@ -52,12 +51,12 @@ def create(
     json: Json = False,
 ) -> None:
     """Write one bundle for each scope, with its whole history."""
-    from gitmem.features.stats import api
+    from gitmem.features.backups import bundles
 
-    with open_memories() as memories:
-        bundles = api.create_backup(memories, folder, scope=scope)
-    rows = (f"Wrote {bundle.path} ({counted(bundle.events, 'event')})" for bundle in bundles)
-    report({"bundles": bundles}, "\n".join(rows), as_json=json)
+    with open_workspace() as ws:
+        done = bundles.create(ws, folder, scope=scope)
+    rows = (f"Wrote {bundle.path} ({counted(bundle.events, 'event')})" for bundle in done)
+    report({"bundles": done}, "\n".join(rows), as_json=json)
 
 
 @backup.command()
@@ -67,9 +66,9 @@ def restore(
     json: Json = False,
 ) -> None:
     """Merge a backup into the stores. Newer work stays."""
-    from gitmem.features.stats import api
+    from gitmem.features.backups import bundles
 
-    with open_memories() as memories:
-        bundles = api.restore_backup(memories, folder, scope=scope)
-    rows = (f"Restored {bundle.scope}: {counted(bundle.events, 'new event')}" for bundle in bundles)
-    report({"bundles": bundles}, "\n".join(rows), as_json=json)
+    with open_workspace() as ws:
+        done = bundles.restore(ws, folder, scope=scope)
+    rows = (f"Restored {bundle.scope}: {counted(bundle.events, 'new event')}" for bundle in done)
+    report({"bundles": done}, "\n".join(rows), as_json=json)

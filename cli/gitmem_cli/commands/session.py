@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from gitmem_cli.options import Json, Limit, Scope, new_app, open_memories
+from gitmem_cli.options import Json, Limit, Scope, new_app, open_workspace
 from gitmem_cli.terminal import report
 
 GROUP = "Keep the store sharp"
@@ -20,10 +20,10 @@ def start(
     json: Json = False,
 ) -> None:
     """Start a session on this branch."""
-    from gitmem.features.sessions import api
+    from gitmem.features.sessions import journal
 
-    with open_memories() as memories:
-        started = api.start(memories, goal, scope=scope)
+    with open_workspace() as ws:
+        started = journal.start(ws, goal, scope=scope)
     report(started, f"Started [{started.short_id}]", as_json=json)
 
 
@@ -40,11 +40,11 @@ def summary(
     json: Json = False,
 ) -> None:
     """Save where the work stands, for the next briefing on this branch."""
-    from gitmem.features.sessions import api
+    from gitmem.features.sessions import journal
 
-    with open_memories() as memories:
-        saved = api.summarise(
-            memories, goal=goal, findings=findings or (), next_steps=next_steps or (), scope=scope
+    with open_workspace() as ws:
+        saved = journal.summarise(
+            ws, goal=goal, findings=findings or (), next_steps=next_steps or (), scope=scope
         )
     report(saved, f"Saved [{saved.short_id}] in the {saved.scope} scope", as_json=json)
 
@@ -56,10 +56,10 @@ def prompt(
     json: Json = False,
 ) -> None:
     """Save a prompt that is worth keeping."""
-    from gitmem.features.sessions import api
+    from gitmem.features.sessions import journal
 
-    with open_memories() as memories:
-        saved = api.save_prompt(memories, text, scope=scope)
+    with open_workspace() as ws:
+        saved = journal.save_prompt(ws, text, scope=scope)
     report(saved, f"Saved [{saved.short_id}] in the {saved.scope} scope", as_json=json)
 
 
@@ -69,18 +69,18 @@ def end(
     json: Json = False,
 ) -> None:
     """End a session."""
-    from gitmem.features.sessions import api
+    from gitmem.features.sessions import journal
 
-    with open_memories() as memories:
-        ended = api.end(memories, id)
+    with open_workspace() as ws:
+        ended = journal.end(ws, id)
     report(ended, f"Ended [{ended.short_id}]", as_json=json)
 
 
 @session.command("list")
 def list_(limit: Limit = 10, json: Json = False) -> None:
     """List the newest sessions, each with its last summary and its prompts."""
-    from gitmem.features.sessions import api
+    from gitmem.features.sessions import journal, replies
 
-    with open_memories() as memories:
-        found = api.listed(memories, limit)
-    report(found, api.described(found), as_json=json)
+    with open_workspace() as ws:
+        found = journal.sessions(ws, limit)
+    report(found, replies.sessions(found), as_json=json)

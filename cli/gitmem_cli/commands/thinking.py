@@ -5,8 +5,9 @@ from typing import Annotated
 from typer import Argument, Context, Option
 
 from gitmem.errors import GitmemError
+from gitmem.render.memory import COMMANDS
 from gitmem.text import counted
-from gitmem_cli.options import Id, Json, Scope, new_app, open_memories
+from gitmem_cli.options import Id, Json, Scope, new_app, open_workspace
 from gitmem_cli.terminal import report
 
 GROUP = "Keep the store sharp"
@@ -44,41 +45,39 @@ def dream(
     json: Json = False,
 ) -> None:
     """Ask a model what follows from related pairs that it has not seen."""
-    from gitmem.features.thinking import api, replies
-    from gitmem.render.upkeep import COMMANDS
+    from gitmem.features.thinking import asking, endpoint, replies, subjects
 
-    with open_memories() as memories:
-        api.require_endpoint(memories)
+    with open_workspace() as ws:
+        endpoint.configured(ws.repo)  # Without one, fail before looking for pairs.
         answers = []
         try:
-            for proposals in api.ask_endpoint(memories, api.dreams(memories, most, scope=scope)):
-                answers.append(proposals)
+            for answer in asking.ask_endpoint(ws, subjects.dreams(ws, most, scope=scope)):
+                answers.append(answer)
         except GitmemError as error:
             if any(answers):
                 error.hint += " What it proposed before that is in `git mem inbox`."
             raise
-    filed = [proposal for proposals in answers for proposal in proposals]
+    filed = [proposal for answer in answers for proposal in answer]
     empty = f"Nothing new follows from {counted(len(answers), 'pair')}." if answers else replies.NO_PAIRS
     report(
         {"pairs": len(answers), "proposals": filed},
-        replies.proposals(filed, COMMANDS, empty),
+        replies.proposals(filed, replies.DECIDE[COMMANDS], empty),
         as_json=json,
     )
 
 
 @inbox.callback()
 def list_(context: Context, json: Json = False) -> None:
-    from gitmem.features.thinking import api, replies
-    from gitmem.render.upkeep import COMMANDS
+    from gitmem.features.thinking import proposals, replies
 
     if context.invoked_subcommand:
         context.default_map = {context.invoked_subcommand: {"json": json}}
     else:
-        with open_memories() as memories:
-            found = api.inbox(memories)
+        with open_workspace() as ws:
+            found = proposals.inbox(ws)
         report(
             {"proposals": found},
-            replies.proposals(found, COMMANDS, "No proposals wait."),
+            replies.proposals(found, replies.DECIDE[COMMANDS], "No proposals wait."),
             as_json=json,
         )
 
@@ -86,28 +85,26 @@ def list_(context: Context, json: Json = False) -> None:
 @inbox.command()
 def accept(ids: Proposals, json: Json = False) -> None:
     """Save proposals as memories, or act on their verdicts."""
-    from gitmem.features.thinking import api, replies
-    from gitmem.render.upkeep import COMMANDS
+    from gitmem.features.thinking import proposals, replies
 
-    with open_memories() as memories:
-        found = api.accept(memories, *ids)
-        report({"memories": found}, replies.accepted(memories, found, COMMANDS), as_json=json)
+    with open_workspace() as ws:
+        found = proposals.accept(ws, ids)
+        report({"memories": found}, replies.accepted(ws, found, COMMANDS), as_json=json)
 
 
 @inbox.command()
 def reject(ids: Proposals, json: Json = False) -> None:
     """Drop proposals; the same text is not proposed again."""
-    from gitmem.features.thinking import api
+    from gitmem.features.thinking import proposals
 
-    with open_memories() as memories:
-        found = api.reject(memories, *ids)
+    with open_workspace() as ws:
+        found = proposals.reject(ws, ids)
     report({"proposals": found}, "\n".join(f"Rejected [{p.short_id}]" for p in found), as_json=json)
 
 
 def _ask(task: str, *ids: str, json: bool) -> None:
-    from gitmem.features.thinking import api, replies
-    from gitmem.render.upkeep import COMMANDS
+    from gitmem.features.thinking import asking, replies, subjects
 
-    with open_memories() as memories:
-        (filed,) = api.ask_endpoint(memories, [api.question(memories, task, *ids)])
-    report({"proposals": filed}, replies.proposals(filed, COMMANDS), as_json=json)
+    with open_workspace() as ws:
+        (filed,) = asking.ask_endpoint(ws, [subjects.question(ws, task, ids)])
+    report({"proposals": filed}, replies.proposals(filed, replies.DECIDE[COMMANDS]), as_json=json)

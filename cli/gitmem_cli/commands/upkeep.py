@@ -4,8 +4,8 @@ from typing import Annotated
 
 from typer import Option
 
-from gitmem.render.memory import line
-from gitmem_cli.options import Agent, Archive, Author, Ids, Json, Kind, Scope, Tags, new_app, open_memories
+from gitmem.render.memory import COMMANDS, line
+from gitmem_cli.options import Agent, Archive, Author, Ids, Json, Kind, Scope, Tags, new_app, open_workspace
 from gitmem_cli.terminal import report
 
 GROUP = "Keep the store sharp"
@@ -23,18 +23,19 @@ def topics(
     json: Json = False,
 ) -> None:
     """Browse the tags, each with its newest memories."""
-    from gitmem.features.topics import api
-    from gitmem.render import upkeep as reply
+    from gitmem.core.lookup import Filter
+    from gitmem.features.topics import replies, tags
 
-    with open_memories() as memories:
-        found = api.topics(
-            memories, page=page, kind=kind, scope=scope, author=author, agent=agent, archive=archive
+    collection = "archive" if archive else "memories"
+    with open_workspace() as ws:
+        found = tags.topics(
+            ws, Filter(kind, scope=scope, author=author, tool=agent, collection=collection), page
         )
-    report(found, reply.topics(found, reply.COMMANDS), as_json=json)
+    report(found, replies.topics(found, COMMANDS), as_json=json)
 
 
-@app.command()
-def label(
+@app.command("label")
+def label_(
     ids: Ids,
     kind: Kind = None,
     tags: Tags = None,
@@ -42,32 +43,31 @@ def label(
     json: Json = False,
 ) -> None:
     """Set the kind, and add or remove tags, on many memories at once."""
-    from gitmem.features.topics import api
-    from gitmem.render import upkeep as reply
+    from gitmem.features.topics import replies
+    from gitmem.features.topics.tags import label
 
-    with open_memories() as memories:
-        found = api.label(memories, *ids, kind=kind, tags=tags or (), untag=untag or ())
-    report({"memories": found}, reply.labelled(found), as_json=json)
+    with open_workspace() as ws:
+        found = label(ws, ids, kind=kind, tags=tags or (), untag=untag or ())
+    report({"memories": found}, replies.labelled(found), as_json=json)
 
 
 @app.command()
 def reinforce(ids: Ids, json: Json = False) -> None:
     """Mark memories as useful, so that they fade more slowly in this clone."""
-    from gitmem.features.topics import api
+    from gitmem.features.pruning import prune
 
-    with open_memories() as memories:
-        found = api.reinforce(memories, *ids)
+    with open_workspace() as ws:
+        found = prune.reinforce(ws, ids)
     report({"memories": found}, "\n".join(f"Reinforced {line(memory)}" for memory in found), as_json=json)
 
 
-@app.command()
-def prune(
+@app.command("prune")
+def prune_(
     apply: Annotated[bool, Option("--apply", help="Do it. `restore` undoes it.")] = False, json: Json = False
 ) -> None:
     """Propose long-stale and unused memories, and dead edges, to drop."""
-    from gitmem.features.topics import api
-    from gitmem.render import upkeep as reply
+    from gitmem.features.pruning import prune, replies
 
-    with open_memories() as memories:
-        found = api.prune(memories, apply=apply)
-    report(found, lambda: reply.pruning(found, reply.COMMANDS), as_json=json)
+    with open_workspace() as ws:
+        found = prune.prune(ws, apply=apply)
+    report(found, lambda: replies.pruning(found, COMMANDS), as_json=json)

@@ -23,7 +23,8 @@ class Bundle(NamedTuple):
     events: int  # that it holds or, after a restore, that were new
 
 
-def create(ws: Workspace, folder: Path, scope: str | None) -> list[Bundle]:
+def create(ws: Workspace, folder: Path, scope: str | None = None) -> list[Bundle]:
+    folder = folder.resolve()
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(
             f"{folder} is not a new or empty folder.", hint="A backup never overwrites: name another."
@@ -46,7 +47,8 @@ def create(ws: Workspace, folder: Path, scope: str | None) -> list[Bundle]:
     return [Bundle(name, folder / f"{name}.bundle", _events(ws, name)) for name in stores]
 
 
-def restore(ws: Workspace, folder: Path, scope: str | None) -> list[Bundle]:
+def restore(ws: Workspace, folder: Path, scope: str | None = None) -> list[Bundle]:
+    folder = folder.resolve()
     paths = {name: path for name in _chosen(scope) if (path := folder / f"{name}.bundle").is_file()}
     if not paths:
         raise InputError(

@@ -1,4 +1,4 @@
-"""Changes that two people made to one memory without seeing each other's, and how to settle them."""
+"""Changes that two people made to one memory without seeing each other's, and how to resolve them."""
 
 from typing import Any, NamedTuple
 
@@ -40,7 +40,7 @@ def sides(view: View) -> list[Conflict]:
     return [as_conflict(shown), *view.memory.conflicts]
 
 
-def settle(ws: Workspace, keep: str, *, both: bool, reason: str | None) -> list[Memory]:
+def keep_side(ws: Workspace, keep: str, *, both: bool, reason: str | None) -> list[Memory]:
     """Keep the side with the id `keep`; a memory's own id names the side that it shows."""
     view, kept = _side(ws, keep)
     with writing(ws, view.scope) as writer:
@@ -54,7 +54,7 @@ def settle(ws: Workspace, keep: str, *, both: bool, reason: str | None) -> list[
         if both and kept.text is None:
             kept = next((side for side in others if side.text), kept)
             others = [side for side in sides(view) if side.id != kept.id]
-        reason = reason or "settles a conflict"
+        reason = reason or "resolves a conflict"
         (_keep_text if kept.text else _keep_retirement)(writer, view, kept, others, reason)
         before = qualifier(view.scope, view.record.collection)
         ids = [view.memory.id]

@@ -1,4 +1,4 @@
-"""Pairs of memories that probably cannot both be true, and how to settle them."""
+"""Pairs of memories that probably cannot both be true, and how to resolve them."""
 
 from typing import NamedTuple
 
@@ -22,10 +22,14 @@ class Contradiction(NamedTuple):
     reason: str
     similarity: float | None  # None when someone declared it
 
+    @property
+    def ids(self) -> frozenset[str]:
+        return frozenset((self.older.id, self.newer.id))
+
 
 def declared(ws: Workspace, about: View | None) -> list[Contradiction]:
     """Those that a `contradicts` edge names."""
-    graph = edges.around(ws, about, 1) if about else edges.whole(ws)
+    graph = edges.graph(ws, about.memory.id if about else None)
     held = {m.id: m for m in graph.memories if m.state == "active" and not m.withheld}
     pairs = {
         tuple(sorted((source, target), key=lambda id: held[id].created))
@@ -49,12 +53,12 @@ def likely(ws: Workspace, about: View | None) -> list[Contradiction]:
         Contradiction(a.memory, b.memory, reason, similarity)
         for a, b, similarity in holding(ws, close)
         if (similarity >= _CLOSE or _cited(a) & _cited(b))
-        and not (a.memory.kind in QUIET_KINDS or b.memory.kind in QUIET_KINDS or is_settled(a, b))
+        and not (a.memory.kind in QUIET_KINDS or b.memory.kind in QUIET_KINDS or declared_compatible(a, b))
         and (reason := clash(a.memory.text, b.memory.text))
     ]
 
 
-def is_settled(a: View, b: View) -> bool:
+def declared_compatible(a: View, b: View) -> bool:
     return any(
         event.data["value"].get("with") == other.record.id
         for view, other in ((a, b), (b, a))
@@ -64,12 +68,12 @@ def is_settled(a: View, b: View) -> bool:
 
 def keep_both(ws: Workspace, a: View, b: View, reason: str | None) -> None:
     _require_two(a, b)
-    if not is_settled(a, b):
+    if not declared_compatible(a, b):
         holder, named = (a, b) if edges.may_name(a, b) else (b, a)
         with writing(ws, holder.scope) as writer:
             data = {"name": "compatible", "value": {"with": named.record.id}, "reason": reason}
             writer.add("annotate", holder.record, data)
-    edges.unlink(ws, find(ws, a.memory.id), find(ws, b.memory.id), "contradicts")
+    edges.remove(ws, find(ws, a.memory.id), find(ws, b.memory.id), "contradicts")
 
 
 def keep_one(ws: Workspace, kept: View, other: View, reason: str | None) -> None:

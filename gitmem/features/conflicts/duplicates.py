@@ -11,7 +11,7 @@ from gitmem.core.views import View
 from gitmem.core.workspace import Workspace
 from gitmem.core.writing import writing
 from gitmem.errors import InputError
-from gitmem.features.conflicts.contradictions import is_settled
+from gitmem.features.conflicts.contradictions import declared_compatible
 from gitmem.features.graph import edges
 
 THRESHOLD = 0.85
@@ -22,17 +22,19 @@ class Group(NamedTuple):
     similarity: float  # of the member furthest from the first
 
 
-def groups(ws: Workspace, filter: Filter, threshold: float = THRESHOLD) -> list[Group]:
+def groups(ws: Workspace, filter: Filter, threshold: float | None = None) -> list[Group]:
     """Every member is close to its group's first, so a chain of small steps never joins two facts."""
     from gitmem.core.close_pairs import close_numbers, holding
     from gitmem.features.conflicts.claims import alike
 
+    if threshold is None:
+        threshold = THRESHOLD
     if not 0 < threshold <= 1:
         raise InputError(f"The threshold {threshold} is not a similarity.", hint="Use one above 0, up to 1.")
     twins: dict[int, list[tuple[View, float]]] = {}
     members: dict[int, View] = {}
     for a, b, similarity in holding(ws, close_numbers(ws, select(ws, filter), min(threshold, 0.999))):
-        if a.scope == b.scope and not is_settled(a, b) and alike(a.memory.text, b.memory.text):
+        if a.scope == b.scope and not declared_compatible(a, b) and alike(a.memory.text, b.memory.text):
             for view, other in ((a, b), (b, a)):
                 members[view.number] = view
                 twins.setdefault(view.number, []).append((other, similarity))

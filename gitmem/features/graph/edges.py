@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from gitmem.cache import queries
+from gitmem.core.lookup import find
 from gitmem.core.memory import Memory
 from gitmem.core.scopes import GUEST
 from gitmem.core.views import View, views
@@ -27,7 +28,7 @@ class Graph(NamedTuple):
     edges: list[Edge]
 
 
-def clean_relation(written: str) -> str:
+def _clean_relation(written: str) -> str:
     relation = "-".join(written.lower().replace("_", " ").split())
     if relation not in RELATIONS:
         raise InputError(
@@ -49,7 +50,23 @@ def narrowest_scope(sources: Iterable[View]) -> str:
     return scopes.pop() if scopes in ({"team"}, {"user"}) else "private"
 
 
-def link(ws: Workspace, wanted: Sequence[tuple[View, str, View]], reason: str | None = None) -> list[Edge]:
+def graph(ws: Workspace, id: str | None = None, *, depth: int = 1) -> Graph:
+    """What lies within `depth` edges of a memory; without one, every edge."""
+    return _whole(ws) if id is None else _around(ws, find(ws, id), depth)
+
+
+def link(ws: Workspace, source: str, relation: str, target: str, *, reason: str | None = None) -> Edge:
+    return add(ws, [(find(ws, source), _clean_relation(relation), find(ws, target))], reason)[0]
+
+
+def unlink(ws: Workspace, a: str, b: str, relation: str | None = None) -> list[Edge]:
+    removed = remove(ws, find(ws, a), find(ws, b), relation and _clean_relation(relation))
+    if not removed:
+        raise InputError(f"There is no such edge between {a} and {b}", hint=f"See `git mem graph show {a}`.")
+    return removed
+
+
+def add(ws: Workspace, wanted: Sequence[tuple[View, str, View]], reason: str | None = None) -> list[Edge]:
     """Add these edges, in one commit for each store. One that exists is left alone."""
     placed = [_placed(*edge) for edge in wanted]
     for scope in {source.scope for source, _, _ in placed}:
@@ -61,7 +78,7 @@ def link(ws: Workspace, wanted: Sequence[tuple[View, str, View]], reason: str | 
     return [Edge(source.memory.id, relation, target.memory.id) for source, relation, target in placed]
 
 
-def unlink(ws: Workspace, a: View, b: View, relation: str | None = None) -> list[Edge]:
+def remove(ws: Workspace, a: View, b: View, relation: str | None = None) -> list[Edge]:
     """Remove the edges between two memories, whichever way they point."""
     removed = []
     for source, target in ((a, b), (b, a)):
@@ -73,12 +90,13 @@ def unlink(ws: Workspace, a: View, b: View, relation: str | None = None) -> list
     return removed
 
 
-def link_related(ws: Workspace, batch: Sequence[View]) -> list[Edge]:
+def link_related(ws: Workspace, ids: Iterable[str]) -> list[Edge]:
     """Tie each of these memories to those among them that are closest in meaning."""
     from gitmem.core.close_pairs import close_numbers, holding
 
+    batch = by_id(ws, {id.rpartition("#")[2] for id in ids}).values()
     pairs = holding(ws, close_numbers(ws, [view.number for view in batch], _LINKED_ABOVE))
-    return link(ws, [(pair.newer, "relates-to", pair.older) for pair in pairs])
+    return add(ws, [(pair.newer, "relates-to", pair.older) for pair in pairs])
 
 
 def with_edges(ws: Workspace) -> list[View]:
@@ -99,8 +117,8 @@ def pointing_at(ws: Workspace, ids: Collection[str]) -> list[View]:
     return views(ws, queries.select(ws.cache, collection=None, retired=True, terms=[("edge", ids)]))
 
 
-def around(ws: Workspace, start: View, depth: int) -> Graph:
-    """What lies within `depth` edges, whichever way they point."""
+def _around(ws: Workspace, start: View, depth: int) -> Graph:
+    """Edges are followed whichever way they point."""
     if depth < 0:
         raise InputError(f"The depth {depth} is negative.", hint="1 gives a memory's neighbours.")
     reached = frontier = {start.record.id: start}
@@ -112,7 +130,7 @@ def around(ws: Workspace, start: View, depth: int) -> Graph:
     return _graph(reached)
 
 
-def whole(ws: Workspace) -> Graph:
+def _whole(ws: Workspace) -> Graph:
     sources = {view.record.id: view for view in with_edges(ws)}
     targets = {id for view in sources.values() for _, id in view.record.edges}
     return _graph(sources | by_id(ws, targets - sources.keys()))

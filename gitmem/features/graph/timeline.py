@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 from gitmem.cache import queries
 from gitmem.core.current_text import action_of
+from gitmem.core.lookup import find
 from gitmem.core.memory import Memory
-from gitmem.core.views import View, views
+from gitmem.core.views import views
 from gitmem.core.workspace import Workspace
 from gitmem.features.graph.edges import by_id
 
@@ -25,7 +26,8 @@ class Timeline(NamedTuple):
     steps: list[Step]
 
 
-def timeline(ws: Workspace, start: View) -> Timeline:
+def timeline(ws: Workspace, id: str) -> Timeline:
+    start = find(ws, id)
     chain = frontier = {start.record.id: start}
     while frontier:
         terms = [("successor", list(frontier))]

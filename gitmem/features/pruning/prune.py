@@ -1,5 +1,6 @@
 """Proposes what the store would be better without. All of it can be undone."""
 
+from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
@@ -7,7 +8,7 @@ from gitmem import dates
 from gitmem.cache import queries
 from gitmem.cache.tables import is_retired_everywhere
 from gitmem.core import changes, usage
-from gitmem.core.lookup import Filter, listed
+from gitmem.core.lookup import Filter, find, listed
 from gitmem.core.memory import Memory
 from gitmem.core.views import View, views
 from gitmem.core.workspace import Workspace
@@ -28,7 +29,14 @@ class Pruning(NamedTuple):
     applied: bool
 
 
-def prune(ws: Workspace, *, apply: bool) -> Pruning:
+def reinforce(ws: Workspace, ids: Sequence[str]) -> list[Memory]:
+    """Renew these memories' strength in this clone, and halve the rate at which it fades."""
+    found = [find(ws, id).memory for id in ids]
+    usage.record_use(ws, [memory.id for memory in found], reinforce=True)
+    return found
+
+
+def prune(ws: Workspace, *, apply: bool = False) -> Pruning:
     found = [view for view in listed(ws, Filter()) if not view.memory.pinned]
     holding = [view.memory for view in found if not view.memory.withheld]
     needed = {

@@ -30,11 +30,18 @@ class Session(NamedTuple):
     prompts: list[Memory]
 
 
-def start(ws: Workspace, goal: str, scope: str | None) -> Session:
-    return _sessions(ws, [_save(ws, "sessions", clean_text(goal), None, scope or "private")])[0]
+class Sessions(NamedTuple):
+    sessions: list[Session]  # newest first
+    summaries: list[Memory]  # saved outside any session
+    prompts: list[Memory]
 
 
-def end(ws: Workspace, id: str | None) -> Session:
+def start(ws: Workspace, goal: str, scope: str | None = None) -> Session:
+    return _sessions(ws, [_save(ws, "sessions", clean_text(goal), None, scope)])[0]
+
+
+def end(ws: Workspace, id: str | None = None) -> Session:
+    """By default, the caller's open session."""
     view = _named(ws, id) if id else _open_session(ws)
     if view is None:
         raise InputError("No session is open on this branch.", hint="`git mem session list` shows them all.")
@@ -45,53 +52,65 @@ def end(ws: Workspace, id: str | None) -> Session:
 
 
 def summarise(
-    ws: Workspace, goal: str | None, findings: Sequence[str], next_steps: Sequence[str], scope: str | None
+    ws: Workspace,
+    goal: str | None = None,
+    findings: Sequence[str] = (),
+    next_steps: Sequence[str] = (),
+    scope: str | None = None,
 ) -> Memory:
     """Needs no open session; within one, its goal is the default."""
-    session = _open_session(ws)
-    # A private session's goal must not ride along in a summary that is shared.
-    if session and scope not in (None, "private", session.scope):
-        session = None
-    goal = goal or (session.memory.text if session else None)
-    lists = {"Findings": [*map(clean_text, findings)], "Next steps": [*map(clean_text, next_steps)]}
-    if not any(lists.values()):
+    findings, next_steps = [*map(clean_text, findings)], [*map(clean_text, next_steps)]
+    if not (findings or next_steps):
         raise InputError("The summary is empty.", hint="Give at least one finding or next step.")
+    session = _session_to_name(ws, scope)
+    goal = goal or (session.text if session else None)
     rows = [f"Goal: {one_line(goal)}"] if goal else []
-    for heading, items in lists.items():
-        rows += [f"{heading}:", *(f"- {one_line(item)}" for item in items)] if items else []
-    details = {"goal": goal, "findings": lists["Findings"], "next_steps": lists["Next steps"]}
-    details["session"] = session.memory.id if session else None
-    return _save(ws, "summaries", clean_text("\n".join(rows)), details, scope or "private").memory
+    rows += _bullets("Findings", findings) + _bullets("Next steps", next_steps)
+    details = {
+        "goal": goal,
+        "findings": findings,
+        "next_steps": next_steps,
+        "session": session and session.id,
+    }
+    return _save(ws, "summaries", clean_text("\n".join(rows)), details, scope).memory
 
 
-def save_prompt(ws: Workspace, text: str, scope: str | None) -> Memory:
-    session = _open_session(ws)
-    within = session and scope in (None, "private", session.scope)
-    details = {"session": session.memory.id} if session and within else None
-    return _save(ws, "prompts", clean_text(text), details, scope or "private").memory
+def save_prompt(ws: Workspace, text: str, scope: str | None = None) -> Memory:
+    session = _session_to_name(ws, scope)
+    details = {"session": session.id} if session else None
+    return _save(ws, "prompts", clean_text(text), details, scope).memory
 
 
-def sessions(ws: Workspace, limit: int | None) -> list[Session]:
-    return _sessions(ws, listed(ws, Filter(collection="sessions"), limit=limit))
+def sessions(ws: Workspace, limit: int | None = None) -> Sessions:
+    def outside_sessions(collection: str) -> list[Memory]:
+        return [memory for memory in _all(ws, collection) if not memory.details.get("session")][:limit]
 
-
-def outside_sessions(ws: Workspace, collection: str, limit: int | None) -> list[Memory]:
-    found = [view.memory for view in listed(ws, Filter(collection=collection))]
-    return [memory for memory in found if not memory.details.get("session")][:limit]
+    newest = _sessions(ws, listed(ws, Filter(collection="sessions"), limit=limit))
+    return Sessions(newest, outside_sessions("summaries"), outside_sessions("prompts"))
 
 
 def last_summary(ws: Workspace) -> Memory | None:
     """The newest that was written in this clone, on this branch. A teammate's is never delivered unasked."""
-    return view.memory if (view := _newest_here(ws, "summaries")) else None
-
-
-def _newest_here(ws: Workspace, collection: str) -> View | None:
-    numbers = queries.select(ws.cache, collection=collection, scopes=SCOPES)
+    numbers = queries.select(ws.cache, collection="summaries", scopes=SCOPES)
     for first in range(0, len(numbers), _LOADED_AT_ONCE):
         for view in active(ws, numbers[first : first + _LOADED_AT_ONCE]):
             if _is_from_here(ws, view):
-                return view
+                return view.memory
     return None
+
+
+def _bullets(heading: str, items: Sequence[str]) -> list[str]:
+    return [f"{heading}:", *(f"- {one_line(item)}" for item in items)] if items else []
+
+
+def _all(ws: Workspace, collection: str) -> list[Memory]:
+    return [view.memory for view in listed(ws, Filter(collection=collection))]
+
+
+def _session_to_name(ws: Workspace, scope: str | None) -> Memory | None:
+    """The open one, unless that would put a private session's goal into something shared."""
+    session = _open_session(ws)
+    return session.memory if session and scope in (None, "private", session.scope) else None
 
 
 def _is_from_here(ws: Workspace, view: View) -> bool:
@@ -115,16 +134,16 @@ def _named(ws: Workspace, id: str) -> View:
     return find(ws, "sessions#" + id.strip("[] ").removeprefix("sessions#"))
 
 
-def _save(ws: Workspace, collection: str, text: str, details: dict[str, Any] | None, scope: str) -> View:
-    with writing(ws, scope.strip().lower()) as writer:
+def _save(
+    ws: Workspace, collection: str, text: str, details: dict[str, Any] | None, scope: str | None
+) -> View:
+    with writing(ws, (scope or "private").strip().lower()) as writer:
         event = writer.create({"text": text, "details": details}, collection=collection)
     return find(ws, f"{collection}#{event.memory}")
 
 
 def _sessions(ws: Workspace, found: Sequence[View]) -> list[Session]:
-    summaries, prompts = (
-        [view.memory for view in listed(ws, Filter(collection=name))] for name in ("summaries", "prompts")
-    )
+    summaries, prompts = _all(ws, "summaries"), _all(ws, "prompts")
     return [
         Session(
             memory.id,

@@ -58,7 +58,7 @@ def stats(ws: Workspace) -> Stats:
         proposals=open_.proposals,
         used=len(uses),
         weak=sum(strength < WEAK for strength in strengths),
-        most_used=most_used(ws, 5),
+        most_used=most_used(ws),
         queries=len(queries),
         unanswered=sum(not query.shown for query in queries),
         events=events,
@@ -67,7 +67,8 @@ def stats(ws: Workspace) -> Stats:
     )
 
 
-def most_used(ws: Workspace, limit: int) -> list[Used]:
+def most_used(ws: Workspace, limit: int = 5) -> list[Used]:
+    """In this clone."""
     active = {memory.id: memory for memory in survey(ws) if memory.state == "active"}
     uses = usage.uses(ws, active)
     top = [active[id] for id in sorted(uses, key=lambda id: (-uses[id].times, -uses[id].last))[:limit]]

@@ -7,6 +7,7 @@ from gitmem import limits
 from gitmem.core import usage
 from gitmem.core.batch import numbered_lines
 from gitmem.core.indexing import with_index
+from gitmem.core.input_files import read_input
 from gitmem.core.lookup import Filter, find
 from gitmem.core.memory import Memory
 from gitmem.core.recall import recall
@@ -59,7 +60,9 @@ def logged(ws: Workspace) -> list[Case]:
     return cases
 
 
-def read(ws: Workspace, text: str) -> list[Case]:
+def read(ws: Workspace, file: str) -> list[Case]:
+    """The questions in a file; `-` is standard input."""
+    text = read_input(file)
     if text.lstrip().startswith("["):
         raise InputError(
             "The questions are one JSON array, not JSON Lines.", hint=f"`jq -c '.[]'` converts it. {_HINT}"

@@ -73,6 +73,7 @@ def propose(
 
 
 def inbox(ws: Workspace) -> list[Proposal]:
+    """Oldest first."""
     found = listed(ws, Filter(scope="private", collection=_COLLECTION))
     return [_proposal(ws, view) for view in reversed(found) if not mismatch(view.memory.details, _SHAPE)]
 
@@ -105,7 +106,7 @@ def _carry_out(ws: Workspace, proposal: Proposal) -> list[Memory]:
     reason = f"{proposal.verdict or proposal.level}, by the model {proposal.model}"
     match proposal.verdict:
         case "contradiction":
-            edges.link(ws, [(sources[1], "contradicts", sources[0])], reason)
+            edges.add(ws, [(sources[1], "contradicts", sources[0])], reason)
         case "newer-state":
             contradictions.keep_one(ws, sources[1], sources[0], reason)
         case "compatible":
@@ -115,7 +116,7 @@ def _carry_out(ws: Workspace, proposal: Proposal) -> list[Memory]:
             details = {"model": proposal.model, "level": proposal.level, "sources": ids}
             draft = Draft(proposal.text, tags=shared, details=details)
             ((saved, _, _),) = save(ws, [draft], edges.narrowest_scope(sources))
-            edges.link(ws, [(saved, "derived-from", source) for source in sources])
+            edges.add(ws, [(saved, "derived-from", source) for source in sources])
             ids = [saved.memory.id]
     return [find(ws, id).memory for id in ids]
 
@@ -145,7 +146,7 @@ def _proposal(ws: Workspace, view: View) -> Proposal:
     known = edges.by_id(ws, bare := [id.rpartition("#")[2] for id in details["sources"]])
     sources = [known[id].memory for id in bare if id in known]
     judged = details["task"] == "judge"
-    standing = [text_digest(m.text) for m in sources if m.state == "active" and (judged or not m.withheld)]
+    digests_now = [text_digest(m.text) for m in sources if m.state == "active" and (judged or not m.withheld)]
     return Proposal(
         memory.id,
         memory.short_id,
@@ -156,5 +157,5 @@ def _proposal(ws: Workspace, view: View) -> Proposal:
         details["model"],
         memory.created,
         sources,
-        standing != details["digests"],
+        digests_now != details["digests"],
     )

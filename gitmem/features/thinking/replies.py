@@ -4,21 +4,26 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
+from itertools import groupby
 from typing import TYPE_CHECKING
 
-from gitmem.features.conflicts.api import conflicts
-from gitmem.memories import Memories
-from gitmem.render.memory import line
-from gitmem.render.upkeep import Advice
+from gitmem.features.conflicts import contradictions
+from gitmem.features.conflicts.replies import KEEP_A_MEMORY
+from gitmem.render.memory import COMMANDS, TOOLS, Voice, line
 from gitmem.text import one_line
 
 if TYPE_CHECKING:
     from gitmem.core.memory import Memory
+    from gitmem.core.workspace import Workspace
     from gitmem.features.thinking.proposals import Proposal
     from gitmem.features.thinking.questions import Question
 
 NOTHING_FOLLOWS = "Nothing new follows."
 NO_PAIRS = "There is no related pair that has not been thought about."
+DECIDE = {
+    COMMANDS: "Decide with git mem inbox accept ID, or git mem inbox reject ID",
+    TOOLS: "Show these to the user, and call decide(ids, accept) with their answer.",
+}
 
 
 def for_agent(questions: Sequence[Question]) -> str:
@@ -30,25 +35,33 @@ def for_agent(questions: Sequence[Question]) -> str:
     return "\n\n---\n\n".join(blocks) or NO_PAIRS
 
 
-def proposals(found: Sequence[Proposal], advice: Advice, empty: str = NOTHING_FOLLOWS) -> str:
+def proposals(found: Sequence[Proposal], next_step: str, empty: str = NOTHING_FOLLOWS) -> str:
     rows = []
-    for place, proposal in enumerate(found):
-        notes = f"by {one_line(proposal.model)}" + "; outdated: a source has changed" * proposal.outdated
-        rows.append(
-            f"[{proposal.short_id}] {proposal.verdict or proposal.level}: {one_line(proposal.text)} ({notes})"
-        )
-        if [following.sources for following in found[place + 1 : place + 2]] != [proposal.sources]:
-            rows += [f"  from {line(source)}" for source in proposal.sources]
-    return "\n".join([*rows, advice.decide]) if rows else empty
+    for sources, alike in groupby(found, key=lambda proposal: proposal.sources):
+        rows += [*map(_proposal, alike), *(f"  from {line(source)}" for source in sources)]
+    return "\n".join([*rows, next_step]) if rows else empty
 
 
-def accepted(memories: Memories, results: Sequence[Memory], advice: Advice) -> str:
-    """A verdict of contradiction settles nothing, so it says what is left to do."""
-    pairs = conflicts(memories, likely=False).contradictions
+def accepted(ws: Workspace, results: Sequence[Memory], voice: Voice) -> str:
+    """A verdict of contradiction resolves nothing, so this says what is left to do."""
     ids = {memory.id for memory in results}
-    disputed = {m.id for pair in pairs if {pair.older.id, pair.newer.id} <= ids for m in pair[:2]}
-    rows = []
-    for memory in results:
-        kept = "Contradicted" if memory.id in disputed else "Saved" if "model" in memory.details else "Kept"
-        rows.append(f"{kept if memory.state == 'active' else 'Retired'} {line(memory)}")
-    return "\n".join(rows + [advice.contradiction] * bool(disputed))
+    disputed = {id for pair in contradictions.declared(ws, None) if pair.ids <= ids for id in pair.ids}
+    rows = [f"{_outcome(memory, disputed)} {line(memory)}" for memory in results]
+    if disputed:
+        rows.append(KEEP_A_MEMORY[voice])
+    return "\n".join(rows)
+
+
+def _proposal(proposal: Proposal) -> str:
+    notes = f"by {one_line(proposal.model)}"
+    if proposal.outdated:
+        notes += "; outdated: a source has changed"
+    return f"[{proposal.short_id}] {proposal.verdict or proposal.level}: {one_line(proposal.text)} ({notes})"
+
+
+def _outcome(memory: Memory, disputed: set[str]) -> str:
+    if memory.state != "active":
+        return "Retired"
+    if memory.id in disputed:
+        return "Contradicted"
+    return "Saved" if "model" in memory.details else "Kept"

@@ -36,10 +36,11 @@ def sources_for(ws: Workspace, task: str, ids: Sequence[str]) -> list[View]:
 
 
 def question(ws: Workspace, task: str, ids: Sequence[str]) -> Question:
+    """What to ask a model: `distill` one memory, or `collide` or `judge` two."""
     return Question(task, [view.memory for view in sources_for(ws, task, ids)])
 
 
-def dreams(ws: Workspace, most: int, scope: str | None) -> list[Question]:
+def dreams(ws: Workspace, most: int = 3, scope: str | None = None) -> list[Question]:
     """Related pairs that were never answered, at random, so that one hard pair cannot block the rest."""
     from gitmem.core.close_pairs import by_age, close_numbers
     from gitmem.features.conflicts.claims import clash

@@ -56,7 +56,12 @@ def topics(ws: Workspace, filter: Filter, page: int = 1) -> Topics:
 
 
 def label(
-    ws: Workspace, ids: Sequence[str], kind: str | None, tags: Sequence[str], untag: Sequence[str]
+    ws: Workspace,
+    ids: Sequence[str],
+    *,
+    kind: str | None = None,
+    tags: Sequence[str] = (),
+    untag: Sequence[str] = (),
 ) -> list[Memory]:
     added, removed = clean_tags(tags), clean_tags(untag)
     if not (kind or added or removed):

@@ -1,8 +1,8 @@
-"""Listing and settling conflicts."""
+"""Listing and resolving conflicts."""
 
-from gitmem.features.conflicts import api
+from gitmem.features.conflicts import disagreements, replies
 from gitmem.mcp.server import Server
-from gitmem.render import upkeep as reply
+from gitmem.render.memory import TOOLS
 from gitmem.text import MOST_LISTED
 
 
@@ -10,9 +10,11 @@ def register(server: Server) -> None:
     @server.reads
     def conflicts(id: str | None = None) -> str:
         """List concurrent changes and likely contradictions."""
-        return reply.conflicts(api.conflicts(server.memories, id), reply.TOOLS, MOST_LISTED)
+        with server.workspace() as ws:
+            return replies.conflicts(disagreements.conflicts(ws, id), TOOLS, MOST_LISTED)
 
     @server.writes
     def resolve(keep: str, other: str | None = None, both: bool = False) -> str:
-        """Settle what conflicts listed."""
-        return reply.resolved(api.resolve(server.memories, keep, other, both=both))
+        """Resolve what conflicts listed."""
+        with server.workspace() as ws:
+            return replies.resolved(disagreements.resolve(ws, keep, other, both=both))

@@ -2,9 +2,9 @@
 
 from typing import Literal
 
-from gitmem.features.thinking import api, replies
+from gitmem.features.thinking import proposals, replies, subjects
 from gitmem.mcp.server import Server
-from gitmem.render.upkeep import TOOLS
+from gitmem.render.memory import TOOLS
 
 TOOL_SET = "upkeep"
 
@@ -13,7 +13,8 @@ def register(server: Server) -> None:
     @server.reads
     def inbox() -> str:
         """List the proposals that wait for a decision."""
-        return replies.proposals(api.inbox(server.memories), TOOLS, "No proposals wait.")
+        with server.workspace() as ws:
+            return replies.proposals(proposals.inbox(ws), replies.DECIDE[TOOLS], "No proposals wait.")
 
     if server.read_only:
         return
@@ -25,9 +26,10 @@ def register(server: Server) -> None:
         """Get material and a question, to answer with propose. distill: one id's fact, pattern and principle.
         collide: what follows from two ids. judge: whether two ids contradict. dream: collide up to limit
         related pairs, which are picked for you."""
-        if task == "dream":
-            return replies.for_agent(api.dreams(server.memories, limit))
-        return replies.for_agent([api.question(server.memories, task, *ids or ())])
+        with server.workspace() as ws:
+            if task == "dream":
+                return replies.for_agent(subjects.dreams(ws, limit))
+            return replies.for_agent([subjects.question(ws, task, ids or ())])
 
     @server.writes
     def propose(
@@ -37,14 +39,16 @@ def register(server: Server) -> None:
         model: str,
     ) -> str:
         """File your answer to a question from think. model: your own model's name."""
-        return replies.proposals(api.propose(server.memories, task, ids, answer, model=model), TOOLS)
+        with server.workspace() as ws:
+            return replies.proposals(proposals.propose(ws, task, ids, answer, model), replies.DECIDE[TOOLS])
 
     @server.writes
     def decide(ids: list[str], accept: bool) -> str:
         """Accept or reject proposals, once the user has said which."""
-        if accept:
-            return replies.accepted(server.memories, api.accept(server.memories, *ids), TOOLS)
-        return "Rejected " + " ".join(f"[{p.short_id}]" for p in api.reject(server.memories, *ids))
+        with server.workspace() as ws:
+            if accept:
+                return replies.accepted(ws, proposals.accept(ws, ids), TOOLS)
+            return "Rejected " + " ".join(f"[{p.short_id}]" for p in proposals.reject(ws, ids))
 
     @server.prompt()
     def dream() -> str:

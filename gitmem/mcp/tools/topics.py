@@ -1,0 +1,30 @@
+"""Browsing and labelling."""
+
+from gitmem.core.lookup import Filter
+from gitmem.features.topics import replies
+from gitmem.features.topics import tags as tagging
+from gitmem.mcp.server import Server
+from gitmem.render.memory import TOOLS
+
+TOOL_SET = "upkeep"
+
+
+def register(server: Server) -> None:
+    @server.reads
+    def topics(
+        page: int = 1, author: str | None = None, agent: str | None = None, archive: bool = False
+    ) -> str:
+        """Browse the tags, each with its newest memories."""
+        with server.workspace() as ws:
+            found = tagging.topics(
+                ws, Filter(author=author, tool=agent, collection="archive" if archive else "memories"), page
+            )
+            return replies.topics(found, TOOLS)
+
+    @server.writes
+    def label(
+        ids: list[str], kind: str | None = None, tags: list[str] | None = None, untag: list[str] | None = None
+    ) -> str:
+        """Set the kind, and add or remove tags, on many memories."""
+        with server.workspace() as ws:
+            return replies.labelled(tagging.label(ws, ids, kind=kind, tags=tags or (), untag=untag or ()))
