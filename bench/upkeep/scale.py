@@ -20,7 +20,7 @@ from pathlib import Path
 from stores import scratch_store
 
 import gitmem
-import gitmem.features.conflicts.claims
+import gitmem.features.conflicts.clashes
 from gitmem.core import close_pairs
 from gitmem.core.lookup import Filter, select
 from gitmem.core.saving import Draft

@@ -38,7 +38,8 @@ def close_numbers(
     numbers = list(dict.fromkeys([*numbers, *(around or ())]))
     if len(numbers) < 2:
         return {}
-    if (embedded := with_index(ws, lambda index: index.sentence_vectors(numbers))) is None:
+    embedded = with_index(ws, lambda index: index.sentence_vectors(numbers))
+    if embedded is None:
         raise NoVectorsError(
             "Comparing memories needs the embedding model, which is not here.",
             hint="`git mem doctor` says why.",
@@ -66,13 +67,13 @@ def holding(ws: Workspace, close: dict[tuple[int, int], float]) -> list[Pair]:
     numbers = sorted({number for pair in close for number in pair})
     held = {view.number: view for view in active(ws, numbers) if not view.memory.withheld}
     return [
-        Pair(*by_age(held[a], held[b]), round(cosine, 3))
+        Pair(*_by_age(held[a], held[b]), round(cosine, 3))
         for (a, b), cosine in sorted(close.items(), key=lambda item: (-item[1], item[0]))
         if a in held and b in held
     ]
 
 
-def by_age(a: View, b: View) -> tuple[View, View]:
+def _by_age(a: View, b: View) -> tuple[View, View]:
     return (a, b) if a.revision.event.since <= b.revision.event.since else (b, a)
 
 
@@ -88,7 +89,8 @@ def _nearest(
         for _ in range(NEIGHBOURS):
             best = cosines.argmax(axis=1)
             values = cosines[every, best]
-            if not (kept := values >= low).any():
+            kept = values >= low
+            if not kept.any():
                 break
             yield from zip(
                 some[kept].tolist(), columns[best[kept]].tolist(), values[kept].tolist(), strict=True

@@ -8,7 +8,7 @@ from gitmem.core.lookup import Filter
 from gitmem.errors import InputError
 from gitmem.features.archive import api
 from gitmem.features.conflicts import duplicates
-from gitmem.features.conflicts.claims import alike, clash
+from gitmem.features.conflicts.clashes import alike, clash
 from gitmem.features.conflicts.disagreements import conflicts, resolve
 from gitmem.features.graph import edges
 from gitmem.features.topics import tags

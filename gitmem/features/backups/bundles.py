@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
+from gitmem.cache import queries
 from gitmem.core.scopes import SCOPES
 from gitmem.core.workspace import Workspace
 from gitmem.errors import GitError, InputError
@@ -37,8 +38,7 @@ def create(ws: Workspace, folder: Path, scope: str | None = None) -> list[Bundle
     # It holds private memories, which `git add -A` must not pick up.
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         Path(scratch, ".gitignore").write_text("*\n")
-        written = ws.local.db().execute("SELECT event FROM written")
-        Path(scratch, _WRITTEN_HERE).write_text("".join(f"{id}\n" for (id,) in written))
+        Path(scratch, _WRITTEN_HERE).write_text("".join(f"{id}\n" for id in ws.local.all_written()))
         for name, store in stores.items():
             store.repo.git.run("bundle", "create", "--quiet", os.path.join(scratch, f"{name}.bundle"), REF)
         for file in sorted(Path(scratch).iterdir()):
@@ -49,7 +49,8 @@ def create(ws: Workspace, folder: Path, scope: str | None = None) -> list[Bundle
 
 def restore(ws: Workspace, folder: Path, scope: str | None = None) -> list[Bundle]:
     folder = folder.resolve()
-    paths = {name: path for name in _chosen(scope) if (path := folder / f"{name}.bundle").is_file()}
+    paths = {name: folder / f"{name}.bundle" for name in _chosen(scope)}
+    paths = {name: path for name, path in paths.items() if path.is_file()}
     if not paths:
         raise InputError(
             f"There is no {scope + '.bundle' if scope else 'backup'} in {folder}",
@@ -87,4 +88,4 @@ def _chosen(scope: str | None) -> tuple[str, ...]:
 
 
 def _events(ws: Workspace, scope: str) -> int:
-    return int(ws.cache.rows("SELECT count(*) FROM events WHERE scope = ?", [scope])[0][0])
+    return queries.event_totals(ws.cache, scope)[0]

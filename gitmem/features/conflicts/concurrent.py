@@ -1,7 +1,9 @@
 """Changes that two people made to one memory without seeing each other's, and how to resolve them."""
 
+from contextlib import suppress
 from typing import Any, NamedTuple
 
+from gitmem.cache import queries
 from gitmem.core import changes
 from gitmem.core.current_text import as_conflict
 from gitmem.core.lookup import find
@@ -14,9 +16,6 @@ from gitmem.errors import AmbiguousIdError, InputError, UnknownMemoryError
 from gitmem.store.events import Event
 from gitmem.store.fold import Revision
 
-_FORKED = """SELECT number FROM terms WHERE field = 'flag' AND value = 'forked'
-UNION SELECT number FROM terms WHERE field = 'successor' GROUP BY number HAVING count(*) > 1"""
-
 
 class Concurrent(NamedTuple):
     memory: Memory
@@ -24,7 +23,7 @@ class Concurrent(NamedTuple):
 
 
 def in_conflict(ws: Workspace) -> list[View]:
-    numbers = [number for (number,) in ws.cache.rows(_FORKED)]
+    numbers = queries.forked(ws.cache)
     found = views(ws, numbers) if numbers else []
     return [view for view in found if view.memory.conflicts and not view.scope.startswith(GUEST)]
 
@@ -46,26 +45,31 @@ def keep_side(ws: Workspace, keep: str, *, both: bool, reason: str | None) -> li
     with writing(ws, view.scope) as writer:
         if find(ws, view.memory.id).memory.etag != view.memory.etag:
             raise InputError(f"{view.memory.short_id} has just changed.", hint="List the conflicts again.")
+        if both:
+            kept = _side_that_keeps_the_id(view, kept)
         others = [side for side in sides(view) if side.id != kept.id]
-        if both and any(side.action == "forget" for side in (kept, *others)):
-            raise InputError(
-                "One side forgets the memory, so both cannot be kept.", hint="Name the side to keep."
-            )
-        if both and kept.text is None:
-            kept = next((side for side in others if side.text), kept)
-            others = [side for side in sides(view) if side.id != kept.id]
         reason = reason or "resolves a conflict"
-        (_keep_text if kept.text else _keep_retirement)(writer, view, kept, others, reason)
-        before = qualifier(view.scope, view.record.collection)
-        ids = [view.memory.id]
-        for side in others:
-            if both and side.text:
-                ids.append(before + _split_off(writer, view, view.record.revisions[side.id]))
-            elif side.successor and side.successor != kept.successor and (rival := _rival(ws, before, side)):
-                ids.append(rival.memory.id)
-                if not both and kept.action != "forget":
-                    changes.retire(writer, rival, successor=kept.successor or view.record.id, reason=reason)
+        if kept.text:
+            _keep_text(writer, view, kept, others, reason)
+        else:
+            _keep_retirement(writer, view, kept, others, reason)
+        rivals = _rival_successors(ws, view, kept, others)
+        ids = [view.memory.id, *(rival.memory.id for rival in rivals)]
+        if both:
+            ids += [_split_off(writer, view, view.record.revisions[side.id]) for side in others if side.text]
+        elif kept.action != "forget":
+            for rival in rivals:
+                changes.retire(writer, rival, successor=kept.successor or view.record.id, reason=reason)
     return [find(ws, id).memory for id in dict.fromkeys(ids)]
+
+
+def _side_that_keeps_the_id(view: View, named: Conflict) -> Conflict:
+    """When both are kept, the memory goes on under one of its texts, if a side has one."""
+    if any(side.action == "forget" for side in sides(view)):
+        raise InputError(
+            "One side forgets the memory, so both cannot be kept.", hint="Name the side to keep."
+        )
+    return next((side for side in (named, *sides(view)) if side.text), named)
 
 
 def _side(ws: Workspace, written: str) -> tuple[View, Conflict]:
@@ -88,11 +92,11 @@ def _side(ws: Workspace, written: str) -> tuple[View, Conflict]:
 
 def _keep_text(writer: Writer, view: View, kept: Conflict, others: list[Conflict], reason: str) -> None:
     record, revision = view.record, view.record.revisions[kept.id]
-    undone = [event for event in record.retirements if event.id in {side.id for side in others}]
+    undone = {side.id for side in others if not side.text}
     if undone:
-        writer.add("restore", record, {"undoes": [event.id for event in undone], "reason": reason})
+        writer.add("restore", record, {"undoes": sorted(undone), "reason": reason})
     beaten = {side.id for side in others if side.text}
-    beaten |= {head.id for head in record.heads if any(e in undone for e in record.retired_by(head))}
+    beaten |= {head.id for head in record.heads if undone & {e.id for e in record.retired_by(head)}}
     if not beaten:
         return
     data: dict[str, Any] = {"text": revision.text, "details": revision.details or None, "reason": reason}
@@ -101,7 +105,8 @@ def _keep_text(writer: Writer, view: View, kept: Conflict, others: list[Conflict
 
 
 def _keep_retirement(writer: Writer, view: View, kept: Conflict, others: list[Conflict], reason: str) -> None:
-    if undone := [side.id for side in others if side.successor]:
+    undone = [side.id for side in others if side.successor]
+    if undone:
         writer.add("restore", view.record, {"undoes": undone, "reason": reason})
     changes.retire(writer, view, successor=kept.successor, reason=reason, everywhere=True)
 
@@ -113,7 +118,7 @@ def _split_off(writer: Writer, view: View, revision: Revision) -> str:
     event = writer.create({**present, "links": _first_links(revision)}, collection=record.collection)
     _carry_later_links(writer, event, revision)
     writer.add("annotate", event.memory, {"name": "compatible", "value": {"with": record.id}})
-    return event.memory
+    return qualifier(view.scope, record.collection) + event.memory
 
 
 def _first_links(revision: Revision) -> list[dict[str, Any]] | None:
@@ -126,9 +131,11 @@ def _carry_later_links(writer: Writer, to: Event, revision: Revision) -> None:
         writer.add("confirm", to.memory, {"revision": to.id, "links": [k.stored() for k in version.links]})
 
 
-def _rival(ws: Workspace, before: str, side: Conflict) -> View | None:
-    try:
-        view = find(ws, f"{before}{side.successor}")
-    except UnknownMemoryError:
-        return None
-    return view if view.memory.state == "active" else None
+def _rival_successors(ws: Workspace, view: View, kept: Conflict, others: list[Conflict]) -> list[View]:
+    """The active memories that the other sides replaced this one with."""
+    rivals = []
+    for side in others:
+        if side.successor not in (None, kept.successor):
+            with suppress(UnknownMemoryError):
+                rivals.append(find(ws, f"{qualifier(view.scope, view.record.collection)}{side.successor}"))
+    return [rival for rival in rivals if rival.memory.state == "active"]

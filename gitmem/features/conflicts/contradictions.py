@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from gitmem.cache import queries
 from gitmem.core import changes
 from gitmem.core.lookup import Filter, find, select
 from gitmem.core.memory import Memory
@@ -34,7 +35,7 @@ def declared(ws: Workspace, about: View | None) -> list[Contradiction]:
     pairs = {
         tuple(sorted((source, target), key=lambda id: held[id].created))
         for source, relation, target in graph.edges
-        if relation == "contradicts" and source in held and target in held
+        if relation == "contradicts" and {source, target} <= held.keys()
         if about is None or about.memory.id in (source, target)
     }
     return [Contradiction(held[a], held[b], "marked as a contradiction", None) for a, b in sorted(pairs)]
@@ -43,19 +44,24 @@ def declared(ws: Workspace, about: View | None) -> list[Contradiction]:
 def likely(ws: Workspace, about: View | None) -> list[Contradiction]:
     """Those that the wording suggests, closest first."""
     from gitmem.core.close_pairs import close_numbers, holding
-    from gitmem.features.conflicts.claims import clash
+    from gitmem.features.conflicts.clashes import clash
 
     numbers = select(ws, Filter(collection=about.record.collection if about else "memories"))
     close = close_numbers(ws, numbers, _CLOSE_ON_SAME_CODE, around=[about.number] if about else None)
-    linked = {n for (n,) in ws.cache.rows("SELECT number FROM terms WHERE field = 'path'")}
+    linked = {number for number, _ in queries.terms(ws.cache, "path")}
     close = {pair: cosine for pair, cosine in close.items() if cosine >= _CLOSE or linked.issuperset(pair)}
-    return [
-        Contradiction(a.memory, b.memory, reason, similarity)
+    pairs = [
+        Contradiction(a.memory, b.memory, clash(a.memory.text, b.memory.text) or "", similarity)
         for a, b, similarity in holding(ws, close)
-        if (similarity >= _CLOSE or _cited(a) & _cited(b))
-        and not (a.memory.kind in QUIET_KINDS or b.memory.kind in QUIET_KINDS or declared_compatible(a, b))
-        and (reason := clash(a.memory.text, b.memory.text))
+        if _may_contradict(a, b, similarity)
     ]
+    return [pair for pair in pairs if pair.reason]
+
+
+def _may_contradict(a: View, b: View, similarity: float) -> bool:
+    if a.memory.kind in QUIET_KINDS or b.memory.kind in QUIET_KINDS or declared_compatible(a, b):
+        return False
+    return similarity >= _CLOSE or bool(_cited(a) & _cited(b))
 
 
 def declared_compatible(a: View, b: View) -> bool:

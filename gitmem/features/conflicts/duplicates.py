@@ -9,12 +9,15 @@ from gitmem.core.lookup import Filter, find, select
 from gitmem.core.memory import Memory
 from gitmem.core.views import View
 from gitmem.core.workspace import Workspace
-from gitmem.core.writing import writing
+from gitmem.core.writing import Writer, writing
 from gitmem.errors import InputError
+from gitmem.features.conflicts.clashes import alike
 from gitmem.features.conflicts.contradictions import declared_compatible
 from gitmem.features.graph import edges
+from gitmem.store.fold import Record
 
 THRESHOLD = 0.85
+_Twins = dict[int, list[tuple[View, float]]]  # by a record's number, closest first, with their similarity
 
 
 class Group(NamedTuple):
@@ -24,32 +27,38 @@ class Group(NamedTuple):
 
 def groups(ws: Workspace, filter: Filter, threshold: float | None = None) -> list[Group]:
     """Every member is close to its group's first, so a chain of small steps never joins two facts."""
-    from gitmem.core.close_pairs import close_numbers, holding
-    from gitmem.features.conflicts.claims import alike
+    members, twins = _twins(ws, filter, threshold)
+    found: list[Group] = []
+    taken: set[int] = set()
+    for first in sorted(members, key=_worth, reverse=True):
+        if first.number in taken:
+            continue
+        group, furthest = [first], 1.0
+        for view, similarity in twins[first.number]:
+            if view.number not in taken and all(alike(view.memory.text, v.memory.text) for v in group[1:]):
+                group.append(view)
+                furthest = similarity
+        if len(group) > 1:
+            taken.update(view.number for view in group)
+            found.append(Group([view.memory for view in group], furthest))
+    return sorted(found, key=lambda group: -group.similarity)
 
-    if threshold is None:
-        threshold = THRESHOLD
-    if not 0 < threshold <= 1:
-        raise InputError(f"The threshold {threshold} is not a similarity.", hint="Use one above 0, up to 1.")
-    twins: dict[int, list[tuple[View, float]]] = {}
+
+def _twins(ws: Workspace, filter: Filter, threshold: float | None) -> tuple[list[View], _Twins]:
+    """The memories that have near-duplicates, and each one's."""
+    from gitmem.core.close_pairs import close_numbers, holding
+
+    least = THRESHOLD if threshold is None else threshold
+    if not 0 < least <= 1:
+        raise InputError(f"The threshold {least} is not a similarity.", hint="Use one above 0, up to 1.")
     members: dict[int, View] = {}
-    for a, b, similarity in holding(ws, close_numbers(ws, select(ws, filter), min(threshold, 0.999))):
+    twins: _Twins = {}
+    for a, b, similarity in holding(ws, close_numbers(ws, select(ws, filter), min(least, 0.999))):
         if a.scope == b.scope and not declared_compatible(a, b) and alike(a.memory.text, b.memory.text):
             for view, other in ((a, b), (b, a)):
                 members[view.number] = view
                 twins.setdefault(view.number, []).append((other, similarity))
-    found, taken = [], set()
-    for first in sorted(members.values(), key=lambda view: _worth(view.memory), reverse=True):
-        if first.number in taken:
-            continue
-        rest: list[tuple[View, float]] = []
-        for view, similarity in twins[first.number]:
-            if view.number not in taken and all(alike(view.memory.text, v.memory.text) for v, _ in rest):
-                rest.append((view, similarity))
-        if rest:
-            taken |= {first.number, *(view.number for view, _ in rest)}
-            found.append(Group([first.memory, *(view.memory for view, _ in rest)], rest[-1][1]))
-    return sorted(found, key=lambda group: -group.similarity)
+    return list(members.values()), twins
 
 
 def merge(ws: Workspace, ids: Sequence[str], text: str | None = None) -> list[Memory]:
@@ -61,30 +70,44 @@ def merge(ws: Workspace, ids: Sequence[str], text: str | None = None) -> list[Me
         for view in (kept, *others):
             changes.require_active(view)
             changes.require_same_place(view, kept.scope, kept.record.collection)
-        donor = next((view for view in others if view.memory.links and not view.memory.withheld), None)
-        if donor and not kept.memory.links:
-            kept = kept._replace(memory=kept.memory._replace(links=donor.memory.links))
-            if text in (None, kept.memory.text):
-                changes.confirm(ws, writer, kept)
-        if text is not None:
-            changes.edit(ws, writer, kept, text)
-        tags = list(dict.fromkeys(t for v in others for t in v.record.tags if t not in kept.record.tags))
-        labels = {
-            "tags": tags[: limits.TAGS] or None,
-            "pinned": (not kept.record.pinned and any(view.record.pinned for view in others)) or None,
-            "key": None if kept.record.key else next((v.record.key for v in others if v.record.key), None),
-        }
-        if any(labels.values()):
-            writer.add("label", kept.record, labels)
-        merged = {view.record.id for view in others}
-        inherited = {edge for view in others for edge in view.record.edges} - set(kept.record.edges)
-        for relation, target in sorted(inherited):
-            if target not in {kept.record.id, *merged}:
-                writer.add("relate", kept.record, {"relation": relation, "target": target})
+        _take_links_and_text(ws, writer, kept, others, text)
+        _take_labels(writer, kept.record, [view.record for view in others])
+        _take_edges(writer, kept.record, [view.record for view in others])
         for view in others:
             changes.retire(writer, view, successor=kept.record.id, reason="a duplicate")
-    _repoint(ws, merged, kept.record.id)
+    _repoint(ws, {view.record.id for view in others}, kept.record.id)
     return [find(ws, view.memory.id).memory for view in (kept, *others)]
+
+
+def _take_links_and_text(
+    ws: Workspace, writer: Writer, kept: View, others: list[View], text: str | None
+) -> None:
+    links = next((view.memory.links for view in others if view.memory.links and not view.memory.withheld), ())
+    if links and not kept.memory.links:
+        kept = kept._replace(memory=kept.memory._replace(links=links))
+        if text in (None, kept.memory.text):
+            changes.confirm(ws, writer, kept)
+    if text is not None:
+        changes.edit(ws, writer, kept, text)
+
+
+def _take_labels(writer: Writer, kept: Record, others: list[Record]) -> None:
+    tags = dict.fromkeys(tag for other in others for tag in other.tags if tag not in kept.tags)
+    labels: dict[str, object] = {"tags": list(tags)[: limits.TAGS] or None}
+    for other in reversed(others):
+        if other.pinned and not kept.pinned:
+            labels["pinned"] = True
+        if other.key and not kept.key:
+            labels["key"] = other.key
+    if any(labels.values()):
+        writer.add("label", kept, labels)
+
+
+def _take_edges(writer: Writer, kept: Record, others: list[Record]) -> None:
+    group = {record.id for record in (kept, *others)}
+    for relation, target in sorted({edge for other in others for edge in other.edges} - set(kept.edges)):
+        if target not in group:
+            writer.add("relate", kept, {"relation": relation, "target": target})
 
 
 def _repoint(ws: Workspace, merged: set[str], kept: str) -> None:
@@ -98,5 +121,6 @@ def _repoint(ws: Workspace, merged: set[str], kept: str) -> None:
                             writer.add("relate", view.record, {"relation": relation, "target": kept})
 
 
-def _worth(memory: Memory) -> tuple[bool, bool, bool, int, str]:
+def _worth(view: View) -> tuple[bool, bool, bool, int, str]:
+    memory = view.memory
     return memory.pinned, memory.approved, bool(memory.links), len(memory.text), memory.created

@@ -101,7 +101,7 @@ def link_related(ws: Workspace, ids: Iterable[str]) -> list[Edge]:
 
 def with_edges(ws: Workspace) -> list[View]:
     """Every memory that an edge starts from."""
-    return views(ws, [n for (n,) in ws.cache.rows("SELECT DISTINCT number FROM terms WHERE field = 'edge'")])
+    return views(ws, list(dict(queries.terms(ws.cache, "edge"))))
 
 
 def by_id(ws: Workspace, ids: Collection[str]) -> dict[str, View]:

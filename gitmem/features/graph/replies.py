@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from gitmem.render.memory import line
 from gitmem.text import one_line, title
 
 if TYPE_CHECKING:
+    from gitmem.core.memory import Memory
     from gitmem.features.graph.edges import Edge, Graph
     from gitmem.features.graph.timeline import Timeline
 
 _BACKWARDS = {"depends-on": "needed by", "supports": "supported by", "derived-from": "source of"}
 _DEEPEST_INDENT = 20
+_Branches = dict[
+    str, list[tuple[str, str]]
+]  # the rows under a memory, each with the id that it opens, if any
 
 
 def edge(found: Edge) -> str:
@@ -24,35 +29,45 @@ def tree(graph: Graph) -> str:
     """Each edge once. A memory is spelled out where it is nearest to the root, and named by id elsewhere."""
     if not graph.memories:
         return "No edges yet. Add one: git mem graph link ID relates-to ID"
+    near: dict[str, list[tuple[Edge, str, Memory]]] = {memory.id: [] for memory in graph.memories}
     memories = {memory.id: memory for memory in graph.memories}
-    near: dict[str, list[tuple[Edge, str, str]]] = {id: [] for id in memories}
     for found in graph.edges:
         words = found.relation.replace("-", " ")
-        near[found.source].append((found, words, found.target))
-        near[found.target].append((found, _BACKWARDS.get(found.relation, words), found.source))
+        near[found.source].append((found, words, memories[found.target]))
+        near[found.target].append((found, _BACKWARDS.get(found.relation, words), memories[found.source]))
     rows: list[str] = []
-    seen: set[str] = set()
-    drawn: set[Edge] = set()
-    for root in memories:
-        if root in seen:
-            continue
-        seen.add(root)
-        queue, below = [root], dict[str, list[tuple[str, str | None]]]()
-        for id in queue:
-            for found, words, other in near[id]:
-                if found not in drawn:
-                    drawn.add(found)
-                    new = other not in seen
-                    shown = line(memories[other]) if new else f"[{memories[other].short_id}]"
-                    below.setdefault(id, []).append((f"{words} {shown}", other if new else None))
-                    queue += [other] * new
-                    seen.add(other)
-        stack: list[tuple[int, str, str | None]] = [(0, line(memories[root]), root)]
-        while stack:
-            depth, row, opened = stack.pop()
-            rows.append("  " * min(depth, _DEEPEST_INDENT) + row)
-            stack += [(depth + 1, *child) for child in reversed(below.get(opened or "", []))]
+    below: _Branches = {}
+    for root in graph.memories:
+        if root.id not in below:
+            below |= _branches(root.id, near)
+            rows += _outline(root, below)
     return "\n".join(rows)
+
+
+def _branches(root: str, near: dict[str, list[tuple[Edge, str, Memory]]]) -> _Branches:
+    """Breadth first, so that each memory hangs as near to the root as it can."""
+    below: _Branches = {root: []}
+    queue, drawn = [root], set()
+    for id in queue:
+        for found, words, other in near[id]:
+            if found in drawn:
+                continue
+            drawn.add(found)
+            if other.id in below:
+                below[id].append((f"{words} [{other.short_id}]", ""))
+            else:
+                below[id].append((f"{words} {line(other)}", other.id))
+                below[other.id] = []
+                queue.append(other.id)
+    return below
+
+
+def _outline(root: Memory, below: _Branches) -> Iterator[str]:
+    stack = [(0, line(root), root.id)]
+    while stack:
+        depth, row, opened = stack.pop()
+        yield "  " * min(depth, _DEEPEST_INDENT) + row
+        stack += [(depth + 1, *child) for child in reversed(below.get(opened, []))]
 
 
 def mermaid(graph: Graph) -> str:
@@ -66,9 +81,10 @@ def timeline(found: Timeline) -> str:
     short = {memory.id: memory.short_id for memory in found.memories}
     rows = []
     for step in found.steps:
+        text = one_line(step.text or "", 300)
         said = {
-            "remember": one_line(step.text or "", 300),
-            "edit": f"edited: {one_line(step.text or '', 300)}",
+            "remember": text,
+            "edit": f"edited: {text}",
             "replace": f"replaced by {(step.successor or '')[:8]}",
             "forget": "forgotten",
             "restore": "restored",

@@ -6,7 +6,7 @@ from gitmem.cache import queries
 from gitmem.core.current_text import action_of
 from gitmem.core.lookup import find
 from gitmem.core.memory import Memory
-from gitmem.core.views import views
+from gitmem.core.views import View, views
 from gitmem.core.workspace import Workspace
 from gitmem.features.graph.edges import by_id
 
@@ -27,15 +27,7 @@ class Timeline(NamedTuple):
 
 
 def timeline(ws: Workspace, id: str) -> Timeline:
-    start = find(ws, id)
-    chain = frontier = {start.record.id: start}
-    while frontier:
-        terms = [("successor", list(frontier))]
-        older = queries.select(ws.cache, collection=None, scopes=[start.scope], retired=True, terms=terms)
-        newer = {e.data.get("successor", "") for view in frontier.values() for e in view.record.retirements}
-        near = {view.record.id: view for view in views(ws, older)} | by_id(ws, newer - {""})
-        frontier = {id: view for id, view in near.items() if id not in chain}
-        chain = chain | frontier
+    chain = _chain(ws, find(ws, id))
     steps = [
         Step(
             view.memory.id,
@@ -46,11 +38,24 @@ def timeline(ws: Workspace, id: str) -> Timeline:
             event.data.get("successor"),
             event.data.get("reason"),
         )
-        for view in chain.values()
+        for view in chain
         for event in view.record.events
         if event.type in ("edit", "retire", "restore") or event is view.record.first
     ]
     return Timeline(
-        sorted((view.memory for view in chain.values()), key=lambda memory: memory.created),
+        sorted((view.memory for view in chain), key=lambda memory: memory.created),
         sorted(steps, key=lambda step: (step.time, step.action != "remember")),
     )
+
+
+def _chain(ws: Workspace, start: View) -> list[View]:
+    """All that it replaced or was replaced by, at any remove."""
+    chain = frontier = {start.record.id: start}
+    while frontier:
+        terms = [("successor", list(frontier))]
+        older = queries.select(ws.cache, collection=None, scopes=[start.scope], retired=True, terms=terms)
+        newer = {e.data.get("successor", "") for view in frontier.values() for e in view.record.retirements}
+        near = {view.record.id: view for view in views(ws, older)} | by_id(ws, newer - {""})
+        frontier = {id: view for id, view in near.items() if id not in chain}
+        chain = chain | frontier
+    return list(chain.values())

@@ -1,9 +1,9 @@
 """The store in numbers."""
 
 from collections import Counter
-from collections.abc import Iterable
 from typing import NamedTuple
 
+from gitmem.cache import queries
 from gitmem.core import usage
 from gitmem.core.memory import Memory
 from gitmem.core.survey import survey
@@ -43,26 +43,26 @@ def stats(ws: Workspace) -> Stats:
     memories = survey(ws)
     active = [memory for memory in memories if memory.state == "active"]
     uses, strengths = usage.uses(ws, [memory.id for memory in active]), usage.strengths(ws, active)
-    queries, open_ = usage.logged_queries(ws), waiting(ws)
-    ((events, event_bytes),) = ws.cache.rows("SELECT count(*), total(length(body)) FROM events")
+    asked, open_ = usage.logged_queries(ws), waiting(ws)
+    events, event_bytes = queries.event_totals(ws.cache)
     return Stats(
         active=len(active),
         retired=len(memories) - len(active),
         pinned=sum(memory.pinned for memory in active),
-        kinds=_tally(memory.kind for memory in active),
-        scopes=_tally(memory.scope for memory in active),
-        freshness=_tally(memory.freshness for memory in active),
-        agents=_tally(memory.tool for memory in active),
-        edges=ws.cache.rows("SELECT count(*) FROM terms WHERE field = 'edge'")[0][0],
+        kinds=_tally(active, "kind"),
+        scopes=_tally(active, "scope"),
+        freshness=_tally(active, "freshness"),
+        agents=_tally(active, "tool"),
+        edges=len(queries.terms(ws.cache, "edge")),
         conflicts=open_.conflicts,
         proposals=open_.proposals,
         used=len(uses),
         weak=sum(strength < WEAK for strength in strengths),
         most_used=most_used(ws),
-        queries=len(queries),
-        unanswered=sum(not query.shown for query in queries),
+        queries=len(asked),
+        unanswered=sum(not query.shown for query in asked),
         events=events,
-        event_bytes=int(event_bytes),
+        event_bytes=event_bytes,
         cache_bytes=sum(path.stat().st_size for path in ws.cache.directory.rglob("*") if path.is_file()),
     )
 
@@ -78,5 +78,5 @@ def most_used(ws: Workspace, limit: int = 5) -> list[Used]:
     ]
 
 
-def _tally(values: Iterable[str]) -> dict[str, int]:
-    return dict(Counter(values).most_common())
+def _tally(memories: list[Memory], field: str) -> dict[str, int]:
+    return dict(Counter(getattr(memory, field) for memory in memories).most_common())

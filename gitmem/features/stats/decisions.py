@@ -16,6 +16,6 @@ class Waiting(NamedTuple):
 
 
 def waiting(ws: Workspace) -> Waiting:
-    ((size,),) = ws.cache.rows("SELECT count(*) FROM records WHERE collection = 'memories' AND NOT retired")
+    size = queries.count(ws.cache, "memories")
     proposals = queries.select(ws.cache, collection="proposals", scopes=["private"])
     return Waiting(len(in_conflict(ws)), len(proposals), size > PRUNE_ABOVE)

@@ -23,6 +23,11 @@ class Case(NamedTuple):
     query: str
     answers: list[Memory]  # any one of them counts; with none, nothing should be found
 
+    @property
+    def wanted(self) -> list[str]:
+        """The answers that recall can give in this checkout."""
+        return [memory.id for memory in self.answers if memory.state == "active" and not memory.withheld]
+
 
 class Miss(NamedTuple):
     query: str
@@ -44,15 +49,13 @@ class Evaluation(NamedTuple):
 
 def logged(ws: Workspace) -> list[Case]:
     """What was opened or reinforced right after a query counts as its answer."""
-    answers: dict[str, set[str]] = {}
+    answers: dict[str, dict[str, Memory]] = {}
     for query, ids in usage.answered_queries(ws):
-        answers.setdefault(query, set()).update(id for id in json.loads(ids) if not id.startswith("archive#"))
-    known = by_id(ws, {id[-16:] for ids in answers.values() for id in ids})
-    cases = [
-        Case(q, [known[id[-16:]].memory for id in sorted(ids) if id[-16:] in known])
-        for q, ids in answers.items()
-    ]
-    if not (cases := [case for case in cases if case.answers]):
+        opened = by_id(ws, {id[-16:] for id in json.loads(ids) if not id.startswith("archive#")})
+        for id, view in opened.items():
+            answers.setdefault(query, {})[id] = view.memory
+    cases = [Case(query, [known[id] for id in sorted(known)]) for query, known in answers.items()]
+    if not cases:
         raise InputError(
             "No logged query has an answer yet: one counts once you `show` or `reinforce` a result.",
             hint=f"Give a file of questions. {_HINT}",
@@ -80,37 +83,38 @@ def read(ws: Workspace, file: str) -> list[Case]:
 
 
 def evaluate(ws: Workspace, cases: list[Case]) -> Evaluation:
-    ranks: list[int] = []  # 0 for a miss
-    silences: list[bool] = []
-    misses, notice = [], None
     with_index(ws, lambda index: index.fill())
-    for done, (query, answers) in enumerate(cases, 1):
-        wanted = [m.id for m in answers if m.state == "active" and not m.withheld]
-        if wanted or not answers:
-            found = recall(
-                ws, query, Filter(), limit=_SHOWN, all=False, as_of=None, min_score=None, learn=False
-            )
-            shown, notice = [memory.id for memory in found.memories], found.notice
-            rank = next((place for place, id in enumerate(shown, 1) if id in wanted), 0)
-            if wanted:
-                ranks.append(rank)
-            else:
-                silences.append(not shown)
-            if not rank and (wanted or shown):
-                misses.append(Miss(query, wanted, shown))
+    ranks: list[int] = []  # 0 for a miss
+    silences: list[float] = []
+    misses, notice = [], None
+    for done, case in enumerate(cases, 1):
         if ws.progress:
             ws.progress("Asking", done, len(cases))
-    return Evaluation(
-        answerable=len(ranks),
-        hit_at_1=_mean([rank == 1 for rank in ranks]),
-        hit_at_5=_mean([rank > 0 for rank in ranks]),
-        mrr=_mean([rank and 1 / rank for rank in ranks]),
-        unanswerable=len(silences),
-        silent=_mean([*silences]),
-        skipped=len(cases) - len(ranks) - len(silences),
-        misses=misses,
-        notice=notice,
-    )
+        wanted = case.wanted
+        if case.answers and not wanted:
+            continue
+        found = recall(
+            ws, case.query, Filter(), limit=_SHOWN, all=False, as_of=None, min_score=None, learn=False
+        )
+        shown, notice = [memory.id for memory in found.memories], found.notice
+        if wanted:
+            ranks.append(_rank(wanted, shown))
+        else:
+            silences.append(not shown)
+        if (wanted or shown) and not _rank(wanted, shown):
+            misses.append(Miss(case.query, wanted, shown))
+    skipped = len(cases) - len(ranks) - len(silences)
+    return Evaluation(len(ranks), *_scores(ranks), len(silences), _mean(silences), skipped, misses, notice)
+
+
+def _rank(wanted: list[str], shown: list[str]) -> int:
+    return next((place for place, id in enumerate(shown, 1) if id in wanted), 0)
+
+
+def _scores(ranks: list[int]) -> tuple[float | None, float | None, float | None]:
+    """Hit@1, hit@5 and the mean reciprocal rank."""
+    reciprocals = [1 / rank if rank else 0 for rank in ranks]
+    return _mean([rank == 1 for rank in ranks]), _mean([rank > 0 for rank in ranks]), _mean(reciprocals)
 
 
 def _case(ws: Workspace, line: str) -> Case:

@@ -60,7 +60,8 @@ class Endpoint(NamedTuple):
             raise self.error(
                 f"did not answer within {self.timeout:g} s", "Raise gitmem.endpointTimeout, or try later."
             )
-        if isinstance(reply := outcome[0], EndpointError):
+        (reply,) = outcome
+        if isinstance(reply, EndpointError):
             raise reply
         try:
             content = json.loads(reply)["choices"][0]["message"]["content"]
@@ -68,7 +69,7 @@ class Endpoint(NamedTuple):
             content = None
         if not isinstance(content, str):
             raise self.error("answered with something other than a chat completion", _CHECK)
-        if (key := _key()) and len(key) > 7 and key in content:
+        if len(_key()) > 7 and _key() in content:
             raise self.error("repeated your key in its answer", _CHECK)
         return content
 
@@ -77,8 +78,8 @@ class Endpoint(NamedTuple):
 
     def _post(self, body: dict[str, Any]) -> bytes | EndpointError:
         headers = {"Content-Type": "application/json", "User-Agent": "gitmem"}
-        if key := _key():
-            headers["Authorization"] = f"Bearer {key}"
+        if _key():
+            headers["Authorization"] = f"Bearer {_key()}"
         request = urllib.request.Request(f"{self.url}/chat/completions", json.dumps(body).encode(), headers)
         # Without a redirect handler, the key cannot be sent on to another host.
         opener = urllib.request.OpenerDirector()
@@ -116,7 +117,8 @@ def configured(repo: Repository) -> Endpoint:
             hint="Run `git config --global gitmem.endpoint URL`, and the same for gitmem.endpointModel. "
             "Or let your agent answer, through `git mem mcp --tools upkeep`.",
         )
-    if not (model := ours.get("endpointmodel")):
+    model = ours.get("endpointmodel")
+    if not model:
         raise InputError(
             "The endpoint has no model.", hint="Run `git config --global gitmem.endpointModel NAME`."
         )

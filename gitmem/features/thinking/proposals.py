@@ -143,7 +143,8 @@ def _named(ws: Workspace, id: str) -> View:
 
 def _proposal(ws: Workspace, view: View) -> Proposal:
     memory, details = view.memory, view.memory.details
-    known = edges.by_id(ws, bare := [id.rpartition("#")[2] for id in details["sources"]])
+    bare = [id.rpartition("#")[2] for id in details["sources"]]
+    known = edges.by_id(ws, bare)
     sources = [known[id].memory for id in bare if id in known]
     judged = details["task"] == "judge"
     digests_now = [text_digest(m.text) for m in sources if m.state == "active" and (judged or not m.withheld)]

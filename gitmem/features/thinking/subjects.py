@@ -2,14 +2,17 @@
 
 import random
 from collections.abc import Sequence
+from itertools import islice
 
 from gitmem import limits
+from gitmem.cache import queries
 from gitmem.core import changes
 from gitmem.core.lookup import Filter, find, select
 from gitmem.core.views import View, active
 from gitmem.core.vocabulary import QUIET_KINDS
 from gitmem.core.workspace import Workspace
 from gitmem.errors import InputError
+from gitmem.features.conflicts.clashes import clash
 from gitmem.features.thinking.questions import TASKS, Question
 
 # For all-MiniLM-L6-v2, where related facts lie lower than for larger models, and rewordings above 0.8.
@@ -42,27 +45,28 @@ def question(ws: Workspace, task: str, ids: Sequence[str]) -> Question:
 
 def dreams(ws: Workspace, most: int = 3, scope: str | None = None) -> list[Question]:
     """Related pairs that were never answered, at random, so that one hard pair cannot block the rest."""
-    from gitmem.core.close_pairs import by_age, close_numbers
-    from gitmem.features.conflicts.claims import clash
+    from gitmem.core.close_pairs import close_numbers
 
     if not 1 <= most <= limits.DREAMS:
         raise InputError(f"Cannot dream about {most} pairs.", hint=f"Ask for 1 to {limits.DREAMS}.")
     # One scope, so that private memories go to an endpoint only when they are asked for.
     pairs = list(close_numbers(ws, select(ws, Filter(scope=scope or ws.scopes.default())), *RELATED))
     random.shuffle(pairs)
-    ids = dict(ws.cache.rows("SELECT number, id FROM records"))
+    questions = (_collision(ws, pair) for pair in _never_dreamt(ws, pairs))
+    return list(islice(filter(None, questions), most))
+
+
+def _never_dreamt(ws: Workspace, pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    ids = queries.ids(ws.cache)
     dreamt = {pair for (pair,) in ws.local.db(_SCHEMA).execute("SELECT pair FROM dreamt")}
-    questions: list[Question] = []
-    for pair in pairs:
-        if len(questions) == most:
-            break
-        if _name([ids[number] for number in pair]) in dreamt:
-            continue
-        if len(both := [view for view in active(ws, pair) if _is_material(view)]) == 2:
-            older, newer = (view.memory for view in by_age(*both))
-            if not clash(older.text, newer.text):
-                questions.append(Question("collide", [older, newer]))
-    return questions
+    return [(a, b) for a, b in pairs if _name([ids[a], ids[b]]) not in dreamt]
+
+
+def _collision(ws: Workspace, pair: tuple[int, int]) -> Question | None:
+    both = sorted(filter(_is_material, active(ws, pair)), key=lambda view: view.revision.event.since)
+    if len(both) < 2 or clash(both[0].memory.text, both[1].memory.text):
+        return None
+    return Question("collide", [view.memory for view in both])
 
 
 def mark_dreamt(ws: Workspace, pair: Sequence[View]) -> None:

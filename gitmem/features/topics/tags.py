@@ -1,10 +1,10 @@
 """Browsing by tag, and setting kinds and tags on many memories at once."""
 
-import json
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from gitmem import limits
+from gitmem.cache import queries
 from gitmem.core import changes
 from gitmem.core.lookup import Filter, select
 from gitmem.core.memory import Memory
@@ -31,19 +31,7 @@ class Topics(NamedTuple):
 
 
 def topics(ws: Workspace, filter: Filter, page: int = 1) -> Topics:
-    numbers = select(ws, filter)
-    forked = {
-        n for (n,) in ws.cache.rows("SELECT number FROM terms WHERE field = 'flag' AND value = 'forked'")
-    }
-    retired_here = forked - {view.number for view in active(ws, sorted(forked))}
-    sql = "SELECT number, value FROM terms WHERE field = 'tag' AND number IN (SELECT value FROM json_each(?))"
-    tags: dict[int, list[str | None]] = {}
-    for number, tag in ws.cache.rows(sql, [json.dumps(numbers)]):
-        tags.setdefault(number, []).append(tag)
-    members: dict[str | None, list[int]] = {}
-    for number in numbers:
-        for tag in () if number in retired_here else tags.get(number, [None]):
-            members.setdefault(tag, []).append(number)
+    members = _by_tag(ws, select(ws, filter))
     order = sorted(members, key=lambda tag: (tag is None, -len(members[tag]), tag))
     pages = max(1, -(-len(order) // _TOPICS_A_PAGE))
     if not 1 <= page <= pages:
@@ -53,6 +41,21 @@ def topics(ws: Workspace, filter: Filter, page: int = 1) -> Topics:
         for tag in order[(page - 1) * _TOPICS_A_PAGE : page * _TOPICS_A_PAGE]
     ]
     return Topics(shown, page, pages)
+
+
+def _by_tag(ws: Workspace, numbers: list[int]) -> dict[str | None, list[int]]:
+    # Only a forked memory can be retired in this checkout and not in all.
+    forked = queries.forked(ws.cache)
+    retired_here = set(forked) - {view.number for view in active(ws, forked)}
+    tags: dict[int, list[str | None]] = {}
+    for number, name in queries.terms(ws.cache, "tag"):
+        tags.setdefault(number, []).append(name)
+    members: dict[str | None, list[int]] = {}
+    for number in numbers:
+        if number not in retired_here:
+            for tag in tags.get(number, [None]):
+                members.setdefault(tag, []).append(number)
+    return members
 
 
 def label(
@@ -66,7 +69,8 @@ def label(
     added, removed = clean_tags(tags), clean_tags(untag)
     if not (kind or added or removed):
         raise InputError("There is nothing to set.", hint="Give a kind, a tag to add or a tag to remove.")
-    if both := set(added) & set(removed):
+    both = set(added) & set(removed)
+    if both:
         raise InputError(f"The tag {min(both)} is both added and removed.", hint="Choose one.")
 
     def apply(writer: Writer, view: View) -> None:
