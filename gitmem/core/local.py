@@ -60,6 +60,9 @@ class LocalState:
         sql = "SELECT event FROM written WHERE event IN (SELECT value FROM json_each(?))"
         return frozenset(id for (id,) in self.db().execute(sql, (json.dumps(list(events)),)))
 
+    def all_written(self) -> list[str]:
+        return [id for (id,) in self.db().execute("SELECT event FROM written")]
+
     def close(self) -> None:
         if self._db is not None:
             self._db.close()

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from gitmem.dashboard import undoing
 from gitmem.dashboard.visits import Reply, Visit, action
 from gitmem.errors import InputError
-from gitmem.features.conflicts import api
+from gitmem.features.conflicts.disagreements import resolve
 from gitmem.features.review import decisions, syncing
 from gitmem.features.review.replies import synced
-from gitmem.features.thinking import api as thinking
+from gitmem.features.thinking import proposals
 from gitmem.memories import current
 from gitmem.text import counted
 
@@ -57,20 +57,23 @@ def _restore(visit: Visit, ids: list[str]) -> Reply:
 
 
 def _resolve(visit: Visit, ids: list[str]) -> Reply:
-    """With two ids it settles a contradiction; with one, concurrent changes."""
+    """With two ids it resolves a contradiction; with one, concurrent changes."""
     keep = visit.text("keep") or ids[0]
     other = next((id for id in ids if id != keep), None) if len(ids) > 1 else None
-    api.resolve(visit.memories, keep, other, both=not visit.text("keep"))
+    with current(visit.memories) as ws:
+        resolve(ws, keep, other, both=not visit.text("keep"))
     return Reply("Settled the conflict.")
 
 
 def _accept(visit: Visit, ids: list[str]) -> Reply:
-    thinking.accept(visit.memories, *ids)
+    with current(visit.memories) as ws:
+        proposals.accept(ws, ids)
     return Reply("Accepted the proposal.")
 
 
 def _reject(visit: Visit, ids: list[str]) -> Reply:
-    thinking.reject(visit.memories, *ids)
+    with current(visit.memories) as ws:
+        proposals.reject(ws, ids)
     return Reply("Rejected the proposal.")
 
 

@@ -6,9 +6,9 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from gitmem.dashboard.census import Census
-from gitmem.features.conflicts import api
-from gitmem.features.thinking import api as thinking
-from gitmem.memories import Memories
+from gitmem.features.conflicts.disagreements import conflicts
+from gitmem.features.thinking.proposals import inbox
+from gitmem.memories import Memories, current
 
 
 class Waiting(NamedTuple):
@@ -26,12 +26,13 @@ class Waiting(NamedTuple):
 @lru_cache(maxsize=4)
 def waiting(memories: Memories, version: str, census: Census) -> Waiting:
     """Kept until the `version` changes."""
-    found = api.conflicts(memories, likely=False)
+    with current(memories) as ws:
+        found, proposals = conflicts(ws, likely=False), inbox(ws)
     return Waiting(
         {
             "stale": census.waiting["stale"],
             "conflicts": [*found.concurrent, *found.contradictions],
-            "proposals": [*census.waiting["proposed"], *thinking.inbox(memories)],
+            "proposals": [*census.waiting["proposed"], *proposals],
             "touched": census.waiting["touched"],
             "unapproved": census.waiting["unapproved"],
         }

@@ -8,10 +8,10 @@ from playwright.sync_api import expect, sync_playwright
 
 from gitmem import Draft
 from gitmem.features.archive import entries
-from gitmem.features.graph import api as graph
+from gitmem.features.graph import edges
 from gitmem.features.lab import recording
 from gitmem.features.projects import listing as projects
-from gitmem.features.thinking import api as thinking
+from gitmem.features.thinking import proposals
 from gitmem.sharing import api as sharing
 from support import Project, workspace
 
@@ -198,7 +198,7 @@ def test_a_memory_is_added_and_a_mistake_loses_nothing(visit, memories):
 
 def test_a_memorys_page_leads_along_its_chain_and_its_graph(visit, memories, stale):
     new = memories.remember("TIMEOUT is 60", replaces=stale[0].id).memory
-    graph.link(memories, stale[1].id, "depends-on", new.id)
+    edges.link(workspace(memories), stale[1].id, "depends-on", new.id)
     page = visit(f"memory/{new.id}")
 
     expect(page.get_by_role("list", name="Replacement chain")).to_contain_text("TIMEOUT is 30")
@@ -255,15 +255,15 @@ def test_review_runs_from_sync_to_a_rejected_change(visit, project, memories, te
 
 def test_a_contradiction_and_a_models_proposal_are_decided(visit, memories):
     old, new = memories.remember_batch([Draft("We use Postgres."), Draft("We use MySQL.")])
-    graph.link(memories, new.id, "contradicts", old.id)
-    thinking.propose(
-        memories, "distill", [new.id], {"pattern": "We favour relational stores."}, model="local"
+    edges.link(workspace(memories), new.id, "contradicts", old.id)
+    proposals.propose(
+        workspace(memories), "distill", [new.id], {"pattern": "We favour relational stores."}, model="local"
     )
     page = visit()
 
     press(page, "2", "Settled")
     press(page, "d", "Rejected")
-    assert thinking.inbox(memories) == []
+    assert proposals.inbox(workspace(memories)) == []
     press(page, "u", "Undone")
     press(page, "a", "Accepted")
 
@@ -332,7 +332,7 @@ def test_on_every_page_text_stays_text_and_labelled_controls_fit_a_narrow_window
     project.commit({name: f"VALUE = {MARKUP!r}\n", "CLAUDE.md": f"- Never write `{MARKUP}` in a page.\n"})
     text = f"VALUE \u202e is {MARKUP} `{MARKUP}` {'long' * 60}"
     memory = memories.remember(text, files=[name], tags=[MARKUP]).memory
-    graph.link(memories, memory.id, "supports", memories.remember(MARKUP).memory.id)
+    edges.link(workspace(memories), memory.id, "supports", memories.remember(MARKUP).memory.id)
     project.commit({name: f"VALUE = {MARKUP!r} * 2\n"}, MARKUP)
     entries.add(
         workspace(memories), MARKUP, source=f"https://example.com/{MARKUP.replace(' ', '')}", evidence="full"

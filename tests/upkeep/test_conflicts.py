@@ -6,7 +6,7 @@ import pytest
 from gitmem.core import close_pairs
 from gitmem.core.lookup import Filter
 from gitmem.errors import InputError
-from gitmem.features.archive import api
+from gitmem.features.archive import entries
 from gitmem.features.conflicts import duplicates
 from gitmem.features.conflicts.clashes import alike, clash
 from gitmem.features.conflicts.disagreements import conflicts, resolve
@@ -204,7 +204,8 @@ def test_the_archive_is_browsed_and_consolidated_apart(memories):
         "For retrieval, late interaction beats single vectors",
     )
     ids = [
-        api.add(memories, t, source="arXiv:2004.12832", evidence="full", tags=["ir"]).memory.id for t in texts
+        entries.add(workspace(memories), t, source="arXiv:2004.12832", evidence="full", tags=["ir"]).memory.id
+        for t in texts
     ]
     assert (
         tags.topics(workspace(memories), Filter()).topics

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from gitmem.errors import InputError
-from gitmem.features.archive import api
+from gitmem.features.archive import entries
 from gitmem.features.backups import bundles
 from gitmem.features.sessions import journal
 from gitmem.features.stats import counts, evaluation
@@ -24,7 +24,9 @@ def test_a_backup_restores_into_an_empty_repository(project, memories, save, tmp
     (team,), _, _ = save("Alpha"), save("Beta", scope="private"), save("Gamma", scope="user")
     memories.edit(team, "Alpha, reworded")
     memories.remember("Alpha's successor", replaces=team)
-    entry = api.add(memories, "A finding", source="arXiv:2004.12832", evidence="full").memory.id
+    entry = entries.add(
+        workspace(memories), "A finding", source="arXiv:2004.12832", evidence="full"
+    ).memory.id
     summary = journal.summarise(workspace(memories), findings=["A finding"]).id
     ids = [entry, summary, *(memory.id for memory in memories.list(all=True))]
     before = [memories.explain(id) for id in ids]

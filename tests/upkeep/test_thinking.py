@@ -3,7 +3,7 @@
 import pytest
 
 from gitmem.errors import GitmemError, InputError
-from gitmem.features.archive import api
+from gitmem.features.archive import entries
 from gitmem.features.conflicts.disagreements import conflicts
 from gitmem.features.graph import edges
 from gitmem.features.thinking import asking, proposals, subjects
@@ -81,7 +81,10 @@ def test_a_proposal_whose_source_changed_cannot_be_accepted(memories, save):
 )
 def test_a_verdict_acts_once_accepted_also_in_the_archive(memories, verdict, state, listed):
     texts = ("The best batch size is 32", "The best batch size is 512")
-    old, new = (api.add(memories, t, source="arXiv:2004.12832", evidence="full").memory.id for t in texts)
+    old, new = (
+        entries.add(workspace(memories), t, source="arXiv:2004.12832", evidence="full").memory.id
+        for t in texts
+    )
     (proposal,) = proposals.propose(workspace(memories), "judge", [new, old], {"verdict": verdict}, model="m")
     assert memories.show(old)[0].state == "active"
     assert proposals.accept(workspace(memories), [proposal.id])[0].state == state

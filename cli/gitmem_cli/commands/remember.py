@@ -39,6 +39,8 @@ def remember(
     json: Json = False,
 ) -> None:
     """Save a fact, tied to the code it rests on."""
+    from gitmem.memories import current
+
     if batch is None:
         from gitmem.features.thinking.distilling import distilled_on_save
 
@@ -58,7 +60,9 @@ def remember(
                 allow_secret=allow_secret,
             )
             report(saved, replies.saved(saved, replies.COMMANDS), as_json=json)
-            if distilled := distilled_on_save(memories, saved):
+            with current(memories) as ws:
+                distilled = "" if saved.known else distilled_on_save(ws, saved.memory)
+            if distilled:
                 warn(distilled)
         return None
     if text is not None or replaces or key or everywhere:
@@ -66,7 +70,7 @@ def remember(
             "--batch takes no TEXT, --replaces, --key or --everywhere.", hint="Put those in the lines."
         )
     from gitmem.core.input_files import read_batch
-    from gitmem.features.graph.api import link_related
+    from gitmem.features.graph.edges import link_related
 
     drafts = [
         draft._replace(
@@ -79,7 +83,8 @@ def remember(
     ]
     with open_memories() as memories:
         found = memories.remember_batch(drafts, scope=scope, allow_secret=allow_secret)
-        edges = link_related(memories, *(memory.id for memory in found)) if relate else []
+        with current(memories) as ws:
+            edges = link_related(ws, [memory.id for memory in found]) if relate else []
     said = (
         f"Saved {counted(len({memory.id for memory in found}))}"
         + f", with {counted(len(edges), 'edge')}" * relate

@@ -8,7 +8,8 @@ from gitmem import Memory
 from gitmem.dashboard.panels import panels
 from gitmem.dashboard.undoing import stamps
 from gitmem.dashboard.visits import Visit, page
-from gitmem.features.conflicts import api
+from gitmem.features.conflicts.concurrent import Concurrent
+from gitmem.features.conflicts.contradictions import Contradiction
 
 _PAGE = 20
 _LINES = 90
@@ -37,16 +38,16 @@ def version(visit: Visit) -> Response:
 
 def _card(queue: str, item: object) -> str:
     if queue == "conflicts":
-        return "concurrent" if isinstance(item, api.Concurrent) else "contradiction"
+        return "concurrent" if isinstance(item, Concurrent) else "contradiction"
     if queue == "proposals":
         return "proposed" if isinstance(item, Memory) else "proposal"
     return queue
 
 
 def _about(visit: Visit, item: Any) -> list[Memory]:
-    if isinstance(item, api.Concurrent):
+    if isinstance(item, Concurrent):
         return [item.memory]
-    if isinstance(item, api.Contradiction):
+    if isinstance(item, Contradiction):
         return [item.older, item.newer]
     return [item] if isinstance(item, Memory) else visit.memories.show(item.id)
 

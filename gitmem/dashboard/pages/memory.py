@@ -9,7 +9,9 @@ from gitmem.dashboard.pages.archive import source_url
 from gitmem.dashboard.panels import panels
 from gitmem.dashboard.undoing import stamps
 from gitmem.dashboard.visits import Visit, page
-from gitmem.features.graph import api
+from gitmem.features.graph.edges import Edge, graph
+from gitmem.features.graph.timeline import timeline
+from gitmem.memories import current
 from gitmem.render.story import did
 
 _LINES = 1000
@@ -25,11 +27,12 @@ def show(visit: Visit) -> Response:
     story = memories.explain(visit.request.path_params["id"])
     memory = story.memory
     seen = stamps(memories, [memory])
-    chain, around = api.timeline(memories, memory.id).memories, api.graph(memories, memory.id)
+    with current(memories) as ws:
+        chain, around = timeline(ws, memory.id).memories, graph(ws, memory.id)
     known = {other.id: other for other in (*chain, *around.memories)}
     edges = [
         *around.edges,
-        *(api.Edge(other.successor, "replaces", other.id) for other in chain if other.successor in known),
+        *(Edge(other.successor, "replaces", other.id) for other in chain if other.successor in known),
     ]
     return visit.render(
         "memory.html",

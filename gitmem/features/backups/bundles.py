@@ -44,7 +44,7 @@ def create(ws: Workspace, folder: Path, scope: str | None = None) -> list[Bundle
         for file in sorted(Path(scratch).iterdir()):
             file.chmod(0o600)
             file.rename(folder / file.name)
-    return [Bundle(name, folder / f"{name}.bundle", _events(ws, name)) for name in stores]
+    return [Bundle(name, folder / f"{name}.bundle", queries.count_events(ws.cache, name)) for name in stores]
 
 
 def restore(ws: Workspace, folder: Path, scope: str | None = None) -> list[Bundle]:
@@ -58,13 +58,16 @@ def restore(ws: Workspace, folder: Path, scope: str | None = None) -> list[Bundl
         )
     # Every bundle is read before any ref moves.
     tips = {name: _unbundle(ws, name, path) for name, path in paths.items()}
-    before = {name: _events(ws, name) for name in paths}
+    before = {name: queries.count_events(ws.cache, name) for name in paths}
     for name, tip in tips.items():
         union.merge(ws.scopes.writable(name), tip)
     if (folder / _WRITTEN_HERE).is_file():
         ws.local.mark_written(EVENT_ID.findall((folder / _WRITTEN_HERE).read_text(errors="replace")))
     ws.cache.catch_up()
-    return [Bundle(name, path, max(_events(ws, name) - before[name], 0)) for name, path in paths.items()]
+    return [
+        Bundle(name, path, max(queries.count_events(ws.cache, name) - before[name], 0))
+        for name, path in paths.items()
+    ]
 
 
 def _unbundle(ws: Workspace, scope: str, path: Path) -> str:
@@ -85,7 +88,3 @@ def _chosen(scope: str | None) -> tuple[str, ...]:
     if scope not in (None, *SCOPES):
         raise InputError(f"There is no scope {scope!r}.", hint=f"Use one of {', '.join(SCOPES)}.")
     return (scope,) if scope else SCOPES
-
-
-def _events(ws: Workspace, scope: str) -> int:
-    return queries.event_totals(ws.cache, scope)[0]

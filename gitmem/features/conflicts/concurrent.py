@@ -23,7 +23,9 @@ class Concurrent(NamedTuple):
 
 
 def in_conflict(ws: Workspace) -> list[View]:
-    numbers = queries.forked(ws.cache)
+    numbers = sorted(
+        {*queries.having(ws.cache, "flag", ["forked"]), *queries.with_several_successors(ws.cache)}
+    )
     found = views(ws, numbers) if numbers else []
     return [view for view in found if view.memory.conflicts and not view.scope.startswith(GUEST)]
 

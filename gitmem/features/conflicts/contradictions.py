@@ -48,7 +48,7 @@ def likely(ws: Workspace, about: View | None) -> list[Contradiction]:
 
     numbers = select(ws, Filter(collection=about.record.collection if about else "memories"))
     close = close_numbers(ws, numbers, _CLOSE_ON_SAME_CODE, around=[about.number] if about else None)
-    linked = {number for number, _ in queries.terms(ws.cache, "path")}
+    linked = set(queries.having(ws.cache, "path"))
     close = {pair: cosine for pair, cosine in close.items() if cosine >= _CLOSE or linked.issuperset(pair)}
     pairs = [
         Contradiction(a.memory, b.memory, clash(a.memory.text, b.memory.text) or "", similarity)

@@ -101,7 +101,7 @@ def link_related(ws: Workspace, ids: Iterable[str]) -> list[Edge]:
 
 def with_edges(ws: Workspace) -> list[View]:
     """Every memory that an edge starts from."""
-    return views(ws, list(dict(queries.terms(ws.cache, "edge"))))
+    return views(ws, queries.having(ws.cache, "edge"))
 
 
 def by_id(ws: Workspace, ids: Collection[str]) -> dict[str, View]:
@@ -114,7 +114,7 @@ def by_id(ws: Workspace, ids: Collection[str]) -> dict[str, View]:
 
 
 def pointing_at(ws: Workspace, ids: Collection[str]) -> list[View]:
-    return views(ws, queries.select(ws.cache, collection=None, retired=True, terms=[("edge", ids)]))
+    return views(ws, queries.having(ws.cache, "edge", ids))
 
 
 def _around(ws: Workspace, start: View, depth: int) -> Graph:

@@ -44,7 +44,6 @@ def stats(ws: Workspace) -> Stats:
     active = [memory for memory in memories if memory.state == "active"]
     uses, strengths = usage.uses(ws, [memory.id for memory in active]), usage.strengths(ws, active)
     asked, open_ = usage.logged_queries(ws), waiting(ws)
-    events, event_bytes = queries.event_totals(ws.cache)
     return Stats(
         active=len(active),
         retired=len(memories) - len(active),
@@ -53,7 +52,7 @@ def stats(ws: Workspace) -> Stats:
         scopes=_tally(active, "scope"),
         freshness=_tally(active, "freshness"),
         agents=_tally(active, "tool"),
-        edges=len(queries.terms(ws.cache, "edge")),
+        edges=queries.count_terms(ws.cache, "edge"),
         conflicts=open_.conflicts,
         proposals=open_.proposals,
         used=len(uses),
@@ -61,8 +60,8 @@ def stats(ws: Workspace) -> Stats:
         most_used=most_used(ws),
         queries=len(asked),
         unanswered=sum(not query.shown for query in asked),
-        events=events,
-        event_bytes=event_bytes,
+        events=queries.count_events(ws.cache),
+        event_bytes=queries.count_event_bytes(ws.cache),
         cache_bytes=sum(path.stat().st_size for path in ws.cache.directory.rglob("*") if path.is_file()),
     )
 

@@ -16,6 +16,6 @@ class Waiting(NamedTuple):
 
 
 def waiting(ws: Workspace) -> Waiting:
-    size = queries.count(ws.cache, "memories")
+    size = queries.count_unretired(ws.cache)
     proposals = queries.select(ws.cache, collection="proposals", scopes=["private"])
     return Waiting(len(in_conflict(ws)), len(proposals), size > PRUNE_ABOVE)

@@ -57,7 +57,7 @@ def dreams(ws: Workspace, most: int = 3, scope: str | None = None) -> list[Quest
 
 
 def _never_dreamt(ws: Workspace, pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
-    ids = queries.ids(ws.cache)
+    ids = queries.ids_by_number(ws.cache)
     dreamt = {pair for (pair,) in ws.local.db(_SCHEMA).execute("SELECT pair FROM dreamt")}
     return [(a, b) for a, b in pairs if _name([ids[a], ids[b]]) not in dreamt]
 

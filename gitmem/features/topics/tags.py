@@ -45,10 +45,10 @@ def topics(ws: Workspace, filter: Filter, page: int = 1) -> Topics:
 
 def _by_tag(ws: Workspace, numbers: list[int]) -> dict[str | None, list[int]]:
     # Only a forked memory can be retired in this checkout and not in all.
-    forked = queries.forked(ws.cache)
+    forked = queries.having(ws.cache, "flag", ["forked"])
     retired_here = set(forked) - {view.number for view in active(ws, forked)}
     tags: dict[int, list[str | None]] = {}
-    for number, name in queries.terms(ws.cache, "tag"):
+    for number, name in queries.terms_of(ws.cache, "tag", numbers):
         tags.setdefault(number, []).append(name)
     members: dict[str | None, list[int]] = {}
     for number in numbers:

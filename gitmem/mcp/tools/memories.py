@@ -27,9 +27,12 @@ def register(server: Server) -> None:
         saved = server.memories.remember(
             text, files=files or (), when=when, kind=kind, tags=tags or (), replaces=replaces, scope=scope
         )
-        distilled = distilled_on_save(
-            server.memories, saved, agent=True, can_propose="upkeep" in server.tool_sets
-        )
+        if saved.known:
+            return replies.saved(saved, TOOLS)
+        with server.workspace() as ws:
+            distilled = distilled_on_save(
+                ws, saved.memory, agent=True, can_propose="upkeep" in server.tool_sets
+            )
         return f"{replies.saved(saved, TOOLS)}\n{distilled}".rstrip()
 
     @server.reads
