@@ -8,7 +8,7 @@ from gitmem.core.survey import survey
 from gitmem.core.workspace import Workspace
 from gitmem.features.review.problems import Problem, outdated, problems
 from gitmem.features.stats.decisions import waiting
-from gitmem.sharing.api import Summary, summarize
+from gitmem.sharing.summary import Summary, summarize
 
 
 class Skipped(NamedTuple):

@@ -70,12 +70,14 @@ def open_memories(path: Path | None = None) -> "gitmem.Memories":
 
 
 @contextmanager
-def open_workspace(*, allow_secret: bool = False, anywhere: bool = False) -> Iterator["Workspace"]:
+def open_workspace(
+    *, allow_secret: bool = False, anywhere: bool = False, intake: bool = True
+) -> Iterator["Workspace"]:
     """The up-to-date workspace that a feature's functions take. `anywhere` is for the archive."""
     from gitmem.memories import current
 
     opened = open_archive() if anywhere else open_memories()
-    with opened as memories, current(memories, allow_secret=allow_secret) as ws:
+    with opened as memories, current(memories, allow_secret=allow_secret, intake=intake) as ws:
         yield ws
 
 

@@ -46,17 +46,22 @@ def erase(repo: Repository, old_tips: Collection[str], tip: str) -> None:
         objects = repo.common_dir / "objects"
         if not doomed:
             return
-        for index in _replaceable(repo):
-            # An index takes under 64 bytes an object, so a larger one is not ours alone.
-            if index.stat().st_size < 2000 + 64 * len(ours):
-                held = _contents(repo, index)
-                if ours.issuperset(held) and not doomed.isdisjoint(held):
-                    _replace(repo, [index], [id for id in held if id not in doomed])
+        _repack_without(repo, doomed, ours)
         for id in doomed:
             _delete(objects / id[:2] / id[2:])
         repo.close()
         if any(objects.glob("info/commit-graph")) or any(objects.glob("info/commit-graphs/*")):
             repo.git.run("commit-graph", "write", "--reachable", "--split=replace", "--no-progress")
+
+
+def _repack_without(repo: Repository, doomed: set[str], ours: set[str]) -> None:
+    """Rewrite the packs that hold a doomed object and none of the user's."""
+    for index in _replaceable(repo):
+        # An index takes under 64 bytes an object, so a larger one is not ours alone.
+        if index.stat().st_size < 2000 + 64 * len(ours):
+            held = _contents(repo, index)
+            if ours.issuperset(held) and not doomed.isdisjoint(held):
+                _replace(repo, [index], [id for id in held if id not in doomed])
 
 
 def _walk(repo: Repository, *starts: str) -> Iterable[str]:

@@ -50,8 +50,10 @@ def address(repo: Repository, url: str) -> str:
     """Host and path: the same for a repository's HTTPS and SSH URLs, and free of credentials."""
     from urllib.parse import unquote
 
-    found = re.fullmatch(r"(?!file:)[\w+.-]+://(?:[^/]*@)?([^/]+?)(?::\d+)?/(.*)", url)
-    if found := found or re.fullmatch(r"(?:[^/]*@)?([^/:\\]{2,}):(?!//)(.*)", url):
+    with_scheme = r"(?!file:)[\w+.-]+://(?:[^/]*@)?([^/]+?)(?::\d+)?/(.*)"
+    like_scp = r"(?:[^/]*@)?([^/:\\]{2,}):(?!//)(.*)"
+    found = re.fullmatch(with_scheme, url) or re.fullmatch(like_scp, url)
+    if found:
         return f"{found[1]}/{found[2].strip('/').removesuffix('.git')}".lower()
     path = unquote(url.removeprefix("file://")) if url.startswith("file://") else os.path.expanduser(url)
     return os.path.realpath(repo.git.directory / path).removesuffix(f"{os.sep}.git")

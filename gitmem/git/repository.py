@@ -79,8 +79,8 @@ class Repository:
                 hint="Change to a repository, or make one with `git init`.",
             )
         repository = cls(*places)
-        if index := git.location.get("GIT_INDEX_FILE"):
-            repository.git.location["GIT_INDEX_FILE"] = os.path.abspath(index)
+        if git.location.get("GIT_INDEX_FILE"):
+            repository.git.location["GIT_INDEX_FILE"] = os.path.abspath(git.location["GIT_INDEX_FILE"])
         return repository
 
     @classmethod
@@ -123,7 +123,8 @@ class Repository:
         """`Name <email>`, as a commit would have it."""
 
         def read() -> str:
-            if (ident := self.git.maybe("var", "GIT_AUTHOR_IDENT")) is None:
+            ident = self.git.maybe("var", "GIT_AUTHOR_IDENT")
+            if ident is None:
                 raise GitmemError(
                     "Git does not know who you are, and every memory records its author.",
                     hint='Run `git config --global user.name "Your Name"`, and the same for user.email.',
@@ -171,7 +172,8 @@ class Repository:
 
     def unlock_if_abandoned(self, ref: str) -> bool:
         """Remove the lock that a killed git left on a ref of ours. False if there was no lock at all."""
-        stamp = file_stamp(lock := self.common_dir / f"{ref}.lock")
+        lock = self.common_dir / f"{ref}.lock"
+        stamp = file_stamp(lock)
         if stamp and time.time() - stamp[2] / 1e9 > _ABANDONED_LOCK_SECONDS:
             lock.unlink(missing_ok=True)
         return stamp is not None
@@ -186,7 +188,8 @@ class Repository:
         self._reader.stdin.write(os.fsencode(name) + b"\0")
         self._reader.stdin.flush()
         header = self._reader.stdout.readline()
-        if found := re.fullmatch(rb"[0-9a-f]{40,64} \w+ (\d+)\n", header):
+        found = re.fullmatch(rb"[0-9a-f]{40,64} \w+ (\d+)\n", header)
+        if found:
             return self._reader.stdout.read(int(found[1]) + 1)[:-1]
         if not header or "\n" in name:
             self.close()  # It died, or echoed the name over several lines.
@@ -197,7 +200,8 @@ class Repository:
         return bool(self.git.maybe("rev-list", "--objects", "--no-walk", "--missing=allow-any", id))
 
     def require_object(self, name: str) -> bytes:
-        if (content := self.read_object(name)) is None:
+        content = self.read_object(name)
+        if content is None:
             raise GitError(f"The git object {name} is missing.", hint="Run `git fsck`, then `git mem pull`.")
         return content
 
@@ -208,7 +212,8 @@ class Repository:
 
     def _resolve_packed(self, ref: str) -> str | None:
         if ref.startswith("refs/") and ref.isascii() and not (self.common_dir / "reftable").exists():
-            stamp = file_stamp(packed := f"{self.common_dir}/packed-refs")
+            packed = f"{self.common_dir}/packed-refs"
+            stamp = file_stamp(packed)
             if stamp is None or stamp[1] < _READ_PACKED_REFS_BYTES:
                 before, found, _ = (_content(packed) + "\n").partition(f" {ref}\n")
                 return before.rpartition("\n")[2] if found else None

@@ -8,7 +8,7 @@ from gitmem.briefing.composing import describe_delivery
 from gitmem.briefing.deliveries import last_delivery
 from gitmem.errors import GitmemError, NoRepositoryError
 from gitmem.features.review.problems import problems
-from gitmem.install import checks, store_checks, team_checks
+from gitmem.install import checks, client_checks, store_checks, team_checks
 from gitmem.install.checks import Check
 from gitmem.install.setting_up import model_setting
 from gitmem.memories import Memories, current
@@ -23,7 +23,8 @@ def examine(
     git_hooks: Callable[[Path], Check], *, fix: bool = False, progress: Progress | None = None
 ) -> Iterator[Check]:
     """Yield each finding as it is made. The git hooks live above the library, so the caller checks those."""
-    yield (git := checks.git())
+    git = checks.git()
+    yield git
     if git.status == "fault":
         return
     yield checks.path()
@@ -37,19 +38,25 @@ def examine(
         yield Check("repository", "fault", error.message, error.hint)
     else:
         with memories:
-            # Not `current`, which would stop at the very faults that we are looking for.
-            ws, root = memories._workspace, memories.root
-            yield store_checks.identity(ws)
-            yield from (refs := _ask("ref", lambda: store_checks.refs(ws), fix))
-            yield from (cache := _ask("cache", lambda: store_checks.cache(ws, memories.reindex), fix))
-            yield from _ask("remote", lambda: [team_checks.remote(ws)], fix)
-            yield _delivery(ws.repo.common_dir)
-            if top := root:
-                yield from _ask("merge driver", lambda: team_checks.merge_driver(ws), fix)
-                if all(check.status != "fault" for check in refs + cache):  # It reads both.
-                    yield from _ask("AGENTS.md", lambda: _section(memories), fix)
-                yield from _ask("git hooks", lambda: [git_hooks(top)], fix)
-    yield from _ask("clients", lambda: checks.server_and_clients(root), fix)
+            root = memories.root
+            yield from _repository(memories, git_hooks, fix)
+    yield from _ask("clients", lambda: client_checks.server_and_clients(root), fix)
+
+
+def _repository(memories: Memories, git_hooks: Callable[[Path], Check], fix: bool) -> Iterator[Check]:
+    # Not `current`, which would stop at the very faults that we are looking for.
+    ws, root = memories._workspace, memories.root
+    yield store_checks.identity(ws)
+    stored = _ask("ref", lambda: store_checks.refs(ws), fix)
+    stored += _ask("cache", lambda: store_checks.cache(ws, memories.reindex), fix)
+    yield from stored
+    yield from _ask("remote", lambda: [team_checks.remote(ws)], fix)
+    yield _delivery(ws.repo.common_dir)
+    if root:
+        yield from _ask("merge driver", lambda: team_checks.merge_driver(ws), fix)
+        if all(check.status != "fault" for check in stored):  # Review reads the ref and the cache.
+            yield from _ask("AGENTS.md", lambda: _section(memories), fix)
+        yield from _ask("git hooks", lambda: [git_hooks(root)], fix)
 
 
 def _section(memories: Memories) -> list[Check]:
@@ -63,22 +70,26 @@ def _delivery(common_dir: Path) -> Check:
 
 
 def _ask(name: str, question: Question, fix: bool) -> list[Check]:
-    """Whether a repair worked is settled by asking again. One failure does not end the examination."""
+    """One failure does not end the examination."""
     try:
         found = list(question())
-        repairs = {check.name: check.detail for check in found if fix and check.repair}
-        if not repairs:
-            return found
-        for check in found:
-            if check.repair:
-                check.repair()
-        return [
-            check._replace(status="fixed", detail=f"was: {repairs[check.name]}")
-            if check.name in repairs and check.status == "ok"
-            else check
-            for check in question()
-        ]
+        return _repaired(found, question) if fix and any(check.repair for check in found) else found
     except GitmemError as error:
         return [Check(name, "fault", error.message, error.hint)]
     except (OSError, sqlite3.Error) as error:
         return [Check(name, "fault", str(error), "Check the permissions, and that the disk has room.")]
+
+
+def _repaired(found: list[Check], question: Question) -> list[Check]:
+    """Whether a repair worked is settled by asking again."""
+    was = {}
+    for check in found:
+        if check.repair:
+            check.repair()
+            was[check.name] = check.detail
+    return [
+        check._replace(status="fixed", detail=f"was: {was[check.name]}")
+        if check.name in was and check.status == "ok"
+        else check
+        for check in question()
+    ]

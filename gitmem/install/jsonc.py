@@ -40,40 +40,55 @@ def only_comments(text: str) -> bool:
 
 def put(text: str, keys: Keys, value: Any) -> str:
     """Set a member or append an item. Its parent must exist."""
-    root = _tree(text)
-    parent = _find(root, keys[:-1])
-    newline = "\r\n" if "\r\n" in text else "\n"
-    unit = (_indent(text, root.order[0].start) if root.order else "") or "  "
-
-    def render(indent: str | None) -> str:
-        if indent is None:
-            return json.dumps(value, ensure_ascii=False)
-        return json.dumps(value, ensure_ascii=False, indent=unit).replace("\n", newline + indent)
-
-    if old := parent.children.get(keys[-1]):
+    parent = _find(_tree(text), keys[:-1])
+    old = parent.children.get(keys[-1])
+    if old:
         indent = _indent(text, old.start) if _own_line(text, old.start) else None
-        return text[: old.value_start] + render(indent) + text[old.end :]
-
+        return text[: old.value_start] + _render(text, value, indent) + text[old.end :]
     label = f"{json.dumps(keys[-1])}: " if isinstance(keys[-1], str) else ""
-    if not parent.order:
-        at = parent.value_start + 1
-        if parent is not root and not _own_line(text, parent.start):
-            return text[:at] + label + render(None) + text[at:]
-        outer = _indent(text, parent.start)
-        rest = _REST_OF_LINE.match(text, at)
-        at, closing = (rest.end(), "") if rest else (at, newline + outer)
-        return text[:at] + newline + outer + unit + label + render(outer + unit) + closing + text[at:]
+    if parent.order:
+        return _put_after(text, parent.order[-1], label, value)
+    return _put_first(text, parent, label, value)
 
-    last = parent.order[-1]
+
+def _put_first(text: str, parent: _Node, label: str, value: Any) -> str:
+    at = parent.value_start + 1
+    if parent is not _tree(text) and not _own_line(text, parent.start):
+        return text[:at] + label + _render(text, value, None) + text[at:]
+    outer = _indent(text, parent.start)
+    inner = outer + _indent_unit(text)
+    rest = _REST_OF_LINE.match(text, at)
+    at, closing = (rest.end(), "") if rest else (at, _newline(text) + outer)
+    return text[:at] + _newline(text) + inner + label + _render(text, value, inner) + closing + text[at:]
+
+
+def _put_after(text: str, last: _Node, label: str, value: Any) -> str:
     after = last.end if last.comma is None else last.comma + 1
     # A file that uses trailing commas keeps doing so.
     before, behind = (",", "") if last.comma is None else ("", ",")
     if not _own_line(text, last.start):
-        return f"{text[:after]}{before} {label}{render(None)}{behind}{text[after:]}"
-    indent = _indent(text, last.start)
-    at = rest.end() if (rest := _REST_OF_LINE.match(text, after)) else after
-    added = newline + indent + label + render(indent) + behind
+        return f"{text[:after]}{before} {label}{_render(text, value, None)}{behind}{text[after:]}"
+    indent, rest = _indent(text, last.start), _REST_OF_LINE.match(text, after)
+    at = rest.end() if rest else after
+    added = _newline(text) + indent + label + _render(text, value, indent) + behind
     return text[:after] + before + text[after:at] + added + text[at:]
+
+
+def _render(text: str, value: Any, indent: str | None) -> str:
+    """The value in the style of `text`. Without an indent, on one line."""
+    if indent is None:
+        return json.dumps(value, ensure_ascii=False)
+    rendered = json.dumps(value, ensure_ascii=False, indent=_indent_unit(text))
+    return rendered.replace("\n", _newline(text) + indent)
+
+
+def _newline(text: str) -> str:
+    return "\r\n" if "\r\n" in text else "\n"
+
+
+def _indent_unit(text: str) -> str:
+    members = _tree(text).order
+    return (_indent(text, members[0].start) if members else "") or "  "
 
 
 def delete(text: str, keys: Keys) -> str:
@@ -83,7 +98,8 @@ def delete(text: str, keys: Keys) -> str:
     end = node.end
     head = text[:start]
     tail = text[end:] if node.comma is None else text[end : node.comma] + text[node.comma + 1 :]
-    if line_break := _own_line(text, node.start):
+    line_break = _own_line(text, node.start)
+    if line_break:
         head = text[: node.start - len(line_break)]
         # What follows on our line must not slide into a comment on the line above.
         if not tail.lstrip(" \t").startswith(("\r", "\n", "//")) and "//" in head[head.rfind("\n") + 1 :]:
@@ -91,7 +107,8 @@ def delete(text: str, keys: Keys) -> str:
     if len(parent.order) == 1:
         if len(head) == parent.value_start + 1 and tail.lstrip().startswith(("}", "]")):
             tail = tail.lstrip()
-    elif node.comma is None and (comma := parent.order[-2].comma) is not None:
+    elif node.comma is None:  # The last one takes the comma before it along.
+        comma = head.index(",", parent.order[-2].comma)
         head = head[:comma] + head[comma + 1 :]
     return head + tail
 
@@ -113,7 +130,8 @@ def _find(node: _Node, keys: Keys) -> _Node:
 
 
 def _skip(text: str, at: int) -> int:
-    return gap.end() if (gap := _GAP.match(text, at)) else at
+    gap = _GAP.match(text, at)
+    return gap.end() if gap else at
 
 
 # ~/.claude.json grows to megabytes, and one edit asks about it many times.
@@ -124,7 +142,8 @@ def _tree(text: str) -> _Node:
         root = _value(text, start, start)
     except RecursionError:
         raise ValueError("It is nested too deeply") from None
-    if (end := _skip(text, root.end)) != len(text):
+    end = _skip(text, root.end)
+    if end != len(text):
         raise json.JSONDecodeError("Extra data", text, end)
     return root
 
@@ -154,6 +173,7 @@ def _key(text: str, at: int) -> tuple[str, int]:
     if not text.startswith('"', at):
         raise json.JSONDecodeError("Expecting a name in double quotes", text, at)
     key, end = _SCALARS.raw_decode(text, at)
-    if not text.startswith(":", colon := _skip(text, end)):
+    colon = _skip(text, end)
+    if not text.startswith(":", colon):
         raise json.JSONDecodeError("Expecting ':'", text, colon)
     return key, _skip(text, colon + 1)

@@ -17,6 +17,7 @@ from gitmem.install.config_file import Document, Entry
 
 STATE = "installed.json"
 Record = dict[str, Any]
+Chosen = Callable[[str, Path | None], bool]
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,10 @@ class Change(NamedTuple):
         return self.action in ("create", "edit", "delete")
 
 
+class _UsersOwnError(Exception):
+    """A file that we would write whole holds someone else's text."""
+
+
 def records() -> dict[str, Record]:
     return dict(user_files.load_state(STATE).get("files", {}))
 
@@ -53,6 +58,10 @@ def records() -> dict[str, Record]:
 def set_up() -> list[Path]:
     """Return the repositories in which `setup` ran."""
     return [Path(root) for root in user_files.load_state(STATE).get("set_up", [])]
+
+
+def connected_projects() -> list[Path]:
+    return [Path(record["root"]) for record in records().values() if record["root"]]
 
 
 def mark_set_up(root: Path, marked: bool) -> None:
@@ -72,48 +81,59 @@ def apply(wanted: Iterable[Wanted]) -> list[Change]:
         return [_install(one, state.setdefault("files", {}), write=True) for one in wanted]
 
 
-def undo(chosen: Callable[[str, Path | None], bool], *, write: bool) -> list[Change]:
+def undo(chosen: Chosen, *, write: bool) -> list[Change]:
     """Take back what was done for each (owner, project) that `chosen` accepts."""
     if not write or not records():
-        return _undo_all(records(), chosen, write=False)
-    with user_files.changing_state(STATE) as state:
-        return _undo_all(state["files"], chosen, write=True)
+        leaving = {key: record for key, record in records().items() if not _staying(record, chosen)}
+        changes = [_undo(Path(key), record, write=False) for key, record in leaving.items()]
+    else:
+        with user_files.changing_state(STATE) as state:
+            changes = _undo_and_forget(state["files"], chosen)
+    return [change for change in changes if change.action != "unchanged"]
 
 
 def _install(wanted: Wanted, known: dict[str, Record], *, write: bool) -> Change:
     change = Change(wanted.path, "unchanged", wanted.owner, wanted.what)
     try:
         key = str(wanted.path.resolve())
-        before = user_files.read(wanted.path)
-        old = known.get(key)
+        before, old = user_files.read(wanted.path), known.get(key)
         if write and old and wanted.owner not in old["owners"]:
             old["owners"].append(wanted.owner)
-        if wanted.text is None:
-            after, undoing = _with_entries(wanted, before, old)
-        elif before is None or _digest_lines(before) == (old or {}).get("digest"):
-            after, undoing = wanted.text, {"created": True, "digest": _digest_lines(wanted.text)}
-        elif _digest_lines(before) == _digest_lines(wanted.text):
-            return change
-        else:
-            return change._replace(action="kept", reason="It was edited, or is not from gitmem")
+        after, undoing = _edited(wanted, before, old)
         if after == before:
             return change
         if before is not None and not os.access(wanted.path, os.W_OK):
             raise ValueError("It is read-only")
         if write:
-            folders = [str(folder) for folder in user_files.missing_folders(wanted.path)]
-            user_files.write(wanted.path, after, private=wanted.root is None and wanted.text is None)
-            known[key] = {
-                "name": wanted.path.name,
-                "what": wanted.what,
-                "root": wanted.root and str(wanted.root),
-                "owners": old["owners"] if old else [wanted.owner],
-                "folders": sorted({*folders, *(old["folders"] if old else [])}),
-                **undoing,
-            }
+            known[key] = _write(wanted, after, old) | undoing
+    except _UsersOwnError:
+        return change._replace(action="kept", reason="It was edited, or is not from gitmem")
     except (OSError, ValueError) as error:
         return change._replace(action="skipped", reason=user_files.reason(error))
     return change._replace(action="create" if before is None else "edit")
+
+
+def _edited(wanted: Wanted, before: str | None, old: Record | None) -> tuple[str, Record]:
+    """The text that the file should have, and what undoing that needs to know."""
+    if wanted.text is None:
+        return _with_entries(wanted, before, old)
+    if before is None or (old and _digest_lines(before) == old.get("digest")):
+        return wanted.text, {"created": True, "digest": _digest_lines(wanted.text)}
+    if _digest_lines(before) == _digest_lines(wanted.text):
+        return before, {}
+    raise _UsersOwnError
+
+
+def _write(wanted: Wanted, text: str, old: Record | None) -> Record:
+    folders = [str(folder) for folder in user_files.missing_folders(wanted.path)]
+    user_files.write(wanted.path, text, private=wanted.root is None and wanted.text is None)
+    return {
+        "name": wanted.path.name,
+        "what": wanted.what,
+        "root": wanted.root and str(wanted.root),
+        "owners": old["owners"] if old else [wanted.owner],
+        "folders": sorted({*folders, *(old["folders"] if old else [])}),
+    }
 
 
 def _with_entries(wanted: Wanted, before: str | None, old: Record | None) -> tuple[str, Record]:
@@ -123,7 +143,8 @@ def _with_entries(wanted: Wanted, before: str | None, old: Record | None) -> tup
         record[kind] = list(old[kind]) if old else []
     document = Document(wanted.path, before, wanted.blank)
     for entry in wanted.entries:
-        if (depth := document.add(entry)) is not None:
+        depth = document.add(entry)
+        if depth is not None:
             record["entries"].append(list(entry.keys))
             record["containers"] += [list(entry.keys[: end + 1]) for end in range(depth, len(entry.keys))]
     bare = _remove_entries(record, document.text)
@@ -132,39 +153,39 @@ def _with_entries(wanted: Wanted, before: str | None, old: Record | None) -> tup
     return document.text, record
 
 
-def _undo_all(
-    known: dict[str, Record], chosen: Callable[[str, Path | None], bool], *, write: bool
-) -> list[Change]:
+def _staying(record: Record, chosen: Chosen) -> list[str]:
+    """The owners that still need the file."""
+    root = Path(record["root"]) if record["root"] else None
+    return [owner for owner in record["owners"] if not chosen(owner, root)]
+
+
+def _undo_and_forget(known: dict[str, Record], chosen: Chosen) -> list[Change]:
     changes = []
     folders = {Path(folder) for record in known.values() for folder in record["folders"]}
     for key, record in list(known.items()):
-        root = Path(record["root"]) if record["root"] else None
-        leaving = [owner for owner in record["owners"] if chosen(owner, root)]
-        if leaving == record["owners"]:
-            changes.append(change := _undo(Path(key), record, write=write))
-            if write and change.action != "skipped":
-                del known[key]
-        elif write:
-            record["owners"] = [owner for owner in record["owners"] if owner not in leaving]
-    if write:
-        user_files.remove_empty(list(folders))
-        # A folder made for one file may now be held by another, which inherits it.
-        for key, record in known.items():
-            record["folders"] = [str(folder) for folder in Path(key).parents if folder in folders]
-    return [change for change in changes if change.action != "unchanged"]
+        staying = _staying(record, chosen)
+        if staying:
+            record["owners"] = staying
+            continue
+        changes.append(_undo(Path(key), record, write=True))
+        if changes[-1].action != "skipped":
+            del known[key]
+    user_files.remove_empty(list(folders))
+    # A folder made for one file may now be held by another, which inherits it.
+    for key, record in known.items():
+        record["folders"] = [str(folder) for folder in Path(key).parents if folder in folders]
+    return changes
 
 
 def _undo(path: Path, record: Record, *, write: bool) -> Change:
     change = Change(path, "unchanged", record["owners"][0], record["what"])
     try:
-        if (before := user_files.read(path)) is None:
+        before = user_files.read(path)
+        if before is None:
             return change
-        if "entries" in record:
-            after = _without(record, before)
-        elif _digest_lines(before) == record["digest"]:
-            after = None
-        else:
+        if "entries" not in record and _digest_lines(before) != record["digest"]:
             return change._replace(action="kept", reason="It was edited")
+        after = _without(record, before) if "entries" in record else None
         if after == before:
             return change
         if write and after is None:

@@ -12,16 +12,8 @@ from gitmem.store.ref import REF
 
 def clear(repo: Repository, *, memories: bool, write: bool) -> list[str]:
     """Delete the cache; and the rest if there are no memories, or `memories` says so."""
+    steps = _delete_refs(repo, write=write) if memories else []
     home = repo.common_dir / "gitmem"
-    steps = []
-    if memories and (refs := _refs(repo)):
-        steps.append("Delete this clone's team memories, unpushed ones too. A remote keeps its copy")
-        if write:
-            for ref in refs:
-                repo.git.run("update-ref", "-d", ref)
-            user_files.remove_empty(
-                [repo.common_dir / "refs" / name for name in ("gitmem", "gitmem-remotes")]
-            )
     has_private = (home / "private.git").exists()
     if not memories and (repo.resolve(REF) or has_private or any(home.glob("guests/*"))):
         # What was written here, and the snapshots, cannot be rebuilt from the ref.
@@ -43,7 +35,13 @@ def delete_tree(folder: Path) -> None:
         shutil.rmtree(folder)
 
 
-def _refs(repo: Repository) -> list[str]:
-    return repo.git.text(
-        "for-each-ref", "--format=%(refname)", "refs/gitmem/", "refs/gitmem-remotes/"
-    ).split()
+def _delete_refs(repo: Repository, *, write: bool) -> list[str]:
+    folders = ("refs/gitmem/", "refs/gitmem-remotes/")
+    refs = repo.git.text("for-each-ref", "--format=%(refname)", *folders).split()
+    if not refs:
+        return []
+    if write:
+        for ref in refs:
+            repo.git.run("update-ref", "-d", ref)
+        user_files.remove_empty([repo.common_dir / folder for folder in folders])
+    return ["Delete this clone's team memories, unpushed ones too. A remote keeps its copy"]

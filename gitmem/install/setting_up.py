@@ -118,8 +118,7 @@ def plan_removal(root: Path | None, *, all_projects: bool) -> Removal:
     roots = [root] if root else []
     set_up = [path for path in ledger.set_up() if path.exists()]
     if all_projects:
-        connected = [Path(record["root"]) for record in ledger.records().values() if record["root"]]
-        roots += [*set_up, *(project.path for project in listing.listed()), *connected]
+        roots += [*set_up, *(project.path for project in listing.listed()), *ledger.connected_projects()]
     leaving = {listing.main_checkout(path): path for path in reversed(roots)}
     remaining = [path for path in set_up if path not in leaving]
     return Removal(sorted(leaving.values()), not (root and remaining), remaining)
@@ -153,7 +152,8 @@ def unlist(root: Path, *, write: bool) -> list[str]:
 
 def delete_user_memories(*, write: bool) -> list[str]:
     """Only the default store: one that `gitmem.userStore` names may be a repository with other uses."""
-    if not (store := user_store()).exists():
+    store = user_store()
+    if not store.exists():
         return []
     if write:
         leftovers.delete_tree(store)
@@ -163,17 +163,23 @@ def delete_user_memories(*, write: bool) -> list[str]:
 def _plan(chosen: Sequence[clients.Client], wanted: list[Wanted], steps: list[str], project: bool) -> Plan:
     changes = ledger.plan(wanted)
     changed = {change.owner for change in changes if change.writes}
-    restart = [client for client in chosen if client.name in changed]
-    next_steps = [f"Restart {', '.join(client.title for client in restart)}."] if restart else []
-    next_steps += [client.next_step for client in restart if client.next_step]
-    if project and restart:
-        next_steps.append(
-            "Commit the new files to share them. A client asks before it starts a project's server."
-        )
-    if (path := checks.path()).status != "ok":
+    next_steps = _after_connecting([client for client in chosen if client.name in changed], project)
+    path = checks.path()
+    if path.status != "ok":
         next_steps.append(f"{path.detail}. {path.fix}")
-    next_steps += steps if shell.OWNER in changed else []
+    if shell.OWNER in changed:
+        next_steps += steps
     return Plan([client.name for client in chosen], changes, next_steps, wanted)
+
+
+def _after_connecting(changed: Sequence[clients.Client], project: bool) -> list[str]:
+    if not changed:
+        return []
+    steps = [f"Restart {', '.join(client.title for client in changed)}."]
+    steps += [client.next_step for client in changed if client.next_step]
+    if project:
+        steps.append("Commit the new files to share them. A client asks before it starts a project's server.")
+    return steps
 
 
 def _by_hand(
@@ -181,12 +187,16 @@ def _by_hand(
 ) -> list[Change]:
     """Name the entries that we leave because someone else put them there."""
     handled = {change.path for change in done}
-    return [
-        Change(path, "kept", client.name, "server", "gitmem did not add that entry here")
+    configured = [
+        (client, connection.servers_file(client, base))
         for client in among
         for base in bases
         if connection.configured_server(client, base)
-        and (path := connection.servers_file(client, base)).resolve() not in handled
+    ]
+    return [
+        Change(path, "kept", client.name, "server", "gitmem did not add that entry here")
+        for client, path in configured
+        if path.resolve() not in handled
     ]
 
 

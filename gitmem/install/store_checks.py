@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing
 
+from gitmem.cache import queries
 from gitmem.core.workspace import Workspace
 from gitmem.errors import GitmemError
 from gitmem.install.checks import Check
@@ -53,7 +54,8 @@ def cache(ws: Workspace, reindex: Callable[[], object]) -> Iterator[Check]:
             )
             return
     ws.cache.catch_up()
-    yield Check("cache", "ok", f"holds {counted(ws.cache.rows('SELECT count(*) FROM records')[0][0])}")
-    if skipped := ws.cache.rows("SELECT count(*) FROM problems")[0][0]:
+    yield Check("cache", "ok", f"holds {counted(queries.count_records(ws.cache))}")
+    skipped = len(queries.skipped_files(ws.cache))
+    if skipped:
         fix = "`git mem status` names them. If a later gitmem wrote them, upgrade."
         yield Check("ref", "warning", f"{counted(skipped, 'file')} on it cannot be read", fix)

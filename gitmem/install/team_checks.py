@@ -14,7 +14,8 @@ from gitmem.text import counted
 def remote(ws: Workspace) -> Check:
     """Only the remote that `init` chose is contacted."""
     repo = ws.repo
-    if (chosen := remotes.chosen(repo)) is None:
+    chosen = remotes.chosen(repo)
+    if chosen is None:
         if remotes.urls(repo):
             return Check("remote", "warning", "memories are not shared from this clone", "git mem init")
         return Check("remote", "ok", "none, so memories stay in this clone")

@@ -99,7 +99,7 @@ class Server(MCPServer[Any]):
 
     def _advice(self) -> str:
         """Once: in a clone that lacks the team's memories, an empty answer would mislead."""
-        from gitmem.sharing.api import NEEDS_INIT, needs_init
+        from gitmem.sharing.summary import NEEDS_INIT, needs_init
 
         if self._advised:
             return ""

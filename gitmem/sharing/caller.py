@@ -21,7 +21,8 @@ def is_real_push() -> bool | None:
 
     try:
         for parent in psutil.Process().parents():
-            if (arguments := push_arguments(parent.cmdline())) is not None:
+            arguments = push_arguments(parent.cmdline())
+            if arguments is not None:
                 return not is_dry_run(arguments)
     except psutil.Error:
         pass
@@ -31,14 +32,17 @@ def is_real_push() -> bool | None:
 def push_arguments(command: Sequence[str]) -> list[str] | None:
     """What follows `git ... push`. Git runs an alias as such a command of its own."""
     words = iter(command)
-    if not (program := re.search(r"(?:^|[/\\])git(-push)?(?:\.exe)?$", next(words, ""))):
+    program = re.search(r"(?:^|[/\\])(git|git-push)(?:\.exe)?$", next(words, ""))
+    if not program:
         return None
-    for word in () if program[1] else words:
+    if program[1] == "git-push":
+        return list(words)
+    for word in words:
         if word in _GIT_OPTIONS_WITH_VALUE:
             next(words, None)
         elif not word.startswith("-"):
             return list(words) if word == "push" else None
-    return list(words) if program[1] else None
+    return None
 
 
 def is_dry_run(arguments: Sequence[str]) -> bool:

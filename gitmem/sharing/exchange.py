@@ -122,6 +122,7 @@ def _fetch(repo: Repository, remote: Remote, prompts: bool) -> tuple[Remote, str
         if wiring.is_wired(repo, remote):
             wiring.wire(repo, remote._replace(ref=BRANCH))
         return _fetch(repo, remote._replace(ref=BRANCH), prompts)
-    if gone := repo.resolve(remote.tracking):
+    gone = repo.resolve(remote.tracking)
+    if gone:
         repo.move_ref(remote.tracking, None, gone)
     return remote, None

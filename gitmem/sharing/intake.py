@@ -11,12 +11,13 @@ from gitmem.store.ref import Store
 
 def take_in(ws: Workspace) -> None:
     """Never fails: what is here already stays readable, and `status` tells what went wrong."""
-    if not (remote := state.waiting(ws.repo)):
+    remote = state.waiting(ws.repo)
+    if not remote:
         return
     from gitmem.sharing import exchange
 
     store, fetched = ws.scopes.here(), ws.repo.resolve(remote.tracking)
-    with settling(ws, store):
+    with updating_cache(ws, store):
         try:
             exchange.absorb(store, remote, fetched, prompts=False)
         except (GitmemError, OSError) as error:
@@ -27,7 +28,7 @@ def take_in(ws: Workspace) -> None:
 
 
 @contextmanager
-def settling(ws: Workspace, store: Store) -> Iterator[None]:
+def updating_cache(ws: Workspace, store: Store) -> Iterator[None]:
     """Whatever is merged inside, also before an error, reaches the cache; and a purge reaches the query log."""
     from gitmem.core.usage import forget_queries
 

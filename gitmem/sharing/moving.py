@@ -16,6 +16,9 @@ from gitmem.freshness.linking import is_ignored
 
 def move(ws: Workspace, ids: Sequence[str], scope: str) -> list[tuple[Memory, Memory]]:
     """Each memory as it stood, and its copy. Copies are written first, so an interruption loses nothing."""
+    scope = scope.strip().lower()
+    if scope == "private":
+        ws.allow_secrets = True  # Whatever it holds, a memory is safer in the scope that never travels.
     found = list({view.number: view for view in (find(ws, id) for id in ids)}.values())
     for view in found:
         _require_movable(ws, view, scope)

@@ -1,6 +1,5 @@
-"""Taking a memory out of a store: for good, or into another scope."""
+"""`purge`: taking a memory out of its store for good, and agreeing to other people's purges."""
 
-import json
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -14,9 +13,10 @@ from gitmem.core.views import View, views
 from gitmem.core.workspace import Workspace
 from gitmem.errors import GitmemError, InputError
 from gitmem.git import remotes
-from gitmem.memories import Memories, current
-from gitmem.sharing import api, exchange, moving, state, traces, union
-from gitmem.sharing.intake import settling
+from gitmem.sharing import exchange, state, traces, transfer, union
+from gitmem.sharing.intake import updating_cache
+from gitmem.store.fold import Record
+from gitmem.store.ref import Store
 
 
 class Purged(NamedTuple):
@@ -30,81 +30,26 @@ class Purged(NamedTuple):
     on_disk: bool  # this clone's git still stores an event, until it collects garbage
 
 
-def purge(memories: Memories, ids: Sequence[str], *, prompts: bool = True) -> Purged:
+def purge(ws: Workspace, ids: Sequence[str], *, prompts: bool = True) -> Purged:
     """Remove memories from their store's history and the cache, and tell the remote at once."""
-    with current(memories) as ws:
-        found = [find(ws, id) for id in ids]
-        if guest := next((view for view in found if view.scope.startswith(GUEST)), None):
-            raise InputError(
-                f"{guest.memory.short_id} is a guest's, and read-only.",
-                hint="Purge it in its own repository.",
-            )
-        wanted = traces.needles(view.record for view in found)
-        pushed, unpushed, on_disk = [], {}, False
-        for scope in sorted({view.scope for view in found}):
-            store = ws.scopes.writable(scope)
-            records = [view.record for view in found if view.scope == scope]
-            files = store.files(store.tip() or "")
-            blobs = [
-                files[event.path] for record in records for event in record.events if event.path in files
-            ]
-            union.purge(store, {record.id for record in records})
-            ws.cache.catch_up()
-            forget_queries(ws)
-            if remote := remotes.chosen(store.repo):
-                try:
-                    if not ws.settings.flag("autoPush", default=True):
-                        raise InputError("gitmem.autoPush is off.", hint="")
-                    api.push(memories, scope, prompts=prompts)
-                    pushed.append(remote.name)
-                except GitmemError as error:
-                    unpushed[scope] = error.message
-            elif remotes.urls(store.repo):
-                unpushed[scope] = "No remote has been chosen with `git mem init`."
-            on_disk = on_disk or any(store.repo.has_object(blob) for blob in blobs)
-        files_left, commits, complete = traces.find(ws.repo, wanted)
-        gone = list(dict.fromkeys(view.memory.id for view in found))
-        purged = {view.record.id for view in found}
-        holding = _holding(ws, wanted - purged) + _drawn_from(ws, purged)
-        others = list(dict.fromkeys(view.memory.id for view in holding))
-        return Purged(gone, pushed, unpushed, files_left, commits, complete, others, on_disk)
+    found = [_find_own(ws, id) for id in ids]
+    wanted = traces.needles(view.record for view in found)
+    pushed, unpushed, on_disk = [], {}, False
+    for scope in sorted({view.scope for view in found}):
+        store = ws.scopes.writable(scope)
+        blobs = _remove(ws, store, [view.record for view in found if view.scope == scope])
+        try:
+            pushed += _tell_remote(ws, store, prompts)
+        except GitmemError as error:
+            unpushed[scope] = error.message
+        on_disk = on_disk or any(map(store.repo.has_object, blobs))
+    files, commits, complete = traces.find(ws.repo, wanted)
+    others = _related(ws, found, wanted)
+    return Purged(_ids(found), pushed, unpushed, files, commits, complete, _ids(others), on_disk)
 
 
-def incoming(memories: Memories) -> list[Memory]:
+def incoming(ws: Workspace) -> list[Memory]:
     """The memories that others purged in such numbers that this clone waits for consent."""
-    with current(memories) as ws:
-        return [view.memory for view in _held(ws)]
-
-
-def accept(memories: Memories, ids: Sequence[str]) -> list[str]:
-    """Agree to these incoming purges. Returns the ids that went."""
-    gone: list[str] = []
-    with current(memories) as ws:
-        for store in ws.scopes.existing().values():
-            if (known := state.load(store.repo)).held:
-                remote = remotes.chosen(store.repo) or remotes.Remote.at("origin", "")
-                agreed = [id.rpartition("#")[2] for id in ids]
-                with settling(ws, store):
-                    gone += exchange.absorb(store, remote, known.merged, prompts=True, accept=agreed).purged
-    return gone
-
-
-def move(
-    memories: Memories, ids: Sequence[str], scope: str, *, allow_secret: bool = False
-) -> list[tuple[Memory, Memory]]:
-    """Each memory as it stood, and its copy in `scope`. The original is forgotten, not purged."""
-    scope = scope.strip().lower()
-    # Whatever it holds, a memory is safer in the scope that never travels.
-    with current(memories, allow_secret=allow_secret or scope == "private") as ws:
-        return moving.move(ws, ids, scope)
-
-
-def without_secrets(text: str) -> str:
-    """For showing which memory is meant, without putting its secret on the screen again."""
-    return f"(it holds {kind})" if (kind := find_secret(text)) else text
-
-
-def _held(ws: Workspace) -> list[View]:
     numbers = [
         number
         for scope, store in ws.scopes.existing().items()
@@ -112,17 +57,70 @@ def _held(ws: Workspace) -> list[View]:
         for number, stored_in, _, _ in queries.starting_with(ws.cache, id)
         if stored_in == scope
     ]
-    return views(ws, numbers)
+    return [view.memory for view in views(ws, numbers)]
 
 
-def _drawn_from(ws: Workspace, ids: set[str]) -> list[View]:
-    """A model's proposals, open or decided, may say the same in other words."""
-    return [v for v in _holding(ws, ids) if any(id in str(v.memory.details.get("sources")) for id in ids)]
+def accept(ws: Workspace, ids: Sequence[str]) -> list[str]:
+    """Agree to these incoming purges. Returns the ids that went."""
+    agreed = [id.rpartition("#")[2] for id in ids]
+    gone: list[str] = []
+    for store in ws.scopes.existing().values():
+        known = state.load(store.repo)
+        if known.held:
+            remote = remotes.chosen(store.repo) or remotes.Remote.at("origin", "")
+            with updating_cache(ws, store):
+                gone += exchange.absorb(store, remote, known.merged, prompts=True, accept=agreed).purged
+    return gone
 
 
-def _holding(ws: Workspace, wanted: set[str]) -> list[View]:
-    sql = """SELECT DISTINCT number FROM events JOIN records ON records.id = memory AND records.scope = events.scope
-        WHERE instr(body, ?)"""
-    spelled = (json.dumps(needle, ensure_ascii=False)[1:-1].encode() for needle in wanted)
-    numbers = {number for needle in spelled for (number,) in ws.cache.rows(sql, [needle])}
-    return views(ws, sorted(numbers))
+def without_secrets(text: str) -> str:
+    """For showing which memory is meant, without putting its secret on the screen again."""
+    kind = find_secret(text)
+    return f"(it holds {kind})" if kind else text
+
+
+def _find_own(ws: Workspace, id: str) -> View:
+    view = find(ws, id)
+    if view.scope.startswith(GUEST):
+        raise InputError(
+            f"{view.memory.short_id} is a guest's, and read-only.", hint="Purge it in its own repository."
+        )
+    return view
+
+
+def _remove(ws: Workspace, store: Store, records: list[Record]) -> list[str]:
+    """Purge the records in this clone. Returns the blobs that held their events."""
+    files = store.files(store.tip() or "")
+    blobs = [files[event.path] for record in records for event in record.events if event.path in files]
+    union.purge(store, {record.id for record in records})
+    ws.cache.catch_up()
+    forget_queries(ws)
+    return blobs
+
+
+def _tell_remote(ws: Workspace, store: Store, prompts: bool) -> list[str]:
+    """The remote that was told, if the store has one. An error says why it was not."""
+    remote = remotes.chosen(store.repo)
+    if not remote:
+        if remotes.urls(store.repo):
+            raise InputError("No remote has been chosen with `git mem init`.", hint="")
+        return []
+    if not ws.settings.flag("autoPush", default=True):
+        raise InputError("gitmem.autoPush is off.", hint="")
+    transfer.push(ws, store.scope, prompts=prompts)
+    return [remote.name]
+
+
+def _related(ws: Workspace, purged: list[View], needles: set[str]) -> list[View]:
+    """The memories that repeat the text, and a model's proposals, which may say it in other words."""
+    ids = {view.record.id for view in purged}
+    drawn = [v for v in _holding(ws, ids) if any(id in str(v.memory.details.get("sources")) for id in ids)]
+    return _holding(ws, needles - ids) + drawn
+
+
+def _ids(found: list[View]) -> list[str]:
+    return list(dict.fromkeys(view.memory.id for view in found))
+
+
+def _holding(ws: Workspace, texts: set[str]) -> list[View]:
+    return views(ws, sorted({number for text in texts for number in queries.containing(ws.cache, text)}))

@@ -30,7 +30,9 @@ def save(repo: Repository, state: State) -> None:
 
 def waiting(repo: Repository) -> Remote | None:
     """The remote, if git has fetched memories from it that are not merged yet."""
-    if not (remote := chosen(repo)) or not (fetched := repo.resolve(remote.tracking)):
+    remote = chosen(repo)
+    fetched = remote and repo.resolve(remote.tracking)
+    if not fetched:
         return None
     tip, state = repo.resolve(REF), load(repo)
     if fetched == state.merged and (tip or state.failure or state.odd):

@@ -1,7 +1,7 @@
 """Finds where else a memory's text stands, since a purge cannot reach the project's own history."""
 
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from gitmem.core.secrets import secret_values
@@ -36,25 +36,36 @@ def needles(records: Iterable[Record]) -> set[str]:
 
 def find(repo: Repository, wanted: Collection[str]) -> Traces:
     encoded = [needle.encode() for needle in wanted]
-    files = set[str]()
-    for place in ([], ["--cached"], ["HEAD"]) if repo.root else ():
-        # On stdin, so that no other user of the machine sees the secret among our arguments.
-        grep = repo.git.call("grep", "-l", "-z", "-F", "-f", "-", *place, "--", input=b"\n".join(encoded))
-        files.update(name.removeprefix("HEAD:") for name in os.fsdecode(grep.stdout).split("\0")[:-1])
+    files = sorted(_files_holding(repo, encoded)) if repo.root else []
+    commits: dict[str, None] = {}
+    try:
+        for commit, line in _added_lines(repo):
+            if any(needle in line for needle in encoded):
+                commits[commit] = None
+    except (TimeoutError, GitError):
+        return Traces(files, list(commits), complete=False)
+    return Traces(files, list(commits), complete=True)
 
+
+def _files_holding(repo: Repository, needles: list[bytes]) -> set[str]:
+    files = set[str]()
+    for place in ([], ["--cached"], ["HEAD"]):
+        # On stdin, so that no other user of the machine sees the secret among our arguments.
+        grep = repo.git.call("grep", "-l", "-z", "-F", "-f", "-", *place, "--", input=b"\n".join(needles))
+        files.update(name.removeprefix("HEAD:") for name in os.fsdecode(grep.stdout).split("\0")[:-1])
+    return files
+
+
+def _added_lines(repo: Repository) -> Iterator[tuple[str, bytes]]:
+    """Each line that a commit of the project adds or has in its message, with that commit."""
     branch = BRANCH.removeprefix("refs/heads/")
     refs = ("--exclude=refs/gitmem*", f"--exclude=refs/*/{branch}", "--all")
     patches = ("-p", "-U0", "--no-ext-diff", "--no-textconv")
-    commits: dict[str, None] = {}
-    try:
-        commit, in_patch = "", False
-        for line in repo.git.lines("log", *refs, *patches, "--format=%x00%H%n%B", seconds=_SEARCH_SECONDS):
-            if line.startswith(b"\0"):
-                commit, in_patch = line[1:].decode().strip(), False
-            elif line.startswith(b"diff --git "):
-                in_patch = True
-            elif (line.startswith(b"+") or not in_patch) and any(needle in line for needle in encoded):
-                commits[commit] = None
-    except (TimeoutError, GitError):
-        return Traces(sorted(files), list(commits), complete=False)
-    return Traces(sorted(files), list(commits), complete=True)
+    commit, in_patch = "", False
+    for line in repo.git.lines("log", *refs, *patches, "--format=%x00%H%n%B", seconds=_SEARCH_SECONDS):
+        if line.startswith(b"\0"):
+            commit, in_patch = line[1:].decode().strip(), False
+        elif line.startswith(b"diff --git "):
+            in_patch = True
+        elif line.startswith(b"+") or not in_patch:
+            yield commit, line

@@ -94,7 +94,8 @@ def push(
     done = _call(repo, name, *alias, *_PUSH, *arguments, prompts=prompts, env={"GITMEM_URL": url or ""})
     if not done.returncode:
         return True
-    if not (rejected := re.search(r"^!\t.*\t(.*)", done.stdout.decode(errors="replace"), re.MULTILINE)):
+    rejected = re.search(r"^!\t.*\t(.*)", done.stdout.decode(errors="replace"), re.MULTILINE)
+    if not rejected:
         raise _failure(name, done)
     if re.search(_RACE, rejected[1]):
         return False

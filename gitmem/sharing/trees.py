@@ -21,6 +21,7 @@ _PLAIN_PATH = re.compile(
 _MEMORY_FIELD = re.compile(rb'"memory"\s*:\s*"([0-9a-f]{16})"')
 _PLAIN_FOLDER = re.compile(r"(?:[\w-]{1,64}/){1,8}", re.ASCII)
 _HUGE_HINT = "Someone pushed a huge tree there. Delete the remote's ref; the next `git mem push` restores it."
+_Entries = list[tuple[bytes, bytes, bytes]]  # the mode, name and id of each entry of a tree
 
 
 class Difference(NamedTuple):
@@ -37,32 +38,45 @@ def compare(repo: Repository, ours: str | None, theirs: str | None) -> Differenc
     folders = [("", ours and tree_of(repo, ours), theirs and tree_of(repo, theirs))]
     read = lru_cache(64)(lambda id: read_tree(repo, id) if id else [])
     while folders:
-        folder, *ids = folders.pop()
-        counted += len(listed := read(ids[1]))
+        folder, our_tree, their_tree = folders.pop()
+        counted += len(read(their_tree))
         limits.require_within(counted, limits.MERGED_FILES, "files on the memory ref", hint=_HUGE_HINT)
-        mine, other = ({name: (mode, id) for mode, name, id in read(tree)} for tree in ids)
-        if len(other) < len(listed):
-            difference.odd.append(f"{folder}(a name that stands twice)")
-        for name in sorted({name for name, _ in mine.items() ^ other.items()}):
-            path = folder + os.fsdecode(name)
-            (our_mode, our_id), (their_mode, their_id) = (
-                side.get(name, (b"", b"")) for side in (mine, other)
-            )
-            expected = FILE_MODE if _PLAIN_PATH.fullmatch(path) else None
-            if _PLAIN_FOLDER.fullmatch(f"{path}/") and not folder.startswith(PURGED):
-                expected = TREE_MODE
-            our_side = our_id.hex() if our_mode == expected else None
-            their_side = their_id.hex() if their_mode == expected else None
-            if their_mode and not their_side:
-                difference.odd.append(path)
-            if expected == TREE_MODE:
-                folders.append((f"{path}/", our_side, their_side))
-                continue
-            if our_side:
-                difference.ours[path] = our_side
-            if their_side:
-                difference.theirs[path] = their_side
+        folders += _compare_folder(folder, read(our_tree), read(their_tree), difference)
     return difference
+
+
+def _compare_folder(
+    folder: str, our_entries: _Entries, their_entries: _Entries, difference: Difference
+) -> Iterator[tuple[str, str | None, str | None]]:
+    """Add the files that differ to `difference`, and yield the folders that do, each with its two trees."""
+    ours = {name: (mode, id) for mode, name, id in our_entries}
+    theirs = {name: (mode, id) for mode, name, id in their_entries}
+    if len(theirs) < len(their_entries):
+        difference.odd.append(f"{folder}(a name that stands twice)")
+    for name in sorted({name for name, _ in ours.items() ^ theirs.items()}):
+        path = folder + os.fsdecode(name)
+        mode = _allowed_mode(path)
+        our_id, their_id = _id_if_allowed(ours.get(name), mode), _id_if_allowed(theirs.get(name), mode)
+        if name in theirs and not their_id:
+            difference.odd.append(path)
+        if mode == TREE_MODE:
+            yield f"{path}/", our_id, their_id
+            continue
+        if our_id:
+            difference.ours[path] = our_id
+        if their_id:
+            difference.theirs[path] = their_id
+
+
+def _allowed_mode(path: str) -> bytes | None:
+    """The name alone says whether a path may be a folder, a file, or nothing at all."""
+    if _PLAIN_FOLDER.fullmatch(f"{path}/") and not path.startswith(PURGED):
+        return TREE_MODE
+    return FILE_MODE if _PLAIN_PATH.fullmatch(path) else None
+
+
+def _id_if_allowed(entry: tuple[bytes, bytes] | None, mode: bytes | None) -> str | None:
+    return entry[1].hex() if entry and entry[0] == mode else None
 
 
 def marked(paths: Collection[str]) -> set[str]:
@@ -71,7 +85,8 @@ def marked(paths: Collection[str]) -> set[str]:
 
 
 def markers(repo: Repository, commit: str | None) -> set[str]:
-    root = read_tree(repo, tree) if commit and (tree := tree_of(repo, commit)) else []
+    tree = commit and tree_of(repo, commit)
+    root = read_tree(repo, tree) if tree else []
     folders = [id.hex() for mode, name, id in root if (mode, name + b"/") == (TREE_MODE, PURGED.encode())]
     return {
         os.fsdecode(name) for id in folders[:1] for mode, name, _ in read_tree(repo, id) if mode == FILE_MODE
@@ -88,7 +103,8 @@ def owners(repo: Repository, files: Mapping[str, str], skip: Sequence[str] = ())
             if MEMORY_ID.fullmatch(fields["memory"]) and fields.get("collection") not in skip:
                 yield path, fields["memory"]
         except (ValueError, RecursionError, KeyError, TypeError):
-            if found := _MEMORY_FIELD.search(body):
+            found = _MEMORY_FIELD.search(body)
+            if found:
                 yield path, found[1].decode()
 
 

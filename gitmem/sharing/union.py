@@ -26,6 +26,14 @@ class Merged(NamedTuple):
     odd: Sequence[str] = ()  # paths that cannot be events, and were left out
 
 
+class _Purges(NamedTuple):
+    """The purges that the other tip brings."""
+
+    ids: set[str]  # the memories to mark
+    events: dict[str, str]  # our files about them: the memory, by path
+    held: set[str]  # instead of both, if there are too many to take without consent
+
+
 def merge(store: Store, tip: str, *, accept: Collection[str] = ()) -> Merged:
     """Take in the commit `tip`. `accept` are purges that the user has agreed to."""
     with store.locked():
@@ -60,7 +68,8 @@ def erase(store: Store, old_tips: Collection[str]) -> None:
             "for-each-ref", "--format=%(refname)", REF, TRACKING, branches
         ).split():
             store.repo.git.call("reflog", "expire", "--expire=all", ref)
-        if tip := store.tip():
+        tip = store.tip()
+        if tip:
             packs.erase(store.repo, old_tips, tip)
 
 
@@ -76,50 +85,60 @@ def _union(store: Store, ours: str | None, theirs: str, accept: Collection[str])
         return Merged(ours, odd=["the ref, which is not a commit"])
     if ours and is_ancestor(repo, theirs, ours):
         return Merged(ours)
-    only_ours, offered, odd = trees.compare(repo, ours, theirs)
+    difference = trees.compare(repo, ours, theirs)
+    purges = _incoming_purges(store, ours, difference, accept)
+    purged = trees.markers(repo, ours) | purges.ids
 
-    incoming = trees.marked(offered.keys() - only_ours.keys())
-    doomed = trees.events_of(repo, store.files(ours), incoming) if ours and incoming else {}
-    held = set(doomed.values())
-    if len(held.difference(accept)) > PURGES_WITHOUT_CONSENT:
-        incoming, doomed = set(), {}
-    else:
-        held = set()
-    purged = trees.markers(repo, ours) | incoming
-
-    tainted = trees.events_of(repo, offered, purged)
-    unwanted = tainted.keys() | {PURGED + id for id in trees.marked(offered) - incoming}
-    unwanted |= _losers(store, only_ours, {p: b for p, b in offered.items() if p in only_ours})
-    added = {path: blob for path, blob in offered.items() if path not in unwanted}
+    # They may still offer the events of a memory that was purged here.
+    revived = trees.events_of(repo, difference.theirs, purged)
+    unwanted = revived.keys() | {PURGED + id for id in trees.marked(difference.theirs) - purges.ids}
+    unwanted |= _losers(store, difference)
+    added = {path: blob for path, blob in difference.theirs.items() if path not in unwanted}
 
     # A tip may be a parent only if its whole history has every marker. Any other still reaches purged text.
-    parents = [ours] if ours and not incoming else []
-    if not (held or tainted) and _always_had(repo, theirs, parents, purged):
+    parents = [ours] if ours and not purges.ids else []
+    if not (purges.held or revived) and _always_had(repo, theirs, parents, purged):
         parents.append(theirs)
-    lacks_nothing = only_ours.keys() <= added.keys() | doomed.keys() and not (unwanted or odd)
-    if theirs in parents and lacks_nothing and is_ancestor(repo, parents[0], theirs):
+    changes = {**dict.fromkeys(purges.events), **added}
+    is_their_tree = difference.ours.keys() <= changes.keys() and not (unwanted or difference.odd)
+    if is_their_tree and theirs in parents and is_ancestor(repo, parents[0], theirs):
         tip: str | None = theirs
     elif added or theirs in parents:
-        message = "Merge memories" + (f", purging {counted(len(incoming))}" if incoming else "")
-        tip = _commit(repo, {**dict.fromkeys(doomed), **added}, ours, parents, message)
+        tip = _commit(repo, changes, ours, parents, _merge_message(purges))
     else:
         tip = ours
-    received = sorted(trees.told_of(repo, added))
-    return Merged(tip, tip != ours, received, sorted(set(doomed.values())), sorted(held), odd)
+    received, gone = trees.told_of(repo, added), set(purges.events.values())
+    return Merged(tip, tip != ours, sorted(received), sorted(gone), sorted(purges.held), difference.odd)
 
 
-def _losers(store: Store, ours: Mapping[str, str], rivals: Mapping[str, str]) -> set[str]:
+def _incoming_purges(
+    store: Store, ours: str | None, difference: trees.Difference, accept: Collection[str]
+) -> _Purges:
+    ids = trees.marked(difference.theirs.keys() - difference.ours.keys())
+    events = trees.events_of(store.repo, store.files(ours), ids) if ours and ids else {}
+    ours_among_them = set(events.values())
+    if len(ours_among_them.difference(accept)) > PURGES_WITHOUT_CONSENT:
+        return _Purges(set(), {}, held=ours_among_them)
+    return _Purges(ids, events, held=set())
+
+
+def _merge_message(purges: _Purges) -> str:
+    return f"Merge memories, purging {counted(len(purges.ids))}" if purges.ids else "Merge memories"
+
+
+def _losers(store: Store, difference: trees.Difference) -> set[str]:
     """Where two clones hold different bytes at one path, a valid event wins, and then the lower blob id."""
-
-    if not rivals:
+    contested = difference.ours.keys() & difference.theirs.keys()
+    if not contested:
         return set()
 
-    def ranks(files: Mapping[str, str]) -> dict[str, tuple[bool, str]]:
+    def ranks(side: Mapping[str, str]) -> dict[str, tuple[bool, str]]:
+        files = {path: side[path] for path in contested}
         read = zip(files, store.read(files), strict=True)
         return {path: (not isinstance(event, Event), files[path]) for path, event in read}
 
-    mine = ranks({path: ours[path] for path in rivals})
-    return {path for path, rank in ranks(rivals).items() if rank > mine[path]}
+    ours, theirs = ranks(difference.ours), ranks(difference.theirs)
+    return {path for path in contested if theirs[path] > ours[path]}
 
 
 def _always_had(repo: Repository, tip: str, trusted: Sequence[str], purged: set[str]) -> bool:

@@ -17,9 +17,14 @@ def pick(repo: Repository, name: str | None = None) -> str | None:
     if name is not None and name not in names:
         hint = f"Use one of {', '.join(names)}." if names else "Add it first: `git remote add NAME URL`."
         raise InputError(f"There is no remote {name!r}.", hint=hint)
-    if name is None and (remote := remotes.chosen(repo)):
-        return remote.name
-    return name or ("origin" if "origin" in names else names[0] if len(names) == 1 else None)
+    if name:
+        return name
+    chosen = remotes.chosen(repo)
+    if chosen:
+        return chosen.name
+    if "origin" in names:
+        return "origin"
+    return names[0] if len(names) == 1 else None
 
 
 def address(repo: Repository, name: str) -> str:
@@ -66,7 +71,8 @@ def has_traces(repo: Repository) -> bool:
 
 
 def require_unmoved(repo: Repository, remote: Remote) -> None:
-    if (now := address(repo, remote.name)) != (then := agreed_address(repo, remote)):
+    now, then = address(repo, remote.name), agreed_address(repo, remote)
+    if now != then:
         raise InputError(
             f"{remote.name} is now {now}, but memories are shared through {then}.",
             hint="To share them there instead, run `git mem init`.",

@@ -1,7 +1,9 @@
 """What git's hooks do for sharing. Each returns the lines to show, and loads the library only if there is work."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from gitmem.errors import GitmemError
 from gitmem.git import remotes
@@ -9,6 +11,9 @@ from gitmem.git.remotes import REF, Remote
 from gitmem.git.repository import Repository
 from gitmem.settings import Settings
 from gitmem.sharing import state
+
+if TYPE_CHECKING:
+    from gitmem.core.workspace import Workspace
 
 
 def before_push(repo: Repository, url: str, stdin: str) -> list[str]:
@@ -24,23 +29,24 @@ def before_push(repo: Repository, url: str, stdin: str) -> list[str]:
     going_to = remotes.address(repo, url)
     if going_to not in (wiring.agreed_address(repo, remote), wiring.address(repo, remote.name)):
         return []
-    if (real := caller.is_real_push()) is False:
+    is_real = caller.is_real_push()
+    if is_real is False:
         return []
-    from gitmem.memories import Memories
-    from gitmem.sharing import api
+    from gitmem.sharing import transfer
     from gitmem.text import counted
 
     def send() -> list[str]:
-        if real is None:
+        if is_real is None:
             raise GitmemError("This may be a dry run.", hint="")
-        with Memories.open(repo.root or repo.git_dir, tool="hook") as memories:
-            sent = api.push(memories, prompts=False).sent
+        with _workspace(repo) as ws:
+            sent = transfer.push(ws, prompts=False).sent
         return [f"pushed {counted(len(sent))} to {remote.name}"] if sent else []
 
     def failed(why: str) -> list[str]:
         from gitmem.sharing.exchange import ahead
 
-        if not (count := len(ahead(repo, repo.resolve(REF), repo.resolve(remote.tracking)))):
+        count = len(ahead(repo, repo.resolve(REF), repo.resolve(remote.tracking)))
+        if not count:
             return []
         return [f"{counted(count)} not pushed; your own push goes ahead. {why}", "to try again: git mem push"]
 
@@ -50,20 +56,24 @@ def before_push(repo: Repository, url: str, stdin: str) -> list[str]:
 def after_update(repo: Repository, *, fetch: bool) -> list[str]:
     """Take in what git fetched. With `fetch`, first make up for a `git pull` that skipped the memories."""
     remote = remotes.chosen(repo)
-    if not remote or not ((fetch := fetch and _pull_skipped(repo, remote)) or state.waiting(repo)):
+    if not remote:
         return []
-    from gitmem.memories import Memories
-    from gitmem.sharing import api, exchange
+    fetch = fetch and _pull_skipped(repo, remote)
+    if not fetch and not state.waiting(repo):
+        return []
+    from gitmem.catching_up import take_in
+    from gitmem.sharing import exchange, transfer
     from gitmem.text import counted
 
     def receive() -> list[str]:
-        before = repo.resolve(REF)
-        with Memories.open(repo.root or repo.git_dir, tool="hook") as memories:
-            known = set(state.load(repo).purged)
+        before, known = repo.resolve(REF), set(state.load(repo).purged)
+        with _workspace(repo, intake=False) as ws:
             if fetch:
-                api.pull(memories, prompts=False)
-            if failure := api.summary(memories).failure:
-                return failed(failure)
+                transfer.pull(ws, prompts=False)
+            take_in(ws)
+        failure = state.load(repo).failure
+        if failure:
+            return failed(failure)
         if state.load(repo).purged.keys() - known:
             return []  # The old tip is gone, and the purge is the news.
         count = len(exchange.ahead(repo, repo.resolve(REF), before))
@@ -75,10 +85,21 @@ def after_update(repo: Repository, *, fetch: bool) -> list[str]:
     return _reporting(repo, receive, failed)
 
 
+@contextmanager
+def _workspace(repo: Repository, *, intake: bool = True) -> Iterator["Workspace"]:
+    from gitmem.memories import Memories, current
+
+    with (
+        Memories.open(repo.root or repo.git_dir, tool="hook") as memories,
+        current(memories, intake=intake) as ws,
+    ):
+        yield ws
+
+
 def _reporting(
     repo: Repository, work: Callable[[], list[str]], failed: Callable[[str], list[str]]
 ) -> list[str]:
-    from gitmem.sharing.api import purge_news
+    from gitmem.sharing.summary import purge_news
 
     before = state.load(repo)
     try:

@@ -11,8 +11,8 @@ import pytest
 
 from gitmem.dashboard.open_projects import Shelf
 from gitmem.dashboard.server import Dashboard
-from gitmem.sharing import api
-from support import Project
+from gitmem.sharing.init import init, plan_init
+from support import Project, workspace
 
 
 class Answer(NamedTuple):
@@ -91,5 +91,5 @@ def teammate(project, memories, tmp_path):
     project.git("push", "-qu", "origin", "main")
     theirs = remote.clone(tmp_path / "teammate", name="Teammate").open()
     for each in (memories, theirs):
-        api.init(each, api.plan_init(each))
+        init(workspace(each), plan_init(workspace(each)))
     return theirs

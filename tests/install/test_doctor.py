@@ -3,7 +3,7 @@ import sys
 
 from gitmem import user_files
 from gitmem.install import clients, connection, probe, store_checks, team_checks
-from gitmem.sharing import api
+from sharing.team import Clone
 
 
 def findings(project, *flags, code=0):
@@ -45,7 +45,7 @@ def test_the_remote_from_before_init_until_it_is_gone(project, tmp_path):
         return check.status, check.fix
 
     assert verdict() == ("warning", "git mem init")
-    api.init(memories, api.plan_init(memories))
+    Clone(memories.root).init()
     assert verdict() == ("ok", None)
     project.git("update-ref", "-d", "refs/gitmem/memory")
     assert verdict() == ("warning", "git mem push")
@@ -55,7 +55,7 @@ def test_the_remote_from_before_init_until_it_is_gone(project, tmp_path):
 
 def test_a_lost_merge_driver_is_mended_and_a_mangled_section_is_named(project, tmp_path):
     clone = project.clone(tmp_path / "clone")
-    api.init(memories := clone.open(), api.plan_init(memories))
+    Clone(clone.root).init()
     clone.write({"AGENTS.md": "<!-- gitmem:begin -->\n", ".git/info/attributes": ""})
 
     found = findings(clone, "--fix", code=1)

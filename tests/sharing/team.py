@@ -5,9 +5,11 @@ from functools import cached_property
 
 from gitmem.core.saving import Draft, save
 from gitmem.memories import current
-from gitmem.sharing import api, purging
+from gitmem.sharing import moving, purging, transfer
+from gitmem.sharing.init import init, plan_init
+from gitmem.sharing.summary import summarize
 from gitmem_hooks import installer
-from support import Project
+from support import Project, workspace
 
 REF = "refs/gitmem/memory"
 TRACKING = "refs/gitmem-remotes/origin/memory"
@@ -21,7 +23,12 @@ class Clone(Project):
     def init(self, *args, hooks=False, **options):
         if hooks:
             installer.install(self.root)
-        return api.init(self.memories, api.plan_init(self.memories, *args, **options))
+        with current(self.memories, intake=False) as ws:
+            return init(ws, plan_init(ws, *args, **options))
+
+    def plan(self, *args, **options):
+        with current(self.memories, intake=False) as ws:
+            return plan_init(ws, *args, **options)
 
     def save(self, text, scope=None):
         """Skips the search for related memories, which would load the model."""
@@ -35,16 +42,21 @@ class Clone(Project):
         return sorted(memory.text for memory in self.memories.list())
 
     def push(self, *args, **options):
-        return api.push(self.memories, *args, **options)
+        return transfer.push(workspace(self.memories), *args, **options)
 
     def pull(self, *args, **options):
-        return api.pull(self.memories, *args, **options)
+        with current(self.memories, intake=False) as ws:
+            return transfer.pull(ws, *args, **options)
 
     def purge(self, *ids):
-        return purging.purge(self.memories, ids)
+        return purging.purge(workspace(self.memories), ids)
+
+    def move(self, ids, scope):
+        with current(self.memories) as ws:
+            return moving.move(ws, ids, scope)
 
     def summary(self):
-        return api.summary(self.memories)
+        return summarize(workspace(self.memories))
 
     def tip(self, ref=REF):
         return self.git("for-each-ref", "--format=%(objectname)", ref) or None

@@ -6,7 +6,8 @@ import pytest
 
 from gitmem import GitmemError
 from gitmem.features.projects import listing
-from gitmem.sharing import api as sharing
+from gitmem.sharing.summary import describe
+from sharing.team import Clone
 
 
 def settings_of(clone):
@@ -34,7 +35,7 @@ def test_it_shows_asks_fetches_repeats_and_is_undone(team, author):
     )
     after = settings_of(teammate)
     assert teammate.json("init", "--yes")["steps"] == [] and settings_of(teammate) == after
-    assert "1 memory not pushed" in "".join(sharing.describe(teammate.summary()))
+    assert "1 memory not pushed" in "".join(describe(teammate.summary()))
     assert len(teammate.json("push")["sent"]) == 1
 
     teammate.mem("uninstall", "--yes")
@@ -42,13 +43,13 @@ def test_it_shows_asks_fetches_repeats_and_is_undone(team, author):
     assert teammate.texts() == ["mine", "not for the team", "theirs"]
 
 
-def test_no_remote_is_said_and_fails_no_command(project, memories):
-    plan = sharing.plan_init(memories)
-    assert "no remote" in plan.notes[0] and sharing.init(memories, plan) is None
-    assert not sharing.summary(memories).needs_init
-    for action in (sharing.push, sharing.pull):
+def test_no_remote_is_said_and_fails_no_command(project):
+    alone = Clone(project.root)
+    assert "no remote" in alone.plan().notes[0] and alone.init() is None
+    assert not alone.summary().needs_init
+    for action in (alone.push, alone.pull):
         with pytest.raises(GitmemError, match="no remote"):
-            action(memories)
+            action()
     assert "no remote" in project.mem("push").stdout
     assert project.json("pull")["remote"] is None
 
@@ -56,14 +57,14 @@ def test_no_remote_is_said_and_fails_no_command(project, memories):
 def test_an_unreachable_remote_is_no_error(team):
     author = team.clone("Author")
     shutil.rmtree(team.remote.root)
-    assert "Could not reach origin" in sharing.plan_init(author.memories).notes[0]
+    assert "Could not reach origin" in author.plan().notes[0]
     assert author.init() is None and author.summary().remote == "origin"
 
 
 def test_among_several_remotes_it_does_not_guess_and_keeps_one(team):
     author, fork = team.clone("Author", "--origin=upstream"), team.fork()
     author.git("remote", "add", "fork", str(fork.root))
-    assert "--remote" in sharing.plan_init(author.memories).notes[0]
+    assert "--remote" in author.plan().notes[0]
     with pytest.raises(GitmemError, match="no remote 'typo'"):
         author.init("typo")
     author.init("fork"), author.init("upstream"), author.init(), author.save("one"), author.push()
@@ -75,6 +76,6 @@ def test_a_new_clone_does_not_offer_to_publish_the_teams_own_lines(team, author)
     author.save("reviewed"), author.mem("sync"), author.commit(), author.git("push")
     assert len(author.push().sent) == 1  # What sync notes for itself does not count.
     teammate = team.clone("Teammate")
-    assert sharing.plan_init(teammate.memories).publishes == []
+    assert teammate.plan().publishes == []
     teammate.init()
     assert teammate.texts() == ["reviewed"] and teammate.summary().unpushed == 0

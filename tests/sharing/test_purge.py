@@ -4,7 +4,6 @@ import pytest
 
 from gitmem import GitmemError
 from gitmem.git import packs
-from gitmem.sharing import purging
 from gitmem.sharing.union import PURGES_WITHOUT_CONSENT
 from sharing.team import REF, TRACKING, file
 
@@ -98,7 +97,7 @@ def test_many_purges_at_once_wait_for_consent(team, author, teammate):
         teammate.push()
     assert not team.remote.reaches("fact 0")
 
-    purging.move(teammate.memories, ids[:1], "private")
+    teammate.move(ids[:1], "private")
     assert sorted(teammate.json("purge", "--incoming", "--yes")["purged"]) == sorted(ids)
     teammate.push(), author.pull()
     assert (teammate.texts(), author.texts(), teammate.summary().held) == (

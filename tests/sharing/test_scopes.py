@@ -3,7 +3,6 @@
 import pytest
 
 from gitmem import GitmemError
-from gitmem.sharing import purging
 from sharing.team import Clone
 
 
@@ -53,7 +52,7 @@ def test_only_the_current_text_moves_to_the_team(team, author):
     )
     author.memories.edit(saved.memory.id, "TIMEOUT is 30")
     author.write({"config.py": "TIMEOUT = 5\n"})
-    ((old, new),) = purging.move(author.memories, [saved.memory.id], "team")
+    ((old, new),) = author.move([saved.memory.id], "team")
     assert (new.scope, new.text, new.kind, new.tags, new.freshness) == (
         "team",
         old.text,
@@ -83,5 +82,5 @@ def test_what_must_stay_private(author):
         (fine, "private", "already"),
     ):
         with pytest.raises(GitmemError, match=complaint):
-            purging.move(author.memories, [fine, id], scope)
+            author.move([fine, id], scope)
     assert author.tip() is None and len(author.texts()) == 3

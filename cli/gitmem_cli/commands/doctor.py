@@ -36,7 +36,8 @@ def doctor(
                 say(f"{'':<23}fix: {check.fix}")
     faults, warnings = (sum(check.status == status for check in checks) for status in ("fault", "warning"))
     summary = f"\n{counted(faults, 'fault')}, {counted(warnings, 'warning')}."
-    if fixable := sum(check.repair is not None for check in checks if not fix):
+    fixable = sum(check.repair is not None for check in checks)
+    if fixable and not fix:
         summary += f" `git mem doctor --fix` mends {fixable}."
     report({"ok": not faults, "checks": checks}, summary, as_json=json)
     if faults:

@@ -1,12 +1,13 @@
 """Taking a memory out of its store: for good, or into another scope."""
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from gitmem.errors import InputError
 from gitmem.text import counted, one_line
-from gitmem_cli.options import AllowSecret, DryRun, Ids, Json, Yes, new_app, open_memories
+from gitmem_cli.options import AllowSecret, DryRun, Ids, Json, Yes, new_app, open_workspace
 from gitmem_cli.plans import agree
 from gitmem_cli.terminal import report
 
@@ -37,14 +38,15 @@ def purge(
 
     It cannot be undone. For a memory that is merely wrong, use forget.
     """
+    from gitmem.core.lookup import find
     from gitmem.sharing import purging
 
     if bool(ids) == incoming:
         raise InputError(
             "Name the memories to purge, or give --incoming.", hint="`git mem list --all` shows ids."
         )
-    with open_memories() as memories:
-        doomed = memories.show(*ids) if ids else purging.incoming(memories)
+    with open_workspace() as ws:
+        doomed = [find(ws, id).memory for id in ids] if ids else purging.incoming(ws)
         named = [memory.id for memory in doomed]
         heading = "Purge for good, here and in every clone. A shared store is pushed at once:"
         if incoming:
@@ -52,10 +54,10 @@ def purge(
         if not agree({heading: [*map(_row, doomed)]}, yes=yes, dry_run=dry_run, json=json, default=False):
             report({"purged": named}, "", as_json=json)
         elif incoming:
-            gone = purging.accept(memories, named)
+            gone = purging.accept(ws, named)
             report({"purged": gone}, f"\nPurged {counted(len(gone))}" if gone else "", as_json=json)
         else:
-            done = purging.purge(memories, named)
+            done = purging.purge(ws, named)
             report({**done._asdict(), "advice": _ROTATE}, "\n".join(_outcome(done)), as_json=json)
 
 
@@ -70,12 +72,13 @@ def move(
 
     The current text moves, under a new id. The original is forgotten, and keeps the history.
     """
-    from gitmem.sharing import purging
+    from gitmem.sharing import moving
 
-    with open_memories() as memories:
-        moved = purging.move(memories, ids, scope, allow_secret=allow_secret)
+    with open_workspace(allow_secret=allow_secret) as ws:
+        moved = moving.move(ws, ids, scope)
     rows = [f"Moved [{old.short_id}] to the {new.scope} scope, as [{new.short_id}]" for old, new in moved]
-    if left := " ".join(old.short_id for old, _ in moved if old.scope == "team"):
+    left = " ".join(old.short_id for old, _ in moved if old.scope == "team")
+    if left:
         rows.append(f"The team's history still holds the text. To remove it there too: git mem purge {left}")
     report(
         {"memories": [new for _, new in moved], "from": [old.id for old, _ in moved]},
@@ -91,32 +94,32 @@ def _row(memory: "Memory") -> str:
 
 
 def _outcome(done: "Purged") -> list[str]:
-    def some(names: list[str]) -> str:
-        rest = len(names) - _MOST_NAMED
-        return ", ".join(names[:_MOST_NAMED]) + (f" and {rest:,} more" if rest > 0 else "")
-
     rows = ["", f"Purged {counted(len(done.purged))}" + "".join(f", also on {name}" for name in done.pushed)]
     for scope, why in done.unpushed.items():
         command = "git mem push" + ("" if scope == "team" else f" --scope {scope}")
         rows.append(f"A remote that has it keeps it until you run `{command}`. {why}")
-    if done.files:
-        rows.append(
-            f"Tracked files that still hold the text: {some([one_line(file) for file in done.files])}"
-        )
-    if "AGENTS.md" in done.files:
-        rows.append("`git mem sync` takes the memory's line out of AGENTS.md.")
-    if done.commits:
-        rows.append(
-            f"Commits that add it, which gitmem leaves alone: {some([id[:12] for id in done.commits])}"
-        )
-    if not done.searched_all_commits:
-        rows.append("Only the newest commits were searched. `git log --all -S TEXT` looks further.")
-    if done.memories:
-        rows.append(
-            f"Other memories that hold it, or that a model drew from it: {some([id[:-8] for id in done.memories])}"
-        )
+    rows += _traces(done)
     if done.on_disk and not done.unpushed:
         rows.append(
             "Git still stores the old objects here, until its own gc or `git gc --prune=now` drops them."
         )
     return [*rows, _ROTATE]
+
+
+def _traces(done: "Purged") -> Iterator[str]:
+    if done.files:
+        yield f"Tracked files that still hold the text: {_some([one_line(file) for file in done.files])}"
+    if "AGENTS.md" in done.files:
+        yield "`git mem sync` takes the memory's line out of AGENTS.md."
+    if done.commits:
+        yield f"Commits that add it, which gitmem leaves alone: {_some([id[:12] for id in done.commits])}"
+    if not done.searched_all_commits:
+        yield "Only the newest commits were searched. `git log --all -S TEXT` looks further."
+    if done.memories:
+        others = _some([id[:-8] for id in done.memories])
+        yield f"Other memories that hold it, or that a model drew from it: {others}"
+
+
+def _some(names: list[str]) -> str:
+    rest = len(names) - _MOST_NAMED
+    return ", ".join(names[:_MOST_NAMED]) + (f" and {rest:,} more" if rest > 0 else "")

@@ -38,7 +38,7 @@ def setup(
     root = setting_up.checkout()
     model = setting_up.missing_model()
     plan = setting_up.plan_setup(root, clients or (), man_page(), project=project)
-    init = sharing.plan_for(root) if root else {}
+    init = sharing.plan_here() if root else {}
     steps = init.pop("Changes:", [])
     sections = {
         "search model:": [f"Download {model} from huggingface.co, once"] if model else [],
@@ -56,7 +56,7 @@ def setup(
         setting_up.fetch_model(show_progress)
     except GitmemError as error:
         advice.append(f"{error.message} Until `git mem doctor --fix` gets it, search matches words only.")
-    done = sharing.run_in(root) if root else []
+    done = sharing.run_here() if root else []
     changes = setting_up.apply(plan, set_up=root)
     name_failures(changes, _MEND)
     if not plan.clients:

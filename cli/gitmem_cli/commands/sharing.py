@@ -1,20 +1,21 @@
 """Sharing memories through a remote."""
 
 import sys
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from gitmem.text import MOST_LISTED, and_more, counted
-from gitmem_cli.options import DryRun, Json, Yes, new_app, open_memories
+from gitmem_cli.options import DryRun, Json, Yes, new_app, open_workspace
 from gitmem_cli.plans import Sections, agree
 from gitmem_cli.terminal import report
 
 if TYPE_CHECKING:
-    from gitmem import Memories
-    from gitmem.sharing.api import Plan, Transfer
+    from gitmem.core.workspace import Workspace
+    from gitmem.sharing.exchange import Transfer
+    from gitmem.sharing.init import Plan
 
 GROUP = "Share and review"
 app = new_app()
@@ -45,15 +46,15 @@ def init(
 
     Shows its plan first, and changes no tracked file. It is safe to run again, and uninstall undoes it.
     """
-    from gitmem.sharing import api
+    from gitmem.sharing.init import plan_init
 
-    with open_memories() as memories:
-        plan = api.plan_init(memories, remote, branch=branch, scope=scope, prompts=_can_prompt())
-        sections = init_sections(memories, plan)
+    with open_workspace(intake=False) as ws:
+        plan = plan_init(ws, remote, branch=branch, scope=scope, prompts=_can_prompt())
+        sections = init_sections(ws, plan)
         document = {**plan._asdict(), "steps": sections["Changes:"], "received": []}
         text = ""
         if agree(sections, yes=yes, dry_run=dry_run, json=json):
-            document["received"], rows = carry_out(memories, plan)
+            document["received"], rows = carry_out(ws, plan)
             text = "\n".join(["", *rows])
     report(document, text, as_json=json)
 
@@ -61,77 +62,79 @@ def init(
 @app.command()
 def push(scope: SharedScope = "team", json: Json = False) -> None:
     """Send memories to the remote chosen at init."""
-    from gitmem.sharing import api
+    from gitmem.sharing import transfer
 
-    if done := _transfer(api.push, scope, json):
-        sent = (
-            f"Pushed {counted(len(done.sent))} to {done.remote}"
-            if done.sent
-            else f"{done.remote} is up to date."
-        )
-        report(done, "\n".join([sent, *_arrivals(done)]), as_json=json)
+    with _allowing_no_remote(json), open_workspace() as ws:
+        done = transfer.push(ws, scope)
+        sent = f"Pushed {counted(len(done.sent))} to {done.remote}"
+        rows = [sent if done.sent else f"{done.remote} is up to date.", *_arrivals(done)]
+        report(done, "\n".join(rows), as_json=json)
 
 
 @app.command()
 def pull(scope: SharedScope = "team", json: Json = False) -> None:
     """Get the remote's memories."""
-    from gitmem.sharing import api
+    from gitmem.sharing import transfer
 
-    if done := _transfer(api.pull, scope, json):
+    with _allowing_no_remote(json), open_workspace(intake=False) as ws:
+        done = transfer.pull(ws, scope)
         report(done, "\n".join(_arrivals(done)) or f"Nothing new on {done.remote}.", as_json=json)
 
 
-def _transfer(action: Callable[["Memories", str], "Transfer"], scope: str, json: bool) -> "Transfer | None":
-    """Having no remote is no error: it is reported, and gives None."""
-    from gitmem.sharing.api import NoRemoteError, Transfer
+@contextmanager
+def _allowing_no_remote(json: bool) -> Iterator[None]:
+    """Having no remote is reported, and is no error."""
+    from gitmem.sharing.exchange import Transfer
+    from gitmem.sharing.transfer import NoRemoteError
 
     try:
-        with open_memories() as memories:
-            return action(memories, scope)
+        yield
     except NoRemoteError as none:
         report(Transfer(None, [], [], [], []), f"{none.message} {none.hint}", as_json=json)
-        return None
 
 
-def plan_for(root: Path) -> Sections:
-    """What `init` would do in a repository, for `setup` to show."""
-    from gitmem.sharing import api
+def plan_here() -> Sections:
+    """What `init` would do, for `setup` to show."""
+    from gitmem.sharing.init import plan_init
 
-    with open_memories(root) as memories:
-        return init_sections(memories, api.plan_init(memories, prompts=_can_prompt()))
-
-
-def run_in(root: Path) -> list[str]:
-    """Run `init` in a repository without asking, for `setup`. Returns what to tell the user."""
-    from gitmem.sharing import api
-
-    with open_memories(root) as memories:
-        return carry_out(memories, api.plan_init(memories, prompts=_can_prompt()))[1]
+    with open_workspace(intake=False) as ws:
+        return init_sections(ws, plan_init(ws, prompts=_can_prompt()))
 
 
-def init_sections(memories: "Memories", plan: "Plan") -> Sections:
-    from gitmem.sharing import api
+def run_here() -> list[str]:
+    """Run `init` without asking, for `setup`. Returns what to tell the user."""
+    from gitmem.sharing.init import plan_init
+
+    with open_workspace(intake=False) as ws:
+        return carry_out(ws, plan_init(ws, prompts=_can_prompt()))[1]
+
+
+def init_sections(ws: "Workspace", plan: "Plan") -> Sections:
+    from gitmem.sharing.init import titles
     from gitmem_hooks import installer
 
-    steps = plan.steps + (installer.plan(memories.root) if memories.root and plan.scope == "team" else [])
-    listed = api.titles(memories, plan.publishes[:MOST_LISTED]) if plan.steps else []
+    steps = plan.steps + (installer.plan(ws.repo.root) if ws.repo.root and plan.scope == "team" else [])
+    listed = titles(ws, plan.publishes[:MOST_LISTED]) if plan.steps else []
     if listed:
         listed += and_more(plan.publishes, MOST_LISTED, f" (git mem list --all --scope {plan.scope})")
     publishes = f"The next push publishes {counted(len(plan.publishes))} to all who can read {plan.address}:"
     return {"Changes:": steps, publishes: listed}
 
 
-def carry_out(memories: "Memories", plan: "Plan") -> tuple[list[str], list[str]]:
+def carry_out(ws: "Workspace", plan: "Plan") -> tuple[list[str], list[str]]:
     """The ids that arrived, and what to tell the user."""
-    from gitmem.sharing import api
+    from gitmem.features.projects import listing
+    from gitmem.sharing.init import init
+    from gitmem.sharing.transport import RemoteError
     from gitmem_hooks import installer
 
-    if memories.root and plan.scope == "team":
-        installer.install(memories.root)
+    if ws.repo.root and plan.scope == "team":
+        installer.install(ws.repo.root)
+        listing.add(ws.repo.root)
     try:
-        done = api.init(memories, plan, prompts=_can_prompt())
+        done = init(ws, plan, prompts=_can_prompt())
         rows = plan.notes + (_arrivals(done) if done else [])
-    except api.RemoteError as error:
+    except RemoteError as error:
         done, rows = None, [f"{error.message} `git mem pull` tries again."]
     if plan.remote and plan.scope == "team":
         rows.append(f"Memories now travel with `git push` and `git pull`, through {plan.remote}.")
@@ -143,7 +146,7 @@ def carry_out(memories: "Memories", plan: "Plan") -> tuple[list[str], list[str]]
 
 
 def _arrivals(done: "Transfer") -> list[str]:
-    from gitmem.sharing.api import purge_news
+    from gitmem.sharing.summary import purge_news
 
     rows = [f"Received {counted(len(done.received))} from {done.remote}"] if done.received else []
     return rows + purge_news(done.purged, done.held)

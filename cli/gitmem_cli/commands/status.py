@@ -23,7 +23,7 @@ def status(json: Json = False) -> None:
 
 def _rows(status: "Status") -> list[str]:
     from gitmem.briefing.composing import describe_delivery
-    from gitmem.sharing.api import describe
+    from gitmem.sharing.summary import describe
 
     def tally(counts: dict[str, int]) -> str:
         return ", ".join(

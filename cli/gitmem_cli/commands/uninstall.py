@@ -77,12 +77,12 @@ def uninstall(
 
 def _leave(root: Path, *, memories: bool, write: bool) -> list[str]:
     from gitmem.install import setting_up
-    from gitmem.sharing import api
+    from gitmem.sharing.init import undo_init
     from gitmem_hooks import installer
 
     steps = []
     if (root / ".git").exists():
         steps += installer.uninstall(root, dry_run=not write)
-        steps += api.undo_init(root, write=write)
+        steps += undo_init(root, write=write)
         steps += setting_up.clear_repository(root, memories=memories, write=write)
     return steps + setting_up.unlist(root, write=write)

@@ -11,7 +11,9 @@ from gitmem.dashboard.exhibits import over_time
 from gitmem.dashboard.visits import Reply, Visit, action, page
 from gitmem.features.topics import api as upkeep
 from gitmem.features.topics.api import Used
-from gitmem.sharing import api
+from gitmem.memories import current
+from gitmem.sharing import transfer
+from gitmem.sharing.summary import Summary, purge_news, summarize
 from gitmem.text import counted
 
 
@@ -25,27 +27,30 @@ def show(visit: Visit) -> Response:
         up=axis([0, 1, *(day.holding + day.stale + day.retired for day in days)], whole=True),
         most_used=most_used,
         sharing=summary,
-        notices=[summary.failure] * bool(summary.failure) + api.purge_news(summary.purged, summary.held),
+        notices=([summary.failure] if summary.failure else []) + purge_news(summary.purged, summary.held),
     )
 
 
 # A password prompt would wait unseen in the terminal.
 def push(visit: Visit) -> Reply:
-    done = api.push(visit.memories, prompts=False)
+    with current(visit.memories) as ws:
+        done = transfer.push(ws, prompts=False)
     return Reply(
         f"Pushed {counted(len(done.sent))} to {done.remote}." if done.sent else "There was nothing to push."
     )
 
 
 def pull(visit: Visit) -> Reply:
-    done = api.pull(visit.memories, prompts=False)
+    with current(visit.memories, intake=False) as ws:
+        done = transfer.pull(ws, prompts=False)
     news = len({*done.received, *done.purged})
     return Reply(f"Pulled {counted(news)} from {done.remote}." if news else f"{done.remote} has nothing new.")
 
 
 @lru_cache(maxsize=4)
-def _activity(memories: Memories, version: str) -> tuple[api.Summary, list[Used]]:
-    return api.summary(memories), upkeep.most_used(memories, 6)
+def _activity(memories: Memories, version: str) -> tuple[Summary, list[Used]]:
+    with current(memories) as ws:
+        return summarize(ws), upkeep.most_used(memories, 6)
 
 
 ROUTES = [

@@ -51,7 +51,8 @@ def install_config_hooks(site: Site) -> Iterator[Step]:
 def install_forwarders(site: Site) -> Iterator[Step]:
     theirs, ours = users_folder(site), site.home / "hooks"
     names = [*_ALWAYS_FORWARDED, *(name for name in _FORWARDED_IF_PRESENT if os.path.exists(theirs / name))]
-    if outdated := [name for name in names if not is_current(ours / name, scripts.forwarder(name))]:
+    outdated = [name for name in names if not is_current(ours / name, scripts.forwarder(name))]
+    if outdated:
         yield Step(
             f"Write hooks to {site.show(ours)} that run yours in {site.show(theirs)}, and gitmem's",
             partial(_write_forwarders, ours, outdated),

@@ -1,0 +1,155 @@
+"""`init`: choosing the remote that a store is shared through, and undoing that.
+
+Open the workspace with `intake=False`: before the ref has arrived, every reviewed memory looks new.
+"""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from gitmem.cache import queries
+from gitmem.core.views import views
+from gitmem.core.workspace import Workspace
+from gitmem.errors import GitmemError, InputError
+from gitmem.git import remotes
+from gitmem.git.remotes import BRANCH, Remote
+from gitmem.git.repository import Repository
+from gitmem.section import driver
+from gitmem.sharing import exchange, transport, wiring
+from gitmem.sharing.transfer import USER_REMOTE_HINT, pull, shared_store
+from gitmem.store.ref import REF
+from gitmem.text import one_line
+
+_NO_REMOTE = "There is no remote, so memories stay here. Once you add one, run `git mem init` again."
+_SEVERAL_REMOTES = "There are several remotes. Choose one with `git mem init --remote NAME`."
+
+
+class Plan(NamedTuple):
+    scope: str
+    remote: str | None
+    address: str | None
+    ref: str | None  # on the remote
+    steps: list[str]  # empty when there is nothing to change
+    publishes: list[str]  # the ids that the next push sends
+    notes: list[str]
+    reachable: bool = False
+
+
+class _Target(NamedTuple):
+    name: str
+    source: str  # what to give git: the name, or the URL of a remote that is still to be added
+    address: str
+
+
+def plan_init(
+    ws: Workspace,
+    remote: str | None = None,
+    *,
+    branch: bool | None = None,
+    scope: str = "team",
+    prompts: bool = True,
+) -> Plan:
+    """What `init` would change. For the user's store, `remote` is a URL. By default the remote decides `branch`."""
+    repo = shared_store(ws, scope).repo
+    needs_driver = scope == "team" and repo.root and not driver.is_installed(repo)
+    local_steps = ["Add a merge driver for AGENTS.md, in the git directory"] if needs_driver else []
+    target = _user_target(ws, repo, remote) if scope == "user" else _named_target(repo, remote)
+    if target is None:
+        note = _SEVERAL_REMOTES if remotes.urls(repo) else _NO_REMOTE
+        return Plan(scope, None, None, None, local_steps, [], [note])
+
+    found, notes = None, []
+    try:
+        found = transport.find_ref(repo, target.source, prompts=prompts)
+    except GitmemError as error:
+        notes.append(f"{error.message} Memories will be exchanged once that works.")
+    wanted = Remote.at(target.name, _ref_to_use(repo, target.name, found, branch))
+    steps, seen = _remote_steps(repo, scope, wanted, target.address, has_memories=bool(found))
+    publishes = exchange.ahead(repo, repo.resolve(REF), seen)
+    return Plan(
+        scope, target.source, target.address, wanted.ref, steps + local_steps, publishes, notes, not notes
+    )
+
+
+def titles(ws: Workspace, ids: list[str]) -> list[str]:
+    """A row for each of the memories that a plan publishes."""
+    numbers = [row[0] for id in ids for row in queries.starting_with(ws.cache, id)[:1]]
+    return [f"[{view.memory.short_id}] {one_line(view.memory.text, 80)}" for view in views(ws, numbers)]
+
+
+def init(ws: Workspace, plan: Plan, *, prompts: bool = True) -> exchange.Transfer | None:
+    """Carry out a plan, and fetch. None if there is no remote, or planning could not reach it."""
+    repo = shared_store(ws, plan.scope).repo
+    if ws.repo.root and plan.scope == "team":
+        driver.install(ws.repo)
+    if plan.remote is None or plan.ref is None:
+        return None
+    name = plan.remote
+    if name not in remotes.urls(repo):
+        name = "origin"
+        repo.git.run("config", "--local", "--", "remote.origin.url", plan.remote)
+    wiring.wire(repo, Remote.at(name, plan.ref))
+    return pull(ws, plan.scope, prompts=prompts) if plan.reachable else None
+
+
+def undo_init(root: Path, *, write: bool) -> list[str]:
+    """Undo what `init` did to the configuration and the refs. The memories stay."""
+    repo = Repository.discover(root)
+    steps = []
+    if wiring.has_traces(repo):
+        steps.append("Stop sharing memories through the remote")
+    if driver.is_installed(repo):
+        steps.append("Remove the merge driver for AGENTS.md")
+    if write:
+        driver.remove(repo)
+        wiring.unwire(repo)
+    return steps
+
+
+def _named_target(repo: Repository, given: str | None) -> _Target | None:
+    name = wiring.pick(repo, given)
+    return _Target(name, name, wiring.address(repo, name)) if name else None
+
+
+def _user_target(ws: Workspace, store: Repository, given: str | None) -> _Target:
+    if given and given in remotes.urls(store):
+        target = _Target(given, given, wiring.address(store, given))
+    else:
+        url = _user_url(ws, store, given)
+        target = _Target("origin", url, wiring.address(store, url))
+    # Both scopes use the same ref, so one remote would give the user's memories to the team.
+    projects = [wiring.address(ws.repo, place) for place in (str(ws.repo.common_dir), *remotes.urls(ws.repo))]
+    if store is not ws.repo and target.address in projects:
+        raise InputError(
+            f"{target.address} belongs to this project, and its team would get your memories.",
+            hint=USER_REMOTE_HINT,
+        )
+    return target
+
+
+def _user_url(ws: Workspace, store: Repository, given: str | None) -> str:
+    url = given or remotes.urls(store).get(wiring.pick(store) or "")
+    if not url:
+        raise InputError("The user store needs a remote of its own.", hint=USER_REMOTE_HINT)
+    if url in remotes.urls(ws.repo):
+        return remotes.urls(ws.repo)[url]
+    return str((ws.cwd / url).resolve()) if (ws.cwd / url).exists() else url
+
+
+def _ref_to_use(repo: Repository, name: str, found: str | None, branch: bool | None) -> str:
+    """Unless the user says which, the branch is used once the remote or this clone uses it."""
+    if branch is None:
+        before = remotes.chosen(repo)
+        branch = found == BRANCH or (before is not None and (before.name, before.ref) == (name, BRANCH))
+    return BRANCH if branch else REF
+
+
+def _remote_steps(
+    repo: Repository, scope: str, wanted: Remote, address: str, *, has_memories: bool
+) -> tuple[list[str], str | None]:
+    """What is left to do, and the tip that this remote is known to have."""
+    before, fetched = remotes.chosen(repo), repo.resolve(wanted.tracking)
+    wired = before == wanted and wiring.agreed_address(repo, wanted) == address
+    steps = [] if wired else [f"Share {scope} memories through {wanted.name} ({address}), as {wanted.ref}"]
+    if has_memories and not (wired and fetched):
+        steps.append(f"Fetch the memories that {wanted.name} has")
+    return steps, fetched if wired or not before else None

@@ -1,0 +1,70 @@
+"""How far a clone is in step with its remote, as `status` tells it."""
+
+from typing import NamedTuple
+
+from gitmem.core.workspace import Workspace
+from gitmem.git import remotes
+from gitmem.sharing import exchange, state
+from gitmem.store.ref import REF
+from gitmem.text import counted, one_line
+
+NEEDS_INIT = "Memories are not shared from this clone yet. `git mem init` gets the team's, and shares yours."
+_MOST_IDS_NAMED = 5
+
+
+class Summary(NamedTuple):
+    remote: str | None  # chosen at init
+    needs_init: bool  # there is a remote, and none is chosen
+    unpushed: int
+    purged: list[str]  # by other people, in the last week
+    held: list[str]  # their purges that await consent
+    ignored: list[str]  # paths on the remote's ref that cannot be events
+    failure: str | None  # why fetched memories could not be taken in
+
+
+def needs_init(ws: Workspace) -> bool:
+    return not remotes.chosen(ws.repo) and bool(remotes.urls(ws.repo))
+
+
+def summarize(ws: Workspace) -> Summary:
+    remote, known = remotes.chosen(ws.repo), state.load(ws.repo)
+    unpushed = []
+    if remote and not known.failure:
+        unpushed = exchange.ahead(ws.repo, ws.repo.resolve(REF), ws.repo.resolve(remote.tracking))
+    return Summary(
+        remote.name if remote else None,
+        needs_init(ws),
+        len(set(unpushed) - set(known.held)),
+        sorted(exchange.recent_purges(known)),
+        known.held,
+        known.odd,
+        known.failure,
+    )
+
+
+def describe(summary: Summary) -> list[str]:
+    """The rows for `status`."""
+    rows = [NEEDS_INIT] if summary.needs_init else []
+    if summary.unpushed:
+        rows.append(f"{counted(summary.unpushed)} not pushed to {summary.remote} yet (git mem push)")
+    elif summary.remote and not (summary.failure or summary.held):
+        rows.append(f"Shared through {summary.remote}; nothing to push")
+    if summary.failure:
+        rows.append(f"Fetched memories could not be taken in (git mem pull): {summary.failure}")
+    if summary.ignored:
+        names = one_line(", ".join(summary.ignored), 100)
+        rows.append(f"Skipped {counted(len(summary.ignored), 'file')} on {summary.remote}'s ref: {names}")
+    return rows + purge_news(summary.purged, summary.held)
+
+
+def purge_news(purged: list[str], held: list[str]) -> list[str]:
+    rows = []
+    if purged:
+        ids = ", ".join(id[:8] for id in purged[:_MOST_IDS_NAMED])
+        more = ", …" if len(purged) > _MOST_IDS_NAMED else ""
+        rows.append(f"{counted(len(purged))} purged from another clone, and now from this one ({ids}{more})")
+    if held:
+        rows.append(
+            f"The purge of {counted(len(held))} at once awaits your consent (git mem purge --incoming)"
+        )
+    return rows
