@@ -1,5 +1,6 @@
 """Times are stored as UTC strings of one width, so that they sort as text."""
 
+import re
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
@@ -33,9 +34,11 @@ def parse_time(written: str, *, end_of_day: bool = False) -> str:
     limits.require_within(len(written), limits.LABEL_CHARACTERS, "characters in a date", hint=hint)
     # Two defaults expose a missing year, month or day; the two orders expose 03/05/2026.
     first, second = datetime(2000, 1, 1, *clock), datetime(2004, 3, 3, *clock)
+    # dateutil reads GMT+3 as POSIX does, three hours west. People mean east.
+    plain = re.sub(r"(?i)\b(?:GMT|UTC)\s*(?=[+-]\d)", "", written)
     try:
         readings = [
-            timestamp(parser.parse(written, default=default, dayfirst=dayfirst))
+            timestamp(parser.parse(plain, default=default, dayfirst=dayfirst, tzinfos=_offset))
             for default, dayfirst in ((first, False), (second, False), (first, True))
         ]
     except (ValueError, ArithmeticError):
@@ -48,3 +51,13 @@ def parse_time(written: str, *, end_of_day: bool = False) -> str:
             hint=hint,
         )
     return readings[0]
+
+
+def _offset(zone: str | None, seconds: int | None) -> int | None:
+    """A zone's name alone does not say where it is: CST stands for three zones, and IST for three more."""
+    if zone and seconds is None:
+        raise InputError(
+            f"The time zone {zone} is unknown.",
+            hint="Give its offset, as in 2026-03-05T14:30:00-08:00, or UTC.",
+        )
+    return seconds

@@ -18,6 +18,8 @@ from gitmem.core import changes, usage
 from gitmem.core.lookup import Filter, find, listed
 from gitmem.core.memory import Memory
 from gitmem.core.saving import Draft, save
+from gitmem.core.scopes import ANY_SCOPE, clean_scope
+from gitmem.core.vocabulary import as_list
 from gitmem.core.workspace import Workspace
 from gitmem.documents import to_json
 from gitmem.errors import GitmemError
@@ -29,6 +31,11 @@ if TYPE_CHECKING:
     from gitmem.core.recall import Recall
     from gitmem.core.related import Related
     from gitmem.status import Status
+    from gitmem.store.links import Link
+
+# Where a list is wanted, one item or None will do.
+Words = Iterable[str] | None
+Paths = os.PathLike[str] | Iterable[str | os.PathLike[str]] | None
 
 
 class Saved(NamedTuple):
@@ -37,11 +44,12 @@ class Saved(NamedTuple):
     related: list[Related]
     replaced: Memory | None  # as it stood before
     named_files: Sequence[str] = ()  # files that the text names, if it has no links
+    lost_links: Sequence[Link] = ()  # those of `replaced` that were not inherited, since their code is gone
 
     def as_json(self) -> dict[str, Any]:
         replaces = self.replaced and self.replaced.id
         outcome = {"known": self.known, "replaces": replaces, "named_files": self.named_files}
-        return {**to_json(self.memory), **outcome, "related": self.related}
+        return {**to_json(self.memory), **outcome, "lost_links": self.lost_links, "related": self.related}
 
 
 class Memories:
@@ -80,9 +88,9 @@ class Memories:
         self,
         text: str,
         *,
-        files: Sequence[str] = (),
+        files: Paths = (),
         kind: str | None = None,
-        tags: Sequence[str] = (),
+        tags: Words = (),
         replaces: str | None = None,
         key: str | None = None,
         when: str | None = None,
@@ -93,21 +101,23 @@ class Memories:
         """Save one fact. A successor keeps the links and labels that are not given again."""
         from gitmem.core.related import preparing, related
 
-        draft = Draft(text, files=files, kind=kind, tags=tags, replaces=replaces, key=key, when=when)
+        draft = Draft(text, as_list(files), kind, as_list(tags), replaces=replaces, key=key, when=when)
         with self._current(allow_secret=allow_secret) as ws:
             with preparing(ws, text):
-                ((view, known, replaced),) = save(ws, [draft], scope, everywhere=everywhere)
+                ((view, known, replaced, lost),) = save(ws, [draft], scope, everywhere=everywhere)
             named = [] if view.memory.links else ws.judge.files_named(view.memory.text, ws.cwd)
-            return Saved(view.memory, known, related(ws, view), replaced and replaced.memory, named)
+            return Saved(view.memory, known, related(ws, view), replaced and replaced.memory, named, lost)
 
     def remember_batch(
-        self, drafts: Iterable[Draft], *, scope: str | None = None, allow_secret: bool = False
+        self, drafts: Iterable[Draft | str], *, scope: str | None = None, allow_secret: bool = False
     ) -> builtins.list[Memory]:
-        """Save many facts in one commit, or none of them."""
+        """Save many facts as `remember` would one by one, or none of them. A string stands for its `Draft`."""
         from gitmem.core.indexing import current_index
 
+        # One Draft or one string is iterable too, but is meant as a whole.
+        given = [drafts] if isinstance(drafts, Draft | str) else drafts
         with self._current(allow_secret=allow_secret) as ws:
-            outcomes = save(ws, list(drafts), scope)
+            outcomes = save(ws, [Draft(one) if isinstance(one, str) else one for one in given], scope)
             current_index(ws).fill()
             return [outcome.view.memory for outcome in outcomes]
 
@@ -117,8 +127,8 @@ class Memories:
         *,
         limit: int = 8,
         kind: str | None = None,
-        tags: Sequence[str] = (),
-        files: Sequence[str] = (),
+        tags: Words = (),
+        files: Paths = (),
         scope: str | None = None,
         author: str | None = None,
         agent: str | None = None,
@@ -131,12 +141,12 @@ class Memories:
 
         then = as_of and dates.parse_time(as_of, end_of_day=True)
         with self._current() as ws:
-            filter = Filter(kind, tags, files, scope, author, agent)
+            filter = Filter(kind, as_list(tags), as_list(files), clean_scope(scope, ANY_SCOPE), author, agent)
             return recall(ws, query, filter, limit=limit, all=all, as_of=then, min_score=min_score)
 
     def show(self, *ids: str) -> builtins.list[Memory]:
         with self._current() as ws:
-            found = [find(ws, id).memory for id in ids]
+            found = [find(ws, id).memory for id in _flat(ids)]
             usage.record_use(ws, [memory.id for memory in found])
             return found
 
@@ -153,8 +163,8 @@ class Memories:
         *,
         limit: int | None = None,
         kind: str | None = None,
-        tags: Sequence[str] = (),
-        files: Sequence[str] = (),
+        tags: Words = (),
+        files: Paths = (),
         scope: str | None = None,
         author: str | None = None,
         agent: str | None = None,
@@ -162,7 +172,7 @@ class Memories:
     ) -> builtins.list[Memory]:
         """Every active memory, whatever its freshness, newest first. `all` adds retired ones."""
         with self._current() as ws:
-            filter = Filter(kind, tags, files, scope, author, agent)
+            filter = Filter(kind, as_list(tags), as_list(files), scope, author, agent)
             return [view.memory for view in listed(ws, filter, retired=all, limit=limit)]
 
     def check(self) -> builtins.list[Memory]:
@@ -175,11 +185,11 @@ class Memories:
         with self._current() as ws:
             return status(ws)
 
-    def confirm(self, id: str, *, files: Sequence[str] = (), reason: str | None = None) -> Memory:
+    def confirm(self, id: str, *, files: Paths = (), reason: str | None = None) -> Memory:
         """Say that a memory holds for the code as it is here."""
         with self._current() as ws:
             return changes.change(
-                ws, [id], lambda writer, view: changes.confirm(ws, writer, view, files, reason)
+                ws, [id], lambda writer, view: changes.confirm(ws, writer, view, as_list(files), reason)
             )[0]
 
     def edit(
@@ -187,7 +197,7 @@ class Memories:
         id: str,
         text: str,
         *,
-        files: Sequence[str] = (),
+        files: Paths = (),
         reason: str | None = None,
         everywhere: bool = False,
         allow_secret: bool = False,
@@ -197,7 +207,9 @@ class Memories:
             return changes.change(
                 ws,
                 [id],
-                lambda w, view: changes.edit(ws, w, view, text, files, reason=reason, everywhere=everywhere),
+                lambda w, view: changes.edit(
+                    ws, w, view, text, as_list(files), reason=reason, everywhere=everywhere
+                ),
             )[0]
 
     def replace(
@@ -211,12 +223,12 @@ class Memories:
         """Retire memories; their history stays."""
         with self._current() as ws:
             return changes.change(
-                ws, ids, lambda w, view: changes.retire(w, view, reason=reason, everywhere=everywhere)
+                ws, _flat(ids), lambda w, view: changes.retire(w, view, reason=reason, everywhere=everywhere)
             )
 
     def restore(self, *ids: str, reason: str | None = None) -> builtins.list[Memory]:
         with self._current() as ws:
-            return changes.change(ws, ids, lambda writer, view: changes.restore(writer, view, reason))
+            return changes.change(ws, _flat(ids), lambda writer, view: changes.restore(writer, view, reason))
 
     def reindex(self) -> int:
         """Rebuild the cache from the refs. Returns how many memories it holds."""
@@ -254,6 +266,11 @@ class Memories:
                 ) from error
             finally:
                 ws.allow_secrets = before
+
+
+def _flat(ids: Sequence[str]) -> list[str]:
+    """Callers also give one list of ids in place of several arguments."""
+    return [id for given in ids for id in ([given] if isinstance(given, str) else given)]
 
 
 # Adapters reach the workspace as `with current(memories) as ws`.

@@ -7,6 +7,8 @@ from collections.abc import Sized
 
 MOST_LISTED = 10
 _NOT_PLAIN = re.compile(r"[^\n\t -~]")
+# Letters, with hyphens and apostrophes between them and a sentence's punctuation around them.
+_PROSE_WORD = re.compile(r"\(?([^\W\d_]+(?:['\u2019-][^\W\d_]+)*)\)?[.,;:!?]?")
 _HIDDEN_CATEGORIES = {"Cc", "Cf", "Cs", "Co", "Zl", "Zp"}
 # Letters and marks by category, yet they draw nothing and can carry a hidden message.
 _BLANKS = re.compile("[\u034f\u115f\u1160\u3164\uffa0\ufe00-\ufe0d\U000e0000-\U000e0fff]")
@@ -37,8 +39,24 @@ def title(text: str, width: int = 100) -> str:
 
 def text_digest(text: str) -> str:
     """Equal for texts that differ only in case, spacing and a final full stop."""
-    plain = " ".join(unicodedata.normalize("NFC", text).lower().split()).removesuffix(".").removesuffix("。")
-    return hashlib.sha256(plain.rstrip().encode()).hexdigest()[:24]
+    return hashlib.sha256(" ".join(_words(text)).lower().encode()).hexdigest()[:24]
+
+
+def is_same_text(one: str, other: str, *, match_case: bool = False) -> bool:
+    """Spacing and a final full stop never count. Case always counts in code: `McpError`, `-R`, `a_b`, `x.py`."""
+    if match_case:
+        return _words(one) == _words(other)
+    return list(map(_lower_if_prose, _words(one))) == list(map(_lower_if_prose, _words(other)))
+
+
+def _words(text: str) -> list[str]:
+    return unicodedata.normalize("NFC", text).rstrip().removesuffix(".").removesuffix("。").split()
+
+
+def _lower_if_prose(word: str) -> str:
+    found = _PROSE_WORD.fullmatch(word)
+    is_prose = found and (word.isupper() or found[1][1:] == found[1][1:].lower())
+    return word.lower() if is_prose else word
 
 
 def counted(number: int, singular: str = "memory", plural: str | None = None) -> str:

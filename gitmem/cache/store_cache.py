@@ -2,7 +2,8 @@
 
 import os
 import sqlite3
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -48,10 +49,31 @@ class Cache:
         def absorb(db: sqlite3.Connection) -> None:
             with transaction(db):
                 if self._tips(db).get(store.scope) == old:
-                    self._ingest(db, store.scope, new, events, len(events))
+                    self._ingest(db, store.scope, events, len(events))
+                    self._set_tip(db, store.scope, new)
             self._catch_up(db)
 
         self._healing(absorb)
+
+    @contextmanager
+    def rehearsal(self) -> Iterator[None]:
+        """What `rehearse` adds inside this is seen by this process alone, and is gone afterwards."""
+        try:
+            yield
+        finally:
+            if self._db and self._db.in_transaction:
+                self._db.rollback()
+                self._read_meta(self._db)
+
+    def rehearse(self, scope: str, events: Sequence[Event]) -> None:
+        """Answer as if these events were in the store already."""
+
+        def rehearse(db: sqlite3.Connection) -> None:
+            if not db.in_transaction:
+                db.execute("BEGIN IMMEDIATE")
+            self._ingest(db, scope, events, len(events))
+
+        self._healing(rehearse)
 
     def note(self, name: str) -> str | None:
         """A value that lasts until the next rebuild."""
@@ -130,6 +152,10 @@ class Cache:
     def _tips(db: sqlite3.Connection) -> dict[str, str]:
         return dict(db.execute("SELECT scope, tip FROM tips"))
 
+    @staticmethod
+    def _set_tip(db: sqlite3.Connection, scope: str, tip: str) -> None:
+        db.execute("INSERT OR REPLACE INTO tips VALUES (?, ?)", (scope, tip))
+
     def _catch_up(self, db: sqlite3.Connection) -> None:
         stores = self._stores()
         if _tips_of(stores) != self._tips(db) or not self._read_meta(db):
@@ -178,11 +204,12 @@ class Cache:
                 db.execute("INSERT OR IGNORE INTO purged VALUES (?, ?)", (store.scope, id))
             else:
                 files[path] = blob
-        self._ingest(db, store.scope, new, store.read(files), len(files))
+        self._ingest(db, store.scope, store.read(files), len(files))
+        self._set_tip(db, store.scope, new)
         return True
 
     def _ingest(
-        self, db: sqlite3.Connection, scope: str, tip: str, arrivals: Iterable[Event | Problem], count: int
+        self, db: sqlite3.Connection, scope: str, arrivals: Iterable[Event | Problem], count: int
     ) -> None:
         purged = {id for (id,) in db.execute("SELECT id FROM purged WHERE scope = ?", (scope,))}
         touched: dict[str, str] = {}
@@ -196,7 +223,6 @@ class Cache:
                 touched[arrival.memory] = min(touched.get(arrival.memory, arrival.recorded), arrival.recorded)
         # Numbers follow the order of writing, which tells search what was saved next to what.
         self._refold(db, scope, sorted(touched, key=touched.__getitem__))
-        db.execute("INSERT OR REPLACE INTO tips VALUES (?, ?)", (scope, tip))
 
     def _refold(self, db: sqlite3.Connection, scope: str, ids: Sequence[str]) -> None:
         ((change,),) = db.execute("UPDATE meta SET value = value + 1 WHERE name = 'change' RETURNING value")

@@ -3,11 +3,11 @@
 import sqlite3
 from collections.abc import Iterator, Sequence
 
-from gitmem.store.fold import Record
+from gitmem.store.fold import Record, applies_everywhere
 from gitmem.text import text_digest
 
 # A digest of the code that decides what the cache holds. tests/core/test_cache.py gives the new one.
-SCHEMA_VERSION = "b251bc71"
+SCHEMA_VERSION = "e6f94c89"
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS tips (scope TEXT PRIMARY KEY, tip TEXT) WITHOUT ROWID;
@@ -33,7 +33,7 @@ TABLES = ("meta", "tips", "purged", "landed", "problems", "events", "records", "
 
 
 def is_retired_everywhere(record: Record) -> bool:
-    return all(any(not event.data.get("conditional") for event in record.retired_by(r)) for r in record.live)
+    return all(any(map(applies_everywhere, record.retired_by(revision))) for revision in record.live)
 
 
 def store_record(db: sqlite3.Connection, scope: str, record: Record, change: int) -> None:

@@ -81,15 +81,16 @@ def edit(
         if view.memory.freshness in ("stale", "touched"):
             confirm(ws, writer, view, reason=reason)
         return
+    links = links_for(ws, view, text, files)
     data = {
         "text": text,
-        "links": links_for(ws, view, text, files) or None,
+        "links": links or None,
         "details": details or None,
         "supersedes": [revision.id for revision in view.record.live] if everywhere else [view.revision.id],
-        "conditional": _is_conditional(view, everywhere),
         "reason": reason,
     }
-    writer.add("edit", view.record, data)
+    condition = {} if everywhere else _condition(view, [Link.from_stored(link) for link in links])
+    writer.add("edit", view.record, data | condition)
 
 
 def label(writer: Writer, record: Record, wanted: Mapping[str, Any]) -> None:
@@ -107,11 +108,12 @@ def retire(
     view: View,
     *,
     successor: str | None = None,
+    links: Sequence[Link] | None = None,
     reason: str | None = None,
     everywhere: bool = False,
     since: str | None = None,
 ) -> None:
-    """Forget a memory, or replace it with the one whose bare id is `successor`."""
+    """Forget a memory, or replace it with the one whose bare id is `successor` and that has `links`."""
     if successor and view.memory.state == "replaced" and not everywhere:
         require_active(view)
     if view.memory.state != "active" and not (successor or everywhere):
@@ -119,10 +121,14 @@ def retire(
     data = {
         "revisions": [revision.id for revision in view.record.live],
         "successor": successor,
-        "conditional": _is_conditional(view, everywhere),
         "reason": reason,
     }
-    writer.add("retire", view.record, data, since=since)
+    if links is None and view.memory.freshness == "touched":
+        # A memory can also be touched through its source, and then its own code is no reason to wait.
+        (verdict,) = writer.ws.judge.verdicts([view.revision])
+        view = view._replace(memory=view.memory._replace(freshness=verdict.freshness))
+    condition = {} if everywhere else _condition(view, links)
+    writer.add("retire", view.record, data | condition, since=since)
 
 
 def replace(
@@ -137,7 +143,8 @@ def replace(
                 "A memory cannot replace itself.", hint="To change its text, use `git mem edit`."
             )
         require_same_place(view, successor.scope, successor.record.collection)
-        retire(writer, view, successor=successor.record.id, reason=reason, everywhere=everywhere)
+        links = successor.memory.links
+        retire(writer, view, successor=successor.record.id, links=links, reason=reason, everywhere=everywhere)
 
     return [*change(ws, [old], action), views(ws, [successor.number])[0].memory]
 
@@ -171,5 +178,11 @@ def require_same_place(old: View, scope: str, collection: str) -> None:
         )
 
 
-def _is_conditional(view: View, everywhere: bool) -> bool | None:
-    return (view.memory.freshness == "stale" and not everywhere) or None
+def _condition(old: View, new_links: Sequence[Link] | None) -> dict[str, Any]:
+    """What keeps a change away from checkouts that lack the code it was made for; see current_text.py."""
+    if old.memory.freshness == "stale":
+        return {"conditional": True}
+    if new_links is None:
+        return {"waits": True} if old.memory.freshness == "touched" else {}
+    seen = {link.blob for link in old.memory.links}
+    return {"waits": True} if any(link.blob not in seen for link in new_links) else {}

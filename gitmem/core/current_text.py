@@ -1,11 +1,14 @@
 """Which of a record's texts stands in a checkout, and whether it is retired there. Pure.
 
-A change made because the code changed is conditional: it applies unless this checkout's code bears out
-the old text. So main keeps "we use Postgres" until the MySQL branch merges, and a reader who cannot
-check the code, such as another repository, gets the newest text.
+A change to a stale memory is `conditional`: it applies unless this checkout's code bears out the old text.
+So main keeps "we use Postgres" until the MySQL branch merges, and a reader who cannot check the code, such
+as another repository, gets the newest text.
+
+A change to a memory that still held `waits`, if it was made on changed code. It applies unless the new
+text is `elsewhere`, since the checkout would be left with neither. A forget applies unless the text is `fresh`.
 """
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from gitmem.core.memory import Conflict
@@ -37,34 +40,53 @@ class CurrentText(NamedTuple):
         return given or self.verdict.reason
 
 
-def current_text(record: Record, verdicts: Mapping[str, Verdict]) -> CurrentText:
-    """`verdicts` has one for each live revision, by its id."""
+def current_text(
+    record: Record, verdicts: Mapping[str, Verdict], awaited: Collection[str] = ()
+) -> CurrentText:
+    """`verdicts` has one for each live revision, by its id. `awaited` are the successors that are `elsewhere`."""
     if len(record.revisions) == 1 and not record.retirements:
         return CurrentText(record.heads[0], verdicts[record.heads[0].id])
 
     def retirements(revision: Revision) -> list[Event]:
-        return [event for event in record.retired_by(revision) if _applies(event, verdicts[revision.id])]
+        return [e for e in record.retired_by(revision) if _applies(e, verdicts[revision.id], awaited)]
 
     for revision in record.fallbacks:
-        if verdicts[revision.id].verified and not retirements(revision):
+        if _outlives_its_edits(record, revision, verdicts) and not retirements(revision):
             return CurrentText(revision, verdicts[revision.id])
     surviving = [revision for revision in reversed(record.heads) if not retirements(revision)]
     if surviving:
-        return _best_survivor(record, surviving, verdicts)
+        return _best_survivor(record, surviving, verdicts, awaited)
     newest = record.heads[-1]
     return _retired(newest, verdicts[newest.id], retirements(newest))
 
 
-def _applies(retirement: Event, verdict: Verdict) -> bool:
-    return not (retirement.data.get("conditional") and verdict.verified)
+def _applies(retirement: Event, verdict: Verdict, awaited: Collection[str]) -> bool:
+    if retirement.data.get("conditional"):
+        return not verdict.verified
+    if not retirement.data.get("waits"):
+        return True
+    if "successor" in retirement.data:
+        return not (verdict.holds and retirement.data["successor"] in awaited)
+    return verdict.freshness != "fresh"
 
 
-def _best_survivor(record: Record, surviving: list[Revision], verdicts: Mapping[str, Verdict]) -> CurrentText:
+def _outlives_its_edits(record: Record, old: Revision, verdicts: Mapping[str, Verdict]) -> bool:
+    edits = [r.event for r in record.revisions.values() if old.id in record.superseded_by(r)]
+    if all(edit.data.get("conditional") for edit in edits):
+        return verdicts[old.id].verified
+    later = record.live[record.live.index(old) + 1 :]
+    return verdicts[old.id].holds and all(verdicts[new.id].freshness == "elsewhere" for new in later)
+
+
+def _best_survivor(
+    record: Record, surviving: list[Revision], verdicts: Mapping[str, Verdict], awaited: Collection[str]
+) -> CurrentText:
     shown = min(surviving, key=lambda revision: verdicts[revision.id].rank)
     verdict = verdicts[shown.id]
     # Two wordings that each hold on their own branch are no disagreement.
     rivals = [r.event for r in surviving if r is not shown and (verdicts[r.id].holds or not verdict.holds)]
-    rivals += [e for e in record.retirements if e not in record.retired_by(shown) and _applies(e, verdict)]
+    missed = [event for event in record.retirements if event not in record.retired_by(shown)]
+    rivals += [event for event in missed if _applies(event, verdict, awaited)]
     return CurrentText(shown, verdict, None, tuple(map(as_conflict, rivals)))
 
 

@@ -8,9 +8,20 @@ from gitmem.core.memory import Memory
 from gitmem.core.views import View, qualifier
 from gitmem.core.workspace import Workspace
 from gitmem.store.events import Event
+from gitmem.store.fold import applies_everywhere
 from gitmem.store.links import Link
 
-_TOLD_APART = ("text", "links", "reason", "conditional", "supersedes", "revision", "revisions", "undoes")
+_TOLD_APART = (
+    "text",
+    "links",
+    "reason",
+    "conditional",
+    "waits",
+    "supersedes",
+    "revision",
+    "revisions",
+    "undoes",
+)
 
 
 class Change(NamedTuple):
@@ -60,6 +71,6 @@ def _change(event: Event, retirements: set[str]) -> Change:
         data.get("text"),
         tuple(map(Link.from_stored, data.get("links", ()))),
         data.get("reason"),
-        data.get("conditional", False),
+        not applies_everywhere(event),
         {name: value for name, value in data.items() if name not in _TOLD_APART},
     )

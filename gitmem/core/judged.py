@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from gitmem.cache import queries
 from gitmem.cache.queries import Entry
 from gitmem.core.current_text import CurrentText, current_text
 from gitmem.core.scopes import GUEST
@@ -13,7 +14,8 @@ from gitmem.store.fold import Record, Revision
 
 def current_texts(ws: Workspace, entries: Sequence[Entry], judge: Judge | None) -> list[CurrentText]:
     verdicts = _verdicts(ws, entries, judge)
-    return [current_text(entry.record, verdicts[entry.number]) for entry in entries]
+    awaited = _awaited(ws, entries, verdicts, judge)
+    return [current_text(entry.record, verdicts[entry.number], awaited) for entry in entries]
 
 
 def text_of_the_past(record: Record) -> CurrentText:
@@ -23,6 +25,39 @@ def text_of_the_past(record: Record) -> CurrentText:
         return text._replace(verdict=Verdict("unlinked"))
     links = text.revision.versions[-1].links
     return text._replace(verdict=Verdict("unchecked", "held then; not checked against the code", links))
+
+
+def _awaited(
+    ws: Workspace, entries: Sequence[Entry], verdicts: dict[int, dict[str, Verdict]], judge: Judge | None
+) -> set[str]:
+    """The successors that these records wait for, and that are `elsewhere`, as are their own successors."""
+    chains = {
+        event.data["successor"]: _chain(ws, entry.scope, event.data["successor"])
+        for entry in entries
+        for event in entry.record.retirements
+        if event.data.get("waits") and "successor" in event.data and _any_holds(verdicts[entry.number])
+    }
+    judged = _verdicts(ws, [entry for chain in chains.values() for entry in chain], judge)
+    return {id for id, chain in chains.items() if _all_elsewhere([judged[entry.number] for entry in chain])}
+
+
+def _any_holds(verdicts: dict[str, Verdict]) -> bool:
+    return any(verdict.holds for verdict in verdicts.values())
+
+
+def _all_elsewhere(chain: list[dict[str, Verdict]]) -> bool:
+    return {verdict.freshness for verdicts in chain for verdict in verdicts.values()} == {"elsewhere"}
+
+
+def _chain(ws: Workspace, scope: str, first: str) -> list[Entry]:
+    """A memory, its successors, and theirs."""
+    ids, chain = [first], []
+    for id in ids:
+        numbers = [number for number, store, _, _ in queries.starting_with(ws.cache, id) if store == scope]
+        for entry in queries.load(ws.cache, numbers):
+            chain.append(entry)
+            ids += {event.data.get("successor", id) for event in entry.record.retirements}.difference(ids)
+    return chain
 
 
 def _verdicts(ws: Workspace, entries: Sequence[Entry], judge: Judge | None) -> dict[int, dict[str, Verdict]]:

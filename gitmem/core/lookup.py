@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gitmem.cache import queries
-from gitmem.core.scopes import GUEST, SCOPES, clean_scope
+from gitmem.core.scopes import ANY_SCOPE, GUEST, SCOPES, clean_scope
 from gitmem.core.views import View, active, qualifier, views
 from gitmem.core.vocabulary import as_list, clean_kind, clean_tags
 from gitmem.core.workspace import Workspace
@@ -97,7 +97,7 @@ def _values_containing(ws: Workspace, field: str, part: str) -> list[str]:
 
 
 def _stores(ws: Workspace, written: str | None, with_guests: bool) -> list[str]:
-    scope = clean_scope(written, (*SCOPES, "guest"))
+    scope = clean_scope(written, ANY_SCOPE)
     if scope in SCOPES:
         return [scope]
     guests = [name for name in ws.scopes.existing() if name.startswith(GUEST)]

@@ -1,22 +1,24 @@
-"""Saves new facts. Only identical text merges by itself."""
+"""Saves new facts. Only the same text merges by itself, and a batch does what its lines would one by one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from typing import Any, NamedTuple
 
 from gitmem import dates, limits
 from gitmem.cache import queries
 from gitmem.core import changes
 from gitmem.core.lookup import find
+from gitmem.core.scopes import SCOPES, clean_scope
 from gitmem.core.views import View, active, views
 from gitmem.core.vocabulary import clean_label, clean_labels, clean_text
 from gitmem.core.workspace import Workspace
 from gitmem.core.writing import Writer, writing
 from gitmem.errors import InputError, LinkError
+from gitmem.freshness.citations import Citation
 from gitmem.progress import track
 from gitmem.store import labels
-from gitmem.store.events import Event
-from gitmem.store.fold import Record, fold
-from gitmem.text import text_digest
+from gitmem.store.links import Link
+from gitmem.text import is_same_text, text_digest
 
 
 class Draft(NamedTuple):
@@ -41,6 +43,17 @@ class Outcome(NamedTuple):
     view: View
     known: bool
     replaced: View | None  # as it stood before
+    lost_links: Sequence[Link] = ()  # those of `replaced` whose code is gone, so that they were not inherited
+
+
+class _Added(NamedTuple):
+    """An outcome before it is committed."""
+
+    scope: str
+    id: str
+    known: bool
+    replaced: View | None
+    lost_links: Sequence[Link]
 
 
 def save(
@@ -51,122 +64,174 @@ def save(
     collection: str = "memories",
     everywhere: bool = False,
 ) -> list[Outcome]:
-    """Save all in one commit, or none. Without `scope`, a successor joins the memory that it replaces."""
+    """Save all, in one commit for each store, or none. Without `scope`, a successor joins what it replaces."""
     limits.require_within(
         len(drafts), limits.BATCH_MEMORIES, "memories in one batch", hint="Split the batch."
     )
-    if scope is None and len(drafts) == 1 and (old := _predecessor(ws, drafts[0], None, collection)):
-        scope = old.scope
-    with writing(ws, scope.strip().lower() if scope else ws.scopes.default()) as writer:
-        batch = _Batch(ws, writer, collection, everywhere)
-        results = [batch.add(draft) for draft in track(drafts, "Saving memories", len(drafts), ws.progress)]
-    numbers = [
-        number
-        for id in dict.fromkeys(id for id, _, _ in results)
-        for number, stored_in, _, _ in queries.starting_with(ws.cache, id)
-        if stored_in == writer.scope
-    ]
-    saved = {view.record.id: view for view in views(ws, numbers)}
-    return [Outcome(saved[id], known, replaced) for id, known, replaced in results]
+    batch = _Batch(ws, clean_scope(scope), collection, everywhere)
+    with ExitStack() as stack:
+        # Always in the same order, so that two batches cannot wait for each other.
+        for name in sorted(batch.scopes_for(drafts)):
+            batch.writers[name] = stack.enter_context(writing(ws, name))
+        with ws.cache.rehearsal():
+            added = [batch.add(draft) for draft in track(drafts, "Saving memories", len(drafts), ws.progress)]
+    return _outcomes(ws, added)
 
 
-def _predecessor(ws: Workspace, draft: Draft, scope: str | None, collection: str) -> View | None:
-    if draft.replaces:
-        return find(ws, draft.replaces)
-    if draft.key is None:
-        return None
-    terms = [("key", [clean_label(draft.key, "key")])]
-    scopes = [scope] if scope else ["team", "private", "user"]
-    keyed = active(ws, queries.select(ws.cache, collection=collection, scopes=scopes, terms=terms))
-    return min(keyed, key=lambda view: view.memory.freshness == "elsewhere", default=None)
+def _outcomes(ws: Workspace, added: list[_Added]) -> list[Outcome]:
+    ids = dict.fromkeys(one.id for one in added)
+    numbers = [row[0] for id in ids for row in queries.starting_with(ws.cache, id)]
+    saved = {(view.scope, view.record.id): view for view in views(ws, numbers)}
+    return [Outcome(saved[one.scope, one.id], one.known, one.replaced, one.lost_links) for one in added]
 
 
 class _Batch:
-    def __init__(self, ws: Workspace, writer: Writer, collection: str, everywhere: bool) -> None:
+    def __init__(self, ws: Workspace, scope: str | None, collection: str, everywhere: bool) -> None:
         self._ws = ws
-        self._writer = writer
+        self._scope = scope
         self._collection = collection
         self._everywhere = everywhere
-        self._by_text: dict[str, Event] = {}
-        self._by_key: dict[str, Event] = {}
+        self._texts_met: set[str] = set()  # digests of what earlier drafts saved or replaced
+        self.writers: dict[str, Writer] = {}
 
-    def add(self, draft: Draft) -> tuple[str, bool, View | None]:
-        try:
-            return self._add(draft)
-        except InputError as error:
-            raise error.at(draft.place) from None
+    def scopes_for(self, drafts: Sequence[Draft]) -> set[str]:
+        """Every store that these drafts may write to."""
+        if self._scope:
+            return {self._scope}
+        numbers = set(self._with_keys([" ".join(draft.key.split()) for draft in drafts if draft.key]))
+        for draft in drafts:
+            if draft.replaces:
+                with _naming(draft):
+                    numbers.add(find(self._ws, draft.replaces).number)
+        scopes = {entry.scope for entry in queries.load(self._ws.cache, list(numbers))}
+        return scopes if all(draft.replaces for draft in drafts) else scopes | {self._ws.scopes.default()}
 
-    def _add(self, draft: Draft) -> tuple[str, bool, View | None]:
-        ws, writer = self._ws, self._writer
-        text = clean_text(draft.text)
+    def add(self, draft: Draft) -> _Added:
+        with _naming(draft):
+            return self._add(draft._replace(text=clean_text(draft.text), kind=draft.kind or None))
+
+    def _add(self, draft: Draft) -> _Added:
+        self._see_earlier_drafts(draft)
+        old = self._predecessor(draft)
+        writer = self._writer_for(old)
         since = dates.parse_time(draft.time) if draft.time else None
         session = clean_label(draft.session, "session") if draft.session else None
-        links = changes.cite(ws, draft.files, text, writer.scope)
-        data = {
-            "text": text,
-            "links": [link.stored() for link in links] or None,
-            "details": draft.details,
-            "source": draft.source,
-            **labels.stated(
-                clean_labels(draft._replace(kind=draft.kind or None)._asdict(), self._collection)
-            ),
-        }
-        old = _predecessor(ws, draft, writer.scope, self._collection)
-        if old:
-            changes.require_same_place(old, writer.scope, self._collection)
-
-        if known := self._known(text, draft.details):
-            self._repeat(known, data, since, session)
-            id = known.id
+        given = labels.stated(clean_labels(draft._asdict(), self._collection))
+        links = changes.cite(self._ws, draft.files, draft.text, writer.scope)
+        lost: list[Link] = []
+        known = self._known(draft, writer.scope, old)
+        if known:
+            writer.add("repeat", known.record, {}, since=since, session=session)
+            _keep_what_is_new(writer, known, links, given)
+            id, links = known.record.id, links or known.memory.links
         else:
-            inherited = {
-                name: value for name, value in self._inherited(old, text).items() if data.get(name) is None
-            }
-            event = writer.create(data | inherited, collection=self._collection, since=since, session=session)
-            self._by_text[text_digest(text)] = event
-            id = event.memory
-            if key := event.data.get("key"):
-                if earlier := self._by_key.get(key):
-                    writer.add(
-                        "retire", earlier.memory, {"revisions": [earlier.id], "successor": id}, since=since
-                    )
-                    self._by_text.pop(text_digest(earlier.data["text"]), None)
-                    old = old if draft.replaces else None
-                self._by_key[key] = event
-        if old is None or old.record.id == id:
-            return id, bool(known), None
-        changes.retire(writer, old, successor=id, everywhere=self._everywhere, since=since)
-        return id, bool(known), old
+            if old and not links:
+                links, lost = _inherited_links(self._ws, old, draft.text)
+            data = _first_revision(draft, links, old) | given
+            id = writer.create(data, collection=self._collection, since=since, session=session).memory
+        return _Added(writer.scope, id, bool(known), self._replace(writer, old, id, links, since), lost)
 
-    def _known(self, text: str, details: dict[str, Any] | None) -> Record | None:
-        digest, scopes = text_digest(text), [self._writer.scope]
-        if (event := self._by_text.get(digest)) and event.data.get("details") == details:
-            return fold([event])
-        numbers = queries.select(
-            self._ws.cache, collection=self._collection, scopes=scopes, terms=[("text", [digest])]
+    def _see_earlier_drafts(self, draft: Draft) -> None:
+        """Most drafts concern no other, and are spared the cost."""
+        digest = text_digest(draft.text)
+        if draft.key or draft.replaces or digest in self._texts_met:
+            for writer in self.writers.values():
+                writer.rehearse()
+        self._texts_met.add(digest)
+
+    def _predecessor(self, draft: Draft) -> View | None:
+        if draft.replaces:
+            return find(self._ws, draft.replaces)
+        if draft.key is None:
+            return None
+        keyed = active(self._ws, self._with_keys([clean_label(draft.key, "key")]))
+        return min(keyed, key=lambda view: view.memory.freshness == "elsewhere", default=None)
+
+    def _with_keys(self, keys: list[str]) -> list[int]:
+        if not keys:
+            return []
+        scopes = [self._scope] if self._scope else SCOPES
+        return queries.select(
+            self._ws.cache, collection=self._collection, scopes=scopes, terms=[("key", keys)]
         )
-        for view in active(self._ws, numbers) if numbers else ():
-            if text_digest(view.memory.text) == digest and (not details or details == view.memory.details):
-                return view.record
-        return None
 
-    def _repeat(self, record: Record, data: dict[str, Any], since: str | None, session: str | None) -> None:
-        """Note that a fact was seen again, and keep whatever the new sighting adds."""
-        self._writer.add("repeat", record, {}, since=since, session=session)
-        revision = next(r for r in record.live if text_digest(r.text) == text_digest(data["text"]))
-        versions = [[link.stored() for link in version.links] for version in revision.versions]
-        if data["links"] and data["links"] not in versions:
-            self._writer.add("confirm", record, {"revision": revision.id, "links": data["links"]})
-        # Forms and agents send the default kind without meaning to change one.
-        wanted = {name: value for name, value in data.items() if (name, value) != ("kind", "note")}
-        changes.label(self._writer, record, wanted)
+    def _writer_for(self, old: View | None) -> Writer:
+        scope = self._scope or (old.scope if old else self._ws.scopes.default())
+        if old:
+            changes.require_same_place(old, scope, self._collection)
+        if scope not in self.writers:
+            raise InputError("Another process saved that key in another scope just now.", hint="Try again.")
+        return self.writers[scope]
 
-    def _inherited(self, old: View | None, text: str) -> dict[str, Any]:
-        """A successor keeps what its caller did not restate."""
-        if old is None:
-            return {}
+    def _known(self, draft: Draft, scope: str, old: View | None) -> View | None:
+        terms = [("text", [text_digest(draft.text)])]
+        numbers = queries.select(self._ws.cache, collection=self._collection, scopes=[scope], terms=terms)
+        candidates = active(self._ws, numbers) if numbers else []
+        return next((view for view in candidates if _repeats(draft, view, old)), None)
+
+    def _replace(
+        self, writer: Writer, old: View | None, successor: str, links: Sequence[Link], since: str | None
+    ) -> View | None:
+        if old is None or old.record.id == successor:
+            return None
+        changes.retire(
+            writer, old, successor=successor, links=links, everywhere=self._everywhere, since=since
+        )
+        self._texts_met.update(text_digest(revision.text) for revision in old.record.live)
+        return old
+
+
+@contextmanager
+def _naming(draft: Draft) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise error.at(draft.place) from None
+
+
+def _repeats(draft: Draft, view: View, old: View | None) -> bool:
+    """Letter case may be the very correction, if the draft replaces this memory or its code has changed."""
+    if draft.details and draft.details != view.memory.details:
+        return False
+    is_replaced = old is not None and old.number == view.number
+    is_in_doubt = view.memory.withheld or view.memory.freshness == "touched"
+    return is_same_text(draft.text, view.memory.text, match_case=is_replaced or is_in_doubt)
+
+
+def _keep_what_is_new(writer: Writer, known: View, links: Sequence[Link], given: dict[str, Any]) -> None:
+    stored = [link.stored() for link in links]
+    versions = [[link.stored() for link in version.links] for version in known.revision.versions]
+    if stored and stored not in versions:
+        writer.add("confirm", known.record, {"revision": known.revision.id, "links": stored})
+    # Forms and agents send the default kind without meaning to change one.
+    wanted = {name: value for name, value in given.items() if value != labels.UNSET[name]}
+    changes.label(writer, known.record, wanted)
+
+
+def _first_revision(draft: Draft, links: Sequence[Link], old: View | None) -> dict[str, Any]:
+    return {
+        "text": draft.text,
+        "links": [link.stored() for link in links] or None,
+        "details": draft.details,
+        "source": draft.source,
+        **(labels.stated(old.record.labels) if old else {}),
+    }
+
+
+def _inherited_links(ws: Workspace, old: View, text: str) -> tuple[tuple[Link, ...], list[Link]]:
+    """The old memory's links that can be found again in this checkout, and those that cannot."""
+    if old.memory.freshness == "unchecked":
+        return (), list(old.memory.links)
+    found, lost = list[Link](), []
+    for link in old.memory.links:
         try:
-            links = changes.links_for(self._ws, old, text, ())
+            found += ws.judge.relink([link], text)
         except LinkError:
-            links = []
-        return labels.stated({"links": links, **old.record.labels})
+            lost.append(link)
+    if lost and not found:
+        # With no link at all it could never go stale, so it takes the files that are still there.
+        files = [
+            Citation(path) for path, blob in ws.judge.checkout.blobs([k.path for k in lost]).items() if blob
+        ]
+        return ws.judge.link(files, text, allow_ignored=True), lost
+    return tuple(found), lost

@@ -11,6 +11,7 @@ from gitmem.settings import Settings
 from gitmem.store.ref import Store
 
 SCOPES = ("team", "private", "user")
+ANY_SCOPE = (*SCOPES, "guest")  # what a filter may name
 GUEST = "guest:"  # A guest's store has the scope `guest:NAME`.
 
 

@@ -74,10 +74,11 @@ def _with_dependants(ws: Workspace, numbers: set[int]) -> list[View]:
 
 
 def _dependants(ws: Workspace, changed: list[View]) -> set[int]:
-    """A memory bears on its successors, and on the short ids of those whose ids start like its own."""
+    """A memory bears on its successors, on what it replaces, and on short ids that start like its own."""
     ids = {view.record.id for view in changed}
     successors = {event.data.get("successor") for view in changed for event in view.record.events}
-    return {row[0] for id in ids | successors if id for row in queries.starting_with(ws.cache, id[:8])}
+    named = {row[0] for id in ids | successors if id for row in queries.starting_with(ws.cache, id[:8])}
+    return named.union(queries.having(ws.cache, "successor", ids))
 
 
 def _derived_from(ws: Workspace, sources: list[View]) -> set[int]:

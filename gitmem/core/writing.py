@@ -23,7 +23,7 @@ def new_id() -> str:
 
 class Writer:
     def __init__(self, ws: Workspace, scope: str, identity: str) -> None:
-        self._ws = ws
+        self.ws = ws
         self.scope = scope
         self.events: list[Event] = []
         self.foreign: list[Event] = []  # built elsewhere, so not "written here": derived, or from an export
@@ -34,6 +34,7 @@ class Writer:
         self.origin = Origin(identity, ws.tool, ws.session, branch, head, project)
         self._clocks: dict[str, int] = {}
         self._collections: dict[str, str] = {}
+        self._rehearsed = 0
 
     def create(
         self,
@@ -45,7 +46,7 @@ class Writer:
         session: str | None = None,
     ) -> Event:
         """Start a new memory."""
-        if id and queries.is_purged(self._ws.cache, id):
+        if id and queries.is_purged(self.ws.cache, id):
             raise InputError(f"The memory {id[:8]} was purged.", hint="A purge cannot be undone.")
         id = id or new_id()
         self._collections[id] = collection
@@ -61,7 +62,7 @@ class Writer:
         session: str | None = None,
     ) -> Event:
         """Add an event to a record, or to the id of a memory that this writer created."""
-        if not self._ws.allow_secrets:
+        if not self.ws.allow_secrets:
             refuse_secrets([data, session])
         if isinstance(to, Record):
             self._collections[to.id] = to.collection
@@ -86,6 +87,13 @@ class Writer:
             ) from None
         self.events.append(event)
         return event
+
+    def rehearse(self) -> None:
+        """Inside `Cache.rehearsal`: let lookups see the events so far, although they are not committed."""
+        events, self._rehearsed = self.events[self._rehearsed :], len(self.events)
+        if events:
+            self.ws.local.mark_written(event.id for event in events)
+            self.ws.cache.rehearse(self.scope, events)
 
 
 @contextmanager

@@ -14,6 +14,7 @@ from gitmem.text import and_more, counted, one_line, printable
 if TYPE_CHECKING:
     from gitmem.core.memory import Memory
     from gitmem.memories import Saved
+    from gitmem.store.links import Link
 
 SHOW_CHARACTERS = 6000
 _CITATION = ("source", "evidence")  # of an archive entry
@@ -101,9 +102,20 @@ def saved(result: Saved, voice: Voice) -> str:
     if memory.links:
         rows[0] += f" linked to {', '.join(one_line(str(link)) for link in memory.links)}"
     rows += anchored(memory.links) + suggested(memory, result.named_files, voice.link)
+    if result.known and memory.freshness == "stale":
+        rows.append(f"It is stale, and stays withheld. {voice.settle}")
     if result.replaced:
         rows.append(f"It replaces {result.replaced.short_id}{where_it_applies(result.replaced)}")
+    rows += lost_links(memory, result.lost_links)
     return "\n".join(rows + _related(result, voice))
+
+
+def lost_links(memory: Memory, links: Sequence[Link]) -> list[str]:
+    if not links:
+        return []
+    names = one_line(spelled([str(link) for link in links]), 400)
+    warning = "" if memory.links else " With no link, it can never go stale."
+    return [f"[{memory.short_id}] is not linked to {names}: that is not in this checkout.{warning}"]
 
 
 def _related(result: Saved, voice: Voice) -> list[str]:
@@ -117,8 +129,10 @@ def _related(result: Saved, voice: Voice) -> list[str]:
 
 
 def where_it_applies(before: Memory) -> str:
-    """For a change to a memory that was stale, which is therefore conditional."""
-    return " wherever its code has changed; other branches keep it" if before.freshness == "stale" else ""
+    """A change that was made for changed code applies only with that code."""
+    if before.freshness == "stale":
+        return " wherever its code has changed; other branches keep it"
+    return "; a branch that lacks this code change may keep it" if before.freshness == "touched" else ""
 
 
 def shown(memories: Sequence[Memory], voice: Voice, *, full: bool = False) -> str:

@@ -68,7 +68,7 @@ def _are_links(value: object) -> bool:
 
 _REVISION = {"text": _is_text, "links?": _are_links, "details?": dict}
 _LABELS = {f"{name}?": label.shape for name, label in labels.LABELS.items()} | {"untag?": [str]}
-_CONDITION = {"conditional?": bool}
+_CONDITION = {"conditional?": bool, "waits?": bool}
 _EDGE = {"relation": WORD, "target": MEMORY_ID}
 
 EVENT_TYPES = {

@@ -49,7 +49,7 @@ class Record:
         self.events = events
         self.revisions: dict[str, Revision] = {}  # by event id; a repeated one stands under each
         self.heads: list[Revision] = []  # not superseded; several are a conflict
-        self.fallbacks: list[Revision] = []  # superseded only where their links no longer hold
+        self.fallbacks: list[Revision] = []  # superseded only where the code has changed
         self.retirements: list[Event] = []  # not undone
         self.labels: dict[str, Any] = dict(UNSET)
         self.edges: list[tuple[str, str]] = []  # relation, target
@@ -91,6 +91,12 @@ class Record:
             if any(self.revisions.get(id) is revision for id in event.data["revisions"])
         ]
 
+    def superseded_by(self, revision: Revision) -> set[str]:
+        """The ids of the revisions that this one was written over."""
+        # A line adopted with other words than its original was edited on the way.
+        named = revision.event.data.get("supersedes", [] if revision.event is self.first else [self.first.id])
+        return {self.revisions[id].id for id in named if id in self.revisions}
+
     def annotations(self, name: str) -> list[Event]:
         """The annotations of this name that no other supersedes, oldest first."""
         named = [event for event in self.events if event.type == "annotate" and event.data["name"] == name]
@@ -124,6 +130,11 @@ def fold(events: Iterable[Event]) -> Record | None:
     return record
 
 
+def applies_everywhere(change: Event) -> bool:
+    """Whether an edit or a retirement applies whatever a checkout's code says."""
+    return not (change.data.get("conditional") or change.data.get("waits"))
+
+
 def _not_undone(events: list[Event]) -> list[Event]:
     undone = {id for event in events if event.type == "restore" for id in event.data["undoes"]}
     return [event for event in events if event.id not in undone or not EVENT_TYPES[event.type].undoable]
@@ -143,17 +154,11 @@ def _turn(record: Record, event: Event) -> int:
 def _find_heads(record: Record) -> None:
     distinct = [revision for id, revision in record.revisions.items() if id == revision.id]
     superseded, superseded_everywhere = set[str](), set[str]()
-    for revision in distinct[1:]:
-        older = _superseded_by(record, revision)
+    for revision in distinct:
+        older = record.superseded_by(revision)
         superseded |= older
-        if not revision.event.data.get("conditional"):
+        if applies_everywhere(revision.event):
             superseded_everywhere |= older
     record.heads = [revision for revision in distinct if revision.id not in superseded] or distinct[-1:]
     still_shown = superseded - superseded_everywhere - {record.heads[0].id}
     record.fallbacks = [revision for revision in distinct if revision.id in still_shown]
-
-
-def _superseded_by(record: Record, revision: Revision) -> set[str]:
-    # A line adopted with other words than its original was edited on the way.
-    named = revision.event.data.get("supersedes", [record.first.id])
-    return {record.revisions[id].id for id in named if id in record.revisions}

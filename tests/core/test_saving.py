@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -5,6 +7,8 @@ from hypothesis import strategies as st
 from gitmem import Draft, GitmemError
 from gitmem.core.batch import parse_batch
 from gitmem.dates import parse_time
+from gitmem.render import memory as replies
+from gitmem.text import is_same_text
 
 
 def test_identical_text_merges_and_the_history_says_so(memories):
@@ -126,8 +130,83 @@ def test_dates_are_read_as_people_write_them(written):
 
 
 @pytest.mark.parametrize(
-    ("written", "cause"), [("03/05/2026", "ambiguous"), ("March 5", "lacks"), ("soon", "not a date")]
+    ("written", "cause"),
+    [
+        ("03/05/2026", "ambiguous"),
+        ("March 5", "lacks"),
+        ("soon", "not a date"),
+        ("2026-03-05 14:30 PST", "zone PST"),
+        ("March 5, 2026 2:30pm XYZ", "zone XYZ"),
+    ],
 )
 def test_an_unclear_date_is_refused_with_the_cause(written, cause):
     with pytest.raises(GitmemError, match=cause):
         parse_time(written)
+
+
+@pytest.mark.parametrize(
+    "zone", ["12:30 UTC", "12:30Z", "14:30 +0200", "14:30 GMT+2", "14:30 GMT+0200 (EET)"]
+)
+def test_a_time_keeps_its_zone(zone):
+    assert parse_time(f"March 5, 2026 {zone}") == "2026-03-05T12:30:00.000000Z"
+
+
+@pytest.mark.parametrize("replaces", [True, False])
+def test_a_correction_of_letter_case_is_a_new_memory(project, memories, replaces):
+    project.commit({"errors.py": "class McpError(Exception):\n    pass\n"})
+    old = memories.remember("Failures raise McpError", files=["errors.py"]).memory
+    project.commit({"errors.py": "class MCPError(Exception):\n    pass\n"})
+    saved = memories.remember(
+        "Failures raise MCPError", files=["errors.py"], replaces=old.id if replaces else None
+    )
+    assert not saved.known
+    assert [m.text for m in memories.list() if not m.withheld] == ["Failures raise MCPError"]
+
+
+def test_the_case_of_a_plain_word_counts_in_a_replacement_and_once_the_code_has_changed(project, memories):
+    memories.remember("The level is debug", key="level")
+    assert not memories.remember("The level is DEBUG", key="level").known
+    assert memories.remember("The level is  DEBUG.", key="level").known
+    memories.remember("TIMEOUT is 30", files=["config.py"])
+    project.commit({"config.py": "timeout = 30\n"})
+    assert "stays withheld" in replies.saved(memories.remember("TIMEOUT is 30"), replies.COMMANDS)
+    assert not memories.remember("timeout is 30", files=["config.py"]).known
+
+
+@pytest.mark.parametrize("code", ["`get`", "-r", "max_size", "app.py", "getUser", "run()", "'get'", "$home"])
+def test_case_counts_in_code_and_not_in_prose(code):
+    assert is_same_text(f"It's well-known (mostly): use {code}", f"IT'S Well-known (Mostly): USE  {code}.")
+    assert not is_same_text(f"Use {code}", f"Use {code.upper()}")
+
+
+@pytest.mark.parametrize(
+    ("files", "after", "kept"),
+    [
+        (["a.py::first", "config.py::TIMEOUT"], None, ["config.py::TIMEOUT"]),
+        (["a.py::first"], "TIMEOUT = 30\n", ["a.py"]),
+        (["a.py::first"], None, []),
+    ],
+)
+def test_a_successor_keeps_the_links_that_are_left_and_names_the_rest(project, memories, files, after, kept):
+    project.commit({"a.py": "def first():\n    return wait(TIMEOUT)\n"})
+    old = memories.remember("first waits for TIMEOUT", files=files).memory
+    project.commit({"a.py": after})
+    saved = memories.remember("TIMEOUT is 30", replaces=old.id)
+    assert list(map(str, saved.memory.links)) == kept
+    assert "is not linked to a.py::first" in replies.saved(saved, replies.COMMANDS)
+
+
+def test_one_string_or_path_stands_for_a_list_of_one(memories):
+    memory = memories.remember("TIMEOUT is 30", tags="ops", files="config.py", scope=" Private").memory
+    assert (memory.tags, memory.links[0].path, memory.scope) == (("ops",), "config.py", "private")
+    (other,) = memories.remember_batch(Draft("RETRIES is 3", files=Path("config.py"), tags="", globs="*.py"))
+    assert (other.tags, other.globs, other.links[0].path) == ((), ("*.py",), "config.py")
+    filter = {"tags": "ops", "files": "config.py", "scope": "PRIVATE"}
+    assert memories.list(**filter) == [memory]
+    assert [found.id for found in memories.recall("timeout", **filter).memories] == [memory.id]
+    assert memories.confirm(memory.id, files="config.py::TIMEOUT").links[0].symbol == "TIMEOUT"
+    assert (
+        memories.edit(memory.id, "RETRIES is three", files="config.py::RETRIES").links[0].symbol == "RETRIES"
+    )
+    assert [found.state for found in memories.forget([memory.id, other.id])] == ["forgotten", "forgotten"]
+    assert [found.text for found in memories.remember_batch(["one", "two"])] == ["one", "two"]

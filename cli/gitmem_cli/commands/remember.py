@@ -1,14 +1,29 @@
 """Saving."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from gitmem.errors import InputError
 from gitmem.render import memory as replies
 from gitmem.text import counted
-from gitmem_cli.options import AllowSecret, Everywhere, Json, Kind, Links, Scope, Tags, new_app, open_memories
+from gitmem_cli.options import (
+    AllowSecret,
+    Everywhere,
+    Json,
+    Kind,
+    Links,
+    Scope,
+    Tags,
+    new_app,
+    open_memories,
+    open_workspace,
+)
 from gitmem_cli.terminal import report, warn
+
+if TYPE_CHECKING:
+    from gitmem import Draft, Memories, Memory
+    from gitmem.core.workspace import Workspace
 
 GROUP = "Every day"
 app = new_app()
@@ -39,54 +54,76 @@ def remember(
     json: Json = False,
 ) -> None:
     """Save a fact, tied to the code it rests on."""
+    if batch is not None:
+        if text is not None or replaces or key or everywhere:
+            raise InputError(
+                "--batch takes no TEXT, --replaces, --key or --everywhere.", hint="Put those in the lines."
+            )
+        drafts = _read_batch(batch, files or [], kind, tags or [], when)
+        with open_workspace(allow_secret=allow_secret) as ws:
+            return _save_batch(ws, drafts, scope, relate=relate, as_json=json)
+    if relate:
+        raise InputError("--relate goes with --batch.", hint="For one edge, use `git mem graph link`.")
+    with open_memories() as memories:
+        saved = memories.remember(
+            text or "",
+            files=files,
+            kind=kind,
+            tags=tags,
+            replaces=replaces,
+            key=key,
+            when=when,
+            scope=scope,
+            everywhere=everywhere,
+            allow_secret=allow_secret,
+        )
+        report(saved, replies.saved(saved, replies.COMMANDS), as_json=json)
+        return None if saved.known else _distil(memories, saved.memory)
+
+
+def _distil(memories: "Memories", new: "Memory") -> None:
+    from gitmem.features.thinking.distilling import distilled_on_save
     from gitmem.memories import current
 
-    if batch is None:
-        from gitmem.features.thinking.distilling import distilled_on_save
+    with current(memories) as ws:
+        distilled = distilled_on_save(ws, new)
+    if distilled:
+        warn(distilled)
 
-        if relate:
-            raise InputError("--relate goes with --batch.", hint="For one edge, use `git mem graph link`.")
-        with open_memories() as memories:
-            saved = memories.remember(
-                text or "",
-                files=files or (),
-                kind=kind,
-                tags=tags or (),
-                replaces=replaces,
-                key=key,
-                when=when,
-                scope=scope,
-                everywhere=everywhere,
-                allow_secret=allow_secret,
-            )
-            report(saved, replies.saved(saved, replies.COMMANDS), as_json=json)
-            with current(memories) as ws:
-                distilled = "" if saved.known else distilled_on_save(ws, saved.memory)
-            if distilled:
-                warn(distilled)
-        return None
-    if text is not None or replaces or key or everywhere:
-        raise InputError(
-            "--batch takes no TEXT, --replaces, --key or --everywhere.", hint="Put those in the lines."
-        )
-    from gitmem.core.input_files import read_batch
-    from gitmem.features.graph.edges import link_related
 
-    drafts = [
+def _read_batch(
+    name: str, files: list[str], kind: str | None, tags: list[str], when: str | None
+) -> "list[Draft]":
+    """The flags fill in what a line leaves out. Tags add up."""
+    from gitmem.core.batch import parse_batch
+    from gitmem.core.input_files import read_input
+
+    return [
         draft._replace(
-            files=draft.files or files or (),
+            files=draft.files or files,
             kind=draft.kind or kind,
             when=draft.when or when,
-            tags=[*draft.tags, *(tags or ())],
+            tags=[*draft.tags, *tags],
         )
-        for draft in read_batch(batch)
+        for draft in parse_batch(read_input(name))
     ]
-    with open_memories() as memories:
-        found = memories.remember_batch(drafts, scope=scope, allow_secret=allow_secret)
-        with current(memories) as ws:
-            edges = link_related(ws, [memory.id for memory in found]) if relate else []
-    said = (
-        f"Saved {counted(len({memory.id for memory in found}))}"
-        + f", with {counted(len(edges), 'edge')}" * relate
-    )
-    return report({"memories": found, "edges": edges}, said, as_json=json)
+
+
+def _save_batch(
+    ws: "Workspace", drafts: "list[Draft]", scope: str | None, *, relate: bool, as_json: bool
+) -> None:
+    from gitmem.core.indexing import current_index
+    from gitmem.core.saving import save
+    from gitmem.features.graph.edges import link_related
+
+    outcomes = save(ws, drafts, scope)
+    current_index(ws).fill()
+    found = [outcome.view.memory for outcome in outcomes]
+    said, edges = f"Saved {counted(len({memory.id for memory in found}))}", []
+    if relate:
+        edges = link_related(ws, [memory.id for memory in found])
+        said += f", with {counted(len(edges), 'edge')}"
+    report({"memories": found, "edges": edges}, said, as_json=as_json)
+    for outcome in outcomes:
+        for row in replies.lost_links(outcome.view.memory, outcome.lost_links):
+            warn(row)

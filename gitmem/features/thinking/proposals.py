@@ -115,7 +115,7 @@ def _carry_out(ws: Workspace, proposal: Proposal) -> list[Memory]:
             shared = [tag for tag in sources[0].memory.tags if tag in sources[-1].memory.tags]
             details = {"model": proposal.model, "level": proposal.level, "sources": ids}
             draft = Draft(proposal.text, tags=shared, details=details)
-            ((saved, _, _),) = save(ws, [draft], edges.narrowest_scope(sources))
+            saved = save(ws, [draft], edges.narrowest_scope(sources))[0].view
             edges.add(ws, [(saved, "derived-from", source) for source in sources])
             ids = [saved.memory.id]
     return [find(ws, id).memory for id in ids]
