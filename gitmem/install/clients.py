@@ -27,9 +27,11 @@ class Hooks:
     events: Mapping[str, str | None]  # each with its matcher
     timeout: int = 20
     grouped: bool = True
+    typed: bool = True
     blank: str = "{}\n"
     posix_shell: bool = False  # on Windows too
     off: tuple[tuple[str, ...], bool] | None = None  # the setting, in the same file, that silences every hook
+    former_matchers: tuple[str, ...] = ()  # of earlier releases; any other is the user's own
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,23 @@ class Client:
     next_step: str = ""
 
 
+_VERSIONED = '{\n  "version": 1\n}\n'
+# Copilot CLI and VS Code read the same hook files, and each skips the events that it does not know.
+_COPILOT_HOOKS = Hooks(
+    {
+        "SessionStart": None,
+        "SubagentStart": None,
+        "UserPromptSubmit": None,
+        "PostToolUse": None,
+        "PostToolUseFailure": None,
+        "PreCompact": None,
+        "Stop": None,
+    },
+    grouped=False,
+    blank=_VERSIONED,
+    off=(("disableAllHooks",), True),
+)
+
 CLIENTS = (
     Client(
         "claude-code",
@@ -60,12 +79,15 @@ CLIENTS = (
         hooks=Hooks(
             {
                 "SessionStart": None,
+                "SubagentStart": None,
                 "UserPromptSubmit": None,
-                "PostToolUse": "Read|Edit|MultiEdit|Write|NotebookEdit|Bash",
+                "PostToolUse": "Read|Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell",
+                "PostToolUseFailure": "Bash|PowerShell",
                 "Stop": None,
             },
             posix_shell=True,
             off=(("disableAllHooks",), True),
+            former_matchers=("Read|Edit|MultiEdit|Write|NotebookEdit|Bash",),
         ),
     ),
     Client(
@@ -78,9 +100,10 @@ CLIENTS = (
         fields={"type": "stdio"},
         workspace="${workspaceFolder}",
         hooks=Hooks(
-            {"sessionStart": None, "postToolUse": None, "preCompact": None, "stop": None},
+            dict.fromkeys(("sessionStart", "postToolUse", "postToolUseFailure", "preCompact", "stop")),
             grouped=False,
-            blank='{\n  "version": 1\n}\n',
+            typed=False,
+            blank=_VERSIONED,
         ),
     ),
     Client(
@@ -98,7 +121,13 @@ CLIENTS = (
             "startup_timeout_sec": 60,
         },
         hooks=Hooks(
-            {"SessionStart": None, "UserPromptSubmit": None, "PostToolUse": "apply_patch|Bash", "Stop": None}
+            {
+                "SessionStart": None,
+                "SubagentStart": None,
+                "UserPromptSubmit": None,
+                "PostToolUse": "apply_patch|Bash",
+                "Stop": None,
+            }
         ),
         next_step="Codex skips new hooks until you trust them: type /hooks there.",
     ),
@@ -129,10 +158,30 @@ CLIENTS = (
         "VS Code",
         programs=("code",),
         marks=("{apps}/Code/User",),
-        user=Files(("{apps}/Code/User/mcp.json",), skills="{home}/.agents/skills"),
-        project=Files((".vscode/mcp.json",), skills=".agents/skills"),
+        user=Files(("{apps}/Code/User/mcp.json",), "{copilot}/hooks/gitmem.json", "{home}/.agents/skills"),
+        project=Files((".vscode/mcp.json",), ".github/hooks/gitmem.json", ".agents/skills"),
         key="servers",
         fields={"type": "stdio"},
+        hooks=_COPILOT_HOOKS,
+    ),
+    Client(
+        "copilot-cli",
+        "Copilot CLI",
+        programs=("copilot",),
+        marks=("{copilot}/config.json",),
+        user=Files(("{copilot}/mcp-config.json",), "{copilot}/hooks/gitmem.json", "{home}/.agents/skills"),
+        project=Files((".github/mcp.json",), ".github/hooks/gitmem.json", ".agents/skills"),
+        fields={"type": "stdio", "tools": ["*"]},
+        hooks=_COPILOT_HOOKS,
+    ),
+    Client(
+        "kiro",
+        "Kiro",
+        programs=("kiro", "kiro-cli"),
+        marks=("{home}/.kiro",),
+        user=Files(("{home}/.kiro/settings/mcp.json",), skills="{home}/.kiro/skills"),
+        project=Files((".kiro/settings/mcp.json",), skills=".kiro/skills"),
+        next_step='If Kiro finds no repository, add "--repo" and its path to the server\'s args.',
     ),
     Client(
         "claude-desktop",
@@ -182,7 +231,8 @@ def find(name: str) -> Client | None:
 
 
 def named(name: str) -> Client:
-    if client := find(name):
+    client = find(name)
+    if client:
         return client
     raise InputError(
         f"No client is called {name!r}.",
@@ -192,7 +242,7 @@ def named(name: str) -> Client:
 
 
 def installed() -> list[Client]:
-    marks = {path: client for client in CLIENTS for mark in client.marks if (path := locate(mark)).exists()}
+    marks = {locate(mark): client for client in CLIENTS for mark in client.marks if locate(mark).exists()}
     # Antigravity keeps its files inside Gemini CLI's folder, which then proves nothing.
     marked = [
         client
@@ -231,5 +281,6 @@ def _folders() -> dict[str, Path]:
         "claude": variable("CLAUDE_CONFIG_DIR", home / ".claude"),
         "claude_state": variable("CLAUDE_CONFIG_DIR", home),
         "codex": variable("CODEX_HOME", home / ".codex"),
+        "copilot": variable("COPILOT_HOME", home / ".copilot"),
         "gemini": variable("GEMINI_CLI_HOME", home) / ".gemini",
     }

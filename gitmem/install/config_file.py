@@ -20,6 +20,7 @@ class Entry(NamedTuple):
     keys: Keys
     value: dict[str, Any]
     replace: bool = False  # point a working server at this entry's command too
+    former_matchers: tuple[str, ...] = ()  # a hook that has one of these gets this entry's
 
 
 def command_line(entry: Any) -> list[str]:
@@ -66,7 +67,9 @@ class Document:
         """Put the entry in. Return how many of its keys led somewhere before, or None if it was there."""
         keys, is_hook = entry.keys, entry.keys[0] == "hooks"
         if self.has(keys):
-            if not is_hook:
+            if is_hook:
+                self._renew_matcher(entry)
+            else:
                 self._repair(entry)
             return None
         for depth in range(len(keys)):
@@ -105,6 +108,13 @@ class Document:
             for key in ("command", "args"):
                 if key in entry.value and found.get(key) != entry.value[key]:
                     self._put((*entry.keys, key), entry.value[key])
+
+    def _renew_matcher(self, entry: Entry) -> None:
+        for index, group in enumerate(self.get(entry.keys)):
+            keys = (*entry.keys, index)
+            is_former = keys in self._our_hooks(entry.keys) and group.get("matcher") in entry.former_matchers
+            if is_former and "matcher" in entry.value:
+                self._put((*keys, "matcher"), entry.value["matcher"])
 
     def _our_hooks(self, keys: Keys) -> list[Keys]:
         found: list[Keys] = []

@@ -60,9 +60,13 @@ def hook_entries(hooks: Hooks, *, project: bool) -> tuple[Entry, ...]:
     entries = []
     for event, matcher in hooks.events.items():
         value: dict[str, Any] = {"command": command, "timeout": hooks.timeout}
+        if hooks.typed:
+            value = {"type": "command", **value}
         if hooks.grouped:
-            value = {"hooks": [{"type": "command", **value}]}
-        entries.append(Entry(("hooks", event), {"matcher": matcher, **value} if matcher else value))
+            value = {"hooks": [value]}
+        if matcher:
+            value = {"matcher": matcher, **value}
+        entries.append(Entry(("hooks", event), value, former_matchers=hooks.former_matchers))
     return tuple(entries)
 
 
@@ -105,8 +109,8 @@ def configured_server(client: Client, root: Path | None) -> dict[str, Any] | Non
     path = servers_file(client, root)
     with suppress(OSError, ValueError):
         document = Document(path, user_files.read(path))
-        if document.has(keys := (client.key, NAME)):
-            return dict(document.get(keys))
+        if document.has((client.key, NAME)):
+            return dict(document.get((client.key, NAME)))
     return None
 
 
@@ -118,7 +122,8 @@ def hooks_silenced(client: Client, root: Path | None) -> str | None:
     for base in dict.fromkeys((root, None)):
         path = clients.locate(_places(client, base is not None).hooks or "", base)
         with suppress(OSError, ValueError):
-            if (found := Document(path, user_files.read(path)).get(keys)) is not None:
+            found = Document(path, user_files.read(path)).get(keys)
+            if found is not None:
                 return f"{'.'.join(keys)} in {path}" if found is value else None
     return None
 

@@ -76,7 +76,8 @@ def connect(
         str | None,
         Argument(
             metavar="CLIENT",
-            help="claude-code, cursor, codex, gemini-cli, vscode, claude-desktop, opencode or antigravity.",
+            help="claude-code, cursor, codex, gemini-cli, vscode, copilot-cli, kiro, "
+            "claude-desktop, opencode or antigravity.",
         ),
     ] = None,
     project: Project = False,
