@@ -2,9 +2,10 @@
 
     python bench/hooks_clients.py FOLDER [PROGRAM]...
 
-FOLDER holds any of claude, codex and gemini, and the node that they need. Each runs with an empty home folder and
-no network (`unshare -n`, so Linux and root), against a scripted model on loopback. That model reads a file, changes
-it, and stops; the check is on the requests that it was sent.
+FOLDER holds any of claude, codex, gemini and copilot, and the node that they need. Each runs with an empty home
+folder and no network (`unshare -n`, so Linux and root), against a scripted model on loopback. That model reads a
+file, runs a check that fails, mends the file, runs the check again, starts a subagent and stops. The test is on
+the requests that it was sent.
 """
 
 import json
@@ -18,20 +19,47 @@ from pathlib import Path
 
 from real_clients import GEMINI_QUIET, Machine, codex_has_tools
 
+PINNED = "Nobody edits the vendor folder"
+PROMPT = "How do I deploy to staging?"
+TASK = "You are the subagent."
+CHECK = "grep -q 60 config.py || { echo 'Error: upstream_gone after handshake' >&2; exit 1; }\n"
 EXPECTED = {
     "briefing": "memories for this checkout",
     "prompt": "Deploys to staging need the VPN",
     "file": "memories about this file",
+    "error": "means that the mock server gave up",
     "edit": "no longer matches",
     "reminder": "lost unless it is saved",
 }
+# Gemini CLI has no event for the start of a subagent.
+WITHOUT_SUBAGENTS = ("gemini-cli",)
+
+
+def fight(read, run, edit, *subagent):
+    return [read, run, run, edit, run, *subagent]
 
 
 def claude(step, file):
-    calls = [
+    calls = fight(
         ("Read", {"file_path": file}),
+        ("Bash", {"command": "sh check.sh"}),
         ("Edit", {"file_path": file, "old_string": "30", "new_string": "60"}),
-    ]
+        ("Agent", {"description": "Look", "prompt": TASK, "subagent_type": "general-purpose"}),
+    )
+    return anthropic_events(step, calls)
+
+
+def copilot(step, file):
+    calls = fight(
+        ("view", {"path": file}),
+        ("bash", {"command": "sh check.sh", "description": "Check"}),
+        ("edit", {"path": file, "old_str": "30", "new_str": "60"}),
+        ("task", {"name": "look", "description": "Look", "prompt": TASK, "agent_type": "general-purpose"}),
+    )
+    return anthropic_events(step, calls)
+
+
+def anthropic_events(step, calls):
     block, delta, reason = {"type": "text", "text": ""}, {"type": "text_delta", "text": "Done"}, "end_turn"
     if step < len(calls):
         block = {"type": "tool_use", "id": f"toolu_{step}", "name": calls[step][0], "input": {}}
@@ -50,11 +78,15 @@ def claude(step, file):
 
 def codex(step, file):
     item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "Done"}]}
-    if step < 2:
-        patch = "*** Begin Patch\n*** Update File: config.py\n@@\n-TIMEOUT = 30\n+TIMEOUT = 60\n*** End Patch"
-        call = ["exec_command({cmd: 'cat config.py'})", f"apply_patch({json.dumps(patch)})"][step]
+    patch = "*** Begin Patch\n*** Update File: config.py\n@@\n-TIMEOUT = 30\n+TIMEOUT = 60\n*** End Patch"
+    calls = fight(
+        "exec_command({cmd: 'cat config.py'})",
+        "exec_command({cmd: 'sh check.sh'})",
+        f"apply_patch({json.dumps(patch)})",
+    )
+    if step < len(calls):
         item = {"type": "custom_tool_call", "call_id": f"call_{step}", "name": "exec"}
-        item["input"] = f"text(await tools.{call})"
+        item["input"] = f"text(await tools.{calls[step]})"
     return [
         {"type": "response.output_item.done", "item": item},
         {"type": "response.completed", "response": {"id": f"resp_{step}"}},
@@ -62,13 +94,14 @@ def codex(step, file):
 
 
 def gemini(step, file):
-    calls = [
+    calls = fight(
         ("read_file", {"file_path": file}),
+        ("run_shell_command", {"command": "sh check.sh"}),
         ("run_shell_command", {"command": "sed -i s/30/60/ config.py"}),
-    ]
-    part = (
-        {"functionCall": {"name": calls[step][0], "args": calls[step][1]}} if step < 2 else {"text": "Done"}
     )
+    part = {"text": "Done"}
+    if step < len(calls):
+        part = {"functionCall": {"name": calls[step][0], "args": calls[step][1]}}
     return [{"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}]
 
 
@@ -80,14 +113,18 @@ def trust_in_codex(machine):
             print(f'[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"', file=file)
 
 
-def serve(script, file, requests):
+def serve(script, file, requests, delegated):
     class Model(BaseHTTPRequestHandler):
         def do_POST(self):
             body = self.rfile.read(int(self.headers["Content-Length"])).decode()
             # Clients also ask side questions, which come without tools.
-            is_turn = '"tools":[{' in body
-            events = script(len(requests) if is_turn else 99, file)
-            requests.extend([body] * is_turn)
+            step = 99
+            if TASK in body and PROMPT not in body:
+                delegated.append(body)
+            elif '"tools":[{' in body:
+                step = len(requests)
+                requests.append(body)
+            events = script(step, file)
             self.send_response(200)
             self.send_header("Content-Type", "text/event-stream")
             self.end_headers()
@@ -105,11 +142,13 @@ def serve(script, file, requests):
 
 def check(folder, script, client):
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        machine, requests = Machine(scratch, folder), []
-        url = serve(script, str(machine.repo / "config.py"), requests)
+        machine, requests, delegated = Machine(scratch, folder), [], []
+        url = serve(script, str(machine.repo / "config.py"), requests, delegated)
         env = machine.env | {"HF_HOME": os.environ.get("HF_HOME", str(Path.home() / ".cache/huggingface"))}
         env |= {"ANTHROPIC_BASE_URL": url, "GOOGLE_GEMINI_BASE_URL": url}
         env |= dict.fromkeys(("ANTHROPIC_API_KEY", "GEMINI_API_KEY"), "unused")
+        env |= {"COPILOT_PROVIDER_BASE_URL": url, "COPILOT_PROVIDER_TYPE": "anthropic"}
+        env |= {"COPILOT_MODEL": "claude-sonnet-4", "COPILOT_OFFLINE": "true"}
 
         def run(*command):
             options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
@@ -119,28 +158,33 @@ def check(folder, script, client):
 
         by_key = {"security": {"auth": {"selectedType": "gemini-api-key"}}}
         machine.write(".gemini/settings.json", json.dumps(GEMINI_QUIET | by_key))
-        machine.write(
-            ".gitconfig", "[user]\nname = A\nemail = a@example.com\n[gitmem]\npromptRecall\nsaveReminder\n"
-        )
+        machine.write(".gitconfig", "[user]\nname = A\nemail = a@example.com\n")
+        (machine.repo / "check.sh").write_text(CHECK)
         (machine.repo / "config.py").write_text("TIMEOUT = 30\n")
         run("git", "add", "-A")
         run("git", "commit", "-m", "Start")
         run("git", "mem", "remember", "TIMEOUT is 30 seconds", "-f", "config.py")
         run("git", "mem", "remember", EXPECTED["prompt"])
+        run("git", "mem", "remember", f"upstream_gone after handshake {EXPECTED['error']}")
+        pinned = json.loads(run("git", "mem", "remember", PINNED, "--json"))
+        run("git", "mem", "pin", pinned["id"])
         run("git", "mem", "connect", client, "--yes")
         if script is codex:
             trust_in_codex(machine)
         provider = f'model_providers.scripted={{name="scripted",base_url="{url}"}}'
         options = {
-            claude: ["--allowedTools=Read,Edit", "-p"],
+            claude: ["--allowedTools=Read,Edit,Bash,Agent", "-p"],
+            copilot: ["--allow-all", "-p"],
             codex: ["exec", "-s", "danger-full-access", "-c", provider, "-c", "model_provider=scripted"],
             gemini: ["--yolo", "-m", "gemini-2.5-pro", "-p"],
         }
-        said = run(script.__name__, *options[script], "How do I deploy to staging?")
-    missing = [name for name, text in EXPECTED.items() if not any(text in body for body in requests)]
+        said = run(script.__name__, *options[script], PROMPT)
+    arrived = {name: any(text in body for body in requests) for name, text in EXPECTED.items()}
+    if client not in WITHOUT_SUBAGENTS:
+        arrived["subagent"] = any(PINNED in body for body in delegated)
+    missing = [name for name in arrived if not arrived[name]]
     print(
-        f"{client}: {'missing ' + ', '.join(missing) if missing else 'got ' + ', '.join(EXPECTED)}",
-        flush=True,
+        f"{client}: {'missing ' + ', '.join(missing) if missing else 'got ' + ', '.join(arrived)}", flush=True
     )
     if missing:
         print(said)
@@ -156,7 +200,7 @@ def main(folder, *only):
         )
     # A new network namespace starts with loopback down.
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
-    clients = {claude: "claude-code", codex: "codex", gemini: "gemini-cli"}
+    clients = {claude: "claude-code", codex: "codex", gemini: "gemini-cli", copilot: "copilot-cli"}
     found = [s for s in clients if Path(folder, s.__name__).exists() and (not only or s.__name__ in only)]
     results = [check(Path(folder).absolute(), script, clients[script]) for script in found]
     return 0 if results and all(results) else 1

@@ -10,6 +10,7 @@ import pytest
 def home(scratch_home, monkeypatch):
     """A user who has git-mem in ~/.local/bin, as uv puts it, and none of the developer's clients."""
     monkeypatch.delenv("GEMINI_CLI_HOME", raising=False)
+    monkeypatch.delenv("COPILOT_HOME", raising=False)
     monkeypatch.setenv("SHELL", "/bin/bash")
     if os.name != "nt":
         (folder := scratch_home / ".local/bin").mkdir(parents=True)
