@@ -12,7 +12,7 @@ from gitmem.features.graph import edges
 from gitmem.features.lab import recording
 from gitmem.features.projects import listing as projects
 from gitmem.features.thinking import proposals
-from gitmem.sharing import api as sharing
+from gitmem.sharing import transfer
 from support import Project, workspace
 
 MARKUP = """<img src=x onerror="document.title='ran'">'"></textarea>{{ 7*7 }}"""
@@ -219,9 +219,9 @@ def test_memories_are_pushed_and_pulled_and_a_conflict_is_settled(visit, memorie
 
     click(page, "Push", "Pushed 1 memory")
     expect(page.get_by_text("Everything is pushed")).to_be_visible()
-    sharing.pull(teammate)
+    transfer.pull(workspace(teammate))
     teammate.edit(memory.id, "Deploys run on Tuesdays.")
-    sharing.push(teammate)
+    transfer.push(workspace(teammate))
     memories.edit(memory.id, "Deploys run on Fridays.")
     click(page, "Pull", "Pulled 1 memory")
 
@@ -239,12 +239,12 @@ def test_review_runs_from_sync_to_a_rejected_change(visit, project, memories, te
 
     project.commit()
     project.git("push", "-q")
-    sharing.push(memories)
-    sharing.pull(teammate)
+    transfer.push(workspace(memories))
+    transfer.pull(workspace(teammate))
     teammate.edit(ours.id, "Deploys run whenever.")
     teammate.remember("Staging is rebuilt nightly.")
-    sharing.push(teammate)
-    sharing.pull(memories)
+    transfer.push(workspace(teammate))
+    transfer.pull(workspace(memories))
 
     expect(visit().get_by_role("article").first).to_contain_text("whenever")
     press(page, "d", "Rejected")

@@ -59,9 +59,9 @@ def test_a_purge_names_what_a_model_drew_from_the_memory(project, memories, save
     proposals.reject(workspace(memories), [rejected.id])
     (saved,) = proposals.accept(workspace(memories), [accepted.id])
     memories.recall("marmalade")
-    named = purging.purge(memories, [id]).memories
+    named = purging.purge(workspace(memories), [id]).memories
     assert set(named) == {waiting.id, rejected.id, accepted.id, saved.id}
-    purging.purge(memories, named)
+    purging.purge(workspace(memories), named)
     assert proposals.inbox(workspace(memories)) == []
     files = (project.root / ".git/gitmem").rglob("*.sqlite*")
     assert not [file for file in files if b"marmalade" in file.read_bytes().lower()]

@@ -9,8 +9,8 @@ from gitmem.dashboard.census import FRESHNESS
 from gitmem.dashboard.charts import axis
 from gitmem.dashboard.exhibits import over_time
 from gitmem.dashboard.visits import Reply, Visit, action, page
-from gitmem.features.topics import api as upkeep
-from gitmem.features.topics.api import Used
+from gitmem.features.stats import counts
+from gitmem.features.stats.counts import Used
 from gitmem.memories import current
 from gitmem.sharing import transfer
 from gitmem.sharing.summary import Summary, purge_news, summarize
@@ -50,7 +50,7 @@ def pull(visit: Visit) -> Reply:
 @lru_cache(maxsize=4)
 def _activity(memories: Memories, version: str) -> tuple[Summary, list[Used]]:
     with current(memories) as ws:
-        return summarize(ws), upkeep.most_used(memories, 6)
+        return summarize(ws), counts.most_used(ws, 6)
 
 
 ROUTES = [
