@@ -9,6 +9,7 @@ SOURCE_CHARACTERS = 2000
 LINKS = 32
 TAGS = 32
 LINKED_FILE_BYTES = 1_000_000
+NOTEBOOK_BYTES = 100 * 2**20
 
 RESULTS = 1000
 PATHS = 1000
@@ -27,6 +28,11 @@ MERGED_FILES = 2_000_000
 HOOK_BYTES = 32 * 2**20
 REQUEST_BYTES = 2**20
 REPLY_BYTES = 2**20
+
+
+def linked_bytes(path: str) -> int:
+    """How much of a linked file is read. A notebook may be larger, since most of it is outputs."""
+    return NOTEBOOK_BYTES if path.lower().endswith(".ipynb") else LINKED_FILE_BYTES
 
 
 def require_within(amount: int, limit: int, what: str, *, hint: str) -> None:

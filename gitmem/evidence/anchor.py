@@ -37,6 +37,10 @@ _FINGERPRINT = re.compile(
 )
 
 
+def full_name(symbol: tuple[str, ...], member: str) -> str:
+    return ".".join((*symbol, member) if member else symbol)
+
+
 class Fingerprint(NamedTuple):
     """One statement of evidence."""
 
@@ -73,36 +77,52 @@ class Region(NamedTuple):
     conditions: int
     look_alikes: str  # Other symbols of the file, which must not be taken for this one after a move.
     fingerprints: tuple[Fingerprint, ...]
+    member: str = ""  # The name of the definition that this run is, as in `App.#route`. Stored apart.
 
     @property
     def label(self) -> str:
-        return ".".join(self.symbol)
+        return full_name(self.symbol, self.member)
 
     def to_json(self) -> list[Any]:
         fingerprints = " ".join(fingerprint.encode() for fingerprint in self.fingerprints)
-        return [list(self.symbol), self.flags, list(self.lines), *self[3:-1], fingerprints]
+        return [list(self.symbol), self.flags, list(self.lines), *self[3:-2], fingerprints]
 
 
 class Anchor(NamedTuple):
     file: str  # A digest of all the file's tokens.
     regions: tuple[Region, ...]
     denied: str = ""  # For a bare path, words that the text denies and the whole file lacked.
+    notebook: bool = False  # The regions are in the cells of a notebook.
+    as_text: "Anchor | None" = None  # The same link for versions that read a notebook as plain text.
 
     def to_json(self) -> dict[str, Any]:
         regions = [region.to_json() for region in self.regions]
-        return {"v": VERSION, "file": self.file, "regions": regions, "denied": self.denied}
+        stored = {"v": VERSION, "file": self.file, "regions": regions, "denied": self.denied}
+        if any(region.member for region in self.regions):
+            stored["members"] = [region.member for region in self.regions]
+        if not self.notebook:
+            return stored
+        return (self.as_text.to_json() if self.as_text else {}) | {"notebook": stored}
 
 
 def parse_anchor(stored: object) -> Anchor | None:
     """Read an anchor that anyone may have written; None if it is malformed or from another version."""
+    if isinstance(stored, dict) and "notebook" in stored:
+        return _parse_version_1(stored["notebook"], notebook=True)
+    return _parse_version_1(stored, notebook=False)
+
+
+def _parse_version_1(stored: object, *, notebook: bool) -> Anchor | None:
     match stored:
-        case {"v": 1, "file": str(file), "regions": list(entries), "denied": str(denied)}:
-            regions = tuple(filter(None, map(_parse_region, entries[:MAX_REGIONS])))
-            return Anchor(file, regions, denied) if 0 < len(regions) == len(entries) else None
+        case {"v": 1, "file": str(file), "regions": list(entries), "denied": str(denied), **others}:
+            members = others.get("members", [""] * len(entries))
+            if isinstance(members, list) and 0 < len(entries) <= MAX_REGIONS:
+                regions = tuple(filter(None, map(_parse_region, entries, members)))
+                return Anchor(file, regions, denied, notebook) if len(regions) == len(entries) else None
     return None
 
 
-def _parse_region(stored: object) -> Region | None:
+def _parse_region(stored: object, member: object) -> Region | None:
     match stored:
         case [
             list(symbol), str(flags), [int(first), int(last)], int(), str(), int(), int(),
@@ -110,7 +130,7 @@ def _parse_region(stored: object) -> Region | None:
         ]:  # fmt: skip
             items = encoded.split()
             fingerprints = tuple(filter(None, map(_parse_fingerprint, items[:MAX_FINGERPRINTS])))
-            region = Region._make((tuple(symbol), flags, (first, last), *stored[3:-1], fingerprints))
+            region = Region._make((tuple(symbol), flags, (first, last), *stored[3:-1], fingerprints, member))
             if len(fingerprints) == len(items) and _is_in_bounds(region):
                 return region
     return None
@@ -124,10 +144,11 @@ def _parse_fingerprint(encoded: str) -> Fingerprint | None:
 
 
 def _is_in_bounds(region: Region) -> bool:
+    names = (*region.symbol, region.member)
     packed = (region.marks, region.denied, region.unseen, region.seen, region.vocabulary, region.look_alikes)
     return (
-        all(isinstance(part, str) and part.isprintable() for part in region.symbol)
-        and sum(map(len, region.symbol)) <= _MAX_SYMBOL_CHARACTERS
+        all(isinstance(part, str) and part.isprintable() for part in names)
+        and sum(map(len, names)) <= _MAX_SYMBOL_CHARACTERS
         and 0 < region.lines[0] <= region.lines[1]
         and region.size >= 0
         and region.copies > 0

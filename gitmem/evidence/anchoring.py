@@ -4,28 +4,49 @@ from difflib import get_close_matches
 
 from gitmem import limits
 from gitmem.errors import LinkError
-from gitmem.evidence.anchor import COMMENTS, GUESS, MAX_REGIONS, NAMED, WHOLE, Anchor, Region
+from gitmem.evidence.anchor import COMMENTS, GUESS, MAX_REGIONS, NAMED, WHOLE, Anchor, Region, full_name
 from gitmem.evidence.digests import FILE_KEY_WIDTH, pack
 from gitmem.evidence.discovery import Block, find_blocks
+from gitmem.evidence.members import find_members
 from gitmem.evidence.named_terms import Terms, file_keys, read_terms, statement_keys, stems
-from gitmem.evidence.outline import Name, Outline, Statement, name_parts, per_outline
-from gitmem.evidence.reading import read_outline
-from gitmem.evidence.regions import quotes, region_of_run, region_of_symbol
+from gitmem.evidence.notebooks import is_notebook
+from gitmem.evidence.outline import (
+    Lines,
+    Name,
+    Outline,
+    Statement,
+    name_parts,
+    per_outline,
+    without_arguments,
+)
+from gitmem.evidence.reading import read_cells, read_outline
+from gitmem.evidence.regions import quotes, region_of_member, region_of_run, region_of_symbol
 from gitmem.evidence.scopes import file_digest, scope_of
 
 _LONGEST_CONSTANT = 19  # statements
 
 
 def make_anchor(
-    path: str, content: bytes, text: str, *, symbol: str | None = None, lines: tuple[int, int] | None = None
+    path: str, content: bytes, text: str, *, symbol: str | None = None, lines: Lines | None = None
 ) -> Anchor | None:
     """None means that the file can only be compared whole: it is binary, too large or empty."""
-    outline = read_outline(path, content)
+    terms = read_terms(text)
+    cells = read_cells(content) if is_notebook(path) else None
+    outline = cells or read_outline(path, content)
     if outline is None or not outline.statements:
         if symbol:
             raise _no_symbols(path, content)
         return None
-    terms = read_terms(text)
+    anchor = _anchor(outline, terms, path, symbol, lines)
+    if cells is None:
+        return anchor
+    plain = read_outline(path, content)
+    cited = anchor.regions[0].lines if symbol else lines
+    as_text = _anchor(plain, terms, path, None, cited) if plain else None
+    return anchor._replace(notebook=True, as_text=as_text)
+
+
+def _anchor(outline: Outline, terms: Terms, path: str, symbol: str | None, lines: Lines | None) -> Anchor:
     denied: frozenset[str] = frozenset()
     if symbol:
         regions = _cited_symbol(outline, terms, path, symbol)
@@ -41,30 +62,48 @@ def make_anchor(
 
 def _no_symbols(path: str, content: bytes) -> LinkError:
     why = "has no symbols that gitmem can read"
-    if len(content) > limits.LINKED_FILE_BYTES:
-        why = f"is larger than the limit of {limits.LINKED_FILE_BYTES:,} bytes"
+    limit = limits.linked_bytes(path)
+    if len(content) > limit:
+        why = f"is larger than the limit of {limit:,} bytes"
     return LinkError(f"{path} {why}.", hint=f"Link the whole file: {path}")
 
 
 def _cited_symbol(outline: Outline, terms: Terms, path: str, symbol: str) -> list[Region]:
-    found = outline.lookup(symbol)
+    found = _definitions(outline, symbol)
     if len(found) > MAX_REGIONS:
         raise LinkError(
             f"{path} has {len(found)} symbols called {symbol}.",
-            hint=f"Say which one, as in {path}::{'.'.join(found[0])}",
+            hint=f"Say which one, as in {path}::{full_name(*found[0])}",
         )
     if found:
-        return [region_of_symbol(outline, terms, name) for name in found]
+        return [
+            region_of_member(outline, terms, name, member)
+            if member
+            else region_of_symbol(outline, terms, name)
+            for name, member in found
+        ]
     parts = name_parts(symbol)
     unlisted = _unlisted_definition(outline, parts[-1]) if parts else None
     if unlisted:
         return [region_of_run(outline, terms, outline.block(unlisted))]
-    names = {".".join(name[-len(parts) :]) for name in outline.symbols}
-    close = get_close_matches(symbol, sorted(names), n=1)
-    raise LinkError(
-        f"{path} defines no symbol {symbol}.",
-        hint=f"Did you mean {path}::{close[0]}?" if close else f"Cite its lines instead: {path}:START-END",
-    )
+    raise LinkError(f"{path} defines no symbol {symbol}.", hint=_suggestion(outline, path, symbol))
+
+
+def _definitions(outline: Outline, symbol: str) -> list[tuple[Name, str]]:
+    """Each is a symbol, with a member's name if one is meant."""
+    members = find_members(outline, symbol)
+    if members:
+        return members
+    names = outline.lookup(symbol) or outline.lookup(without_arguments(symbol).removesuffix("!"))
+    # `App#route` means the method `route`, or else the private `#route`.
+    return [(name, "") for name in names] or find_members(outline, symbol.replace("#", ".#"))
+
+
+def _suggestion(outline: Outline, path: str, symbol: str) -> str:
+    known = [*outline.symbols, *((*owner, member) for owner, member in outline.members)]
+    depth = len(name_parts(symbol))
+    close = get_close_matches(symbol, sorted({".".join(name[-depth:]) for name in known}), n=1)
+    return f"Did you mean {path}::{close[0]}?" if close else f"Cite its lines instead: {path}:START-END"
 
 
 def _unlisted_definition(outline: Outline, name: str) -> Statement | None:
@@ -174,7 +213,7 @@ def _file_constants(outline: Outline) -> dict[Name, frozenset[str]]:
     found = {}
     for name, (head, *_) in outline.symbols.items():
         if outline.family == "code" and _is_constant(head):
-            found[name] = frozenset().union(*map(statement_keys, scope_of(outline, name, False).statements))
+            found[name] = frozenset().union(*map(statement_keys, scope_of(outline, name).statements))
     return found
 
 

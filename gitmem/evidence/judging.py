@@ -5,10 +5,11 @@ from gitmem.evidence.anchor import Anchor, Region
 from gitmem.evidence.digests import FILE_KEY_WIDTH, short, unpack
 from gitmem.evidence.inlining import inline
 from gitmem.evidence.locating import candidate_symbols
+from gitmem.evidence.members import member_scope
 from gitmem.evidence.named_terms import file_keys
 from gitmem.evidence.outline import Name, Outline, Statement, per_outline
-from gitmem.evidence.reading import read_outline
-from gitmem.evidence.scopes import Scope, file_digest, line_span, scope_for
+from gitmem.evidence.reading import read_cells, read_outline
+from gitmem.evidence.scopes import Scope, file_digest, line_span, scope_for, scope_of
 from gitmem.evidence.stale_rules import compare
 from gitmem.evidence.verdict import SEVERITY, Finding
 
@@ -17,11 +18,31 @@ _WEAK_GUESS = 8  # Tenths of the text that a guessed region leaves unexplained.
 
 def judge(anchor: Anchor, path: str, content: bytes) -> list[Finding]:
     """One finding for each region of the anchor. Judge the links to one file together, to parse it once."""
-    outline = read_outline(path, content)
+    outline = read_cells(content) if anchor.notebook else read_outline(path, content)
     if outline is None:
         return [Finding("stale", "file", region.label, damage=1) for region in anchor.regions]
     main, *others = anchor.regions
     return [_judge_main(anchor, main, outline), *(_judge_further(region, outline) for region in others)]
+
+
+def correct_by_cells(
+    findings: list[Finding], anchor: Anchor | None, then: bytes, now: bytes
+) -> list[Finding]:
+    """For a link that was saved to a notebook as plain text, and so may rest on its outputs.
+
+    It is fresh while the cells are the same. Once they differ, an unchanged output cannot vouch for it.
+    """
+    before, after = read_cells(then), read_cells(now)
+    if before is None or after is None:
+        return findings
+    if scope_of(before, (), comments=True).digest == scope_of(after, (), comments=True).digest:
+        return [Finding("fresh", "none", found.symbol, found.symbol, found.lines) for found in findings]
+    if anchor is None or findings[0].state != "fresh":
+        return findings
+    first, last = anchor.regions[0].lines
+    if any(statement.first <= last and statement.last >= first for statement in before.statements):
+        return findings
+    return [findings[0]._replace(state="touched", change="file"), *findings[1:]]
 
 
 def _judge_main(anchor: Anchor, region: Region, outline: Outline) -> Finding:
@@ -59,14 +80,18 @@ def _judge_region(region: Region, outline: Outline) -> Finding:
 
 
 def _judge_symbol(region: Region, outline: Outline, name: Name) -> Finding:
-    scope = scope_for(region, outline, name)
+    if region.member:
+        scope = member_scope(region, outline, name)
+        region = region._replace(flags=region.flags.replace(flag.RUN, ""))
+    else:
+        scope = scope_for(region, outline, name)
     unchanged = _find_unchanged(region, scope)
     if unchanged is None:
-        finding = _judge_changed(region, outline, scope)._replace(
-            symbol=region.label, symbol_now=".".join(name)
-        )
+        finding = _judge_changed(region, outline, scope)
+        symbol_now = "" if region.member and not scope.statements else scope.label
+        finding = finding._replace(symbol=region.label, symbol_now=symbol_now)
     else:
-        finding = Finding("fresh", "none", region.label, ".".join(name), line_span(unchanged))
+        finding = Finding("fresh", "none", region.label, scope.label, line_span(unchanged))
     if name == region.symbol or finding.state == "stale":
         return finding
     return _judge_new_name(region, outline, name, finding)

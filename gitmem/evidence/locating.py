@@ -73,7 +73,7 @@ def look_alikes_of(outline: Outline, name: Name) -> set[Name]:
     """The other symbols that `candidate_symbols` could take for this one, if it were removed."""
     if not name:
         return set()
-    scope = scope_of(outline, name, False)
+    scope = scope_of(outline, name)
     if len(scope.statements) == 1:
         size = len(scope.statements[0].tokens)
         same_size = (other for other, heads in outline.symbols.items() if len(heads[0].tokens) == size)

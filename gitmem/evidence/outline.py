@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import cached_property, wraps
+from functools import cached_property
 from typing import Any, Literal, TypeVar, TypeVarTuple
 
 Family = Literal["code", "data", "prose"]
+Lines = tuple[int, int]  # The first and the last, counted from 1.
 Name = tuple[str, ...]  # `Client.send` is ("Client", "send").
 
 _NAME_SEPARATOR = re.compile(r"::|->|[.#\\]")
+_ARGUMENTS = re.compile(r"(?<=\w)[<\[(]\w[\w\s,:*&]*[>\])]")
 
 
 def name_parts(name: str) -> Name:
@@ -17,12 +19,17 @@ def name_parts(name: str) -> Name:
     return tuple(part for part in parts if part and part != "prototype")
 
 
+def without_arguments(name: str) -> str:
+    """`Box<T>::put`, `Box[T].put` and `put(item:)` without what is in the brackets."""
+    return _ARGUMENTS.sub("", name)
+
+
 class Statement:
     """A statement, header, parameter, list entry or sentence, without the statements nested in it."""
 
     __slots__ = (
-        "comment", "end", "entries", "entry", "first", "function", "index", "keys", "last", "local", "name",
-        "parent", "path", "slot", "tokens", "types",
+        "comment", "end", "entries", "entry", "first", "function", "index", "keys", "last", "local", "member",
+        "name", "parent", "path", "slot", "tokens", "types",
     )  # fmt: skip
 
     def __init__(self, index: int, parent: "Statement | None", first: int, last: int) -> None:
@@ -35,6 +42,7 @@ class Statement:
         self.tokens: list[str] = []  # A string is one token: a double quote, then its content.
         self.types: list[str] = []  # Annotations that do not change what the code does.
         self.name: Name = ()  # What it defines.
+        self.member = ""  # The same, if that is no plain identifier. See members.py.
         self.path: Name = ()  # The names of everything around it, then its own.
         self.function = False
         self.local = False  # A step inside a function.
@@ -81,6 +89,17 @@ class Outline:
                     parent.last = max(parent.last, statement.last)
         return self
 
+    def append(self, part: "Outline", lines: list[int]) -> None:
+        """Take over a finished outline's statements. `lines` has the line here for each of its lines."""
+        offset = len(self.statements)
+        for statement in part.statements:
+            statement.index += offset
+            statement.end += offset
+            statement.first = lines[min(statement.first, len(lines)) - 1]
+            statement.last = lines[min(statement.last, len(lines)) - 1]
+        self.statements += part.statements
+        self.broken |= part.broken
+
     @cached_property
     def symbols(self) -> dict[Name, list[Statement]]:
         """Definitions by full name. Overloads, accessors and reassignments share one."""
@@ -90,15 +109,25 @@ class Outline:
                 found.setdefault(statement.path, []).append(statement)
         return found
 
+    @cached_property
+    def members(self) -> dict[tuple[Name, str], list[Statement]]:
+        """Definitions that are not among the symbols, by the symbol that they are in and their own name."""
+        found: dict[tuple[Name, str], list[Statement]] = {}
+        for statement in self.statements:
+            if statement.member and not (statement.name or statement.local):
+                found.setdefault((statement.path, statement.member), []).append(statement)
+        return found
+
     def block(self, head: Statement) -> list[Statement]:
         """A statement and those nested in it."""
         return self.statements[head.index : head.end]
 
-    def body(self, path: Name) -> list[Statement]:
-        """Every statement of a symbol, or of the file if the path is empty."""
-        if not path:
+    def body(self, path: Name, member: str = "") -> list[Statement]:
+        """Every statement of a symbol or of one of its members, or of the file if the path is empty."""
+        if not (path or member):
             return self.statements
-        return [s for head in self.symbols.get(path, ()) for s in self.block(head)]
+        heads = self.members.get((path, member), []) if member else self.symbols.get(path, [])
+        return [statement for head in heads for statement in self.block(head)]
 
     def lookup(self, symbol: str) -> list[Name]:
         """The full names that a person may mean: the shortest that end with what they typed."""
@@ -135,7 +164,6 @@ _Answer = TypeVar("_Answer")
 def per_outline(work: Callable[[Outline, *_Arguments], _Answer]) -> Callable[[Outline, *_Arguments], _Answer]:
     """Keep a function's answers with the outline, so that all the links to one file share them."""
 
-    @wraps(work)
     def answer(outline: Outline, /, *arguments: *_Arguments) -> _Answer:
         key = work, arguments
         if key not in outline.answers:

@@ -1,11 +1,13 @@
-"""Choose how to outline a file. Parsers are imported only when one is needed."""
+"""Choose how to read a linked file. Parsers are imported only when one is needed."""
 
 import re
 from functools import lru_cache
 
 from gitmem import limits
 from gitmem.evidence.grammars import GRAMMARS, SUFFIX_OF
-from gitmem.evidence.outline import Outline
+from gitmem.evidence.notebooks import Cell, as_python, is_notebook, read_notebook, source_on
+from gitmem.evidence.outline import Lines, Outline
+from gitmem.evidence.tokens import comment_words
 
 _PROSE = frozenset({"md", "markdown", "mdx", "mdc", "rst", "adoc"})
 _SHEBANG = re.compile(r"#!\S*/(?:env\s+)?([a-z]+)")
@@ -19,15 +21,21 @@ def is_text(content: bytes) -> bool:
     return len(content) <= limits.LINKED_FILE_BYTES and b"\0" not in content
 
 
-def _is_minified(source: str) -> bool:
-    """The parser counts each node's column from the start of its line, which takes minutes on such a file."""
-    return any(len(row) > 10_000 and row.count(",") + row.count(";") > 1000 for row in source.split("\n"))
+def is_readable(path: str, content: bytes) -> bool:
+    """Whether evidence can be found in the file, and shown from it."""
+    return is_text(content) or (is_notebook(path) and read_notebook(content) is not None)
 
 
-def _suffix(filename: str, source: str) -> str:
-    suffix = SUFFIX_OF.get(filename.lower()) or filename.rpartition(".")[2].lower()
-    shebang = _SHEBANG.match(source)
-    return SUFFIX_OF.get(shebang[1], suffix) if shebang and "." not in filename else suffix
+def read_excerpt(path: str, content: bytes, lines: Lines | None) -> tuple[Lines, str] | None:
+    """The text on these lines, or on all, and the lines that it takes up. Of a notebook, only its cells' source."""
+    notebook = read_notebook(content) if is_notebook(path) else None
+    if notebook and notebook.cells:
+        return source_on(notebook, lines)
+    if not is_text(content):
+        return None
+    rows = decode(content).removesuffix("\n").split("\n")
+    first, last = lines or (1, len(rows))
+    return (first, min(last, len(rows))), "\n".join(rows[first - 1 : last])
 
 
 @lru_cache(maxsize=64)
@@ -37,7 +45,40 @@ def read_outline(path: str, content: bytes) -> Outline | None:
         return None
     source = decode(content)
     filename = path.rpartition("/")[2]
-    suffix = _suffix(filename, source)
+    return _outline(source, filename, _suffix(filename, source))
+
+
+@lru_cache(maxsize=2)
+def read_cells(content: bytes) -> Outline | None:
+    """Outline a notebook. Each cell is parsed alone, so that a broken one does not spoil the others."""
+    notebook = read_notebook(content)
+    if notebook is None:
+        return None
+    outline = Outline("code" if notebook.suffix in GRAMMARS else "data")
+    for cell in notebook.cells:
+        outline.append(_outline_cell(cell, notebook.suffix), cell.lines)
+    outline.parsed = outline.family == "code" and not outline.broken
+    return outline
+
+
+def _outline_cell(cell: Cell, suffix: str) -> Outline:
+    source = "\n".join(cell.rows)
+    if cell.code:
+        return _outline(as_python(source) if suffix == "py" else source, f"cell.{suffix}", suffix)
+    outline = Outline("prose")
+    comment = outline.add(None, 1, len(cell.rows))
+    comment.comment = True
+    comment.tokens = comment_words(source)
+    return outline
+
+
+def _suffix(filename: str, source: str) -> str:
+    suffix = SUFFIX_OF.get(filename.lower()) or filename.rpartition(".")[2].lower()
+    shebang = _SHEBANG.match(source)
+    return SUFFIX_OF.get(shebang[1], suffix) if shebang and "." not in filename else suffix
+
+
+def _outline(source: str, filename: str, suffix: str) -> Outline:
     if suffix in _PROSE:
         from gitmem.evidence.prose import outline_prose
 
@@ -52,3 +93,8 @@ def read_outline(path: str, content: bytes) -> Outline | None:
     from gitmem.evidence.plain_lines import outline_lines
 
     return outline_lines(source, filename, suffix)
+
+
+def _is_minified(source: str) -> bool:
+    """The parser counts each node's column from the start of its line, which takes minutes on such a file."""
+    return any(len(row) > 10_000 and row.count(",") + row.count(";") > 1000 for row in source.split("\n"))

@@ -27,25 +27,31 @@ def region_of_symbol(outline: Outline, terms: Terms, name: Name, flags: str = ""
     return _region(outline, terms, name, outline.body(name), flags)
 
 
+def region_of_member(outline: Outline, terms: Terms, owner: Name, member: str) -> Region:
+    return _region(outline, terms, owner, outline.body(owner, member), flag.RUN, member)
+
+
 def region_of_run(outline: Outline, terms: Terms, run: Sequence[Statement], flags: str = "") -> Region:
     code = visible(run, comments=False) or run
     for outer in (code[0], *code[0].ancestors()):
         if outer.name and not outer.local and outer.end > code[-1].index:
-            if scope_of(outline, outer.path, False).statements == code:
+            if scope_of(outline, outer.path).statements == code:
                 return region_of_symbol(outline, terms, outer.path, flags)
             return _region(outline, terms, outer.path, run, flags + flag.RUN)
     return _region(outline, terms, (), run, flags + flag.RUN)
 
 
-def _region(outline: Outline, terms: Terms, name: Name, run: Sequence[Statement], flags: str) -> Region:
+def _region(
+    outline: Outline, terms: Terms, name: Name, run: Sequence[Statement], flags: str, member: str = ""
+) -> Region:
     comments = [statement for statement in run if statement.comment]
     quoted = terms.about_comments and any(quotes(terms, comment) for comment in comments)
-    scope = scope_of(outline, name, quoted or len(comments) == len(run))
+    scope = scope_of(outline, name, quoted or len(comments) == len(run), member)
     statements = visible(run, comments=scope.comments)
-    members = scope.traits_for(statements)
-    selection = select_evidence(members, scope, comments, terms)
-    present = terms.said.intersection(set().union(*(traits.keys for traits in members)))
-    marks = marks_of(members) if len(members) <= MAX_MARKS else ""
+    region = scope.traits_for(statements)
+    selection = select_evidence(region, scope, comments, terms)
+    present = terms.said.intersection(set().union(*(traits.keys for traits in region)))
+    marks = marks_of(region) if len(region) <= MAX_MARKS else ""
     digest, copies = scope.digest, 1
     if flag.RUN in flags:
         digest = run_digest(statements)
@@ -66,10 +72,11 @@ def _region(outline: Outline, terms: Terms, name: Name, run: Sequence[Statement]
             _MOST_WORDS,
         ),
         seen=pack(present, KEY_WIDTH, _MOST_WORDS),
-        vocabulary=_vocabulary(members),
+        vocabulary=_vocabulary(region),
         conditions=count_conditions(statements),
         look_alikes=pack(map(".".join, look_alikes_of(outline, name)), TOKEN_WIDTH, MAX_MARKS),
         fingerprints=selection.fingerprints,
+        member=member,
     )
 
 
@@ -91,9 +98,9 @@ def _flags(
     return "".join(letter for letter in holds if holds[letter])
 
 
-def _vocabulary(members: Sequence[Traits]) -> str:
+def _vocabulary(region: Sequence[Traits]) -> str:
     words: set[str] = set()
-    for traits in members:
+    for traits in region:
         words |= traits.vocabulary
         if len(words) > MAX_MARKS:
             return ""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
-from gitmem.evidence.anchor import COMMENTS, Region
+from gitmem.evidence.anchor import COMMENTS, Region, full_name
 from gitmem.evidence.digests import TOKEN_WIDTH, run_digest
 from gitmem.evidence.outline import Name, Outline, Statement, per_outline
 from gitmem.evidence.traits import Traits, traits_of
@@ -12,15 +12,18 @@ _MOST_COMPARISONS = 200_000  # Of statements, in the search for one run.
 
 
 class Scope:
-    def __init__(self, outline: Outline, name: Name, comments: bool) -> None:
+    def __init__(self, outline: Outline, name: Name, comments: bool, member: str) -> None:
         self.name = name
+        self.member = member
+        self.label = full_name(name, member)
         self.code = outline.family == "code"
         self.comments = comments
-        self.statements = visible(outline.body(name), comments=comments)
+        self.statements = visible(outline.body(name, member), comments=comments)
 
     @cached_property
     def digest(self) -> str:
-        return run_digest(self.statements, without=self.name[-1] if self.name else "")
+        own_name = self.name[-1] if self.name and not self.member else ""
+        return run_digest(self.statements, without=own_name)
 
     @cached_property
     def traits(self) -> list[Traits]:
@@ -58,9 +61,11 @@ class Scope:
                 yield start
 
 
-@per_outline
-def scope_of(outline: Outline, name: Name, comments: bool) -> Scope:
-    return Scope(outline, name, comments)
+_shared_scope = per_outline(Scope)
+
+
+def scope_of(outline: Outline, name: Name, comments: bool = False, member: str = "") -> Scope:
+    return _shared_scope(outline, name, comments, member)
 
 
 def scope_for(region: Region, outline: Outline, name: Name) -> Scope:
@@ -68,7 +73,7 @@ def scope_for(region: Region, outline: Outline, name: Name) -> Scope:
 
 
 def file_digest(outline: Outline) -> str:
-    return scope_of(outline, (), False).digest
+    return scope_of(outline, ()).digest
 
 
 def marks_of(run: Iterable[Traits]) -> str:

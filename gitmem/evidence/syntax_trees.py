@@ -19,6 +19,12 @@ _OPERATIONS = word_set(
 )
 _ATTRIBUTES = frozenset({"attribute_item", "decorator"})  # Siblings that belong to what follows them.
 _TYPES_WITH_BODY = frozenset({"struct_specifier", "class_specifier", "enum_specifier", "union_specifier"})
+# Definitions for which the grammar gives no name, and how to find one in their text.
+_NAMELESS = word_set(
+    """destructor_declaration operator_declaration conversion_operator_declaration indexer_declaration
+    deinit_declaration subscript_declaration"""
+)
+_SPECIAL_NAME = re.compile(r"~\w+|\boperator\b[^(\n]{1,40}|\b(?:this|deinit|subscript)\b")
 _NAME_FIELDS = ("name", "declarator", "left", "key", "property", "pattern", "field")
 _NAME = re.compile(r"[\w$@.:~?!-]+")
 _TYPE_LAYOUT = re.compile(r"[\"',;]|(?<=[:<(])\s*\|")
@@ -64,16 +70,17 @@ class _Walker:
                 self.members(node.children(), parent, entries=False)
             elif kind in _ATTRIBUTES:
                 decorated = decorated or self.open(node, parent)
-                self.member(node, self.open(node, decorated), entries)
+                self.fill(node, self.open(node, decorated), entries)
             elif kind != "empty_statement":
-                self.member(
-                    node, _extended(decorated, node) if decorated else self.open(node, parent), entries
-                )
+                self.fill(node, _extended(decorated, node) if decorated else self.open(node, parent), entries)
                 decorated = None
 
-    def member(self, node: SgNode, statement: Statement, entry: bool) -> None:
+    def fill(self, node: SgNode, statement: Statement, entry: bool) -> None:
         statement.entry = entry
         self.visit(node, statement, opened=True)
+        special = _SPECIAL_NAME.search(node.text()) if node.kind() in _NAMELESS else None
+        if special:
+            statement.member = " ".join(special[0].split())
 
     def keyword(self, node: SgNode, kind: str, parent: Statement | None) -> None:
         if kind not in _LAYOUT and kind not in _BRACKETS and kind.strip():
@@ -114,6 +121,8 @@ class _Walker:
             if name and statement.name and name != statement.name[-len(name) :]:
                 statement = self.open(node, statement)
             statement.name = statement.name or name
+            if not (statement.name or statement.member):
+                statement.member = _member_name(node, kind)
             statement.function |= kind in self.grammar.functions
         return statement
 
@@ -208,6 +217,11 @@ def _annotate(statement: Statement, annotation: str) -> None:
     if statement.tokens[-1:] in ([":"], ["->"]):
         statement.tokens.pop()
     statement.types += split_words(_TYPE_LAYOUT.sub(" ", annotation))
+
+
+def _member_name(definition: SgNode, kind: str) -> str:
+    name = "" if kind == "arrow_function" or kind in _TYPES_WITH_BODY else _written_name(definition)
+    return name if len(name) <= _LONGEST_NAME and name.isprintable() else ""
 
 
 def _written_name(definition: SgNode) -> str:
