@@ -1,44 +1,18 @@
 """Reads a batch of facts from JSON Lines."""
 
-import io
 import json
-import re
-from typing import Any, BinaryIO
+from typing import Any
 
 from gitmem import limits
+from gitmem.core.input_files import numbered_lines
 from gitmem.core.saving import Draft
 from gitmem.core.vocabulary import as_list
-from gitmem.errors import InputError, LimitError
+from gitmem.errors import InputError
 from gitmem.store.shapes import mismatch
 
 _STRINGS = ("text", "when", "kind", "session", "time", "key", "replaces")
 _LISTS = ("files", "tags")
 _HINT = 'Each line is one object, such as {"text": "Deploys need the VPN", "files": ["deploy.sh"]}.'
-
-
-def read_text(file: BinaryIO, name: str) -> str:
-    """The text of a file that a user brings, within the size limit."""
-    content = file.read(limits.INPUT_BYTES + 1)
-    if len(content) > limits.INPUT_BYTES:
-        raise LimitError(
-            f"Too many bytes in {name}: the limit is {limits.INPUT_BYTES:,}.", hint="Split the file."
-        )
-    try:
-        return io.TextIOWrapper(io.BytesIO(content), "utf-8-sig").read()
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise InputError(f"Line {line} of {name} is not UTF-8.", hint="Save the file as UTF-8.") from None
-
-
-def numbered_lines(text: str, limit: int, what: str) -> list[tuple[int, str]]:
-    """The lines that are not blank. It stops at the limit, since splitting a huge text fills the memory."""
-    lines, number, position = list[tuple[int, str]](), 1, 0
-    for found in re.finditer(r"\S.*", text):
-        if len(lines) == limit:
-            raise LimitError(f"Too many {what}: the limit is {limit:,}.", hint="Split the file.")
-        number, position = number + text.count("\n", position, found.start()), found.end()
-        lines.append((number, found[0]))
-    return lines
 
 
 def parse_batch(text: str) -> list[Draft]:

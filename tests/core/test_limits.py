@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 
 from gitmem import dates, limits
-from gitmem.core.batch import numbered_lines, parse_batch
+from gitmem.core.batch import parse_batch
+from gitmem.core.input_files import numbered_lines
 from gitmem.errors import InputError, LimitError
 from gitmem.features.lab.rows import from_text
 

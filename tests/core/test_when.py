@@ -6,8 +6,11 @@ import pytest
 
 from gitmem import Draft, GitmemError
 from gitmem.core.batch import parse_batch
+from gitmem.features.conflicts.duplicates import merge
+from gitmem.features.topics.tags import label
 from gitmem.render.memory import COMMANDS, line, shown
 from gitmem.render.story import told
+from support import workspace
 
 WHEN = "a deploy hangs at the first step"
 
@@ -47,3 +50,26 @@ def test_a_bad_one_saves_nothing(memories, text, when, code):
         memories.remember(text, when=when)
     assert raised.value.code == code
     assert memories.list() == [known]
+
+
+def test_label_sets_it_and_clears_it_and_writes_nothing_otherwise(memories):
+    id = memories.remember("Deploys need the VPN").memory.id
+    for when, expected in ((WHEN, WHEN), (WHEN, WHEN), ("", None), (" ", None)):
+        assert label(workspace(memories), [id], when=when)[0].when == expected
+    story = memories.explain(id)
+    assert [change.action for change in story.history] == ["remember", "label", "label"]
+    assert "when: (cleared)" in told(story, COMMANDS)
+
+
+def test_a_merge_keeps_it(memories):
+    ids = [m.id for m in memories.remember_batch([Draft("Use the VPN"), Draft("Use a VPN", when=WHEN)])]
+    assert merge(workspace(memories), ids)[0].when == WHEN
+
+
+def test_the_command_and_the_tools_take_it(project):
+    id = project.json("remember", "Deploys need the VPN", "--when", WHEN, "--scope", "Team")["id"]
+    assert project.json("label", id, "--when", "")["memories"][0]["when"] is None
+    with project.mcp("--tools", "upkeep") as client:
+        client.call("label", ids=[id], when="deploying")
+        client.call("remember", text="Releases are on Tuesdays", when="releasing")
+    assert [memory.when for memory in project.open().list()] == ["releasing", "deploying"]

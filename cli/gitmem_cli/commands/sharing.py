@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 GROUP = "Share and review"
 app = new_app()
 
-SharedScope = Annotated[str, Option("--scope", metavar="SCOPE", help="team or user.")]
+SharedScope = Annotated[str, Option("--scope", metavar="SCOPE", help="team or user.", parser=str.lower)]
 
 
 @app.command()

@@ -40,14 +40,18 @@ def label_(
     kind: Kind = None,
     tags: Tags = None,
     untag: Annotated[list[str] | None, Option(metavar="TAG", help="A tag to remove.")] = None,
+    when: Annotated[
+        str | None,
+        Option("--when", metavar="TEXT", help='The tasks or symptoms that should bring it up; "" clears it.'),
+    ] = None,
     json: Json = False,
 ) -> None:
-    """Set the kind, and add or remove tags, on many memories at once."""
+    """Set the kind or the `when` line, and add or remove tags, on many memories at once."""
     from gitmem.features.topics import replies
     from gitmem.features.topics.tags import label
 
     with open_workspace() as ws:
-        found = label(ws, ids, kind=kind, tags=tags or (), untag=untag or ())
+        found = label(ws, ids, kind=kind, tags=tags or (), untag=untag or (), when=when)
     report({"memories": found}, replies.labelled(found), as_json=json)
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gitmem.cache import queries
-from gitmem.core.scopes import SCOPES
+from gitmem.core.scopes import SCOPES, clean_scope
 from gitmem.core.workspace import Workspace
 from gitmem.errors import GitError, InputError
 from gitmem.git.repository import DURABLE
@@ -85,6 +85,5 @@ def _unbundle(ws: Workspace, scope: str, path: Path) -> str:
 
 
 def _chosen(scope: str | None) -> tuple[str, ...]:
-    if scope not in (None, *SCOPES):
-        raise InputError(f"There is no scope {scope!r}.", hint=f"Use one of {', '.join(SCOPES)}.")
+    scope = clean_scope(scope)
     return (scope,) if scope else SCOPES

@@ -13,6 +13,7 @@ from gitmem.core.views import View, qualifier, views
 from gitmem.core.workspace import Workspace
 from gitmem.core.writing import Writer, writing
 from gitmem.errors import AmbiguousIdError, InputError, UnknownMemoryError
+from gitmem.store import labels
 from gitmem.store.events import Event
 from gitmem.store.fold import Revision
 
@@ -115,9 +116,14 @@ def _keep_retirement(writer: Writer, view: View, kept: Conflict, others: list[Co
 
 def _split_off(writer: Writer, view: View, revision: Revision) -> str:
     record = view.record
-    data = {"text": revision.text, "details": revision.details, "kind": record.kind, "tags": record.tags}
-    present = {name: value for name, value in data.items() if value}
-    event = writer.create({**present, "links": _first_links(revision)}, collection=record.collection)
+    data = {
+        "text": revision.text,
+        "details": revision.details,
+        "links": _first_links(revision),
+        **record.labels,
+    }
+    # The key stays with the original: it names one memory.
+    event = writer.create(labels.stated(data | {"key": None}), collection=record.collection)
     _carry_later_links(writer, event, revision)
     writer.add("annotate", event.memory, {"name": "compatible", "value": {"with": record.id}})
     return qualifier(view.scope, record.collection) + event.memory

@@ -92,15 +92,12 @@ def _take_links_and_text(
 
 
 def _take_labels(writer: Writer, kept: Record, others: list[Record]) -> None:
-    tags = dict.fromkeys(tag for other in others for tag in other.tags if tag not in kept.tags)
-    labels: dict[str, object] = {"tags": list(tags)[: limits.TAGS] or None}
+    """Their tags, and whatever label it lacks."""
+    wanted: dict[str, object] = {}
     for other in reversed(others):
-        if other.pinned and not kept.pinned:
-            labels["pinned"] = True
-        if other.key and not kept.key:
-            labels["key"] = other.key
-    if any(labels.values()):
-        writer.add("label", kept, labels)
+        wanted |= {name: value for name, value in other.labels.items() if value and not kept.labels[name]}
+    tags = dict.fromkeys(tag for record in (kept, *others) for tag in record.tags)
+    changes.label(writer, kept, wanted | {"tags": list(tags)[: limits.TAGS]})
 
 
 def _take_edges(writer: Writer, kept: Record, others: list[Record]) -> None:

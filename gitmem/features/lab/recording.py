@@ -12,6 +12,7 @@ from gitmem.cache import queries
 from gitmem.core import changes
 from gitmem.core.lookup import find
 from gitmem.core.saving import Draft, save
+from gitmem.core.scopes import clean_scope
 from gitmem.core.views import View
 from gitmem.core.vocabulary import clean_text
 from gitmem.core.workspace import Workspace
@@ -43,7 +44,7 @@ def start(
     name, since = clean_name(name), time and dates.parse_time(time)
     if plan.question is None:
         raise InputError("A series needs a question.", hint="Say what you want to find out with --question.")
-    with writing(ws, scope.lower() if scope else ws.scopes.default()) as writer:
+    with writing(ws, clean_scope(scope) or ws.scopes.default()) as writer:
         # Two clones that start the same name while apart end up with one series.
         id = hashlib.sha256(f"{COLLECTION} {writer.scope} {name}".encode()).hexdigest()[:16]
         if named(ws, name) or id in queries.purged_ids(ws.cache):

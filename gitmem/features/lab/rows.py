@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from gitmem import dates, limits
-from gitmem.core.batch import numbered_lines
+from gitmem.core.input_files import numbered_lines
 from gitmem.errors import InputError
 from gitmem.features.lab.quantities import (
     DECIMAL_MARKS,

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from gitmem import limits
-from gitmem.core.batch import read_text
+from gitmem.core.input_files import read_text
 from gitmem.core.secrets import find_secret
 from gitmem.core.workspace import Workspace
 from gitmem.errors import InputError, LimitError

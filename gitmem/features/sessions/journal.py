@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from gitmem.cache import queries
 from gitmem.core.lookup import Filter, find, listed
 from gitmem.core.memory import Memory
-from gitmem.core.scopes import SCOPES
+from gitmem.core.scopes import SCOPES, clean_scope
 from gitmem.core.views import View, active
 from gitmem.core.vocabulary import clean_text
 from gitmem.core.workspace import Workspace
@@ -110,7 +110,7 @@ def _all(ws: Workspace, collection: str) -> list[Memory]:
 def _session_to_name(ws: Workspace, scope: str | None) -> Memory | None:
     """The open one, unless that would put a private session's goal into something shared."""
     session = _open_session(ws)
-    return session.memory if session and scope in (None, "private", session.scope) else None
+    return session.memory if session and clean_scope(scope) in (None, "private", session.scope) else None
 
 
 def _is_from_here(ws: Workspace, view: View) -> bool:
@@ -137,7 +137,7 @@ def _named(ws: Workspace, id: str) -> View:
 def _save(
     ws: Workspace, collection: str, text: str, details: dict[str, Any] | None, scope: str | None
 ) -> View:
-    with writing(ws, (scope or "private").strip().lower()) as writer:
+    with writing(ws, clean_scope(scope) or "private") as writer:
         event = writer.create({"text": text, "details": details}, collection=collection)
     return find(ws, f"{collection}#{event.memory}")
 

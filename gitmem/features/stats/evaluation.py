@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 from gitmem import limits
 from gitmem.core import usage
-from gitmem.core.batch import numbered_lines
 from gitmem.core.indexing import with_index
-from gitmem.core.input_files import read_input
+from gitmem.core.input_files import numbered_lines, read_input
 from gitmem.core.lookup import Filter, find
 from gitmem.core.memory import Memory
 from gitmem.core.recall import recall

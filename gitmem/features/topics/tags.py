@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from gitmem import limits
 from gitmem.cache import queries
 from gitmem.core import changes
 from gitmem.core.lookup import Filter, select
 from gitmem.core.memory import Memory
 from gitmem.core.views import View, active
-from gitmem.core.vocabulary import clean_kind, clean_tags
+from gitmem.core.vocabulary import clean_labels, clean_tags
 from gitmem.core.workspace import Workspace
 from gitmem.core.writing import Writer
 from gitmem.errors import InputError
@@ -65,27 +64,20 @@ def label(
     kind: str | None = None,
     tags: Sequence[str] = (),
     untag: Sequence[str] = (),
+    when: str | None = None,
 ) -> list[Memory]:
+    """An empty `when` clears it."""
     added, removed = clean_tags(tags), clean_tags(untag)
-    if not (kind or added or removed):
-        raise InputError("There is nothing to set.", hint="Give a kind, a tag to add or a tag to remove.")
+    if not (kind or added or removed) and when is None:
+        raise InputError(
+            "There is nothing to set.", hint="Give a kind, a `when` line, or a tag to add or remove."
+        )
     both = set(added) & set(removed)
     if both:
         raise InputError(f"The tag {min(both)} is both added and removed.", hint="Choose one.")
 
     def apply(writer: Writer, view: View) -> None:
-        record = view.record
-        new_kind = kind and clean_kind(kind, record.collection)
-        total = len({*record.tags, *added} - set(removed))
-        limits.require_within(
-            total, limits.TAGS, f"tags on {view.memory.short_id}", hint="Remove some first."
-        )
-        data = {
-            "kind": new_kind if new_kind != record.kind else None,
-            "tags": [tag for tag in added if tag not in record.tags] or None,
-            "untag": [tag for tag in removed if tag in record.tags] or None,
-        }
-        if any(data.values()):
-            writer.add("label", record, data)
+        wanted = clean_labels({"kind": kind or None, "tags": added, "when": when}, view.record.collection)
+        changes.label(writer, view.record, wanted | {"untag": removed})
 
     return changes.change(ws, ids, apply)

@@ -23,8 +23,14 @@ def register(server: Server) -> None:
 
     @server.writes
     def label(
-        ids: list[str], kind: str | None = None, tags: list[str] | None = None, untag: list[str] | None = None
+        ids: list[str],
+        kind: str | None = None,
+        tags: list[str] | None = None,
+        untag: list[str] | None = None,
+        when: str | None = None,
     ) -> str:
-        """Set the kind, and add or remove tags, on many memories."""
+        """Set the kind, and add or remove tags, on many memories. when: the tasks or symptoms that should
+        bring them up; "" clears it."""
         with server.workspace() as ws:
-            return replies.labelled(tagging.label(ws, ids, kind=kind, tags=tags or (), untag=untag or ()))
+            found = tagging.label(ws, ids, kind=kind, tags=tags or (), untag=untag or (), when=when)
+        return replies.labelled(found)
