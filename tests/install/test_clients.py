@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from gitmem.install import checks, clients, connection, ledger
+from gitmem.install import client_checks, clients, connection, ledger
 
 
 def test_a_packaged_claude_desktop_gets_the_file_that_it_reads(project, home):
@@ -21,7 +21,7 @@ def test_doctor_updates_an_earlier_releases_hooks_but_not_the_users_matcher(home
     earlier["hooks"]["PostToolUse"][0]["matcher"] = "Read" if mine else claude.hooks.former_matchers[0]
     file.write_text(json.dumps(earlier))
 
-    (check,) = checks._client(claude, None, True, lambda *_: None)
+    check = client_checks._file_problem(claude, None, None, by_us=True)
     assert "out of date: hooks" in check.detail
     check.repair()
     if mine:
