@@ -27,6 +27,7 @@ def select(
     retired: bool = False,
     terms: Sequence[tuple[str, Collection[str]]] = (),
     under: Collection[str] = (),
+    among: Collection[int] | None = None,
 ) -> list[int]:
     """The numbers of matching records, newest first.
 
@@ -37,9 +38,9 @@ def select(
     # With a term to start from, the plus keeps SQLite from walking the whole collection by age.
     clauses, values = ["1"], list[object]()
     if collection:
-        clauses.append("+collection = ?" if terms or under else "collection = ?")
+        clauses.append("+collection = ?" if terms or under or among is not None else "collection = ?")
         values.append(collection)
-    for column, allowed in (("scope", scopes), ("kind", kinds)):
+    for column, allowed in (("scope", scopes), ("kind", kinds), ("number", among)):
         if allowed is not None:
             clauses.append(f"{column} {_ANY_OF}")
             values.append(json.dumps(list(allowed)))

@@ -23,10 +23,10 @@ def opened_after(ws: Workspace, query: str) -> list[str]:
 def is_at_hand(ws: Workspace, query: str, memory: Memory) -> bool:
     """Whether it links to a file that the query names, that is being edited, or that is in this subfolder."""
     root = ws.repo.root
-    if not root or memory.freshness == "unchecked":
+    if not root or memory.is_foreign:
         return False
-    for link in memory.links:
-        path = root / link.path
+    for name in memory.paths_now:
+        path = root / name
         if (path.suffix and path.name in query) or (ws.cwd != root and path.is_relative_to(ws.cwd)):
             return True
         # Git rewrites its index at each checkout and commit. Asking `git status` would start a process.

@@ -40,11 +40,13 @@ def cite(ws: Workspace, files: Sequence[str], text: str, scope: str) -> tuple[Li
 
 def links_for(ws: Workspace, view: View, text: str, files: Sequence[str]) -> list[dict[str, Any]]:
     """`files` if given, or else the memory's own links found again in this checkout."""
-    if files or view.memory.freshness == "unchecked":
+    if files or view.memory.is_foreign:
         return [link.stored() for link in cite(ws, files, text, view.scope)]
     try:
         return [link.stored() for link in ws.judge.relink(view.memory.links, text)]
     except LinkError as error:
+        if view.memory.freshness == "unchecked":
+            raise  # The code is there, and cannot be read.
         raise LinkError(
             error.message,
             hint=f"Name the code it rests on now with -f, or run `git mem forget {view.memory.short_id}`.",

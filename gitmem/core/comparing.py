@@ -26,7 +26,7 @@ class Comparison(NamedTuple):
 def compare(ws: Workspace, id: str) -> Comparison:
     """A memory's evidence as it was when it was saved or confirmed, and as it is in the working tree."""
     view = find(ws, id)
-    if view.memory.freshness in ("unlinked", "unchecked"):
+    if view.memory.is_foreign:
         return Comparison(view.memory, [])
     judge = ws.guest_judge(view.scope) or ws.judge
     return Comparison(view.memory, judge.evidence(view.revision))

@@ -8,7 +8,7 @@ from gitmem.core.current_text import CurrentText, current_text
 from gitmem.core.scopes import GUEST
 from gitmem.core.workspace import Workspace
 from gitmem.freshness.judge import Judge
-from gitmem.freshness.verdicts import Verdict
+from gitmem.freshness.verdicts import ANOTHER_REPOSITORY, Verdict
 from gitmem.store.fold import Record, Revision
 
 
@@ -71,7 +71,7 @@ def _verdicts(ws: Workspace, entries: Sequence[Entry], judge: Judge | None) -> d
         for (entry, revision), verdict in zip(live, _judge(ws, live, guest, judge), strict=True):
             if revision.versions and verdict.freshness == "unlinked":
                 links = revision.versions[-1].links
-                verdict = Verdict("unchecked", "its links belong to another repository", links)
+                verdict = Verdict("unchecked", ANOTHER_REPOSITORY, links)
             verdicts.setdefault(entry.number, {})[revision.id] = verdict
     return verdicts
 

@@ -1,16 +1,17 @@
 """Finds memories by id or by filter."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from gitmem.cache import queries
+from gitmem.core.moved_code import resting_in
 from gitmem.core.scopes import ANY_SCOPE, GUEST, SCOPES, clean_scope
 from gitmem.core.views import View, active, qualifier, views
 from gitmem.core.vocabulary import as_list, clean_kind, clean_tags
 from gitmem.core.workspace import Workspace
 from gitmem.errors import AmbiguousIdError, InputError, UnknownMemoryError
-from gitmem.freshness.citations import repository_path
+from gitmem.freshness.citations import git_spelling, repository_path
 
 _LIST_HINT = "`git mem list --all` shows the ids; run `git mem pull` if a teammate wrote it."
 
@@ -48,11 +49,7 @@ def select(ws: Workspace, filter: Filter, *, retired: bool = False, guests: bool
     for field, part in (("author", filter.author), ("tool", filter.tool)):
         if part:
             terms.append((field, _values_containing(ws, field, part)))
-    places = [
-        repository_path(file.partition("::")[0], ws.cwd, ws.repo.root) for file in as_list(filter.files)
-    ]
-    if "" in places:
-        places = queries.term_values(ws.cache, "path") or places
+    files = as_list(filter.files)
     return queries.select(
         ws.cache,
         collection=filter.collection,
@@ -60,7 +57,7 @@ def select(ws: Workspace, filter: Filter, *, retired: bool = False, guests: bool
         kinds=[clean_kind(filter.kind, filter.collection)] if filter.kind else None,
         retired=retired,
         terms=terms,
-        under=places,
+        among=_resting_in(ws, files) if files else None,
     )
 
 
@@ -77,6 +74,13 @@ def listed(ws: Workspace, filter: Filter, *, retired: bool = False, limit: int |
         found += look(ws, numbers[:limit])
         del numbers[:limit]
     return found[:limit]
+
+
+def _resting_in(ws: Workspace, files: Sequence[str]) -> Collection[int]:
+    places = [repository_path(file.partition("::")[0], ws.cwd, ws.repo.root) for file in files]
+    if "" in places:
+        return queries.having(ws.cache, "path")
+    return resting_in(ws, [git_spelling(ws.repo, place) for place in places])
 
 
 def _numbers_by_id(ws: Workspace, prefix: str) -> dict[str, int]:

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from gitmem.freshness.verdicts import WITHHELD
+from gitmem.freshness.verdicts import ANOTHER_REPOSITORY, WITHHELD
 from gitmem.store.links import Link
 from gitmem.text import title
 
@@ -58,3 +58,13 @@ class Memory(NamedTuple):
     @property
     def withheld(self) -> bool:
         return self.freshness in WITHHELD
+
+    @property
+    def is_foreign(self) -> bool:
+        """Whether its links point into another repository, and so mean nothing here."""
+        return self.reason == ANOTHER_REPOSITORY
+
+    @property
+    def paths_now(self) -> list[str]:
+        """The files that its code is in, which after a move are not those that were linked."""
+        return list(dict.fromkeys(now.path for link in self.links for now in link.now or [link]))

@@ -130,8 +130,7 @@ class Census:
         for place, memory in enumerate(self.memories):
             for tag in memory.tags:
                 places["tag"].setdefault(tag, []).append(place)
-            for link in memory.links:
-                path = link.path
+            for path in memory.paths_now:
                 while path:
                     places["file"].setdefault(path, []).append(place)
                     path = path.rpartition("/")[0]

@@ -42,7 +42,7 @@ class Day(NamedTuple):
 def exhibits(memories: Memories, id: str) -> list[Exhibit]:
     with current(memories) as ws:
         view = find(ws, id)
-        if view.memory.freshness in ("unlinked", "unchecked"):
+        if view.memory.is_foreign:
             return []
         return [_exhibit(ws, evidence) for evidence in ws.judge.evidence(view.revision)]
 

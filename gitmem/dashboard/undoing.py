@@ -119,10 +119,10 @@ def _locked(ws: Workspace, ids: Sequence[str]) -> Iterator[list[View]]:
 
 
 def _stamps(ws: Workspace, shown: Sequence[Memory]) -> dict[str, str]:
-    blobs = ws.judge.checkout.blobs({link.path for memory in shown for link in memory.links})
+    blobs = ws.judge.checkout.blobs({path for memory in shown for path in memory.paths_now})
     return {
         memory.id: hashlib.sha256(
-            repr((memory.etag, [blobs[k.path] for k in memory.links])).encode()
+            repr((memory.etag, [blobs[path] for path in memory.paths_now])).encode()
         ).hexdigest()[:16]
         for memory in shown
     }

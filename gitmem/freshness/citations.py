@@ -2,10 +2,13 @@
 
 import os
 import re
+import unicodedata
 from pathlib import Path
 from typing import NamedTuple
 
 from gitmem.errors import LinkError
+from gitmem.freshness.checkouts import Commit
+from gitmem.git.repository import Repository, file_stamp
 from gitmem.store.links import is_repository_path
 
 _FORMS = "A link is `path`, `path:START-END` or `path::Symbol`, relative to the current folder."
@@ -56,3 +59,22 @@ def repository_path(written: str, cwd: Path, root: Path | None) -> str:
     if not full.is_relative_to(root) or not is_repository_path(full.relative_to(root).as_posix()):
         raise LinkError(f"{written} is outside the repository's files.", hint=f"Link a file under {root}.")
     return full.relative_to(root).as_posix()
+
+
+def git_spelling(repo: Repository, path: str) -> str:
+    """A path that was typed in another letter case or Unicode form, as git has it. It may be a folder's."""
+    if not path or repo.root is None or Commit(repo, repo.head().commit).has(path):
+        return path
+    depth = path.count("/") + 1
+    files = repo.git.fields("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    known = dict.fromkeys("/".join(file.split("/")[:depth]) for file in files)
+    alike = [other for other in known if _folded(other) == _folded(path)]
+    if len(alike) != 1:
+        return path
+    # Where the file system tells the two apart, the typed one may be an ignored file of its own.
+    typed, other = file_stamp(repo.root / path, link=True), file_stamp(repo.root / alike[0], link=True)
+    return alike[0] if typed in (None, other) else path
+
+
+def _folded(path: str) -> str:
+    return unicodedata.normalize("NFC", path).casefold()

@@ -3,10 +3,14 @@
 import functools
 import re
 from bisect import bisect_left
+from collections.abc import Callable
 from datetime import datetime
 from typing import NamedTuple
 
-from gitmem.freshness.regions import Place, holds, judge_regions
+from gitmem.freshness.blobs import read_blob
+from gitmem.freshness.checkouts import Commit
+from gitmem.freshness.moves import Moves
+from gitmem.freshness.regions import Place, holds, is_missing, judge_regions
 from gitmem.freshness.snapshots import Snapshots
 from gitmem.freshness.verdict_cache import VerdictCache
 from gitmem.git.repository import OBJECT_ID, Repository
@@ -15,6 +19,7 @@ from gitmem.store.links import Link
 
 TRUNKS = ("main", "master", "trunk", "develop")
 _MOST_EXAMINED = 40
+_MOST_MOVES = 10
 
 
 class FileVersion(NamedTuple):
@@ -25,6 +30,7 @@ class FileVersion(NamedTuple):
     path: str
     blob: str | None
     before: str | None = None  # The blob that it replaced; None for a merge.
+    parent: str | None = None
 
 
 class Past(NamedTuple):
@@ -39,9 +45,10 @@ class History:
     def __init__(self, repo: Repository, cache: VerdictCache, tip: str | None) -> None:
         self._repo, self._cache, self.tip = repo, cache, tip
         self.fork = functools.cache(self._fork)
-        self._versions = functools.cache(self._read_versions)
-        self._blob_at = functools.cache(self._read_blob_id)
+        self._log = functools.cache(self._read_log)
         self._edge = functools.cache(self._read_edge)
+        self._commit = functools.cache(lambda commit: Commit(repo, commit))
+        self._moves = functools.cache(lambda commit: Moves(repo, self._commit(commit), cache))
 
     def _fork(self, commit: str | None) -> str | None:
         """The last commit that this history shares with another; None if this clone cannot tell."""
@@ -49,71 +56,93 @@ class History:
             return None
         return commit if commit == self.tip else self._repo.git.maybe("merge-base", commit, self.tip)
 
-    def trace(self, link: Link, event: Event, now: Place) -> Past:
-        """The past of a link whose evidence does not hold in the checkout."""
-        versions = self._since(link.path, event)
-        start = self._first_holding(link, versions)
-        # A file that moved has the rest of its history under its new name.
-        moved = self._since(now.path, event) if now.path != link.path else []
-        latest = moved or versions
-        if start is None:
+    def last_home(self, link: Link, event: Event, index: int) -> str:
+        """The last file that a region was committed in."""
+        trail = self._trail(link, event, index)
+        return trail[-1].path if trail else link.path
+
+    def trace(self, link: Link, event: Event, index: int, now: Place) -> Past:
+        """The past of a region that does not hold in the checkout."""
+        trail = self._trail(link, event, index)
+        if not trail:
+            latest = self._since(now.path, event) or self._since(link.path, event)
             reached = self._is_own_work(link, event) or self._is_cut_off(link, event, now)
             return Past(reached, uncommitted=(latest[-1].blob if latest else None) != now.blob)
-        if self._holds(link, latest[-1].path, latest[-1].blob):
-            return Past(reached=True, uncommitted=self._blob_at(self.tip, now.path) != now.blob)
-        arrived_whole = moved and self._holds(link, now.path, moved[0].blob)
-        return Past(
-            True, changed_in=self._changed_in(link, moved if arrived_whole else versions[start + 1 :])
-        )
+        if trail[-1].path != now.path and is_missing(self._judge(link, trail[-1])[index]):
+            trail += self._since(now.path, event)  # It was cut in one commit, and pasted in another.
 
-    def _first_holding(self, link: Link, versions: list[FileVersion]) -> int | None:
+        def is_so(version: FileVersion) -> bool:
+            return _is_as_bad(self._judge(link, version)[index], now)
+
+        if not is_so(trail[-1]):
+            return Past(reached=True, uncommitted=self._blob_at(self.tip, now.path) != now.blob)
+        gaps = self._cache.gaps
+        turn = _last_turn(trail, is_so)
+        return Past(reached=True, changed_in=trail[turn].commit if gaps == self._cache.gaps else None)
+
+    def _trail(self, link: Link, event: Event, index: int) -> list[FileVersion]:
+        """The versions of the files that held a region, oldest first. Empty if this history never had it."""
+        trail = self._from_first_holding(link, self._since(link.path, event))
+
+        def lacks_it(version: FileVersion) -> bool:
+            return is_missing(self._judge(link, version)[index])
+
+        for _ in range(_MOST_MOVES):
+            if len(trail) < 2 or not lacks_it(trail[-1]):
+                break
+            turn = _last_turn(trail, lacks_it)
+            commit, time, path, _, _, parent = trail[turn]
+            found = self._moves(commit).follow(link, path, parent)[index]
+            if found.path == path:
+                break
+            arrival = FileVersion(commit, time, found.path, found.blob)
+            trail = [*trail[:turn], arrival, *self._after(commit, found.path)]
+        return trail
+
+    def _from_first_holding(self, link: Link, versions: list[FileVersion]) -> list[FileVersion]:
         blobs = [version.blob for version in versions]
         if link.blob in blobs:
-            return blobs.index(link.blob)
-        return next(
-            (at for at, b in enumerate(blobs[:_MOST_EXAMINED]) if self._holds(link, link.path, b)), None
-        )
-
-    def _changed_in(self, link: Link, versions: list[FileVersion]) -> str | None:
-        turn = bisect_left(
-            versions, True, key=lambda version: not self._holds(link, version.path, version.blob)
-        )
-        if turn == len(versions):
-            return None
-        # Side branches interleave, so halving can land on a merge or on a commit that changed something else.
-        for commit, _, path, blob, before in versions[turn::-1][: _MOST_EXAMINED + 1]:
-            if before and not self._holds(link, path, blob) and self._holds(link, path, before):
-                return commit
-        return versions[turn].commit
+            return versions[blobs.index(link.blob) :]
+        for at, version in enumerate(versions[:_MOST_EXAMINED]):
+            if holds(self._judge(link, version)):
+                return versions[at:]
+        return []
 
     def _since(self, path: str, event: Event) -> list[FileVersion]:
         """Oldest first: the file as it was when the link's history parted from this one, and each change."""
         fork = self.fork(event.origin.head)
         if fork:
-            blob = self._blob_at(fork, path)
-            later = self._versions(path, f"{fork}..{self.tip}") if fork != self.tip else []
+            blob, later = self._blob_at(fork, path), self._after(fork, path)
             return [FileVersion(fork, 0, path, blob), *later] if blob else later
         versions = self._versions(path, self.tip) if self.tip else []
         earlier = sum(version.time < _seconds(event) for version in versions)
         return versions[max(0, earlier - 1) :]
 
-    def _read_blob_id(self, commit: str | None, path: str) -> str | None:
-        return commit and self._repo.git.maybe("rev-parse", "--quiet", "--verify", f"{commit}:{path}")
+    def _after(self, commit: str, path: str) -> list[FileVersion]:
+        return self._versions(path, f"{commit}..{self.tip}") if commit != self.tip else []
 
-    def _read_versions(self, path: str, revisions: str) -> list[FileVersion]:
-        raw = ("--raw", "--root", "--no-abbrev", "--no-renames", "--diff-merges=first-parent")
-        order = ("--topo-order", "--max-count=2000", "--format=%H %ct %P")
+    def _blob_at(self, commit: str | None, path: str) -> str | None:
+        return self._commit(commit).blobs([path])[path]
+
+    def _versions(self, path: str, revisions: str) -> list[FileVersion]:
         versions = []
-        for row in self._repo.git.text("log", *raw, *order, revisions, "--", path).splitlines():
+        for row in self._log(path, revisions):
             if row and not row.startswith(":"):
                 commit, time, *parents = row.split()
             elif row:
                 before, blob = (id if id.strip("0") else None for id in row.split()[2:4])
-                versions.append(FileVersion(commit, int(time), path, blob, None if parents[1:] else before))
+                replaced = before if len(parents) == 1 else None
+                versions.append(FileVersion(commit, int(time), path, blob, replaced, *parents[:1]))
         return versions[::-1]
 
-    def _holds(self, link: Link, path: str, blob: str | None) -> bool:
-        return holds(judge_regions(self._cache, link, path, blob, lambda: self._repo.read_object(blob or "")))
+    def _read_log(self, path: str, revisions: str) -> list[str]:
+        raw = ("--raw", "--root", "--no-abbrev", "--no-renames", "--diff-merges=first-parent")
+        order = ("--topo-order", "--max-count=2000", "--format=%H %ct %P")
+        return self._repo.git.text("log", *raw, *order, revisions, "--", path).splitlines()
+
+    def _judge(self, link: Link, version: FileVersion) -> list[Place]:
+        path, blob = version.path, version.blob
+        return judge_regions(self._cache, link, path, blob, lambda: read_blob(self._repo, path, blob or ""))
 
     def _is_own_work(self, link: Link, event: Event) -> bool:
         """Whether this clone linked an edit on this branch, which was then changed, amended or dropped."""
@@ -142,6 +171,30 @@ class History:
         ends = self._repo.git.text("log", *options, self.tip or "").split()
         headers = b"".join((self._repo.read_object(end) or b"").partition(b"\n\n")[0] for end in ends[::2])
         return re.findall(r"(?m)^parent (\w+)", headers.decode(errors="replace")), max(map(int, ends[1::2]))
+
+
+def _is_as_bad(then: Place, now: Place) -> bool:
+    """Whether an earlier version already had what the reason tells of: a missing file or symbol, or a change."""
+    if now.blob is None:
+        return then.blob is None
+    return then.finding.change == "gone" if now.finding.change == "gone" else then.finding.state == "stale"
+
+
+def _last_turn(versions: list[FileVersion], is_so: Callable[[FileVersion], bool]) -> int:
+    """The index of the version that made it so, as it is in the last. Each look may parse a file."""
+    # Growing strides from the end find the latest turn, also after a revert.
+    high, stride = len(versions) - 1, 1
+    while high - stride > 0 and is_so(versions[high - stride]):
+        high, stride = high - stride, stride * 2
+    turn = bisect_left(versions, True, max(0, high - stride), high, key=is_so)
+    # Side branches interleave, so that can be a merge or a commit that changed something else.
+    for at in range(turn, max(0, turn - _MOST_EXAMINED), -1):
+        version = versions[at]
+        if version.before and is_so(version) and not is_so(version._replace(blob=version.before)):
+            return at
+        if versions[at - 1].path != version.path:
+            break
+    return turn
 
 
 def _seconds(event: Event) -> int:

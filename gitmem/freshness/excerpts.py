@@ -39,7 +39,7 @@ def gather(judge: LinkJudge, link: Link, event: Event) -> list[Evidence]:
     hidden = link.blob not in Snapshots(judge.repo) and is_ignored(judge.repo, link.path)
     places, found = judge.places(link, event), []
     for index, place in enumerate(places):
-        verdict = judge.decide(link, event, [place])
+        verdict = judge.decide(link, event, places, index)
         then, now = (None, None) if hidden else _excerpts(judge, link, index, place)
         diff = "\n".join(_diff(then, now, context=3)) if then else ""
         symbol = place.finding.symbol or None
@@ -85,7 +85,7 @@ def _excerpts(
     anchor, finding = parse_anchor(link.anchor), place.finding
     whole = anchor is None or finding.change == "file"
     lines = None if anchor is None or whole else anchor.regions[index].lines
-    then = _excerpt(link.path, Snapshots(judge.repo).read(link.blob), lines)
+    then = _excerpt(link.path, Snapshots(judge.repo).read(link.path, link.blob), lines)
     if place.blob is None or not (whole or finding.lines):
         return then, None
     content = judge.checkout.read(place.path, place.blob)
@@ -95,7 +95,7 @@ def _excerpts(
 def _excerpt(path: str, content: bytes | None, lines: tuple[int, int] | None) -> Excerpt | None:
     from gitmem.evidence.reading import decode, is_text
 
-    if content is None or not is_text(content):
+    if not content or not is_text(content):
         return None
     rows = decode(content).removesuffix("\n").split("\n")
     first, last = lines or (1, len(rows))

@@ -4,13 +4,17 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gitmem.freshness.checkouts import Checkout, Commit, Staged, WorkingTree
-from gitmem.freshness.citations import Citation
+from gitmem.freshness.checkouts import Checkout, Commit, Staged
+from gitmem.freshness.citations import Citation, git_spelling
+from gitmem.freshness.clues import FileChange
+from gitmem.freshness.snapshots import Snapshots
 from gitmem.freshness.verdict_cache import VerdictCache, key_of
 from gitmem.freshness.verdicts import Verdict
+from gitmem.freshness.working_tree import WorkingTree
 from gitmem.git.repository import Repository
 from gitmem.progress import Progress
 from gitmem.store.events import Event
@@ -39,28 +43,29 @@ class Judge:
         self._repo = repo
         self._directory = directory
         self._progress = progress
-        self._cache = VerdictCache(directory)
+        self.cache = VerdictCache(directory)
         self.checkout: Checkout = checkout or (
-            WorkingTree(repo, repo.root, self._cache) if repo.root else Commit(repo, repo.head().commit)
+            WorkingTree(repo, repo.root, self.cache) if repo.root else Commit(repo, repo.head().commit)
         )
         self._events: dict[tuple[str, str], Event] = {}  # that last linked each changed path and blob
-        self._moved_to: dict[str, set[str]] = {}  # for each link whose evidence is now in other files
-        self.sources: dict[str, set[str]] = {}  # for each of those files, the linked paths that lead there
+        self.sources: dict[
+            str, set[str]
+        ] = {}  # for each file that code moved to, the linked paths that it left
         self._unsettled: set[str] = set()
 
     def against(self, checkout: Checkout) -> Judge:
         """A judge of another checkout. It shares this one's cache, and needs no closing."""
         other = Judge(self._repo, self._directory, checkout, progress=self._progress)
-        other._cache = self._cache
+        other.cache = self.cache
         return other
 
     def link(self, citations: Sequence[Citation], text: str, *, allow_ignored: bool) -> tuple[Link, ...]:
         """Link a text to the code as it is here, or raise LinkError."""
         from gitmem.freshness.linking import make_links
 
-        return make_links(
-            self._repo, self.checkout, self._cache, citations, text, allow_ignored=allow_ignored
-        )
+        if isinstance(self.checkout, WorkingTree):
+            citations = [cited._replace(path=git_spelling(self._repo, cited.path)) for cited in citations]
+        return make_links(self._repo, self.checkout, self.cache, citations, text, allow_ignored=allow_ignored)
 
     def files_named(self, text: str, cwd: Path) -> list[str]:
         """The tracked files that a text names, as links written from `cwd`."""
@@ -76,47 +81,50 @@ class Judge:
         from gitmem.freshness.linking import cite_again
 
         judge = self._link_judge()
-        cited = [cite_again(k, judge.places(k, self._events.get((k.path, k.blob)))[0]) for k in links]
+        cited = [c for k in links for c in cite_again(k, judge.places(k, self._events.get((k.path, k.blob))))]
         return self.link(cited, text, allow_ignored=True)
 
     def verdicts(self, revisions: Sequence[Revision]) -> list[Verdict]:
-        versions = [version for revision in revisions for version in revision.versions]
-        blobs = self.checkout.blobs({link.path for version in versions for link in version.links})
-        changed = [(k, v.event) for v in versions for k in v.links if blobs[k.path] != k.blob]
-        judged = self._judge_links(changed, blobs) if changed else {}
-
-        def best(revision: Revision) -> Verdict:
-            each = (_worst_link(version, judged) for version in reversed(revision.versions))
-            return min(each, key=lambda verdict: verdict.rank, default=Verdict("unlinked"))
-
-        return [best(revision) for revision in revisions]
+        """Each has the version of the links that fares best here, with where their code is now."""
+        return [verdict for verdict, _ in self._best_versions(revisions)]
 
     def evidence(self, revision: Revision) -> list[Evidence]:
         """Then and now, for each region of the version of the links that fares best here."""
         from gitmem.freshness.excerpts import gather
 
-        (verdict,) = self.verdicts([revision])
+        ((verdict, event),) = self._best_versions([revision])
         judge = self._link_judge()
-        events = [version.event for version in revision.versions if version.links is verdict.links]
-        return [item for link in verdict.links for item in gather(judge, link, events[0])]
+        return [item for link in verdict.links for item in gather(judge, link, event)]
 
     def changed_lines(self, links: Sequence[Link]) -> list[str]:
         """A few diff lines that show why these links, which have just been judged, are stale."""
-        blobs = self.checkout.blobs([link.path for link in links])
-        moved = self.checkout.blobs(sorted(self.moved_to(links)))
-        key = key_of("lines", links, blobs, moved)
-        lines = self._cache.get(key)
+        key = key_of("lines", links, self.checkout.blobs([link.path for link in links]))
+        lines = self.cache.get(key)
         if lines is None:
             from gitmem.freshness.excerpts import summarise
 
             lines = summarise(self._link_judge(), [(k, self._events.get((k.path, k.blob))) for k in links])
-            self._cache.put(key, lines)
-            self._cache.flush()
+            self.cache.put(key, lines)
+            self.cache.flush()
         return list(lines)
 
+    def clues(self, links: Sequence[Link]) -> list[set[str]]:
+        """For each link, words by which to know a file that its code may have moved to. It parses nothing.
+
+        It is quickest with the links to one blob side by side.
+        """
+        blobs = self.checkout.blobs({link.path for link in links})
+
+        @lru_cache(maxsize=1)
+        def change(path: str, linked: str) -> FileChange:
+            blob = blobs[path]
+            now = self.checkout.read(path, blob) if blob else None
+            return FileChange(path, Snapshots(self._repo).read(path, linked), now, deleted=blob is None)
+
+        return [set() if k.blob == blobs[k.path] else change(k.path, k.blob).clues(k) for k in links]
+
     def moved_to(self, links: Sequence[Link]) -> set[str]:
-        """The other files that these links, which have just been judged, now have their evidence in."""
-        return {path for link in links if self._moved_to for path in self._moved_to.get(ascii(link), ())}
+        return {now.path for link in links for now in link.now if now.path != link.path}
 
     def take_unsettled(self, edited: set[str]) -> set[str]:
         """The linked paths whose verdicts may differ now though their own files do not, given these edits."""
@@ -125,32 +133,42 @@ class Judge:
 
     def close(self) -> None:
         """Release the files that cached verdicts hold open."""
-        self._cache.close()
+        self.cache.close()
 
     def _link_judge(self) -> LinkJudge:
         from gitmem.freshness.link_judge import LinkJudge
 
-        return LinkJudge(self._repo, self.checkout, self._cache)
+        return LinkJudge(self._repo, self.checkout, self.cache)
+
+    def _best_versions(self, revisions: Sequence[Revision]) -> list[tuple[Verdict, Event]]:
+        versions = [version for revision in revisions for version in revision.versions]
+        blobs = self.checkout.blobs({link.path for version in versions for link in version.links})
+        changed = [(k, v.event) for v in versions for k in v.links if blobs[k.path] != k.blob]
+        judged = self._judge_links(changed, blobs) if changed else {}
+
+        def best(revision: Revision) -> tuple[Verdict, Event]:
+            each = ((_worst_link(version, judged), version.event) for version in reversed(revision.versions))
+            return min(each, key=lambda pair: pair[0].rank, default=(Verdict("unlinked"), revision.event))
+
+        return [best(revision) for revision in revisions]
 
     def _judge_links(self, changed: list[tuple[Link, Event]], blobs: dict[str, str | None]) -> _Judged:
         judge = self._link_judge()
         view = (isinstance(self.checkout, Staged), self._repo.head().branch)
         keys = [key_of("verdict", event.id, link, blobs[link.path], view) for link, event in changed]
-        self._cache.load(keys)
-        progress = self._progress if sum(self._cache.get(key) is None for key in keys) > _SLOW else None
+        self.cache.load(keys)
+        progress = self._progress if sum(self.cache.get(key) is None for key in keys) > _SLOW else None
         judged = {}
         for done, (key, (link, event)) in enumerate(zip(keys, changed, strict=True), 1):
             judged[event.id, id(link)] = verdict = judge.verdict(key, link, event)
             self._note(link, event, verdict)
             if progress and (done % _SLOW == 0 or done == len(keys)):
                 progress("Checking memories", done, len(keys))
-        self._cache.flush()
+        self.cache.flush()
         return judged
 
     def _note(self, link: Link, event: Event, verdict: LinkVerdict) -> None:
         self._events[link.path, link.blob] = event
-        if verdict.moved_to or self._moved_to:
-            self._moved_to[ascii(link)] = set(verdict.moved_to)
         for path in verdict.moved_to:
             self.sources.setdefault(path, set()).add(link.path)
         if verdict.lasts == "moment":
@@ -158,10 +176,15 @@ class Judge:
 
 
 def _worst_link(version: Version, judged: _Judged) -> Verdict:
-    worst = Verdict("fresh", None, version.links)
+    worst, links = Verdict("fresh"), []
     for link in version.links:
         found = judged.get((version.event.id, id(link)))
         if found:
-            verdict = Verdict(found.freshness, found.reason, version.links)
+            verdict = Verdict(found.freshness, found.reason)
             worst = verdict if verdict.rank > worst.rank or worst.reason is None else worst
-    return worst
+        if found and found.now:
+            now = (Link(path, blob, name, at and (at[0], at[1])) for path, blob, name, at in found.now)
+            links.append(link._replace(now=tuple(now)))
+        else:
+            links.append(link)
+    return Verdict(worst.freshness, worst.reason, tuple(links))

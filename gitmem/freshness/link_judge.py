@@ -2,11 +2,12 @@
 
 from typing import Literal, NamedTuple
 
+from gitmem.errors import GitError
 from gitmem.freshness import reasons
 from gitmem.freshness.checkouts import Checkout, Staged
 from gitmem.freshness.code_history import History, Past
-from gitmem.freshness.moves import Moves
-from gitmem.freshness.regions import Place, is_missing, worst
+from gitmem.freshness.moves import Moves, rank
+from gitmem.freshness.regions import Place, is_missing, links_now, worst
 from gitmem.freshness.verdict_cache import VerdictCache
 from gitmem.git.repository import Repository
 from gitmem.store.events import Event
@@ -24,6 +25,7 @@ class LinkVerdict(NamedTuple):
     lasts: Lasts
     tip: str | None
     moved_to: dict[str, str | None]  # Other files that it rests on now, with their blobs.
+    now: list[tuple[str, str, str | None, tuple[int, int] | None]]  # `Link.now`, without anchors.
 
 
 class LinkJudge:
@@ -34,9 +36,20 @@ class LinkJudge:
 
     def places(self, link: Link, event: Event | None) -> list[Place]:
         places = self._moves.judge_in(link, link.path)
-        if any(map(is_missing, places)):
-            return self._moves.follow(link, places, self._history.fork(event and event.origin.head))
-        return places
+        if not any(map(is_missing, places)):
+            return places
+        gaps = self._cache.gaps
+        places = self._moves.follow(link, link.path, self._history.fork(event and event.origin.head))
+        if gaps != self._cache.gaps:
+            return [place._replace(unread=True) if is_missing(place) else place for place in places]
+        return [self._along_history(link, event, at, p) if event else p for at, p in enumerate(places)]
+
+    def _along_history(self, link: Link, event: Event, index: int, place: Place) -> Place:
+        """Small code, or code that changed on its way, is found only by following it commit by commit."""
+        home = self._history.last_home(link, event, index) if is_missing(place) else link.path
+        if home == link.path:
+            return place
+        return min(self._moves.follow(link, home, self._history.tip)[index], place, key=rank)
 
     def verdict(self, key: str, link: Link, event: Event) -> LinkVerdict:
         """`key` stands for the link and its file's blob here."""
@@ -46,24 +59,35 @@ class LinkJudge:
             if known.tip != self._history.tip and known.lasts == "onwards":
                 self._cache.put(key, known._replace(tip=self._history.tip))
             return known
-        verdict = self.decide(link, event, self.places(link, event))
+        gaps = self._cache.gaps
+        try:
+            places = self.places(link, event)
+            verdict = self.decide(link, event, places, worst(places))
+        except GitError as error:  # A clone without trees needs its remote to read history.
+            return LinkVerdict("unchecked", one_line(error.message, 200), "moment", None, {}, [])
+        if gaps != self._cache.gaps:
+            return verdict._replace(lasts="moment")
         if verdict.lasts != "moment":
             self._cache.put(key, verdict)
         return verdict
 
-    def decide(self, link: Link, event: Event, places: list[Place]) -> LinkVerdict:
-        place, tip = worst(places), self._history.tip
+    def decide(self, link: Link, event: Event, places: list[Place], index: int) -> LinkVerdict:
+        """The verdict on the region at `index`."""
+        place = places[index]
         moved_to = {other.path: other.blob for other in places if other.path != link.path}
+        now = [found[:4] for found in links_now(link, places)]
         reason = reasons.describe(link, place)
+        verdict = LinkVerdict(place.finding.state, reason, "always", self._history.tip, moved_to, now)
+        if place.unread:
+            return verdict._replace(freshness="unchecked")
         if reason is None or place.finding.state != "stale":
-            return LinkVerdict(place.finding.state, reason, "always", tip, moved_to)
-        past = self._history.trace(link, event, place)
+            return verdict
+        past = self._history.trace(link, event, index, place)
         if not past.reached:
-            return LinkVerdict(
-                "elsewhere", reasons.not_here(link, event.origin.branch), "commit", tip, moved_to
-            )
+            reason = reasons.not_here(link, event.origin.branch)
+            return verdict._replace(freshness="elsewhere", reason=reason, lasts="commit")
         cause, lasts = self._cause(past, place)
-        return LinkVerdict("stale", reasons.blame(reason, cause) if cause else reason, lasts, tip, moved_to)
+        return verdict._replace(reason=reasons.blame(reason, cause) if cause else reason, lasts=lasts)
 
     def _cause(self, past: Past, place: Place) -> tuple[str | None, Lasts]:
         if past.changed_in:

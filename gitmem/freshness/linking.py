@@ -4,19 +4,19 @@ from collections.abc import Sequence
 from typing import Any
 
 from gitmem.errors import LinkError
-from gitmem.freshness.checkouts import Checkout, inner_repository
+from gitmem.freshness.checkouts import Checkout, Commit
 from gitmem.freshness.citations import Citation
 from gitmem.freshness.code_history import TRUNKS
-from gitmem.freshness.regions import Place
+from gitmem.freshness.regions import Place, links_now
 from gitmem.freshness.snapshots import Snapshots
 from gitmem.freshness.verdict_cache import VerdictCache, key_of
+from gitmem.freshness.working_tree import inner_repository
 from gitmem.git.repository import Repository
 from gitmem.store.links import Link
 
 
 def is_ignored(repo: Repository, path: str) -> bool:
-    commit = repo.head().commit
-    if repo.root is None or (commit and repo.read_object(f"{commit}:{path}") is not None):
+    if repo.root is None or Commit(repo, repo.head().commit).blobs([path])[path]:
         return False
     return not repo.git.call("check-ignore", "-q", f"./{path}", env={"GIT_LITERAL_PATHSPECS": "0"}).returncode
 
@@ -44,7 +44,10 @@ def make_links(
                 f"{path} is ignored by git, so a teammate would not have it.",
                 hint="Save the memory with `--scope private`, or link a tracked file.",
             )
-        content = checkout.read(path, blob) or b""
+        content = checkout.read(path, blob)
+        if content is None and (symbol or lines):
+            raise _unreadable(path)
+        content = content or b""  # Without its content, a file is compared whole.
         anchor = make_anchor(path, content, text, symbol=symbol, lines=lines)
         Snapshots(repo).keep(blob, content if is_text(content) else b"")
         stored = anchor and anchor.to_json() | _trunk_note(repo, cache, checkout.tip(), path, blob)
@@ -52,18 +55,24 @@ def make_links(
     return tuple(links)
 
 
-def cite_again(link: Link, place: Place) -> Citation:
-    """How one would link the same code, which is at `place` now."""
-    path, blob, finding = place
+def cite_again(link: Link, places: list[Place]) -> list[Citation]:
+    """How one would link the same code, which is at `places` now."""
+    path, blob, finding, _ = places[0]
     lost = finding.change in ("gone", "unreadable") and finding.symbol and not finding.symbol_now
     if blob is None or (lost and (link.symbol or link.lines)):
         raise LinkError(f"{link} is gone from this checkout.", hint="Link the code that took its place.")
-    if link.lines:
-        lines = link.lines if blob == link.blob else finding.lines
-        # Where the lines are gone, what held them may still be there.
-        return Citation(path, lines=lines) if lines else Citation(path, finding.symbol_now or None)
-    renamed = link.symbol and finding.symbol_now not in ("", finding.symbol)
-    return Citation(path, finding.symbol_now if renamed else link.symbol)
+    if places[0].unread:
+        raise _unreadable(path)
+    if link.lines and not finding.lines:
+        return [Citation(path, finding.symbol_now or None)]  # The lines are gone, but not what held them.
+    return [Citation(now.path, now.symbol, now.lines) for now in links_now(link, places) or [link]]
+
+
+def _unreadable(path: str) -> LinkError:
+    return LinkError(
+        f"{path} cannot be read here: it is not fetched, or is encrypted.",
+        hint="Get its content first, as with `git lfs pull` or `git-crypt unlock`.",
+    )
 
 
 def _no_file(repo: Repository, path: str) -> LinkError:
@@ -90,7 +99,7 @@ def _trunk_note(
     if cache.get(key) is None:
         refs = (f"refs/{kind}/{name}" for name in TRUNKS for kind in ("remotes/origin", "heads"))
         trunk = next(filter(None, map(repo.resolve, refs)), None)
-        there = trunk and (repo.git.maybe("rev-parse", "--quiet", "--verify", f"{trunk}:{path}") or "")
+        there = trunk and (Commit(repo, trunk).blobs([path])[path] or "")
         cache.put(key, [there])
         cache.flush()
     (on_trunk,) = cache.get(key)

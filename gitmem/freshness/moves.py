@@ -4,19 +4,23 @@ import functools
 import os
 import re
 from collections.abc import Iterable
+from itertools import islice
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from gitmem.evidence.anchor import SETTING, Region, parse_anchor
 from gitmem.evidence.verdict import SEVERITY
-from gitmem.freshness.checkouts import Checkout, Commit, Staged, WorkingTree
+from gitmem.freshness.checkouts import Checkout, Commit, Staged
 from gitmem.freshness.regions import Place, is_missing, judge_regions
 from gitmem.freshness.verdict_cache import VerdictCache
 from gitmem.git.repository import Repository
 from gitmem.store.links import Link, is_repository_path
 
 _MOST_CANDIDATES = 12
+_MOST_SCANNED = 500
 _MOST_UNTRACKED = 200
+# A name after keywords, a type or a receiver, and before a sign or a bracket. An import does not look so.
+_DEFINITION = rb"""^[ \t]*(?:[\w<>*&#\[\]]+ +|\([^()\n]*\) +)*[*"']?%b["']?(?: *[=:{(<]| +\w.*[={])"""
 _DISTINCTIVE_STATEMENTS = 3
 
 
@@ -68,66 +72,76 @@ class Moves:
 
     def __init__(self, repo: Repository, checkout: Checkout, cache: VerdictCache) -> None:
         self._repo, self._checkout, self._cache = repo, checkout, cache
-        self._ask = functools.cache(self._ask_git)
+        self._said: dict[tuple[str, ...], list[str] | None] = {}
+        self._at = functools.cache(lambda commit: Moves(repo, Commit(repo, commit), cache))
 
     def judge_in(self, link: Link, path: str) -> list[Place]:
-        blob = self._checkout.blobs([path])[path]
+        blob = self._blob(path)
         return judge_regions(self._cache, link, path, blob, lambda: self._checkout.read(path, blob or ""))
 
-    def follow(self, link: Link, places: list[Place], origin: str | None) -> list[Place]:
-        """`origin` is the commit that the link was made at, if this clone has it."""
-        if places[0].blob is None:
-            renamed = self._changes(origin).get(link.path) or self._new_copy(link, origin)
-            places = self.judge_in(link, renamed) if renamed else places
+    def follow(self, link: Link, home: str, origin: str | None) -> list[Place]:
+        """Where each region is, given that it was in the file `home` at the commit `origin`, if that is known."""
+        if self._blob(home) is None:
+            home = self._changes(origin).get(home) or self._new_copy(link, origin) or home
+        places = self.judge_in(link, home)
         anchor = parse_anchor(link.anchor)
         for index, region in enumerate(anchor.regions if anchor else ()):
             if is_missing(places[index]):
                 places[index] = self._follow_region(link, index, region, places[index], origin)
         return places
 
+    def _blob(self, path: str) -> str | None:
+        return self._checkout.blobs([path])[path]
+
     def _new_copy(self, link: Link, origin: str | None) -> str | None:
         """A path at which the linked blob has turned up, in a rename that git cannot see yet."""
-        untracked = [path for path in self._untracked() if _same_kind(path, link.path)]
-        blobs = self._checkout.blobs(self._tracked.paths_of(link.blob) + untracked)
+        tracked = [path for path, blob in self._tracked.items() if blob == link.blob]
+        blobs = self._checkout.blobs(tracked + [p for p in self._untracked() if _same_kind(p, link.path)])
         for path in _nearest_first(blobs, link.path):
-            if blobs[path] == link.blob and (origin is None or self._then(origin, path) is None):
+            if blobs[path] == link.blob and (origin is None or self._at(origin)._blob(path) is None):
                 return path
         return None
 
     def _follow_region(
         self, link: Link, index: int, region: Region, place: Place, origin: str | None
     ) -> Place:
-        for path in self._candidates(link, region, place, origin):
+        for path in self._likeliest(self._candidates(region, place, origin), region):
             found = self.judge_in(link, path)[index]
             move = _Move(region, place, found, origin is not None)
-            if _rank(found) >= _rank(place) or any(rule(move) for rule in _LOOK_ALIKE_RULES):
+            if rank(found) >= rank(place) or any(rule(move) for rule in _LOOK_ALIKE_RULES):
                 continue
             if origin is None or self._is_new(link, index, found, origin):
                 place = found
         return place
 
-    def _candidates(self, link: Link, region: Region, place: Place, origin: str | None) -> list[str]:
-        changes = self._changes(origin)
-        paths = set(self._holding_word(region.symbol[-1], link.path) if region.symbol else ())
-        if place.blob is None:
-            name = PurePosixPath(link.path).name
-            paths.update(path for path in self._tracked.paths() if path.rpartition("/")[2] == name)
-            paths.update(self._untracked(), filter(None, changes.values()))
-        if origin:
+    def _candidates(self, region: Region, left: Place, origin: str | None) -> list[str]:
+        """The files that a region may have gone to, nearest first."""
+        paths = set(self._holding_word(region.symbol[-1], left.path) if region.symbol else ())
+        if left.blob is None:
+            name = PurePosixPath(left.path).name
+            paths.update(path for path in self._tracked if path.rpartition("/")[2] == name)
+            paths.update(self._untracked(), filter(None, self._changes(origin).values()))
+        paths = {path for path in paths if path != left.path and _same_kind(path, left.path)}
+        if paths and origin:
+            changes = self._changes(origin)
             paths &= {*changes, *changes.values(), *self._untracked()}
-        others = [path for path in paths if path != place.path and _same_kind(path, link.path)]
-        return _nearest_first(others, link.path)[:_MOST_CANDIDATES]
+        return _nearest_first(paths, left.path)
+
+    def _likeliest(self, paths: list[str], region: Region) -> list[str]:
+        """The nearest files, and those of the rest that define the symbol: many may only use it."""
+        nearest, rest = paths[:_MOST_CANDIDATES], paths[_MOST_CANDIDATES:_MOST_SCANNED]
+        if not (rest and region.symbol):
+            return nearest
+        name = re.escape(region.symbol[-1]).encode()
+        definition = re.compile(_DEFINITION % name, re.MULTILINE)
+        blobs = self._checkout.blobs(rest)
+        defining = (p for p in rest if definition.search(self._checkout.read(p, blobs[p] or "") or b""))
+        return nearest + list(islice(defining, _MOST_CANDIDATES))
 
     def _is_new(self, link: Link, index: int, found: Place, origin: str) -> bool:
         """A look-alike that the other file held all along is not the evidence."""
-        content = self._then(origin, found.path)
-        if content is None:
-            return True
-        before = judge_regions(self._cache, link, found.path, f"{origin}:", lambda: content)[index]
+        before = self._at(origin).judge_in(link, found.path)[index]
         return is_missing(before) and (found.finding.state != "stale" or before.finding.change == "gone")
-
-    def _then(self, origin: str, path: str) -> bytes | None:
-        return self._repo.read_object(f"{origin}:{path}")
 
     def _changes(self, origin: str | None) -> dict[str, str | None]:
         """Each path that differs from `origin`, with its new path if it was renamed or is new."""
@@ -152,21 +166,29 @@ class Moves:
         return [path.partition(":")[2] if commit else path for path in found]
 
     def _untracked(self) -> list[str]:
-        if not isinstance(self._checkout, WorkingTree):
+        if isinstance(self._checkout, Commit | Staged):
             return []
         found = self._ask("ls-files", "-z", "--others", "--exclude-standard")
         return [path for path in found if is_repository_path(path)][:_MOST_UNTRACKED]
 
     @functools.cached_property
-    def _tracked(self) -> Commit | Staged:
-        return self._checkout if isinstance(self._checkout, Commit | Staged) else Staged(self._repo)
+    def _tracked(self) -> dict[str, str]:
+        return (self._checkout if isinstance(self._checkout, Commit | Staged) else Staged(self._repo)).files
 
-    def _ask_git(self, *command: str) -> list[str]:
-        done = self._repo.git.call(*command, env={"GIT_LITERAL_PATHSPECS": "0"})
-        return os.fsdecode(done.stdout).split("\0")[:-1]
+    def _ask(self, *command: str) -> list[str]:
+        if command not in self._said:
+            done = self._repo.git.call(*command, env={"GIT_LITERAL_PATHSPECS": "0"})
+            # `grep` exits 1 when it finds nothing, and only warns of a blob that it cannot read.
+            failed = done.returncode > 1 or b"unable to read" in done.stderr
+            self._said[command] = None if failed else os.fsdecode(done.stdout).split("\0")[:-1]
+        answer = self._said[command]
+        if answer is None:
+            self._cache.gaps += 1
+        return answer or []
 
 
-def _rank(place: Place) -> tuple[int, bool, float]:
+def rank(place: Place) -> tuple[int, bool, float]:
+    """Lower for a place that holds more of the evidence."""
     return SEVERITY[place.finding.state], place.finding.change == "gone", place.finding.damage
 
 

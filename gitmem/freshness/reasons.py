@@ -1,6 +1,6 @@
 """Says what changed and where, in words that a person can act on."""
 
-from gitmem.freshness.regions import Place
+from gitmem.freshness.regions import Place, is_missing
 from gitmem.store.links import Link
 
 _WHAT = {
@@ -11,7 +11,7 @@ _WHAT = {
     "renamed": "{subject} is now {now}",
     "unreadable": "{subject} cannot be found, because the file no longer parses",
     "gone": "{subject} is gone",
-    "file": "{path} changed",
+    "file": "{subject} changed",
 }
 
 
@@ -24,14 +24,16 @@ def describe(link: Link, place: Place) -> str | None:
             if moved or finding.change == "moved"
             else None
         )
-    if place.blob is None:
-        return f"{link.path} is gone"
+    if place.unread and is_missing(place):
+        return f"{place.path} changed, and the files that its code may have moved to cannot be read here"
+    if place.unread:
+        return f"{place.path} changed, and cannot be read here: it is not fetched, or is encrypted"
     if finding.change == "file" and finding.state == "touched":
         return f"{place.path} changed, but not the part this seems to rest on"
-    what = _WHAT[finding.change].format(
-        subject=_subject(link, place), path=place.path, now=finding.symbol_now
-    )
-    return f"{what} (moved from {link.path})" if moved else what
+    subject = _subject(link, place) if place.blob and finding.change != "file" else place.path
+    if moved:
+        subject += f" (moved from {link.path})"
+    return _WHAT[finding.change].format(subject=subject, now=finding.symbol_now)
 
 
 def _subject(link: Link, place: Place) -> str:

@@ -6,6 +6,7 @@ They stay in the git directory, outside git's own objects, so that no push or cl
 import zlib
 
 from gitmem.files import replace_file
+from gitmem.freshness.blobs import read_blob
 from gitmem.git.repository import Repository
 
 
@@ -24,9 +25,9 @@ class Snapshots:
             # A private memory may link an ignored file of secrets.
             replace_file(self._directory / blob, zlib.compress(content, 1), private=True)
 
-    def read(self, blob: str) -> bytes | None:
+    def read(self, path: str, blob: str) -> bytes | None:
         try:
             content = zlib.decompress((self._directory / blob).read_bytes())
         except (OSError, zlib.error):
             content = b""
-        return content or self._repo.read_object(blob)
+        return content or read_blob(self._repo, path, blob)

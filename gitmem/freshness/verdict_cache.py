@@ -10,7 +10,7 @@ from typing import Any
 from gitmem.database import connect, is_damage, transaction
 
 # Raise it whenever the same code and anchor could get another verdict or reason.
-_RULES = 5
+_RULES = 6
 _SCHEMA = "CREATE TABLE IF NOT EXISTS answers (key TEXT UNIQUE, value TEXT);"
 _MOST_ANSWERS = 200_000
 
@@ -25,6 +25,8 @@ class VerdictCache:
         self._db: sqlite3.Connection | None = None
         self._known: dict[str, Any] = {}
         self._unsaved: dict[str, Any] = {}
+        # Counts what could not be read. An answer that was worked out while it rose must not be kept.
+        self.gaps = 0
 
     def load(self, keys: Iterable[str]) -> None:
         """Read many answers in one query, ahead of `get`."""

@@ -7,6 +7,7 @@ from gitmem.store.links import Link
 # Best first. A version takes its worst link's verdict, and a text its best version's.
 FRESHNESS = ("fresh", "unlinked", "unchecked", "touched", "stale", "elsewhere")
 WITHHELD = ("stale", "elsewhere")
+ANOTHER_REPOSITORY = "its links belong to another repository"
 
 
 class Verdict(NamedTuple):

@@ -25,15 +25,15 @@ def anchored(links: Sequence[Link]) -> list[str]:
         anchor = parse_anchor(link.anchor)
         if anchor is None or link.symbol or link.lines:
             continue
-        regions = anchor.regions
+        regions, path = anchor.regions, link.present.path
         if not regions[0].symbol and RUN not in regions[0].flags:
             rows.append(
-                f"Found nothing in {link.path} that the text names, so any change there makes it stale. "
-                f"Link {link.path}::Symbol or {link.path}:START-END instead."
+                f"Found nothing in {path} that the text names, so any change there makes it stale. "
+                f"Link {path}::Symbol or {path}:START-END instead."
             )
         else:
             guess = " (a guess: cite the symbol to be sure)" if GUESS in regions[0].flags else ""
-            rows.append(f"It rests on {', '.join(map(_name, regions))} in {link.path}{guess}")
+            rows.append(f"It rests on {', '.join(map(_name, regions))} in {path}{guess}")
     return [one_line(row, 400) for row in rows]
 
 
@@ -61,7 +61,7 @@ def compared(comparison: Comparison, heading: str) -> str:
 
 def _block(evidence: Evidence) -> list[str]:
     link, symbol, freshness, reason, then, now, diff = evidence
-    title = f"{link.path}::{symbol}" if symbol else str(link)
+    title = f"{now.path if now else link.path}::{symbol}" if symbol else str(link)
     rows = [one_line(f"{freshness}: {reason or f'{title} is the same code'}")]
     if diff:
         body = [f"--- then: {link.path}", f"+++ now: {now.path if now else 'gone'}", *diff.split("\n")]

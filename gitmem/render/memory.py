@@ -74,7 +74,8 @@ def _state_marks(memory: Memory) -> list[str]:
 def line(memory: Memory, text: str | None = None) -> str:
     """`[ID] title (kind; links; marks)`; `text`, already one line, takes the title's place."""
     notes = [memory.kind] if memory.kind != "note" else []
-    if memory.links and not (memory.reason and memory.links[0].path in memory.reason):
+    reason_shown = "" if memory.freshness == "fresh" else memory.reason or ""
+    if memory.links and memory.links[0].present.path not in reason_shown:
         more = f" +{len(memory.links) - 1}" if len(memory.links) > 1 else ""
         notes.append(one_line(str(memory.links[0]), 100) + more)
     notes += [one_line(str(memory.details[name]), 100) for name in _CITATION if name in memory.details]

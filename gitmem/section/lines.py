@@ -55,7 +55,7 @@ def wordings(revision: Revision) -> set[str]:
 
 def targets(links: Iterable[Link]) -> tuple[str, ...]:
     """Without line numbers, which the next edit of the file would make wrong."""
-    return tuple(dict.fromkeys(str(link._replace(lines=None)) for link in links))
+    return tuple(dict.fromkeys(str(link._replace(lines=None, now=())) for link in links))
 
 
 def make_line(id: str, text: str, kind: str, links: Iterable[Link]) -> Line:

@@ -51,7 +51,7 @@ def _require_movable(ws: Workspace, view: View, scope: str) -> None:
         raise InputError(f"{memory.short_id} is in the {scope} scope already.", hint="Name another scope.")
     changes.require_active(view)
     for link in memory.links if scope != "private" else ():
-        if memory.freshness != "unchecked" and is_ignored(ws.repo, link.path):
+        if not memory.is_foreign and is_ignored(ws.repo, link.path):
             raise LinkError(
                 f"{memory.short_id} links {link.path}, which git ignores, so it must stay private.",
                 hint=f"Link a tracked file first: `git mem confirm {memory.short_id} -f PATH`.",
@@ -61,7 +61,7 @@ def _require_movable(ws: Workspace, view: View, scope: str) -> None:
 def _current(view: View) -> dict[str, Any]:
     memory = view.memory
     # The links go as they are, so that a stale memory stays stale. Another repository's would mean nothing.
-    links = [] if memory.freshness == "unchecked" else [link.stored() for link in memory.links]
+    links = [] if memory.is_foreign else [link.stored() for link in memory.links]
     fields = {
         "text": memory.text,
         "links": links,

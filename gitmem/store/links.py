@@ -12,17 +12,34 @@ class Link(NamedTuple):
     symbol: str | None = None
     lines: tuple[int, int] | None = None
     anchor: dict[str, Any] | None = None  # fingerprints of the evidence; never file content
+    # If its code has moved in this checkout, one link for each file that holds it. Never stored.
+    now: tuple["Link", ...] = ()
 
     def __str__(self) -> str:
-        if self.symbol:
-            return f"{self.path}::{self.symbol}"
-        return f"{self.path}:{self.lines[0]}-{self.lines[1]}" if self.lines else self.path
+        """The link as one would write it now."""
+        path, _, symbol, lines, *_ = self.present
+        if symbol:
+            return f"{path}::{symbol}"
+        return f"{path}:{lines[0]}-{lines[1]}" if lines else path
+
+    @property
+    def present(self) -> "Link":
+        """Where its code is in the checkout that it was judged in."""
+        return self.now[0] if self.now else self
 
     def as_json(self) -> dict[str, Any]:
-        return {"path": self.path, "blob": self.blob, "symbol": self.symbol, "lines": self.lines}
+        now = self.present
+        place = {"path": now.path, "symbol": now.symbol, "lines": now.lines} if self.now else None
+        return {
+            "path": self.path,
+            "blob": self.blob,
+            "symbol": self.symbol,
+            "lines": self.lines,
+            "now": place,
+        }
 
     def stored(self) -> dict[str, Any]:
-        fields = {**self._asdict(), "lines": self.lines and list(self.lines)}
+        fields = {**self._asdict(), "lines": self.lines and list(self.lines), "now": None}
         return {name: value for name, value in fields.items() if value is not None}
 
     @classmethod

@@ -65,7 +65,7 @@ def _notes(views: list[View]) -> dict[str, str]:
             related[successor].append(f"Replaces {links[id]}")
         edges = (edge for edge in view.record.edges if edge[1] in links)
         related[id] += [f"{relation.replace('-', ' ').capitalize()} {links[to]}" for relation, to in edges]
-        for path in dict.fromkeys(link.path for link in view.memory.links):
+        for path in view.memory.paths_now:
             related[id].append(f"Rests on {_wikilink(_file_note(path), path)}")
             by_file[path].append(links[id])
     notes = {

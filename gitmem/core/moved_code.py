@@ -1,0 +1,94 @@
+"""Finds the memories whose code is in some files now, wherever it was when they were linked.
+
+Judging the whole store would tell. Instead, a list of the links whose code may have left its file is kept up to
+date from text alone, and only those that may have arrived in the files in question are judged.
+"""
+
+from collections.abc import Collection, Iterator
+from typing import Any, NamedTuple
+
+from gitmem.cache import queries
+from gitmem.cache.queries import Entry
+from gitmem.core.memory import Memory
+from gitmem.core.scopes import SCOPES
+from gitmem.core.views import views
+from gitmem.core.workspace import Workspace
+from gitmem.freshness.clues import clues_in
+from gitmem.store.links import Link
+
+_MOST_FILES_READ = 200  # With more, it is quicker to judge every departure.
+
+
+class Departure(NamedTuple):
+    number: int  # of the record
+    path: str  # the linked file
+    clue: str
+
+
+def resting_in(ws: Workspace, places: Collection[str]) -> set[int]:
+    """The records whose code is in these files or folders. A file that is gone stands for what it held."""
+    linked = set(queries.select(ws.cache, collection=None, retired=True, under=places))
+    departed = departures(ws)
+    others = [departure for departure in departed if departure.number not in linked]
+    clues = _clues_in(ws, places) if others else None
+    doubtful = {d.number for d in departed if d.number in linked or clues is None or d.clue in clues}
+    there = {view.number for view in views(ws, sorted(doubtful)) if _rests_in(ws, view.memory, places)}
+    return (linked - doubtful) | there
+
+
+def departures(ws: Workspace) -> list[Departure]:
+    """It looks again only at the records that were written, or whose files changed, since the last call."""
+    key = f"departures from {ws.repo.git_dir}"
+    kept: tuple[int, dict[str, str | None], list[Any]] = ws.judge.cache.get(key) or (-1, {}, [])
+    change, blobs_then, rows = kept
+    linked = blobs_then if change == ws.cache.change else queries.term_values(ws.cache, "path")
+    blobs = ws.judge.checkout.blobs(linked)
+    if (change, blobs_then) == (ws.cache.change, blobs):
+        return [Departure(*row) for row in rows]
+    edited = [path for path, blob in blobs.items() if blobs_then.get(path, blob) != blob]
+    numbers = {*queries.changed_since(ws.cache, change), *queries.having(ws.cache, "path", edited)}
+    found = [Departure(*row) for row in rows if row[0] not in numbers]
+    found += _departures_of(ws, queries.load(ws.cache, list(numbers)))
+    ws.judge.cache.put(key, (ws.cache.change, blobs, found))
+    ws.judge.cache.flush()
+    return found
+
+
+def _departures_of(ws: Workspace, entries: list[Entry]) -> list[Departure]:
+    links = [(entry.number, link) for entry in entries for link in _newest_links(ws, entry)]
+    links.sort(key=lambda pair: (pair[1].path, pair[1].blob))
+    found = zip(links, ws.judge.clues([link for _, link in links]), strict=True)
+    return [Departure(number, link.path, clue) for (number, link), clues in found for clue in sorted(clues)]
+
+
+def _newest_links(ws: Workspace, entry: Entry) -> Iterator[Link]:
+    """Confirming a memory where its code is now ends the departure, and so does forgetting it."""
+    for revision in entry.record.heads if entry.scope in SCOPES else ():
+        for version in revision.versions[-1:]:
+            is_ours = entry.scope != "user" or version.event.origin.project == ws.local.project()
+            if is_ours and not entry.record.retired_by(revision):
+                yield from version.links
+
+
+def _clues_in(ws: Workspace, places: Collection[str]) -> set[str] | None:
+    """None if there are too many files to read."""
+    root = ws.repo.root
+    if root is None or len(places) > _MOST_FILES_READ:
+        return None
+    files = [place for place in places if not (root / place).is_dir()]
+    folders = set(places).difference(files)
+    if folders:
+        files += ws.repo.git.fields("ls-files", "-z", "-co", "--exclude-standard", "--", *folders)
+    if len(files) > _MOST_FILES_READ:
+        return None
+    checkout, found = ws.judge.checkout, set[str]()
+    for path, blob in checkout.blobs(files).items():
+        if blob:
+            found |= clues_in(path, checkout.read(path, blob) or b"")
+    return found
+
+
+def _rests_in(ws: Workspace, memory: Memory, places: Collection[str]) -> bool:
+    blobs = ws.judge.checkout.blobs([link.path for link in memory.links])
+    paths = [*memory.paths_now, *(path for path, blob in blobs.items() if blob is None)]
+    return any(path == place or path.startswith(f"{place}/") for path in paths for place in places)

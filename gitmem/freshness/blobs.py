@@ -1,0 +1,55 @@
+"""Reads a file's content as a person would see it, and not as git stores it.
+
+A blob may hold a Git LFS pointer or git-crypt's ciphertext, and a partial clone may not have it at all.
+"""
+
+import re
+from pathlib import Path
+
+from gitmem import limits
+from gitmem.git.repository import Repository
+
+_LFS_POINTER = re.compile(
+    rb"version https://\S+/spec/v1\r?\n(?:ext-.+\n)*oid sha256:([0-9a-f]{64})\s+size \d+\s*"
+)
+_CIPHERTEXT = b"\0GITCRYPT\0"
+
+
+def read_blob(repo: Repository, path: str, blob: str) -> bytes | None:
+    """None if this clone cannot read it."""
+    content = repo.read_object(blob)
+    if content is not None and _has_filter(repo, path):
+        done = repo.git.call("cat-file", "--filters", f"--path={path}", blob)
+        content = None if done.returncode else done.stdout
+    return None if content is None else _revealed(repo, content)
+
+
+def read_file(repo: Repository, file: Path) -> bytes | None:
+    """None if it cannot be read, or stands in for content that cannot."""
+    content = _head_of(file)
+    return None if content is None else _revealed(repo, content)
+
+
+def _revealed(repo: Repository, content: bytes) -> bytes | None:
+    pointer = _LFS_POINTER.fullmatch(content)
+    if pointer:
+        # LFS's own filter would download a missing object, while the user's commit waits.
+        id, storage = pointer[1].decode(), repo.config().get("lfs.storage", ["lfs"])[-1]
+        return _head_of(repo.common_dir / storage / "objects" / id[:2] / id[2:4] / id)
+    return None if content.startswith(_CIPHERTEXT) else content
+
+
+def _has_filter(repo: Repository, path: str) -> bool:
+    """Whether a program other than LFS turns the blob into the file."""
+    keys = (re.fullmatch(r"filter\.(.+)\.(?:smudge|process)", key) for key in repo.config())
+    filters = {key[1] for key in keys if key} - {"lfs"}
+    return bool(filters) and repo.git.fields("check-attr", "-z", "filter", "--", path)[2] in filters
+
+
+def _head_of(file: Path) -> bytes | None:
+    """Enough of a file to tell that it is over the limit."""
+    try:
+        with open(file, "rb") as opened:
+            return opened.read(limits.LINKED_FILE_BYTES + 1)
+    except OSError:
+        return None

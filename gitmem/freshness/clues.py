@@ -1,0 +1,65 @@
+"""Tells from text alone, with no parser, that code may have left a linked file, and how to know it in another.
+
+A clue is a word that the code's new file must hold, such as its symbol. Only a judge says whether it is there.
+"""
+
+import os
+import re
+from collections import Counter
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from gitmem.evidence.anchor import Region
+    from gitmem.store.links import Link
+
+_WORD = re.compile(r"\w+")
+
+
+def clues_in(path: str, content: bytes) -> set[str]:
+    """Every clue that this file answers to."""
+    return {_any_file_like(path), *_WORD.findall(content.decode(errors="replace"))}
+
+
+class FileChange:
+    """A linked file as it was linked, and as it is now. None stands for a text that cannot be read."""
+
+    def __init__(self, path: str, then: bytes | None, now: bytes | None, *, deleted: bool) -> None:
+        self._path, self._deleted = path, deleted
+        self._then = None if then is None else _stripped_lines(path, then)
+        self._lost = Counter(self._then) - Counter(_stripped_lines(path, now or b""))
+
+    def clues(self, link: "Link") -> set[str]:
+        """Empty if all of the link's code is still in this file."""
+        from gitmem.evidence.anchor import parse_anchor
+
+        if self._then is not None and not self._lost and not self._deleted:
+            return set()
+        anchor = parse_anchor(link.anchor)
+        regions = anchor.regions if anchor else ()
+        if not self._deleted:
+            return {_longest_word(r.symbol[-1]) for r in regions if r.symbol and self._has_lost(r)} - {""}
+        # A file that was renamed is followed whole, whatever its symbols are called now.
+        texts = [text for r in regions for text in (*r.symbol[-1:], " ".join(self._lines(r)))]
+        return set(map(_longest_word, texts)) - {""} or {_any_file_like(self._path)}
+
+    def _has_lost(self, region: "Region") -> bool:
+        lines = self._lines(region)
+        return 2 * sum(len(line) for line in lines if line in self._lost) >= sum(map(len, lines))
+
+    def _lines(self, region: "Region") -> list[str]:
+        first, last = region.lines
+        return (self._then or [])[first - 1 : last]
+
+
+def _stripped_lines(path: str, content: bytes) -> list[str]:
+    from gitmem.evidence.reading import decode
+
+    return [line.strip() for line in decode(content).split("\n")]
+
+
+def _longest_word(text: str) -> str:
+    return max(_WORD.findall(text), key=len, default="")
+
+
+def _any_file_like(path: str) -> str:
+    return "*" + os.path.splitext(path)[1]
