@@ -21,21 +21,21 @@ def read_blob(repo: Repository, path: str, blob: str) -> bytes | None:
     if content is not None and _has_filter(repo, path):
         done = repo.git.call("cat-file", "--filters", f"--path={path}", blob)
         content = None if done.returncode else done.stdout
-    return None if content is None else _revealed(repo, content)
+    return None if content is None else _revealed(repo, path, content)
 
 
 def read_file(repo: Repository, file: Path) -> bytes | None:
     """None if it cannot be read, or stands in for content that cannot."""
-    content = _head_of(file)
-    return None if content is None else _revealed(repo, content)
+    content = _head_of(file, file.name)
+    return None if content is None else _revealed(repo, file.name, content)
 
 
-def _revealed(repo: Repository, content: bytes) -> bytes | None:
+def _revealed(repo: Repository, path: str, content: bytes) -> bytes | None:
     pointer = _LFS_POINTER.fullmatch(content)
     if pointer:
         # LFS's own filter would download a missing object, while the user's commit waits.
         id, storage = pointer[1].decode(), repo.config().get("lfs.storage", ["lfs"])[-1]
-        return _head_of(repo.common_dir / storage / "objects" / id[:2] / id[2:4] / id)
+        return _head_of(repo.common_dir / storage / "objects" / id[:2] / id[2:4] / id, path)
     return None if content.startswith(_CIPHERTEXT) else content
 
 
@@ -46,10 +46,10 @@ def _has_filter(repo: Repository, path: str) -> bool:
     return bool(filters) and repo.git.fields("check-attr", "-z", "filter", "--", path)[2] in filters
 
 
-def _head_of(file: Path) -> bytes | None:
-    """Enough of a file to tell that it is over the limit."""
+def _head_of(file: Path, path: str) -> bytes | None:
+    """Enough of a file to tell that it is over the limit for `path`."""
     try:
         with open(file, "rb") as opened:
-            return opened.read(limits.LINKED_FILE_BYTES + 1)
+            return opened.read(limits.linked_bytes(path) + 1)
     except OSError:
         return None

@@ -10,10 +10,9 @@ from typing import NamedTuple
 from gitmem.freshness.blobs import read_blob
 from gitmem.freshness.checkouts import Commit
 from gitmem.freshness.moves import Moves
-from gitmem.freshness.regions import Place, holds, is_missing, judge_regions
+from gitmem.freshness.regions import Place, RegionJudge, holds, is_missing
 from gitmem.freshness.snapshots import Snapshots
-from gitmem.freshness.verdict_cache import VerdictCache
-from gitmem.git.repository import OBJECT_ID, Repository
+from gitmem.git.repository import OBJECT_ID
 from gitmem.store.events import Event
 from gitmem.store.links import Link
 
@@ -42,13 +41,13 @@ class Past(NamedTuple):
 class History:
     """The commits up to `tip`. It keeps what git said, which cannot change."""
 
-    def __init__(self, repo: Repository, cache: VerdictCache, tip: str | None) -> None:
-        self._repo, self._cache, self.tip = repo, cache, tip
+    def __init__(self, regions: RegionJudge, tip: str | None) -> None:
+        self._regions, self._repo, self._cache, self.tip = regions, regions.repo, regions.cache, tip
         self.fork = functools.cache(self._fork)
         self._log = functools.cache(self._read_log)
         self._edge = functools.cache(self._read_edge)
-        self._commit = functools.cache(lambda commit: Commit(repo, commit))
-        self._moves = functools.cache(lambda commit: Moves(repo, self._commit(commit), cache))
+        self._commit = functools.cache(lambda commit: Commit(regions.repo, commit))
+        self._moves = functools.cache(lambda commit: Moves(regions, self._commit(commit)))
 
     def _fork(self, commit: str | None) -> str | None:
         """The last commit that this history shares with another; None if this clone cannot tell."""
@@ -141,8 +140,9 @@ class History:
         return self._repo.git.text("log", *raw, *order, revisions, "--", path).splitlines()
 
     def _judge(self, link: Link, version: FileVersion) -> list[Place]:
-        path, blob = version.path, version.blob
-        return judge_regions(self._cache, link, path, blob, lambda: read_blob(self._repo, path, blob or ""))
+        return self._regions.places(
+            link, version.path, version.blob, functools.partial(read_blob, self._repo)
+        )
 
     def _is_own_work(self, link: Link, event: Event) -> bool:
         """Whether this clone linked an edit on this branch, which was then changed, amended or dropped."""

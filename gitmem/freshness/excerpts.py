@@ -93,13 +93,10 @@ def _excerpts(
 
 
 def _excerpt(path: str, content: bytes | None, lines: tuple[int, int] | None) -> Excerpt | None:
-    from gitmem.evidence.reading import decode, is_text
+    from gitmem.evidence.reading import read_excerpt
 
-    if not content or not is_text(content):
-        return None
-    rows = decode(content).removesuffix("\n").split("\n")
-    first, last = lines or (1, len(rows))
-    return Excerpt(path, (first, min(last, len(rows))), "\n".join(rows[first - 1 : last]))
+    found = read_excerpt(path, content, lines) if content else None
+    return Excerpt(path, *found) if found else None
 
 
 def _diff(then: Excerpt, now: Excerpt | None, *, context: int) -> list[str]:

@@ -144,6 +144,7 @@ class Judge:
         versions = [version for revision in revisions for version in revision.versions]
         blobs = self.checkout.blobs({link.path for version in versions for link in version.links})
         changed = [(k, v.event) for v in versions for k in v.links if blobs[k.path] != k.blob]
+        changed.sort(key=lambda pair: pair[0].path)  # So that each file is read and parsed once.
         judged = self._judge_links(changed, blobs) if changed else {}
 
         def best(revision: Revision) -> tuple[Verdict, Event]:

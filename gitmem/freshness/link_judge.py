@@ -7,7 +7,7 @@ from gitmem.freshness import reasons
 from gitmem.freshness.checkouts import Checkout, Staged
 from gitmem.freshness.code_history import History, Past
 from gitmem.freshness.moves import Moves, rank
-from gitmem.freshness.regions import Place, is_missing, links_now, worst
+from gitmem.freshness.regions import Place, RegionJudge, is_missing, links_now, worst
 from gitmem.freshness.verdict_cache import VerdictCache
 from gitmem.git.repository import Repository
 from gitmem.store.events import Event
@@ -31,8 +31,9 @@ class LinkVerdict(NamedTuple):
 class LinkJudge:
     def __init__(self, repo: Repository, checkout: Checkout, cache: VerdictCache) -> None:
         self.repo, self.checkout, self._cache = repo, checkout, cache
-        self._history = History(repo, cache, checkout.tip())
-        self._moves = Moves(repo, checkout, cache)
+        regions = RegionJudge(repo, cache)
+        self._history = History(regions, checkout.tip())
+        self._moves = Moves(regions, checkout)
 
     def places(self, link: Link, event: Event | None) -> list[Place]:
         places = self._moves.judge_in(link, link.path)

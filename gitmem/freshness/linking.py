@@ -31,7 +31,7 @@ def make_links(
     allow_ignored: bool,
 ) -> tuple[Link, ...]:
     from gitmem.evidence.anchoring import make_anchor
-    from gitmem.evidence.reading import is_text
+    from gitmem.evidence.reading import is_readable
 
     blobs = checkout.blobs([citation.path for citation in citations])
     links = []
@@ -49,7 +49,7 @@ def make_links(
             raise _unreadable(path)
         content = content or b""  # Without its content, a file is compared whole.
         anchor = make_anchor(path, content, text, symbol=symbol, lines=lines)
-        Snapshots(repo).keep(blob, content if is_text(content) else b"")
+        Snapshots(repo).keep(blob, content if is_readable(path, content) else b"")
         stored = anchor and anchor.to_json() | _trunk_note(repo, cache, checkout.tip(), path, blob)
         links.append(Link(path, blob, symbol, lines, stored))
     return tuple(links)

@@ -11,9 +11,7 @@ from typing import NamedTuple
 from gitmem.evidence.anchor import SETTING, Region, parse_anchor
 from gitmem.evidence.verdict import SEVERITY
 from gitmem.freshness.checkouts import Checkout, Commit, Staged
-from gitmem.freshness.regions import Place, is_missing, judge_regions
-from gitmem.freshness.verdict_cache import VerdictCache
-from gitmem.git.repository import Repository
+from gitmem.freshness.regions import Place, RegionJudge, is_missing
 from gitmem.store.links import Link, is_repository_path
 
 _MOST_CANDIDATES = 12
@@ -70,14 +68,13 @@ _LOOK_ALIKE_RULES = (_is_stub, _was_edited_in_place, _differs_too_much, _is_too_
 class Moves:
     """Serves one state of a checkout: it keeps what git said."""
 
-    def __init__(self, repo: Repository, checkout: Checkout, cache: VerdictCache) -> None:
-        self._repo, self._checkout, self._cache = repo, checkout, cache
+    def __init__(self, regions: RegionJudge, checkout: Checkout) -> None:
+        self._regions, self._checkout, self._repo = regions, checkout, regions.repo
         self._said: dict[tuple[str, ...], list[str] | None] = {}
-        self._at = functools.cache(lambda commit: Moves(repo, Commit(repo, commit), cache))
+        self._at = functools.cache(lambda commit: Moves(regions, Commit(regions.repo, commit)))
 
     def judge_in(self, link: Link, path: str) -> list[Place]:
-        blob = self._blob(path)
-        return judge_regions(self._cache, link, path, blob, lambda: self._checkout.read(path, blob or ""))
+        return self._regions.places(link, path, self._blob(path), self._checkout.read)
 
     def follow(self, link: Link, home: str, origin: str | None) -> list[Place]:
         """Where each region is, given that it was in the file `home` at the commit `origin`, if that is known."""
@@ -183,7 +180,7 @@ class Moves:
             self._said[command] = None if failed else os.fsdecode(done.stdout).split("\0")[:-1]
         answer = self._said[command]
         if answer is None:
-            self._cache.gaps += 1
+            self._regions.cache.gaps += 1
         return answer or []
 
 

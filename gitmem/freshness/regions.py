@@ -1,13 +1,16 @@
-"""Judges a link against one version of one file, once: the answer is kept under the blob's id."""
+"""Where each region of a link is in one version of a file, and what became of it."""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
-from gitmem.evidence.anchor import Anchor, parse_anchor
+from gitmem.evidence.anchor import parse_anchor
 from gitmem.evidence.verdict import SEVERITY, Finding
+from gitmem.freshness.snapshots import Snapshots
 from gitmem.freshness.verdict_cache import VerdictCache, key_of
+from gitmem.git.repository import Repository
 from gitmem.store.links import Link
 
+Reader = Callable[[str, str], bytes | None]  # from a path and its blob
 _NEARLY_ALL = 0.9
 
 
@@ -36,42 +39,61 @@ def is_missing(place: Place) -> bool:
     return finding.change == "gone" or (finding.change == "evidence" and finding.damage >= _NEARLY_ALL)
 
 
-def judge_regions(
-    cache: VerdictCache, link: Link, path: str, blob: str | None, read: Callable[[], bytes | None]
-) -> list[Place]:
-    """One place for each region of the link's anchor, or a single one if it has no usable anchor."""
-    anchor = parse_anchor(link.anchor)
-    spans = [(r.label, r.lines) for r in anchor.regions] if anchor else [(link.symbol or "", link.lines)]
-    if blob == link.blob:
-        findings = [Finding("fresh", "none", label, label, lines) for label, lines in spans]
-    elif blob is None:
-        findings = [Finding("stale", "gone", label, damage=1) for label, _ in spans]
-    elif anchor is None:
-        findings = [Finding("stale", "file", damage=1)]
-    else:
-        findings = _compare(cache, key_of("findings", link.anchor, path, blob), anchor, path, read)
-    if not findings:
-        cache.gaps += 1
-        return [Place(path, blob, Finding("stale", "file", label), unread=True) for label, _ in spans]
-    return [Place(path, blob, finding) for finding in findings]
+class RegionJudge:
+    """Judges a link against one version of one file, once: the findings are kept under the blob's id."""
+
+    def __init__(self, repo: Repository, cache: VerdictCache) -> None:
+        self.repo, self.cache = repo, cache
+        self._last_read: tuple[tuple[str, str], bytes] | None = None
+
+    def places(self, link: Link, path: str, blob: str | None, read: Reader) -> list[Place]:
+        """One for each region of the link's anchor, or a single one if it has no usable anchor."""
+        findings = self._compare(link, path, blob, read) if blob and blob != link.blob else None
+        if findings:
+            return [Place(path, blob, finding) for finding in findings]
+        anchor = parse_anchor(link.anchor)
+        spans = [(r.label, r.lines) for r in anchor.regions] if anchor else [(link.symbol or "", link.lines)]
+        if blob == link.blob:
+            return [Place(path, blob, Finding("fresh", "none", name, name, lines)) for name, lines in spans]
+        if blob is None:
+            return [Place(path, None, Finding("stale", "gone", name, damage=1)) for name, _ in spans]
+        self.cache.gaps += 1
+        return [Place(path, blob, Finding("stale", "file", name), unread=True) for name, _ in spans]
+
+    def _compare(self, link: Link, path: str, blob: str, read: Reader) -> list[Finding] | None:
+        """None if the file cannot be read."""
+        key = findings_key(link, path, blob)
+        rows = self.cache.get(key)
+        if rows:
+            # JSON has no tuples.
+            return [Finding._make(tuple(v) if isinstance(v, list) else v for v in row) for row in rows]
+        from gitmem.evidence.judging import correct_by_cells, judge
+        from gitmem.evidence.notebooks import is_notebook
+
+        anchor = parse_anchor(link.anchor)
+        is_old_notebook = is_notebook(path) and not (anchor and anchor.notebook)
+        content = self._content(path, blob, read) if anchor or is_old_notebook else b""
+        if content is None:
+            return None
+        findings = judge(anchor, path, content) if anchor else [Finding("stale", "file", damage=1)]
+        then = Snapshots(self.repo).read(link.path, link.blob) if is_old_notebook else None
+        if then:
+            findings = correct_by_cells(findings, anchor, then, content)
+        self.cache.put(key, findings)
+        return findings
+
+    def _content(self, path: str, blob: str, read: Reader) -> bytes | None:
+        """Links are judged file by file, so the next one most likely needs the same."""
+        if self._last_read is None or self._last_read[0] != (path, blob):
+            content = read(path, blob)
+            if content is None:
+                return None
+            self._last_read = ((path, blob), content)
+        return self._last_read[1]
 
 
-def _compare(
-    cache: VerdictCache, key: str, anchor: Anchor, path: str, read: Callable[[], bytes | None]
-) -> list[Finding]:
-    """Empty if the file cannot be read."""
-    rows = cache.get(key)
-    if rows:
-        # JSON has no tuples.
-        return [Finding._make(tuple(v) if isinstance(v, list) else v for v in row) for row in rows]
-    content = read()
-    if content is None:
-        return []
-    from gitmem.evidence.judging import judge
-
-    findings = judge(anchor, path, content)
-    cache.put(key, findings)
-    return findings
+def findings_key(link: Link, path: str, blob: str) -> str:
+    return key_of("findings", link.anchor, link.blob, path, blob)
 
 
 def links_now(link: Link, places: list[Place]) -> list[Link]:
