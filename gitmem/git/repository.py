@@ -47,6 +47,18 @@ def _content(path: str) -> str:
         return ""
 
 
+def _refuse_jj_workspace(start: Path) -> None:
+    """Git would find no repository there, or judge the code of the one around it."""
+    for folder in (start, *start.parents):
+        if os.path.exists(folder / ".git"):
+            return
+        if os.path.exists(folder / ".jj/repo"):
+            raise NoRepositoryError(
+                f"{folder} is a jj workspace that git knows nothing of, so its code cannot be checked.",
+                hint="Use the workspace that has `.git`, or make a checkout with `git worktree add`.",
+            )
+
+
 class Repository:
     def __init__(self, git_dir: Path, common_dir: Path | None = None, root: Path | None = None) -> None:
         self.git_dir = git_dir
@@ -66,6 +78,8 @@ class Repository:
                 f"{start} is not a folder.", hint="Name a folder inside a git repository."
             )
         git = Git(start) if start else Git.as_called()
+        if not git.location:
+            _refuse_jj_workspace(git.directory)
         # In a bare repository --show-toplevel fails, after the rest was printed.
         done = git.call(
             "rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir", "--show-toplevel"

@@ -1,4 +1,4 @@
-"""Asks the client which folder is open. VS Code starts the servers in a user's own settings in the home folder."""
+"""Asks the client which folders are open."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -9,23 +9,14 @@ from mcp import MCPError
 from mcp.server.mcpserver import Context
 from mcp.types import InputRequiredResult, ListRootsRequest, ListRootsResult
 
-from gitmem.errors import GitmemError
-from gitmem.git.repository import Repository
-
 _ASKS_THROUGH_RESULTS = "2026-07-28"  # From this protocol on, a server sends no requests of its own.
 _PATIENCE_SECONDS = 10
 
 
-async def open_folder(context: Context[Any, Any]) -> Path | InputRequiredResult | None:
-    """The first of the client's folders that is in a repository, or the question to send back for it.
-
-    None if the current folder will do, or the client names no better one.
-    """
+async def open_folders(context: Context[Any, Any]) -> list[Path] | InputRequiredResult:
+    """The client's folders, or the question to send back for them."""
     if not (context.client_capabilities and context.client_capabilities.roots):
-        return None
-    # A home folder that is a repository holds dotfiles, and is not what the user works on.
-    if Path.cwd() != Path.home().resolve() and is_in_repository(Path.cwd()):
-        return None
+        return []
     answer: object = None
     if (context.protocol_version or "") < _ASKS_THROUGH_RESULTS:
         with suppress(MCPError, ValueError):
@@ -38,13 +29,6 @@ async def open_folder(context: Context[Any, Any]) -> Path | InputRequiredResult 
         answer = context.input_responses.get("roots")
     listed = answer.roots if isinstance(answer, ListRootsResult) else []
     # VS Code escapes a drive's colon, which url2pathname looks for before it unescapes.
-    folders = (Path(url2pathname((root.uri.path or "").replace("%3A", ":"))) for root in listed)
-    return next(filter(is_in_repository, folders), None)
-
-
-def is_in_repository(folder: Path) -> bool:
-    try:
-        Repository.discover(folder)
-    except GitmemError:
-        return False
-    return True
+    return [
+        Path(url2pathname(root.uri.path.replace("%3A", ":"))).resolve() for root in listed if root.uri.path
+    ]

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from gitmem.briefing import snapshot
+from gitmem.briefing import session_checkouts, snapshot
 from gitmem.briefing.budget import NOTE_TOKENS, fitting, tokens
 from gitmem.briefing.deliveries import record_delivery
 from gitmem.git.repository import Repository
@@ -24,7 +24,15 @@ _PROMPT_MEMORIES = 3
 def answer(raw: bytes) -> str:
     """The reply to a client's event; empty when there is nothing to say."""
     event = dialects.parse(raw)
-    if event is None or (event.moment == "file" and not event.paths):
+    if event is None:
+        return ""
+    session_checkouts.note(
+        Path(os.path.realpath(event.cwd)),
+        snapshot.key_of(event.session),
+        starting=event.moment == "start",
+        subagent="/" in event.session,
+    )
+    if event.moment == "file" and not event.paths:
         return ""
     repo = Repository.discover(_folder(event))
     if repo.root is None or not _may_have_memories(repo, event):
@@ -36,12 +44,9 @@ def answer(raw: bytes) -> str:
 def _folder(event: Event) -> Path:
     """A file can lie in another worktree or a submodule, which has its own verdicts or memories."""
     cwd = Path(event.cwd)
-    if event.paths:
-        for folder in Path(event.paths[0]).parents:
-            if os.path.exists(folder / ".git"):
-                # Memories come only from repositories in or around the one that the agent was started in.
-                return folder if folder.is_relative_to(cwd) else cwd
-    return cwd
+    folder = session_checkouts.checkout_around(Path(event.paths[0]).parent) if event.paths else None
+    # Memories come only from repositories in or around the one that the agent was started in.
+    return folder if folder and folder.is_relative_to(cwd) else cwd
 
 
 def _may_have_memories(repo: Repository, event: Event) -> bool:

@@ -66,3 +66,16 @@ def test_a_fresh_clone_is_told_once_how_to_get_the_teams_memories(project, tmp_p
     with project.clone(tmp_path / "clone").mcp() as client:
         replies = [client.call("recall", query="timeout") for _ in range(2)]
     assert ["git mem init" in reply for reply in replies] == [True, False]
+
+
+def test_arguments_are_taken_as_models_send_them(project):
+    with project.mcp() as agent:
+        agent.call("remember", text="TIMEOUT is 30", files="config.py", tags="", kind=None, scope="")
+        agent.call("remember", text="RETRIES is 3", files='["config.py:2"]', tags="ops, ci", kind=["pitfall"])
+        assert agent.call("recall", query="TIMEOUT", limit=None, tag="", file=[]).startswith("[")
+        assert "12345678" in agent.call("show", ids=12345678, error=True)
+        refusal = agent.call("recall", limit="many", error=True)
+        assert "query: Field required" in refusal and "limit: " in refusal and "\n" not in refusal
+
+    saved = [(memory.kind, memory.tags, memory.links[0].path) for memory in project.open().list()]
+    assert saved == [("pitfall", ("ops", "ci"), "config.py"), ("note", (), "config.py")]
