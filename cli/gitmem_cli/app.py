@@ -81,12 +81,16 @@ def _dispatch(args: list[str]) -> None:
     if args[:1] == ["--version"]:
         return print(f"gitmem {gitmem.__version__}")
     if not args or args[0] in ("help", "-h", "--help"):
-        if not (args := [arg for arg in args if not arg.startswith("-") and arg != "help"]):
-            return print(overview())
-        args.append("--help")
+        topic = [arg for arg in args if not arg.startswith("-") and arg != "help"]
+        return _run_command([*topic, "--help"]) if topic else print(overview())
+    return _run_command(args)
+
+
+def _run_command(args: list[str]) -> None:
     names: list[str] = []
     for _, group in command_groups():
-        if command := group.commands.get(args[0]):
+        if args[0] in group.commands:
+            command = group.commands[args[0]]
             name, help = f"git mem {args[0]}", ["-h", "--help"]
             sys.exit(command.main(args[1:], name, standalone_mode=False, help_option_names=help) or 0)
         names += group.commands

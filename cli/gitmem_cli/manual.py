@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from types import SimpleNamespace
 from typing import Any
 
 import gitmem
@@ -29,20 +30,29 @@ def man_page() -> str:
 
 def _describe(prefix: str, group: Any) -> Iterator[str]:
     for name, command in _visible(group.commands).items():
-        arguments = [p for p in command.params if p.param_type_name == "argument" and not p.hidden]
-        usage = (_metavar(p) if p.required or "[" in _metavar(p) else f"[{_metavar(p)}]" for p in arguments)
-        yield f".SS {_roff(' '.join([prefix, name, *usage]))}"
+        yield f".SS {_roff(' '.join([prefix, name, *map(_usage, _arguments(command))]))}"
         yield _roff(inspect.cleandoc(command.help or ""))
         for param in command.params:
             if param.help and not param.hidden:
-                label = _metavar(param)
-                if param not in arguments:
-                    label = ", ".join(param.opts + param.secondary_opts) + (
-                        "" if param.is_flag else f" {label}"
-                    )
-                yield from (".TP", rf"\fB{_roff(label)}\fR", _roff(param.help))
+                yield from (".TP", rf"\fB{_roff(_label(param))}\fR", _roff(param.help))
         if hasattr(command, "commands"):
             yield from _describe(f"{prefix} {name}", command)
+
+
+def _arguments(command: Any) -> list[Any]:
+    return [param for param in command.params if param.param_type_name == "argument" and not param.hidden]
+
+
+def _usage(argument: Any) -> str:
+    name = _metavar(argument)
+    return name if argument.required or "[" in name else f"[{name}]"
+
+
+def _label(param: Any) -> str:
+    if param.param_type_name == "argument":
+        return _metavar(param)
+    flags = ", ".join(param.opts + param.secondary_opts)
+    return flags if param.is_flag else f"{flags} {_metavar(param)}"
 
 
 def _roff(text: str) -> str:
@@ -62,33 +72,43 @@ def _visible(commands: Mapping[str, Any]) -> dict[str, Any]:
 def completions(words: list[str]) -> list[str]:
     """What may stand in place of the last of the words after `git mem`."""
     *before, current = words
-    commands = _visible({name: c for _, group in command_groups() for name, c in group.commands.items()})
-    before, command = before[1:] if before[:1] == ["help"] else before, None
-    while before and before[0] in commands:
-        command = commands[before.pop(0)]
-        commands = _visible(getattr(command, "commands", {}))
-    params = [param for param in command.params if not param.hidden] if command else []
-    options = {flag: p for p in params if p.param_type_name == "option" for flag in p.opts + p.secondary_opts}
-    arguments = [param for param in params if param.param_type_name == "argument"]
+    if before[:1] == ["help"]:
+        del before[0]
+    commands = {name: c for _, group in command_groups() for name, c in group.commands.items()}
+    command = SimpleNamespace(commands=commands, params=[])
+    while before and before[0] in _subcommands(command):
+        command = command.commands[before.pop(0)]
+    return [word for word in _candidates(command, before, current) if word.startswith(current)]
 
-    def takes_value(word: str) -> bool:
-        return word in options and not options[word].is_flag
 
-    position = sum(
-        not word.startswith("-") and not takes_value(previous)
-        for previous, word in zip(["", *before], before, strict=False)
-    )
-    if before and takes_value(before[-1]):
-        found = _values(options[before[-1]])
-    elif current.startswith("-"):
-        found = [flag for flag in options if flag.startswith("--")]
-    elif commands:
-        found = [] if position else sorted(commands)
-    elif position < len(arguments) or (arguments and arguments[-1].nargs == -1):
-        found = _values(arguments[min(position, len(arguments) - 1)])
-    else:
-        found = []
-    return [word for word in found if word.startswith(current)]
+def _subcommands(command: Any) -> dict[str, Any]:
+    return _visible(getattr(command, "commands", {}))
+
+
+def _options(command: Any) -> dict[str, Any]:
+    """By each of their flags."""
+    options = (param for param in command.params if param.param_type_name == "option" and not param.hidden)
+    return {flag: option for option in options for flag in option.opts + option.secondary_opts}
+
+
+def _candidates(command: Any, before: list[str], current: str) -> list[str]:
+    options = _options(command)
+    with_value = {flag for flag, option in options.items() if not option.is_flag}
+    if before and before[-1] in with_value:
+        return _values(options[before[-1]])
+    if current.startswith("-"):
+        return [flag for flag in options if flag.startswith("--")]
+    pairs = zip(["", *before], before, strict=False)
+    return _for_position(command, sum(word[:1] != "-" and last not in with_value for last, word in pairs))
+
+
+def _for_position(command: Any, position: int) -> list[str]:
+    if _subcommands(command):
+        return [] if position else sorted(_subcommands(command))
+    arguments = _arguments(command)
+    if arguments and arguments[-1].nargs == -1:
+        position = min(position, len(arguments) - 1)
+    return _values(arguments[position]) if position < len(arguments) else []
 
 
 def _values(param: Any) -> list[str]:
