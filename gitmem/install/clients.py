@@ -81,7 +81,7 @@ CLIENTS = (
                 "SessionStart": None,
                 "SubagentStart": None,
                 "UserPromptSubmit": None,
-                "PostToolUse": "Read|Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell",
+                "PostToolUse": "Read|Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell|EnterWorktree|ExitWorktree",
                 "PostToolUseFailure": "Bash|PowerShell",
                 "Stop": None,
             },
