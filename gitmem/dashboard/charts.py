@@ -12,15 +12,23 @@ class Axis(NamedTuple):
         """How far along the axis a value lies, from 0 to 1."""
         return (value / 2 - self.ticks[0] / 2) / (self.ticks[-1] / 2 - self.ticks[0] / 2)
 
-    @staticmethod
-    def label(value: float) -> str:
-        return f"{value:,.0f}" if value == round(value) and abs(value) < 1e8 else f"{value:.6g}"
+    @property
+    def origin(self) -> float:
+        """What the labels count from. Large values that lie close together would all read the same."""
+        return self.ticks[0] if len(set(map(_short, self.ticks))) < len(self.ticks) else 0
+
+    def label(self, value: float) -> str:
+        return f"+{value - self.origin:,.4g}" if self.origin else _short(value)
+
+
+def _short(value: float) -> str:
+    return f"{value:,.0f}" if value == round(value) and abs(value) < 1e8 else f"{value:.6g}"
 
 
 def axis(values: Sequence[float], *, whole: bool = False) -> Axis:
     """About four round steps that cover the values."""
     low, high = (max(-1e300, min(1e300, float(edge(values)))) for edge in (min, max))
-    if high - low <= max(abs(high) * 1e-9, 1e-300):
+    if high - low <= max(abs(high) * 1e-13, 1e-300):
         margin = abs(high) / 10 if abs(high) > 1e-200 else 1
         low, high = low - margin, high + margin
     rough = max((high - low) / 4, whole)

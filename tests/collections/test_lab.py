@@ -4,7 +4,7 @@ import io
 import pytest
 
 from gitmem.errors import InputError
-from gitmem.features.lab import notebook, recording
+from gitmem.features.lab import comparison, notebook, recording
 from support import workspace
 
 PLAN = recording.Plan("Does a lower rate converge?", "loss under 0.2")
@@ -133,3 +133,31 @@ def test_two_clones_measure_offline_and_both_hold_everything(project, tmp_path):
     first, second = (notebook.one(workspace(clone.open()), "lr") for clone in clones)
     assert first == second
     assert sorted(m.values["run"].value for m in first.standing) == [0, 1, 10, 11]
+
+
+@pytest.mark.parametrize("change", ["measurement", "criterion"])
+def test_a_result_is_outdated_by_what_comes_after_it(memories, change):
+    ws = workspace(memories)
+    recording.start(ws, "lr", PLAN)
+    recording.measure(ws, "lr", ["loss=0.1"])
+    assert recording.conclude(ws, "lr", "met").verdict == "met"
+
+    if change == "measurement":
+        series, _ = recording.measure(ws, "lr", ["loss=0.9"])
+    else:
+        series = recording.revise(ws, "lr", recording.Plan(criterion="loss under 0.05"), reason="stricter")
+
+    assert (series.status, series.verdict, series.result.outdated) == ("running", None, True)
+    assert comparison.compare([series]).rows[0][:3] == ["lr", "running", ""]
+
+
+def test_a_correction_takes_the_place_of_the_wrong_measurement(memories):
+    ws = workspace(memories)
+    recording.start(ws, "lr", PLAN)
+    series, _ = recording.measure(ws, "lr", table="x\n1\n200\n3\n")
+
+    for value in (20, 2):
+        series, _ = recording.measure(ws, "lr", [f"x={value}"], replaces=series.standing[1].id)
+
+    assert [measurement.values["x"].value for measurement in series.standing] == [1, 2, 3]
+    assert comparison.compare([series]).rows[0][-1] == 3

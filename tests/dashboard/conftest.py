@@ -2,12 +2,15 @@
 
 import http.client
 import json
+import os
 import re
+import shutil
 import threading
 from typing import NamedTuple
 from urllib.parse import urlencode, urlsplit
 
 import pytest
+from playwright.sync_api import expect, sync_playwright
 
 from gitmem.dashboard.open_projects import Shelf
 from gitmem.dashboard.server import Dashboard
@@ -93,3 +96,38 @@ def teammate(project, memories, tmp_path):
     for each in (memories, theirs):
         init(workspace(each), plan_init(workspace(each)))
     return theirs
+
+
+@pytest.fixture(scope="module")
+def browser():
+    # Ubuntu's Chromium is a snap, which cannot reach the profile that Playwright makes.
+    names = ("google-chrome", "chromium", "chromium-browser")
+    if not (executable := next(filter(None, map(shutil.which, names)), None)):
+        give_up = pytest.fail if os.environ.get("GITMEM_REQUIRE_BROWSER") else pytest.skip
+        give_up("There is no Chromium on PATH. On Debian: apt-get install chromium")
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=executable)
+
+
+@pytest.fixture
+def visit(browser, site):
+    """Opens a page. The test fails on a script error, a breach of the policy, or a request to anywhere else."""
+    context = browser.new_context()
+    page, problems = context.new_page(), []
+    page.on("pageerror", problems.append)
+    page.on("console", lambda message: "Security Policy" in message.text and problems.append(message.text))
+    page.on("request", lambda request: request.url.startswith(site.origin) or problems.append(request.url))
+
+    def visit(path=None):
+        token = site.dashboard.url.partition("?")[2]
+        page.goto(
+            f"{site.origin}{site.base}/{path}{'&' if '?' in path else '?'}{token}"
+            if path
+            else site.dashboard.url
+        )
+        return page
+
+    yield visit
+    context.close()
+    assert not problems

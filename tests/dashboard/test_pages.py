@@ -12,7 +12,7 @@ from gitmem.dashboard.census import glance
 from gitmem.dashboard.charts import axis
 from gitmem.dashboard.diffs import lay_out
 from gitmem.dashboard.exhibits import exhibits, over_time
-from gitmem.dashboard.pages.lab import plots
+from gitmem.dashboard.plots import main_plot, plots
 from gitmem.features.lab import recording
 from support import Project, workspace
 
@@ -132,6 +132,26 @@ def test_a_plot_of_many_values_keeps_a_spike(memories):
     (plot,) = plots(series)
 
     assert len(plot.points) <= 300 and (334, 900) in plot.points
+
+
+def test_plots_drop_nothing_silently(memories):
+    ws = workspace(memories)
+    recording.start(ws, "wide", recording.Plan("Is it quick?", criterion="p95 latency under 2 s"))
+    for latency in ("900ms", "1.4s", "800ms", "3 ticks"):
+        pairs = ["p95=1", f"p95_latency={latency}", *(f"v{number}=1" for number in range(13))]
+        series, _ = recording.measure(ws, "wide", pairs)
+
+    card = main_plot(series)
+
+    assert (card.name, card.unit, card.left_out) == ("p95_latency", "ms", 1)
+    assert card.points == [(1, 900), (2, 1400), (3, 800)]
+    assert len(plots(series)) == 16
+
+
+def test_labels_of_large_close_values_differ():
+    found = axis([1_700_000_000_001, 1_700_000_000_009])
+
+    assert (found.origin, found.label(found.ticks[1])) == (1_700_000_000_000, "+2")
 
 
 def test_empty_pages_teach_the_first_step(site):

@@ -19,7 +19,9 @@ def show(visit: Visit) -> Response:
     entries = _entries(visit.memories, visit.glance.version)
     if query:
         entries = _found(visit, entries, query)
-    entries = [entry for entry in entries if tag in ("", *entry.tags)]
+    tagged = [entry for entry in entries if tag in ("", *entry.tags)]
+    retired = [entry for entry in tagged if entry.state != "active"]
+    entries = retired if visit.text("retired") else [entry for entry in tagged if entry.state == "active"]
     kinds = Counter(entry.kind for entry in entries)
     entries = [entry for entry in entries if kind in ("", entry.kind)]
     paging = visit.paging(_PAGE).within(len(entries))
@@ -27,6 +29,7 @@ def show(visit: Visit) -> Response:
         "archive.html",
         entries=entries,
         kinds=kinds,
+        retired=len(retired),
         kind=kind,
         tag=tag,
         query=query,
@@ -36,14 +39,17 @@ def show(visit: Visit) -> Response:
 
 
 def _found(visit: Visit, entries: list[Memory], query: str) -> list[Memory]:
-    """Those that hold the very words come first."""
+    """An id or a source finds only its own entries. Otherwise those that hold the very words come first."""
+    named = [entry for entry in entries if archive.is_named_by(entry, query)]
+    if named:
+        return named
     words = query.casefold().split()
     literal = [
         e for e in entries if all(w in f"{e.text} {e.details.get('source')}".casefold() for w in words)
     ]
     with current(visit.memories) as ws:
         recalled = archive.recall(ws, query, limit=_PAGE, all=True).memories
-    return list({entry.id: entry for entry in (*literal, *recalled) if entry.state == "active"}.values())
+    return list({entry.id: entry for entry in (*literal, *recalled)}.values())
 
 
 def source_url(source: object) -> str | None:
@@ -61,7 +67,7 @@ def source_url(source: object) -> str | None:
 @lru_cache(maxsize=2)
 def _entries(memories: Memories, version: str) -> list[Memory]:
     with current(memories) as ws:
-        return archive.listed(ws)
+        return archive.listed(ws, all=True)
 
 
 ROUTES = [page("/{project}/archive", show)]

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from gitmem.core.recall import Recall
 
 COLLECTION = "archive"
+_SHORTEST_ID = 6  # Shorter runs of hex digits are often words or years.
 EVIDENCE = ("full", "abstract", "unverified")
 
 
@@ -81,6 +82,13 @@ def listed(
     filter = lookup.Filter(kind, tags, scope=scope, collection=COLLECTION)
     found = [view.memory for view in lookup.listed(ws, filter, retired=all)]
     return found if source is None else [entry for entry in found if source_key(source) in _sources(entry)]
+
+
+def is_named_by(entry: Memory, query: str) -> bool:
+    """Whether the query is its id, or any spelling of one of its sources."""
+    id = query.strip().strip("[]").lower().removeprefix(f"{COLLECTION}#")
+    is_its_id = len(id) >= _SHORTEST_ID and entry.id.startswith(f"{COLLECTION}#{id}")
+    return is_its_id or source_key(query) in _sources(entry)
 
 
 def _clean_source(source: str, text: str) -> str:

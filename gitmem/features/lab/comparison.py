@@ -24,9 +24,8 @@ def compare(found: Sequence[Series]) -> Comparison:
     measured = list(dict.fromkeys(column for values in latest for column in values))
     rows: list[list[float | str]] = []
     for series, values in zip(found, latest, strict=True):
-        verdict = series.result.verdict if series.result else ""
         cells = (values.get(column, "") for column in measured)
-        rows.append([series.name, series.status, verdict, len(series.standing), *cells])
+        rows.append([series.name, series.status, series.verdict or "", len(series.standing), *cells])
     names = [f"{name} ({unit})" if unit else name for name, unit in measured]
     return Comparison(["series", "status", "verdict", "measurements", *names], rows)
 

@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 
 from gitmem import dates
 from gitmem.cache import queries
-from gitmem.core.lookup import Filter, listed
+from gitmem.core.lookup import Filter, find, listed
 from gitmem.core.scopes import SCOPES
 from gitmem.core.views import View, views
 from gitmem.core.vocabulary import clean_label
@@ -27,9 +27,11 @@ def clean_name(name: str) -> str:
 
 
 def named(ws: Workspace, name: str) -> View | None:
-    """The series of this name, also a forgotten one."""
+    """The series of this name, also a forgotten one. An id tells apart two of one name in different scopes."""
     terms = [("key", [clean_name(name)])]
     numbers = queries.select(ws.cache, collection=COLLECTION, scopes=SCOPES, retired=True, terms=terms)
+    if not numbers and name.startswith(f"{COLLECTION}#"):
+        return find(ws, name)
     return min(views(ws, numbers), key=lambda view: view.memory.state != "active", default=None)
 
 
@@ -62,4 +64,4 @@ def matching(ws: Workspace, pattern: str = "*", quiet_days: int = QUIET_DAYS) ->
 
 def one(ws: Workspace, name: str) -> Series:
     view = find_series(ws, name)
-    return next(series for series in matching(ws, clean_name(name)) if series.id == view.memory.id)
+    return next(series for series in matching(ws) if series.id == view.memory.id)

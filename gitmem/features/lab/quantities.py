@@ -13,6 +13,11 @@ _QUANTITY = re.compile(
     r"([+−-]?)([.,]?[0-9](?:[0-9.,'’ ]*[0-9])?)([eE][+-]?[0-9]{1,3})? ?([^\d.,:+(-]\D{0,19})?"
 )
 _UNIT_IN_NAME = re.compile(r"(.+?) ?[(\[（]([^()\[\]（）]+)[)\]）]")
+# Units that convert into each other, with their sizes.
+_UNIT_FAMILIES: tuple[dict[str | None, float], ...] = (
+    {"ns": 1, "us": 1e3, "µs": 1e3, "μs": 1e3, "ms": 1e6, "s": 1e9, "min": 60e9, "h": 3600e9},
+    {"B": 1, "kB": 1e3, "MB": 1e6, "GB": 1e9, "TB": 1e12, "KiB": 2**10, "MiB": 2**20, "GiB": 2**30},
+)
 
 
 class Quantity(NamedTuple):
@@ -21,6 +26,16 @@ class Quantity(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.value} {self.unit}" if self.unit else str(self.value)
+
+
+def converted(value: float, unit: str | None, wanted: str | None) -> float | None:
+    """None if the two units do not measure the same thing."""
+    if unit == wanted:
+        return value
+    for sizes in _UNIT_FAMILIES:
+        if unit in sizes and wanted in sizes:
+            return value * sizes[unit] / sizes[wanted]
+    return None
 
 
 def name_and_unit(written: str) -> tuple[str, str | None]:

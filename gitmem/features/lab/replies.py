@@ -21,8 +21,7 @@ def attention(series: Series) -> list[str]:
 
 
 def line(series: Series) -> str:
-    concluded = series.result and series.status == "done"
-    notes = [series.result.verdict if series.result and concluded else series.status]
+    notes = [series.verdict if series.verdict and series.status == "done" else series.status]
     notes.append(counted(len(series.standing), "measurement"))
     if series.replaced_by:
         notes.append(f"replaced by {', '.join(series.replaced_by)}")
@@ -82,7 +81,8 @@ def _particulars(series: Series) -> list[str]:
     lists |= {"Replaced by": series.replaced_by, "Needs attention": attention(series)}
     rows += [f"{label}: {', '.join(items)}" for label, items in lists.items() if items]
     if result:
-        rows.append(f"Result: {result.verdict}, {_when(result.time)}. {result.conclusion or ''}")
+        label = "Earlier result" if result.outdated else "Result"
+        rows.append(f"{label}: {result.verdict}, {_when(result.time)}. {result.conclusion or ''}")
     if result and result.memory:
         rows.append(f"Saved as the memory {result.memory[:8]}")
     return rows

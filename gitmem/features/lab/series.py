@@ -56,6 +56,7 @@ class Result(NamedTuple):
     conclusion: str | None
     time: str
     memory: str | None  # the `measurement` memory that it became
+    outdated: bool  # a measurement or a new criterion came after it
 
 
 class Series(NamedTuple):
@@ -82,6 +83,11 @@ class Series(NamedTuple):
         return [measurement for measurement in self.measurements if not measurement.replaced_by]
 
     @property
+    def verdict(self) -> str | None:
+        """That of its result, while the result stands."""
+        return self.result.verdict if self.result and not self.result.outdated else None
+
+    @property
     def latest(self) -> dict[str, Quantity]:
         return {name: value for measurement in self.standing for name, value in measurement.values.items()}
 
@@ -104,7 +110,7 @@ def read_series(view: View, quiet_before: str) -> Series:
         criteria=criteria,
         recipe=_recipe(notes["recipe"][-1]) if notes["recipe"] else None,
         measurements=_measurements(measured),
-        result=_result(notes["result"][-1]) if notes["result"] else None,
+        result=_result(notes["result"][-1], events) if notes["result"] else None,
         cites=list(dict.fromkeys(id for event in notes["cites"] for id in event.data["value"]["memories"])),
         replaces=list(dict.fromkeys(event.data["value"]["series"] for event in notes["supersedes"])),
         replaced_by=[],
@@ -125,6 +131,8 @@ def _status(events: list[Event]) -> str:
                 status = "running"
             case "result":
                 status = "done"
+            case "criterion" if status == "done":
+                status = "running"
     return status
 
 
@@ -140,7 +148,13 @@ def _attention(status: str, notes: dict[str, list[Event]], *, quiet: bool) -> li
 
 def _measurements(measured: list[Event]) -> list[Measurement]:
     successors = {old: event.id for event in measured for old in event.data.get("supersedes", ())}
-    return [_measurement(e, successors) for e in sorted(measured, key=lambda e: (e.since, e.recorded))]
+    places: dict[str, tuple[str, str]] = {}
+    for event in measured:
+        corrected = [places[old] for old in event.data.get("supersedes", ()) if old in places]
+        # A correction takes the place of the wrong measurement, unless it was given a time of its own.
+        keeps_place = corrected and (not _is_backdated(event) or event.since == corrected[0][0])
+        places[event.id] = corrected[0] if keeps_place else (event.since, event.recorded)
+    return [_measurement(event, successors) for event in sorted(measured, key=lambda e: places[e.id])]
 
 
 def _valid_annotations(view: View) -> Iterator[Event]:
@@ -183,6 +197,7 @@ def _measurement(event: Event, successors: dict[str, str]) -> Measurement:
     )
 
 
-def _result(event: Event) -> Result:
-    value = event.data["value"]
-    return Result(value["verdict"], value.get("conclusion"), event.since, value.get("memory"))
+def _result(event: Event, events: list[Event]) -> Result:
+    value, later = event.data["value"], events[events.index(event) + 1 :]
+    outdated = any(other.data["name"] in ("measurement", "criterion") for other in later)
+    return Result(value["verdict"], value.get("conclusion"), event.since, value.get("memory"), outdated)
