@@ -4,7 +4,8 @@ from collections import Counter
 from typing import NamedTuple
 
 from gitmem.briefing.deliveries import Delivery, last_delivery
-from gitmem.core.survey import survey
+from gitmem.cache import queries
+from gitmem.core.all_memories import all_memories
 from gitmem.core.workspace import Workspace
 from gitmem.features.review.problems import Problem, outdated, problems
 from gitmem.features.stats.decisions import waiting
@@ -32,7 +33,7 @@ class Status(NamedTuple):
 
 
 def status(ws: Workspace) -> Status:
-    memories = survey(ws)
+    memories = all_memories(ws)
     active = [memory for memory in memories if memory.state == "active"]
     waits = waiting(ws)
     return Status(
@@ -44,7 +45,7 @@ def status(ws: Workspace) -> Status:
         proposals=waits.proposals,
         suggest_prune=waits.suggest_prune,
         last_delivery=last_delivery(ws.repo.common_dir),
-        skipped=[Skipped(*row) for row in ws.cache.rows("SELECT scope, path, reason FROM problems")],
+        skipped=[Skipped(*row) for row in queries.skipped_files(ws.cache)],
         sharing=summarize(ws),
         section=problems(ws) + outdated(ws),
     )

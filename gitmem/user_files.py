@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from gitmem import damaged_files
 from gitmem.errors import GitmemError
 from gitmem.files import replace_file
 from gitmem.places import user_data_dir
@@ -51,14 +52,11 @@ def load_state(name: str) -> dict[str, Any]:
     """Read one of gitmem's own JSON files in the user's data folder."""
     path = user_data_dir() / name
     try:
-        state = json.loads(path.read_text("utf-8-sig"))
-        if not isinstance(state, dict):
-            raise ValueError("it holds no JSON object")
-    except FileNotFoundError:
-        return {}
-    except (OSError, ValueError) as error:
-        raise UnusableFileError(f"Cannot read {path}: {error}", hint="Repair or delete that file.") from None
-    return state
+        return damaged_files.read_json(path, {"projects": list, "set_up": list, "files": dict})
+    except OSError as error:
+        raise UnusableFileError(
+            f"Cannot read {path}: {reason(error)}", hint="Check its permissions."
+        ) from None
 
 
 @contextmanager

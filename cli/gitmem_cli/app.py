@@ -14,6 +14,7 @@ from typer.core import TyperGroup
 import gitmem
 from gitmem.errors import GitmemError, InputError
 from gitmem_cli import commands
+from gitmem_cli.options import warn_of_damaged_files
 from gitmem_cli.terminal import complain
 
 GROUPS = (
@@ -92,7 +93,10 @@ def _run_command(args: list[str]) -> None:
         if args[0] in group.commands:
             command = group.commands[args[0]]
             name, help = f"git mem {args[0]}", ["-h", "--help"]
-            sys.exit(command.main(args[1:], name, standalone_mode=False, help_option_names=help) or 0)
+            try:
+                sys.exit(command.main(args[1:], name, standalone_mode=False, help_option_names=help) or 0)
+            finally:
+                warn_of_damaged_files()
         names += group.commands
     import difflib
 

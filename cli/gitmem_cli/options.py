@@ -10,12 +10,13 @@ import typer
 from typer import Argument, Option
 
 import gitmem
+from gitmem import damaged_files
 from gitmem.errors import NoRepositoryError
 from gitmem.git.process import Git
 from gitmem.git.repository import Repository
-from gitmem.places import user_store
+from gitmem.places import user_data_dir, user_store
 from gitmem.text import one_line
-from gitmem_cli.terminal import show_progress
+from gitmem_cli.terminal import show_progress, warn
 
 if TYPE_CHECKING:
     from gitmem.core.workspace import Workspace
@@ -60,13 +61,23 @@ MinScore = Annotated[
 Archive = Annotated[bool, Option("--archive", help="Work on the archive instead of the memories.")]
 AllowSecret = Annotated[bool, Option("--allow-secret", help="Save it although it looks like a secret.")]
 
+_local_folders: set[Path] = set()  # of the repositories that this command has opened
+
 
 def new_app(help: str | None = None) -> typer.Typer:
     return typer.Typer(help=help, add_completion=False, rich_markup_mode=None, no_args_is_help=True)
 
 
 def open_memories(path: Path | None = None) -> "gitmem.Memories":
-    return gitmem.Memories.open(path, **_caller())
+    memories = gitmem.Memories.open(path, **_caller())
+    _local_folders.add(memories._workspace.directory)
+    return memories
+
+
+def warn_of_damaged_files() -> None:
+    """After a command: tell what it, or a hook before it, had to set aside."""
+    for notice in damaged_files.take_notices(*_local_folders, user_data_dir()):
+        warn(f"warning: {notice}")
 
 
 @contextmanager

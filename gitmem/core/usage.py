@@ -7,14 +7,14 @@ faded, so ten uses in one minute count little more than one.
 import json
 import sqlite3
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
+from gitmem import damaged_files
 from gitmem.core.memory import Memory
 from gitmem.core.workspace import Workspace
-from gitmem.database import transaction
 
 DAY = 86_400
 HALF_LIFE_DAYS = 90.0
@@ -42,23 +42,21 @@ class LoggedQuery(NamedTuple):
 
 def record_recall(ws: Workspace, query: str, ids: Sequence[str]) -> None:
     """Log a query with the ids that it showed, and count those as used."""
-    if not ws.records_use:
-        return
-    db = ws.local.db(_SCHEMA)
-    with suppress(sqlite3.OperationalError), transaction(db):
+
+    def record(db: sqlite3.Connection) -> None:
         row = (time.time(), query[:500], json.dumps(list(ids)))
         number = db.execute("INSERT INTO queries VALUES (NULL, ?, ?, ?, '[]')", row).lastrowid
         db.execute("DELETE FROM queries WHERE number <= ? - ?", (number, _QUERIES_KEPT))
-        _renew(ws, ids)
+        _renew(ws, db, ids)
+
+    _record(ws, record)
 
 
 def record_use(ws: Workspace, ids: Collection[str], *, reinforce: bool = False) -> None:
     """Someone picked these memories out, so they also count as answers to the query that showed them."""
-    if not (ws.records_use and ids):
-        return
-    db = ws.local.db(_SCHEMA)
-    with suppress(sqlite3.OperationalError), transaction(db):
-        _renew(ws, ids, reinforce=reinforce)
+
+    def record(db: sqlite3.Connection) -> None:
+        _renew(ws, db, ids, reinforce=reinforce)
         sql = "SELECT number, shown, answers FROM queries WHERE time > ? ORDER BY number DESC LIMIT 5"
         left = set(ids)
         for number, shown, answers in db.execute(sql, (time.time() - _ANSWER_SECONDS,)).fetchall():
@@ -68,29 +66,31 @@ def record_use(ws: Workspace, ids: Collection[str], *, reinforce: bool = False) 
                 answers = json.dumps(sorted(picked.union(json.loads(answers))))
                 db.execute("UPDATE queries SET answers = ? WHERE number = ?", (answers, number))
 
+    if ids:
+        _record(ws, record)
+
 
 def uses(ws: Workspace, ids: Collection[str]) -> dict[str, Use]:
     sql = "SELECT * FROM uses WHERE id IN (SELECT value FROM json_each(?))"
-    return {id: Use(*rest) for id, *rest in ws.local.db(_SCHEMA).execute(sql, (json.dumps(list(ids)),))}
+    return {id: Use(*rest) for id, *rest in ws.local.rows(sql, [json.dumps(list(ids))], schema=_SCHEMA)}
 
 
 def logged_queries(ws: Workspace) -> list[LoggedQuery]:
-    rows = ws.local.db(_SCHEMA).execute("SELECT query, shown, answers FROM queries ORDER BY number")
+    rows = ws.local.rows("SELECT query, shown, answers FROM queries ORDER BY number", schema=_SCHEMA)
     return [LoggedQuery(query, json.loads(shown), json.loads(answers)) for query, shown, answers in rows]
 
 
 def answered_queries(ws: Workspace) -> list[tuple[str, str]]:
     """Each query after which something was opened, newest first, with those ids as JSON."""
     sql = "SELECT query, answers FROM queries WHERE answers != '[]' ORDER BY number DESC"
-    return ws.local.db(_SCHEMA).execute(sql).fetchall()
+    return ws.local.rows(sql, schema=_SCHEMA)
 
 
 def forget_queries(ws: Workspace) -> None:
     """For a purge: someone may have searched for the very words that must go."""
-    db = ws.local.db(_SCHEMA)
-    db.execute("PRAGMA secure_delete = ON")
-    db.execute("DELETE FROM queries")
-    db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    ws.local.rows("DELETE FROM queries", schema=_SCHEMA)
+    ws.local.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+    damaged_files.discard(ws.local.path)
 
 
 def strengths(ws: Workspace, memories: Sequence[Memory]) -> list[float]:
@@ -117,12 +117,18 @@ def _faded(seconds: float, half_life: float) -> float:
     return float(0.5 ** (max(seconds, 0) / DAY / half_life))
 
 
-def _renew(ws: Workspace, ids: Collection[str], *, reinforce: bool = False) -> None:
+def _record(ws: Workspace, work: Callable[[sqlite3.Connection], None]) -> None:
+    if ws.records_use:
+        with suppress(sqlite3.OperationalError):  # A full disk must not fail a read.
+            ws.local.change(work, schema=_SCHEMA)
+
+
+def _renew(ws: Workspace, db: sqlite3.Connection, ids: Collection[str], *, reinforce: bool = False) -> None:
     now, before, rows = time.time(), uses(ws, ids), []
     for id in set(ids):
         times, last, half_life = before.get(id, Use(0, now, HALF_LIFE_DAYS))
         stretch = 2 if reinforce else 2 - _faded(now - last, half_life)
         rows.append((id, times + 1, now, min(half_life * stretch, 3650)))
-    ws.local.db(_SCHEMA).executemany("INSERT OR REPLACE INTO uses VALUES (?, ?, ?, ?)", rows)
+    db.executemany("INSERT OR REPLACE INTO uses VALUES (?, ?, ?, ?)", rows)
     if ws.local.get("use-recorded-since") is None:
         ws.local.set("use-recorded-since", str(now))

@@ -5,11 +5,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
+from gitmem.cache import queries
+from gitmem.core.all_memories import all_memories
 from gitmem.core.memory import KINDS as KINDS
 from gitmem.core.memory import Memory
 from gitmem.core.scopes import SCOPES as SCOPES
-from gitmem.core.survey import survey
 from gitmem.core.workspace import Workspace
 from gitmem.freshness.verdicts import FRESHNESS as FRESHNESS
 from gitmem.git import remotes
@@ -158,20 +160,22 @@ class Glance(NamedTuple):
 def glance(memories: Memories) -> Glance:
     with current(memories) as ws:
         counted, head = census(ws), ws.repo.head()
-        used = "SELECT 1 FROM records WHERE collection = ? LIMIT 1"
-        collections = {name for name in ("archive", "lab") if ws.cache.rows(used, [name])}
+        collections = {name for name in ("archive", "lab") if queries.last_number(ws.cache, name)}
         version = hash((counted.version, ws.cache.generation, ws.cache.change, head))
         remote = remotes.chosen(ws.repo)
-        (local,) = ws.local.db().execute("PRAGMA data_version").fetchone()
+        local = ws.local.version()
         page_version = hash((version, local, remote, remote and ws.repo.resolve(remote.tracking)))
         return Glance(counted, head, ws.scopes.default(), collections, str(version), str(page_version))
 
 
+_CENSUSES: WeakKeyDictionary[Workspace, Census] = WeakKeyDictionary()
+
+
 def census(ws: Workspace) -> Census:
-    surveyed, kept = survey(ws), ws.memo.get("census")
-    if not isinstance(kept, Census) or kept.memories is not surveyed:
-        kept = ws.memo["census"] = Census(surveyed)
-    return kept
+    memories = all_memories(ws)
+    if ws not in _CENSUSES or _CENSUSES[ws].memories is not memories:
+        _CENSUSES[ws] = Census(memories)
+    return _CENSUSES[ws]
 
 
 def browse(memories: Memories, counted: Census, query: str, filters: Mapping[str, str], part: slice) -> Found:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from gitmem.core.lookup import find
 from gitmem.core.workspace import Workspace
@@ -47,13 +48,15 @@ def exhibits(memories: Memories, id: str) -> list[Exhibit]:
         return [_exhibit(ws, evidence) for evidence in ws.judge.evidence(view.revision)]
 
 
+_DAYS: WeakKeyDictionary[Census, tuple[date, list[Day]]] = WeakKeyDictionary()
+
+
 def over_time(memories: Memories, counted: Census) -> list[Day]:
     """Verdicts are never stored, so a memory counts as stale from the commit that made it so."""
     with current(memories) as ws:
         today = datetime.now(UTC).date()
-        kept = ws.memo.get("over time")
-        if isinstance(kept, tuple) and kept[0] is counted and kept[1] == today:
-            return list(kept[2])
+        if counted in _DAYS and _DAYS[counted][0] == today:
+            return _DAYS[counted][1]
         stale = [(m, _CULPRIT.search(m.reason or "")) for m in counted.active if m.freshness == "stale"]
         times = {commit.id[:8]: commit.time for commit in _commits(ws, {c[1] for _, c in stale if c})}
         now = today.isoformat()
@@ -65,7 +68,7 @@ def over_time(memories: Memories, counted: Census) -> list[Day]:
                 m.updated[:10] for m in counted.memories if m.state != "active" and m.freshness != "elsewhere"
             ),
         )
-        ws.memo["over time"] = (counted, today, days)
+        _DAYS[counted] = (today, days)
         return days
 
 

@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
 
 from gitmem import dates
+from gitmem.cache import queries
 from gitmem.core import changes
 from gitmem.core.lookup import find
 from gitmem.core.memory import Memory
@@ -58,9 +59,7 @@ def as_seen(memories: Memories, seen: Mapping[str, str]) -> Iterator[list[Step]]
         steps: list[Step] = []
         change, started = ws.cache.change, dates.now()
         yield steps
-        touched = [
-            number for (number,) in ws.cache.rows("SELECT number FROM records WHERE change > ?", [change])
-        ]
+        touched = queries.changed_since(ws.cache, change)
         types = set()
         for view in views(ws, touched):
             history = view.record.events

@@ -47,6 +47,7 @@ def _repository(memories: Memories, git_hooks: Callable[[Path], Check], fix: boo
     # Not `current`, which would stop at the very faults that we are looking for.
     ws, root = memories._workspace, memories.root
     yield store_checks.identity(ws)
+    yield from _ask("local files", lambda: store_checks.local_files(ws), fix)
     stored = _ask("ref", lambda: store_checks.refs(ws), fix)
     stored += _ask("cache", lambda: store_checks.cache(ws, memories.reindex), fix)
     yield from stored

@@ -4,10 +4,13 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing
 
+from gitmem import damaged_files, user_files
 from gitmem.cache import queries
 from gitmem.core.workspace import Workspace
 from gitmem.errors import GitmemError
 from gitmem.install.checks import Check
+from gitmem.places import user_data_dir
+from gitmem.sharing import state
 from gitmem.store.ref import REF
 from gitmem.text import counted, one_line
 
@@ -59,3 +62,13 @@ def cache(ws: Workspace, reindex: Callable[[], object]) -> Iterator[Check]:
     if skipped:
         fix = "`git mem status` names them. If a later gitmem wrote them, upgrade."
         yield Check("ref", "warning", f"{counted(skipped, 'file')} on it cannot be read", fix)
+
+
+def local_files(ws: Workspace) -> Iterator[Check]:
+    """Reading a damaged file sets it aside, as any command would."""
+    ws.local.check()
+    state.load(ws.repo)
+    for name in ("projects.json", "installed.json"):
+        user_files.load_state(name)
+    for aside, notice in damaged_files.all_notices(ws.directory, user_data_dir()).items():
+        yield Check("local files", "warning", notice, f"Delete {aside} to end this warning.")

@@ -12,6 +12,7 @@ from gitmem.core.workspace import Workspace
 from gitmem.core.writing import writing
 from gitmem.errors import InputError, LinkError
 from gitmem.freshness.linking import is_ignored
+from gitmem.store import labels
 
 
 def move(ws: Workspace, ids: Sequence[str], scope: str) -> list[tuple[Memory, Memory]]:
@@ -62,14 +63,6 @@ def _current(view: View) -> dict[str, Any]:
     memory = view.memory
     # The links go as they are, so that a stale memory stays stale. Another repository's would mean nothing.
     links = [] if memory.is_foreign else [link.stored() for link in memory.links]
-    fields = {
-        "text": memory.text,
-        "links": links,
-        "details": memory.details,
-        "kind": memory.kind,
-        "tags": list(memory.tags),
-        "globs": list(memory.globs),
-        "key": memory.key,
-        "pinned": memory.pinned,
-    }
-    return {name: value for name, value in fields.items() if value}
+    return labels.stated(
+        {"text": memory.text, "links": links, "details": memory.details, **view.record.labels}
+    )

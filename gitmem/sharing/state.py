@@ -2,8 +2,10 @@
 
 import json
 from pathlib import Path
+from types import UnionType
 from typing import NamedTuple
 
+from gitmem import damaged_files
 from gitmem.files import replace_file
 from gitmem.git.remotes import REF, Remote, chosen
 from gitmem.git.repository import Repository
@@ -17,11 +19,22 @@ class State(NamedTuple):
     failure: str | None  # why `merged` could not be taken in
 
 
+_TYPES: dict[str, type | UnionType] = {
+    "merged": str | None,
+    "purged": dict,
+    "held": list,
+    "odd": list,
+    "failure": str | None,
+}
+
+
 def load(repo: Repository) -> State:
+    empty = State(None, {}, [], [], None)
     try:
-        return State(**json.loads(_file(repo).read_bytes()))
-    except (OSError, ValueError, TypeError):
-        return State(None, {}, [], [], None)
+        found = damaged_files.read_json(_file(repo), _TYPES)
+    except OSError:
+        return empty
+    return empty._replace(**{name: found[name] for name in _TYPES if name in found})
 
 
 def save(repo: Repository, state: State) -> None:

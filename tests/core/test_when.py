@@ -10,6 +10,7 @@ from gitmem.features.conflicts.duplicates import merge
 from gitmem.features.topics.tags import label
 from gitmem.render.memory import COMMANDS, line, shown
 from gitmem.render.story import told
+from gitmem.sharing.moving import move
 from support import workspace
 
 WHEN = "a deploy hangs at the first step"
@@ -73,3 +74,9 @@ def test_the_command_and_the_tools_take_it(project):
         client.call("label", ids=[id], when="deploying")
         client.call("remember", text="Releases are on Tuesdays", when="releasing")
     assert [memory.when for memory in project.open().list()] == ["releasing", "deploying"]
+
+
+def test_a_moved_memory_keeps_it(memories):
+    id = memories.remember("Deploys need the VPN", when=WHEN, scope="private").memory.id
+    ((_, copy),) = move(workspace(memories), [id], "team")
+    assert copy.when == WHEN

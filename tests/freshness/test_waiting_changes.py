@@ -2,7 +2,7 @@
 
 import pytest
 
-from gitmem.core.survey import survey
+from gitmem.core.all_memories import all_memories
 from support import workspace
 
 OLD = "fetch times out after 30 seconds"
@@ -11,7 +11,7 @@ NEW = "fetch times out after 30 seconds, and asks for html"
 
 def served(memories):
     """Also holds the list that a long-lived process keeps to the truth."""
-    assert survey(workspace(memories)) == memories.list(all=True)
+    assert all_memories(workspace(memories)) == memories.list(all=True)
     return [memory.text for memory in memories.list() if not memory.withheld]
 
 

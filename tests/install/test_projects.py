@@ -1,7 +1,4 @@
-import pytest
-
-from gitmem import user_files
-from gitmem.errors import GitmemError
+from gitmem import damaged_files, user_files
 from gitmem.features.projects import listing
 from gitmem.places import user_data_dir
 
@@ -41,6 +38,6 @@ def test_a_damaged_list_is_named_and_kept(project):
     path = user_data_dir() / listing.STATE
     user_files.write(path, '{"projects": [')
 
-    with pytest.raises(GitmemError, match=r"projects\.json"):
-        listing.add(project)
-    assert path.read_text() == '{"projects": ['
+    assert listing.add(project)
+    assert path.with_suffix(".damaged").read_text() == '{"projects": ['
+    assert "projects.json was damaged" in damaged_files.take_notices(path.parent)[0]

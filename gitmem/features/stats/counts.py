@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from gitmem.cache import queries
 from gitmem.core import usage
+from gitmem.core.all_memories import all_memories
 from gitmem.core.memory import Memory
-from gitmem.core.survey import survey
 from gitmem.core.workspace import Workspace
 from gitmem.features.pruning.prune import WEAK
 from gitmem.features.stats.decisions import waiting
@@ -40,7 +40,7 @@ class Stats(NamedTuple):
 
 
 def stats(ws: Workspace) -> Stats:
-    memories = survey(ws)
+    memories = all_memories(ws)
     active = [memory for memory in memories if memory.state == "active"]
     uses, strengths = usage.uses(ws, [memory.id for memory in active]), usage.strengths(ws, active)
     asked, open_ = usage.logged_queries(ws), waiting(ws)
@@ -68,7 +68,7 @@ def stats(ws: Workspace) -> Stats:
 
 def most_used(ws: Workspace, limit: int = 5) -> list[Used]:
     """In this clone."""
-    active = {memory.id: memory for memory in survey(ws) if memory.state == "active"}
+    active = {memory.id: memory for memory in all_memories(ws) if memory.state == "active"}
     uses = usage.uses(ws, active)
     top = [active[id] for id in sorted(uses, key=lambda id: (-uses[id].times, -uses[id].last))[:limit]]
     return [

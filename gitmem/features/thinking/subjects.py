@@ -58,7 +58,7 @@ def dreams(ws: Workspace, most: int = 3, scope: str | None = None) -> list[Quest
 
 def _never_dreamt(ws: Workspace, pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
     ids = queries.ids_by_number(ws.cache)
-    dreamt = {pair for (pair,) in ws.local.db(_SCHEMA).execute("SELECT pair FROM dreamt")}
+    dreamt = {pair for (pair,) in ws.local.rows("SELECT pair FROM dreamt", schema=_SCHEMA)}
     return [(a, b) for a, b in pairs if _name([ids[a], ids[b]]) not in dreamt]
 
 
@@ -71,7 +71,7 @@ def _collision(ws: Workspace, pair: tuple[int, int]) -> Question | None:
 
 def mark_dreamt(ws: Workspace, pair: Sequence[View]) -> None:
     name = _name([view.record.id for view in pair])
-    ws.local.db(_SCHEMA).execute("INSERT OR IGNORE INTO dreamt VALUES (?)", (name,))
+    ws.local.rows("INSERT OR IGNORE INTO dreamt VALUES (?)", [name], schema=_SCHEMA)
 
 
 def _name(ids: Sequence[str]) -> str:

@@ -1,17 +1,17 @@
-"""A survey that is kept and patched says what a new one would."""
+"""A list of all memories that is kept and patched says what a new one would."""
 
-from gitmem.core.survey import survey
+from gitmem.core.all_memories import all_memories
 from gitmem.memories import current
 
 FETCH = "def fetch(url):\n    return get(url, timeout=30, retries=3, verify=True)\n"
 
 
-def surveyed(memories):
+def kept_list(memories):
     with current(memories) as ws:
-        return survey(ws)
+        return all_memories(ws)
 
 
-def test_a_kept_survey_follows_every_kind_of_change(project, memories):
+def test_a_kept_list_follows_every_kind_of_change(project, memories):
     project.commit({"client.py": FETCH, "other.py": "X = 1\n"})
     writer = project.open()
     timeout = writer.remember("TIMEOUT is 30", files=["config.py::TIMEOUT"]).memory
@@ -27,11 +27,11 @@ def test_a_kept_survey_follows_every_kind_of_change(project, memories):
         lambda: project.write({"pasted.py": FETCH.replace("30", "45")}),
         project.commit,
     ]
-    before = surveyed(memories)
+    before = kept_list(memories)
     for number, step in enumerate(steps):
         step()
-        after = surveyed(memories)
+        after = kept_list(memories)
         assert after == project.open().list(all=True), number
         assert after != before, number
-        assert surveyed(memories) is after, number
+        assert kept_list(memories) is after, number
         before = after

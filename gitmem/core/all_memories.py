@@ -25,7 +25,7 @@ class _Kept(NamedTuple):
 _KEPT: WeakKeyDictionary[Workspace, _Kept] = WeakKeyDictionary()
 
 
-def survey(ws: Workspace) -> list[Memory]:
+def all_memories(ws: Workspace) -> list[Memory]:
     """The user's own memories, retired ones too, newest first. The same list until something changes."""
     default_branch(ws)  # A newly approved memory counts as a change.
     valid_for = (ws.cache.generation, trust(ws), ws.repo.head())
