@@ -5,9 +5,11 @@ import subprocess
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 from gitmem.errors import GitError
+from gitmem.programs import end_with_children, find_program
 
 # Inside a hook these point at the calling repository, whichever one we mean.
 _LOCATION_VARIABLES = frozenset(
@@ -68,7 +70,7 @@ class Git:
         plain = [word for setting in _PLAIN.get(_command(args), ()) for word in ("-c", setting)]
         try:
             return subprocess.Popen(
-                ["git", *plain, *args],
+                [_git_program(os.environ.get("PATH")), *plain, *args],
                 cwd=self.directory,
                 env={**inherited, **ours, **self.location, **(env or {})},
                 stdin=subprocess.PIPE,
@@ -143,6 +145,15 @@ class Git:
         return os.fsdecode(self.run(*args, input=input, env=env)).split("\0")[:-1]
 
 
+@cache
+def _git_program(path: str | None) -> str:
+    """`path` only keys the cache."""
+    found = find_program("git")
+    if found is None:
+        raise FileNotFoundError(0, "it is not on the PATH")
+    return found
+
+
 def _end(process: "subprocess.Popen[bytes]") -> None:
     """End a detached git with its helpers, such as ssh. It removes its lock files as it goes."""
     import signal
@@ -150,7 +161,7 @@ def _end(process: "subprocess.Popen[bytes]") -> None:
     if process.returncode is None:
         with suppress(OSError):
             if sys.platform == "win32":
-                process.terminate()
+                end_with_children(process.pid)
             else:
                 os.killpg(process.pid, signal.SIGTERM)
 

@@ -51,7 +51,17 @@ def run(name: str, args: list[str]) -> int:
         if not installer.plan(repo.root):
             return 0  # The hooks that `init` installed do this already.
         args = [os.environ.get(f"PRE_COMMIT_{key}", "") for key in _FRAMEWORK_ARGUMENTS.get(name, ())]
+    _follow_move(repo)
     return _HANDLERS[name](repo, [*args, "", "", ""]) or 0
+
+
+def _follow_move(repo: Repository) -> None:
+    """The installer is slow to import, so look first whether its file names another place."""
+    full_path = repo.common_dir / "gitmem" / "hooks-here.config"
+    if full_path.exists() and os.fsencode(f'"{repo.common_dir.as_posix()}/') not in full_path.read_bytes():
+        from gitmem_hooks import installer
+
+        installer.follow_move(repo)
 
 
 def _pre_commit(repo: Repository, args: Sequence[str]) -> int:

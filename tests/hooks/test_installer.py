@@ -80,17 +80,6 @@ def test_hooks_run_in_a_linked_worktree(checkout, folder):
     assert checkout.calls() == ["gitmem pre-commit", "user commit-msg"]
 
 
-def test_moving_the_repository_keeps_the_users_hooks(checkout):
-    checkout.users_hook(f"{tracked_hooks_path(checkout)}/commit-msg")
-    installer.install(checkout.root)
-    checkout.root = checkout.root.rename(checkout.root.with_name("moved"))
-    checkout.commit()
-    assert "user commit-msg" in checkout.calls()
-    installer.install(checkout.root)
-    checkout.commit()
-    assert checkout.calls() == ["gitmem pre-commit", "user commit-msg"]
-
-
 @pytest.mark.parametrize("status", [1, 2, 127, REFUSED])
 def test_only_a_deliberate_refusal_stops_a_commit(checkout, status):
     installer.install(checkout.root)

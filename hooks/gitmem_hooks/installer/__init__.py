@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from gitmem.errors import GitmemError
 from gitmem.git.repository import Repository
-from gitmem_hooks.installer import hook_files, included, lefthook
+from gitmem_hooks.installer import alias, hook_files, included, lefthook, lfs
 from gitmem_hooks.installer.steps import Site, Step
 
 Method = Literal["config", "files", "forward"]
@@ -43,13 +43,24 @@ def uninstall(root: Path, *, dry_run: bool = False) -> list[str]:
     return [step.description for step in steps] if dry_run else _apply(steps)
 
 
+def follow_move(repo: Repository) -> None:
+    """Renew the forwarders' full path after the clone has moved, which its linked worktrees need."""
+    if repo.root and included.has_moved(repo.common_dir):
+        _apply(included.point_at_forwarders(Site(repo.root.resolve(), repo.common_dir.resolve())))
+
+
 def inspect(root: Path) -> Report:
     site = _locate(root)
-    installed = bool(_uninstall_steps(site))
+    if site is None:
+        return Report("files", installed=False, problems=[])
+    if not _uninstall_steps(site):
+        return Report(_method(site), installed=False, problems=["The git hooks are not installed"])
     problems = [f"Still to do: {step.description}" for step in _install_steps(site)]
-    if problems and not installed:
-        problems = ["The git hooks are not installed"]
-    return Report(_method(site) if site else "files", installed, problems)
+    if problems and included.has_moved(site.common_dir):
+        problems.insert(0, "The clone has moved")
+    if problems and lfs.is_blocked(site):
+        problems.insert(0, "Our pre-push hook keeps Git LFS's out, so pushes lack the large files")
+    return Report(_method(site), installed=True, problems=problems)
 
 
 def _locate(root: Path) -> Site | None:
@@ -72,15 +83,20 @@ def _install_steps(site: Site | None) -> list[Step]:
     method = _method(site)
     # What another method left behind goes, or the hooks would run twice.
     if method == "files":
-        return [*included.uninstall(site), *hook_files.install(site), *lefthook.install(site)]
-    install = included.install_config_hooks if method == "config" else included.install_forwarders
-    return [*hook_files.uninstall(site), *lefthook.uninstall(site), *install(site)]
+        steps = [*included.uninstall(site), *hook_files.install(site), *lefthook.install(site)]
+    elif method == "forward":
+        steps = [*hook_files.uninstall(site), *lefthook.uninstall(site), *included.install_forwarders(site)]
+    else:
+        steps = [*hook_files.uninstall(site), *lefthook.uninstall(site), *included.install_config_hooks(site)]
+        steps += lfs.hand_back(site)
+    return [*steps, *alias.install(site)]
 
 
 def _uninstall_steps(site: Site | None) -> list[Step]:
     if site is None:
         return []
-    return [*included.uninstall(site), *hook_files.uninstall(site), *lefthook.uninstall(site)]
+    steps = [*included.uninstall(site), *hook_files.uninstall(site), *lefthook.uninstall(site)]
+    return [*steps, *lfs.hand_back(site), *alias.uninstall(site)]
 
 
 def _apply(steps: Iterable[Step]) -> list[str]:

@@ -2,8 +2,11 @@
 
 Git 2.54 runs hooks named in its configuration. Older git has one hooks folder; where that is shared or
 tracked, the file points git at forwarders, which run the user's hooks and ours. An include outlasts husky,
-which sets core.hooksPath on every install, and git skips one that is missing, so moving the repository can
-never switch the user's hooks off.
+which sets core.hooksPath on every install.
+
+Linked worktrees need the forwarders' full path, which a move of the clone makes wrong. So that path stands
+in a second file, included by its own full path: git skips an include that is missing. A relative path then
+serves the main checkout, until the next hook renews the full one.
 """
 
 import os
@@ -13,19 +16,22 @@ from functools import partial
 from pathlib import Path
 
 from gitmem_hooks import GIT_HOOKS
-from gitmem_hooks.installer import scripts
-from gitmem_hooks.installer.steps import Site, Step, delete, is_current, read, remove_if_empty, write
+from gitmem_hooks.installer import renamed, scripts
+from gitmem_hooks.installer.steps import Site, Step, delete, is_current, read, write
 
 _FILE = "gitmem/hooks.config"
+_FULL_PATH_FILE = "hooks-here.config"
+_RELATIVE_PATH_FILE = "hooks-moved.config"
 _ALWAYS_FORWARDED = (
     *GIT_HOOKS,
     *("pre-merge-commit", "prepare-commit-msg", "commit-msg", "post-commit", "pre-rebase", "pre-auto-gc"),
     *("applypatch-msg", "pre-applypatch", "post-applypatch", "sendemail-validate"),
 )
 # These run very often, or change what git does by merely existing.
+_RECEIVING = ("push-to-checkout", "pre-receive", "update", "proc-receive", "post-receive", "post-update")
 _FORWARDED_IF_PRESENT = (
-    *("reference-transaction", "post-index-change", "push-to-checkout"),
-    *("pre-receive", "update", "proc-receive", "post-receive", "post-update"),
+    *_RECEIVING,
+    *("reference-transaction", "post-index-change"),
     *("p4-changelist", "p4-prepare-changelist", "p4-post-changelist", "p4-pre-submit"),
 )
 
@@ -45,21 +51,26 @@ def install_config_hooks(site: Site) -> Iterator[Step]:
         for name, command in commands.items()
     )
     yield from _remove_forwarders(site)
-    yield from _include(site, _FILE, text, f"adds the hooks {', '.join(GIT_HOOKS)} beside your own")
+    yield from _include(
+        site, {site.common_dir / _FILE: text}, f"adds the hooks {', '.join(GIT_HOOKS)} beside your own"
+    )
 
 
 def install_forwarders(site: Site) -> Iterator[Step]:
-    theirs, ours = users_folder(site), site.home / "hooks"
-    names = [*_ALWAYS_FORWARDED, *(name for name in _FORWARDED_IF_PRESENT if os.path.exists(theirs / name))]
-    outdated = [name for name in names if not is_current(ours / name, scripts.forwarder(name))]
-    if outdated:
-        yield Step(
-            f"Write hooks to {site.show(ours)} that run yours in {site.show(theirs)}, and gitmem's",
-            partial(_write_forwarders, ours, outdated),
-        )
-    text = f"[core]\n\thooksPath = {_quote(ours.as_posix())}\n"
-    purpose = f"points this repository's core.hooksPath at {site.show(ours)}"
-    yield from _include(site, (site.common_dir / _FILE).as_posix(), text, purpose)
+    yield from _write_or_update_forwarders(site)
+    yield from point_at_forwarders(site)
+
+
+def point_at_forwarders(site: Site) -> Iterator[Step]:
+    full, relative = site.home / _FULL_PATH_FILE, site.home / _RELATIVE_PATH_FILE
+    files = {full: _hooks_path((site.home / "hooks").as_posix())}
+    includes = f"[include]\n\tpath = {_quote(full.as_posix())}\n"
+    # Git runs the receiving hooks inside .git, where the relative path would switch the user's off.
+    if site.common_dir.name == ".git" and not set(_forwarded(site)) & set(_RECEIVING):
+        files[relative] = _hooks_path(".git/gitmem/hooks")
+        includes = f'[includeIf "gitdir:**/.git"]\n\tpath = {relative.name}\n{includes}'
+    purpose = f"points this repository's core.hooksPath at {site.show(site.home / 'hooks')}"
+    yield from _include(site, {**files, site.common_dir / _FILE: includes}, purpose)
 
 
 def uninstall(site: Site) -> Iterator[Step]:
@@ -67,6 +78,42 @@ def uninstall(site: Site) -> Iterator[Step]:
         config = site.show(site.common_dir / "config")
         yield Step(f"Remove {_FILE} and its line in {config}", partial(_exclude, site))
     yield from _remove_forwarders(site)
+
+
+def has_moved(common_dir: Path) -> bool:
+    """Whether the forwarders' full path is that of another place."""
+    text = read(common_dir / "gitmem" / _FULL_PATH_FILE)
+    return bool(text) and _hooks_path((common_dir.resolve() / "gitmem/hooks").as_posix()) not in text
+
+
+def _write_or_update_forwarders(site: Site) -> Iterator[Step]:
+    """A later tool takes our folder for the repository's own, and may write its hook there."""
+    folder, outdated = site.home / "hooks", {}
+    for name in _forwarded(site):
+        slot = renamed.our_place(folder / name)
+        if renamed.is_taken(slot):
+            if name not in GIT_HOOKS:
+                continue
+            later = site.home / scripts.LATER_FOLDER / name
+            move = partial(renamed.move_aside, slot, later)
+            yield Step(f"Move {site.show(slot)} to {site.show(later)}; it still runs", move)
+        if not is_current(slot, scripts.forwarder(name)):
+            outdated[slot] = name
+    if outdated:
+        theirs = site.show(users_folder(site))
+        yield Step(
+            f"Write hooks to {site.show(folder)} that run yours in {theirs}, and gitmem's",
+            partial(_write_forwarders, outdated),
+        )
+
+
+def _forwarded(site: Site) -> list[str]:
+    theirs = users_folder(site)
+    return [*_ALWAYS_FORWARDED, *(name for name in _FORWARDED_IF_PRESENT if os.path.exists(theirs / name))]
+
+
+def _hooks_path(folder: str) -> str:
+    return f"[core]\n\thooksPath = {_quote(folder)}\n"
 
 
 def _quote(value: str) -> str:
@@ -78,14 +125,16 @@ def _includes(site: Site) -> list[str]:
     return [value for value in values if value.endswith(_FILE)]
 
 
-def _include(site: Site, value: str, text: str, purpose: str) -> Iterator[Step]:
-    path, text = site.common_dir / _FILE, f"{scripts.SIGNATURE}\n{text}"
+def _include(site: Site, files: dict[Path, str], purpose: str) -> Iterator[Step]:
+    signed = {path: f"{scripts.SIGNATURE}\n{text}" for path, text in files.items()}
 
     def apply() -> None:
-        write(path, text)
-        site.git.run("config", "--local", "--replace-all", "include.path", value, f"{_FILE}$")
+        for path, text in signed.items():
+            write(path, text)
+        if _includes(site) != [_FILE]:
+            site.git.run("config", "--local", "--replace-all", "include.path", _FILE, f"{_FILE}$")
 
-    if read(path) != text or _includes(site) != [value]:
+    if any(read(path) != text for path, text in signed.items()) or _includes(site) != [_FILE]:
         yield Step(f"Include {_FILE} in {site.show(site.common_dir / 'config')}; it {purpose}", apply)
 
 
@@ -95,17 +144,26 @@ def _exclude(site: Site) -> None:
     delete(site.common_dir / _FILE)
 
 
-def _write_forwarders(folder: Path, names: list[str]) -> None:
-    for name in names:
-        write(folder / name, scripts.forwarder(name), executable=True)
+def _write_forwarders(names: dict[Path, str]) -> None:
+    for slot, name in names.items():
+        write(slot, scripts.forwarder(name) + scripts.additions(read(slot)), executable=True)
 
 
 def _remove_forwarders(site: Site) -> Iterator[Step]:
-    folder = site.home / "hooks"
+    folder, later = site.home / "hooks", site.home / scripts.LATER_FOLDER
+    aside = site.common_dir / scripts.LATER_FOLDER
+    foreign = [file for file in folder.glob("*") if not renamed.is_ours(file)]
+    foreign += [later / name for name in GIT_HOOKS if os.path.lexists(later / name)]
 
     def apply() -> None:
+        for file in foreign:
+            aside.mkdir(exist_ok=True)
+            file.replace(aside / file.name)
+        shutil.rmtree(later, ignore_errors=True)
         shutil.rmtree(folder)
-        remove_if_empty(site.home)
+        for name in (_FULL_PATH_FILE, _RELATIVE_PATH_FILE):
+            delete(site.home / name)
 
     if folder.is_dir():
-        yield Step(f"Remove {site.show(folder)}", apply)
+        note = f"; the hooks that other tools put there move to {site.show(aside)}, and stop running"
+        yield Step(f"Remove {site.show(folder)}{note if foreign else ''}", apply)

@@ -1,19 +1,34 @@
 """The shell text that calls gitmem. It runs in plain `sh`, which Git for Windows ships too."""
 
+import os
 import shlex
-import shutil
 import sys
 import sysconfig
 from pathlib import Path
 
+from gitmem.programs import find_program
 from gitmem_hooks import GIT_HOOKS, REFUSED
+from gitmem_hooks.installer import lfs
 
 SIGNATURE = "# Written by `git mem init`; `git mem uninstall` removes it."
 KEPT_FOLDER = "hooks.before-gitmem"
+LATER_FOLDER = "hooks.added-later"
 
 # The dot keeps the final newlines, which command substitution would strip.
 _SAVE_INPUT = "gitmem_input=$(cat; echo .)"
 _REPLAY_INPUT = 'printf %s "${gitmem_input%.}" | '
+# A tool that renames our script, and calls it from its own, can close a circle.
+_END_CIRCLE = (
+    'gitmem_call="{name} $PWD $*"; [ "$gitmem_call" != "${{GITMEM_HOOK_CALL-}}" ] || exit 0; '
+    'export GITMEM_HOOK_CALL="$gitmem_call"'
+)
+# `git lfs install` refuses to touch our script, and prints it.
+_LFS_NOTE = "# Git LFS: there is nothing to merge. Where its hook would be, this script runs `git lfs`."
+# How each of our lines starts, also in the scripts of earlier versions.
+_OUR_LINES = (
+    *("#!/bin/sh", SIGNATURE, _LFS_NOTE, "gitmem=", "gitmem_"),
+    *("theirs=", '[ ! -x "$theirs" ]', 'if [ ! -e "$theirs" ]'),
+)
 
 _LEFTHOOK = """\
 {signature}
@@ -38,9 +53,8 @@ fi
 
 def executable() -> str:
     """Where this installation's `git-mem` is, for programs whose PATH lacks it."""
-    folders = (Path(sys.executable).parent, sysconfig.get_path("scripts"), None)
-    found = next(filter(None, (shutil.which("git-mem", path=folder) for folder in folders)), None)
-    return Path(found).absolute().as_posix() if found else "git-mem"
+    found = find_program("git-mem", [os.path.dirname(sys.executable), sysconfig.get_path("scripts")])
+    return Path(found or find_program("git-mem") or "git-mem").as_posix()
 
 
 def call(name: str, feed: str = "") -> str:
@@ -51,7 +65,8 @@ def call(name: str, feed: str = "") -> str:
 
 def wrapper(name: str) -> str:
     """A hook that first runs the one whose place it took."""
-    return _chain(name, f'theirs="${{0%[/\\\\]*}}/../{KEPT_FOLDER}/{name}"')
+    # Not relative to this script, which another tool may move.
+    return _chain(name, f'theirs="$(git rev-parse --git-common-dir)/{KEPT_FOLDER}/{name}"')
 
 
 def forwarder(name: str) -> str:
@@ -61,7 +76,13 @@ def forwarder(name: str) -> str:
         name,
         "theirs=$(git config --type=path --get-all core.hooksPath | grep -v '/gitmem/hooks$' | tail -n 1)\n"
         f'theirs="${{theirs:-$(git rev-parse --git-common-dir)/hooks}}/{name}"',
+        later=f"${{0%/*}}/../{LATER_FOLDER}/{name}",
     )
+
+
+def additions(script: str) -> str:
+    """What people and other tools wrote into one of our scripts."""
+    return "".join(line for line in script.splitlines(keepends=True) if not line.startswith(_OUR_LINES))
 
 
 def lefthook_rc() -> str:
@@ -79,16 +100,25 @@ def _find() -> str:
     return f'gitmem={shlex.quote(executable())}; [ -x "$gitmem" ] || gitmem=$(command -v git-mem)'
 
 
-def _chain(name: str, locate: str) -> str:
-    lines = ["#!/bin/sh", SIGNATURE, locate]
+def _chain(name: str, locate: str, later: str | None = None) -> str:
+    """`locate` sets `theirs`, the user's hook. `later` is a second hook to run, if it exists."""
+    feed = _REPLAY_INPUT if name == "pre-push" else ""
+    head = ["#!/bin/sh", SIGNATURE]
+    others = [locate, f'[ ! -x "$theirs" ] || {feed}"$theirs" "$@" || exit']
+    if name in lfs.HOOKS:
+        head.append(_LFS_NOTE)
+        others.append(f'if [ ! -e "$theirs" ] && {lfs.IN_USE}; then {feed}git lfs {name} "$@" || exit; fi')
     if name not in GIT_HOOKS:
-        lines.append('[ ! -x "$theirs" ] || exec "$theirs" "$@"')
-    elif name.startswith("pre-"):
-        # Theirs goes first: a push that it refuses must publish no memories.
-        feed = _REPLAY_INPUT if name == "pre-push" else ""
-        lines += [_SAVE_INPUT] if feed else []
-        lines += [f'[ ! -x "$theirs" ] || {feed}"$theirs" "$@" || exit', call(name, feed)]
-    else:
-        # The work is done whatever theirs says, so ours runs anyway. It leaves stdin to them.
-        lines += [call(name, ": | "), '[ ! -x "$theirs" ] || "$theirs" "$@" || exit']
-    return "\n".join(lines) + "\n"
+        return "\n".join([*head, *others, ""])
+    head.append(_END_CIRCLE.format(name=name))
+    if feed:
+        head.append(_SAVE_INPUT)
+    if later:
+        others.append(
+            f'gitmem_later="{later}"; [ ! -x "$gitmem_later" ] || {feed}"$gitmem_later" "$@" || exit'
+        )
+    if name.startswith("pre-"):
+        # Theirs go first: a push that they refuse must publish no memories.
+        return "\n".join([*head, *others, call(name, feed), ""])
+    # The work is done whatever theirs say, so ours runs anyway. It leaves stdin to them.
+    return "\n".join([*head, call(name, ": | "), *others, ""])
