@@ -17,6 +17,7 @@ from mcp.types import InputRequiredResult, Tool, ToolAnnotations
 from pydantic import ValidationError
 
 import gitmem
+from gitmem import damaged_files
 from gitmem.errors import GitmemError, InputError
 from gitmem.mcp import roots, tools
 from gitmem.mcp.arguments import complaint, listed_schema, tidied
@@ -133,11 +134,16 @@ class Server(MCPServer[Any]):
         @functools.wraps(function)
         def call(**arguments: Any) -> str:
             with _errors_as_replies(function.__name__):
-                return function(**arguments) + self._advice() + _CALL.get().footer
+                return function(**arguments) + self._advice() + _damage_notices() + _CALL.get().footer
 
         description = " ".join((function.__doc__ or "").split())
         self.add_tool(call, description=description, annotations=annotations, structured_output=False)
         return function
+
+
+def _damage_notices() -> str:
+    folder = _CALL.get().repo.common_dir / "gitmem"
+    return "".join(f"\nTell the user: {notice}" for notice in damaged_files.take_notices(folder))
 
 
 @contextmanager

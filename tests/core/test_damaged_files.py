@@ -95,3 +95,10 @@ def test_doctor_finds_damage_that_no_command_has_met(project, local):
     damage_table(local, "queries")
     (check,) = store_checks.local_files(workspace(project.open()))
     assert "local.sqlite was damaged" in check.detail
+
+
+def test_an_agent_is_told_once(project, local):
+    damage_table(local, "queries")
+    with project.mcp() as client:
+        replies = [client.call("recall", query="vpn") for _ in range(2)]
+    assert ["local.sqlite was damaged" in reply for reply in replies] == [True, False]
