@@ -19,7 +19,9 @@ from pathlib import Path
 from scratch import new_repository, scratch_home
 
 import gitmem
-from gitmem.features.notes.api import apply_import, plan_import
+from gitmem.features.notes.import_planning import plan_import
+from gitmem.features.notes.importing import apply_import
+from gitmem.memories import current
 
 # Lines that need not be kept. They are counted, and --verbose prints each.
 NOT_PROSE = {
@@ -59,9 +61,9 @@ def imported(scratch, name, content):
     """The texts that importing one file leaves in a new repository, and what was skipped."""
     root = new_repository(Path(tempfile.mkdtemp(dir=scratch)))
     (root / name).write_bytes(content.encode())
-    with gitmem.Memories.open(root) as memories:
-        plan = plan_import(memories, [name])
-        apply_import(memories, plan)
+    with gitmem.Memories.open(root) as memories, current(memories) as ws:
+        plan = plan_import(ws, [name])
+        apply_import(ws, plan)
         return sorted(memory.text for memory in memories.list()), plan.skipped
 
 

@@ -75,7 +75,7 @@ def note(text):
 
 
 def export(text):
-    sources.Sources._fill_from_json(None, sources.Source("export.json"), text)
+    sources.fill_from_json(sources.Source("export.json"), text)
 
 
 def hook(text):

@@ -12,7 +12,9 @@ from gitmem.documents import to_json
 from gitmem.errors import InputError
 from gitmem.features.lab import notebook, recording, replies
 from gitmem.features.lab.recording import Plan
-from gitmem.features.notes.api import apply_import, export_json, plan_import
+from gitmem.features.notes.import_planning import plan_import
+from gitmem.features.notes.importing import apply_import
+from gitmem.features.notes.json_export import export_json
 from support import workspace
 
 ODD = [
@@ -50,7 +52,7 @@ def damaged(document, most=1000):
 def test_an_export(memories, tmp_path, tool):
     if tool == "gitmem":
         memories.remember_batch(parse_batch('{"text": "TIMEOUT is 30", "files": ["config.py::TIMEOUT"]}'))
-        document = json.loads(json.dumps(export_json(memories)))
+        document = json.loads(json.dumps(export_json(workspace(memories))))
         document["memories"] = [
             {key: document["memories"][0][key] for key in ("id", "text", "scope", "events")}
         ]
@@ -59,7 +61,7 @@ def test_an_export(memories, tmp_path, tool):
     for number, text in enumerate(damaged(document, 60)):
         (file := tmp_path / f"{number}.json").write_text(text)
         with suppress(InputError):
-            apply_import(memories, plan_import(memories, [file]))
+            apply_import(workspace(memories), plan_import(workspace(memories), [file]))
     assert memories.list(all=True) and not memories.status().skipped
 
 

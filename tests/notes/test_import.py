@@ -3,14 +3,17 @@ import re
 import pytest
 
 from gitmem.errors import InputError
-from gitmem.features.notes.api import apply_import, find_notes, plan_import
+from gitmem.features.notes.import_planning import plan_import
+from gitmem.features.notes.importing import apply_import
+from gitmem.features.notes.sources import Sources
+from support import workspace
 
 RULES = "# AGENTS.md\n\n## Limits\n- The TIMEOUT in `config.py` is 30 seconds.\n- Deploys need the VPN.\n"
 TOKEN = "ghp_" + "Zx9Kq2Lm7Vb4Nc8Rt1Yw6Hs3Jd5Fg0PaUeXo"
 
 
 def run(memories, *paths, **options):
-    return apply_import(memories, plan_import(memories, paths, **options))
+    return apply_import(workspace(memories), plan_import(workspace(memories), paths, **options))
 
 
 def test_a_fact_is_linked_to_the_file_it_names(project, memories):
@@ -32,7 +35,7 @@ def test_notes_are_found_and_untracked_ones_stay_private(project, memories, scra
     auto.mkdir(parents=True)
     (auto / "MEMORY.md").write_text("- [Port](port.md) — which port\n")
     (auto / "port.md").write_text(f"---\ntype: project\n---\nThe port is not in {project.root}/config.py.\n")
-    assert len(find_notes(memories)) == 7
+    assert len(Sources(workspace(memories)).found()) == 7
     saved = run(memories)
     assert sorted(memory.scope for memory in saved) == ["private"] * 2 + ["team"] * 4
     assert [memory.globs for memory in saved if memory.globs] == [("web/**",)]
@@ -58,14 +61,14 @@ def test_two_clones_give_a_fact_the_same_id(project, memories, tmp_path):
 def test_crlf_and_a_bom_change_nothing(project, memories):
     note = "---\nglobs: *.py\n---\n" + RULES
     project.write({"a/rules.md": note, "b/rules.md": "\ufeff" + note.replace("\n", "\r\n")})
-    clean, saved = ([entry.item for entry in plan_import(memories, [name]).new] for name in "ab")
+    clean, saved = ([entry.item for entry in plan_import(workspace(memories), [name]).new] for name in "ab")
     assert clean == saved != []
 
 
 def test_our_own_section_is_skipped(project, memories):
     section = "<!-- gitmem:begin -->\n- A line of ours.\n<!-- gitmem:end -->\n"
     project.commit({"AGENTS.md": f"Before the section.\n\n{section}\nAfter the section.\n"})
-    plan = plan_import(memories)
+    plan = plan_import(workspace(memories))
     assert [(e.text, e.item.line) for e in plan.new] == [
         ("Before the section.", 1),
         ("After the section.", 7),
@@ -94,9 +97,9 @@ def test_includes_and_symlinks_never_share_a_file_from_outside(project, memories
 
 def test_only_the_chosen_entries_are_saved(project, memories):
     project.commit({"AGENTS.md": RULES})
-    chosen = plan_import(memories).new[1]
+    chosen = plan_import(workspace(memories)).new[1]
     assert memories.list() == []
-    apply_import(memories, plan_import(memories), only=[chosen.id])
+    apply_import(workspace(memories), plan_import(workspace(memories)), only=[chosen.id])
     assert [memory.id for memory in memories.list()] == [chosen.id]
 
 
@@ -117,8 +120,8 @@ def test_only_the_chosen_entries_are_saved(project, memories):
 def test_a_bad_file_is_named_with_its_cause(project, memories, name, content, cause):
     project.write({name: content, "good.md": "Deploys need the VPN.\n"})
     with pytest.raises(InputError, match=f"{name}.*{cause}"):
-        plan_import(memories, [name])
-    plan = plan_import(memories, [name, "good.md"])
+        plan_import(workspace(memories), [name])
+    plan = plan_import(workspace(memories), [name, "good.md"])
     assert len(plan.new) == 1
     assert [(skipped.source, cause in skipped.reason) for skipped in plan.skipped] == [(name, True)]
 

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from gitmem.features.notes.api import apply_import, plan_import
-from support import Project
+from gitmem.features.notes.import_planning import plan_import
+from gitmem.features.notes.importing import apply_import
+from support import Project, workspace
 
 SAMPLES = Path(__file__).parent / "samples"
 
@@ -24,7 +25,7 @@ def database(tool, folder):
 
 
 def run(memories, path):
-    return apply_import(memories, plan_import(memories, [path]))
+    return apply_import(workspace(memories), plan_import(workspace(memories), [path]))
 
 
 def saying(saved, words):
@@ -71,7 +72,7 @@ def test_erinys_templates_are_left_out_and_a_distillation_retires_with_its_sourc
             "UPDATE observations SET metadata = replace(metadata, 'template_fallback', 'llm') WHERE id = 2"
         )
 
-    plan = plan_import(memories, [path])
+    plan = plan_import(workspace(memories), [path])
 
     assert {entry.item.key: entry.state for entry in plan.new} == {
         "1": "replaced",
@@ -83,7 +84,7 @@ def test_erinys_templates_are_left_out_and_a_distillation_retires_with_its_sourc
 
 def test_only_this_repositorys_project_is_taken(tmp_path):
     memories = Project.create(tmp_path / "Website").open()
-    plan = plan_import(memories, [database("erinys", tmp_path)])
+    plan = plan_import(workspace(memories), [database("erinys", tmp_path)])
     assert [entry.item.key for entry in plan.new] == ["6", "7"]
     assert "5 memories of another project, bench" in plan.skipped[0].reason
 

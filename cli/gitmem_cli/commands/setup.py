@@ -6,7 +6,7 @@ from typer import Abort, Argument, Exit, Option
 
 from gitmem.errors import GitmemError, InputError
 from gitmem.text import counted, one_line
-from gitmem_cli.options import DryRun, Json, Yes, new_app, open_memories
+from gitmem_cli.options import DryRun, Json, Yes, new_app, open_workspace
 from gitmem_cli.plans import agree, by_owner, name_failures, short
 from gitmem_cli.terminal import report, say, show_progress
 
@@ -117,12 +117,12 @@ def connect(
 
 def _offer_import(*, ask: bool) -> list[str]:
     """Imported notes may reach the whole team, so `--yes` does not stand for this answer."""
-    from gitmem.features.notes.api import plan_import
+    from gitmem.features.notes.import_planning import plan_import
     from gitmem_cli.commands.notes import import_
 
     try:
-        with open_memories() as memories:
-            new = plan_import(memories).new
+        with open_workspace() as ws:
+            new = plan_import(ws).new
         if new and ask:
             say("\nYou have notes that could become memories. The files themselves stay as they are.")
             import_()

@@ -7,8 +7,11 @@ from starlette.responses import Response
 
 from gitmem.dashboard.visits import Reply, Visit, action, page
 from gitmem.errors import InputError
-from gitmem.features.notes import api
-from gitmem.features.notes.api import ImportPlan
+from gitmem.features.notes.import_planning import plan_import
+from gitmem.features.notes.importing import apply_import
+from gitmem.features.notes.plan import ImportPlan
+from gitmem.features.notes.sources import Sources
+from gitmem.memories import current
 from gitmem.text import counted
 
 _SHOWN = 1000
@@ -30,24 +33,24 @@ def save(visit: Visit) -> Reply:
         raise InputError(
             "Nothing was saved: the notes changed after the preview.", hint="Preview them again."
         )
-    saved = api.apply_import(visit.memories, plan, ticked)
+    with current(visit.memories) as ws:
+        saved = apply_import(ws, plan, ticked)
     return Reply(f"Imported {counted(len(saved))}.", location=visit.url("browse"))
 
 
 def _plan(visit: Visit) -> tuple[ImportPlan, int]:
     """With the number of sources that lie outside the repository, and are left out."""
-    memories, written = visit.memories, visit.text("path")
-    if (root := memories.root) is None:
+    root, written = visit.memories.root, visit.text("path")
+    if root is None:
         raise InputError("This repository has no working tree.", hint="Import from a checkout of it.")
     if written and not _is_inside(root, written):
         raise InputError(
             f"{written} is outside this repository's files.", hint="Import it with `git mem import PATH`."
         )
-    found = [root / written] if written else api.find_notes(memories)
-    paths = [path for path in found if _is_inside(root, path)]
-    if not paths:
-        return ImportPlan(), len(found)
-    plan = api.plan_import(memories, paths, scope=visit.text("scope") or None)
+    with current(visit.memories) as ws:
+        found = [root / written] if written else Sources(ws).found()
+        paths = [path for path in found if _is_inside(root, path)]
+        plan = plan_import(ws, paths, scope=visit.text("scope")) if paths else ImportPlan()
     # A folder may hold symlinks that lead anywhere.
     sources = {name for name in plan.sources if _is_inside(root, name)}
     outside = len(found) - len(paths) + len(plan.sources) - len(sources)

@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal
@@ -43,8 +43,13 @@ def parse(markdown: str) -> list[Block]:
     lines = markdown.replace("\xa0", " ").split("\n")
     comments = list(_lift_html(lines))
     tree = SyntaxTreeNode(_PARSER.parse("\n".join(lines)))
-    blocks = [block for node in tree.children if (block := _block(node, lines))]
-    return sorted(blocks + comments, key=lambda block: block.line)
+    return sorted([*_children(tree, lines), *comments], key=lambda block: block.line)
+
+
+def fenced_lines(markdown: str) -> set[int]:
+    """The lines of fenced code, counted from 0."""
+    fences = (token.map for token in _PARSER.parse(markdown) if token.type == "fence" and token.map)
+    return {number for start, end in fences for number in range(start, end)}
 
 
 def as_list(items: tuple[Block, ...]) -> Block:
@@ -55,14 +60,13 @@ def as_list(items: tuple[Block, ...]) -> Block:
     return Block("list", "\n".join(rendered), items[0].line, marker=items[0].marker, items=items)
 
 
-def join(blocks: list[Block] | tuple[Block, ...]) -> str:
+def join(blocks: Iterable[Block]) -> str:
     return "\n".join(block.text for block in blocks)
 
 
 def _lift_html(lines: list[str]) -> Iterator[Block]:
     """Blank out, in place, comments and lines that hold one tag alone. Yield the comments."""
-    fences = (t.map for t in _PARSER.parse("\n".join(lines)) if t.type == "fence" and t.map)
-    code = {number for start, end in fences for number in range(start, end)}
+    code = fenced_lines("\n".join(lines))
     last_close = max((n for n, line in enumerate(lines) if "-->" in line), default=-1)
     for number, line in enumerate(lines):
         if number in code:
@@ -76,14 +80,12 @@ def _lift_html(lines: list[str]) -> Iterator[Block]:
             yield Block("comment", comment.strip() + close, number + 1)
 
 
+def _children(node: SyntaxTreeNode, lines: list[str]) -> tuple[Block, ...]:
+    return tuple(filter(None, (_block(child, lines) for child in node.children)))
+
+
 def _block(node: SyntaxTreeNode, lines: list[str]) -> Block | None:
     start, end = node.map or (0, 0)
-    inside = tuple(
-        block
-        for child in node.children
-        if node.type in ("bullet_list", "ordered_list", "list_item", "blockquote")
-        and (block := _block(child, lines))
-    )
     match node.type:
         case "hr":
             return None
@@ -97,18 +99,24 @@ def _block(node: SyntaxTreeNode, lines: list[str]) -> Block | None:
         case "table":
             rows = (re.sub(r"-{4,}", "---", " ".join(row.lstrip(" >").split())) for row in lines[start:end])
             return Block("table", "\n".join(rows), start + 1)
-        case "bullet_list" | "ordered_list":
-            return as_list(inside) if inside else None
-        case "list_item" if inside:
-            marker = f"{node.info}." if node.info else "-"
-            return Block("item", join(inside), start + 1, marker=marker, items=inside)
-        case "blockquote" if inside:
-            return Block("paragraph", join(inside), start + 1)
+    return _container(node, lines)
+
+
+def _container(node: SyntaxTreeNode, lines: list[str]) -> Block | None:
+    """A list, a list item or a quotation."""
+    start, end = node.map or (0, 0)
+    inside = _children(node, lines)
+    if node.type in ("bullet_list", "ordered_list"):
+        return as_list(inside) if inside else None
     # Past the parser's nesting limit a container has no children, but its text still counts.
-    source = _BULLET.sub("", textwrap.dedent("\n".join(lines[start:end])), count=1).strip(" >\n")
-    if not source:
+    text = join(inside) or _BULLET.sub("", textwrap.dedent("\n".join(lines[start:end])), count=1).strip(
+        " >\n"
+    )
+    if not text:
         return None
-    return Block("item" if node.type == "list_item" else "paragraph", source, start + 1, marker="-")
+    if node.type == "blockquote":
+        return Block("paragraph", text, start + 1)
+    return Block("item", text, start + 1, marker=f"{node.info}." if node.info else "-", items=inside)
 
 
 def _paragraph(content: str, line: int) -> Block:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from gitmem.dates import now, timestamp
 from gitmem.errors import InputError
-from gitmem.features.notes.items import Item, Retirement
+from gitmem.features.notes.plan import Item, Retirement
 from gitmem.text import counted
 
 MAGIC = b"SQLite format 3\0"
@@ -65,50 +65,50 @@ def _erinys(database: sqlite3.Connection) -> tuple[list[Item], str | None]:
     # With no language model to call, it files three fill-in-the-blank sentences beside each fact.
     real = [row for row in rows if metadata[row["id"]].get("distill_method") != "template_fallback"]
     left_out = f"{counted(len(rows) - len(real), 'distillation')} that ERINYS filled in from a template"
-    return list(_observations(real, metadata)), left_out if len(real) < len(rows) else None
+    retired: dict[int, Retirement | None] = {}
+    for row in real:
+        retired[row["id"]] = _retirement(row, metadata, retired.get(row["distilled_from"]))
+    items = [_observation(row, metadata[row["id"]], retired[row["id"]]) for row in real]
+    return items, left_out if len(real) < len(rows) else None
 
 
-def _observations(rows: list[sqlite3.Row], metadata: dict[int, dict[str, object]]) -> Iterator[Item]:
-    retired: dict[int, Retirement] = {}
-    for row in rows:
-        title, content = str(row["title"]).strip(), str(row["content"]).strip()
-        successor = row["superseded_by"]
-        until = _time(row["valid_until"]) if row["valid_until"] else None
-        retirement = None
-        if successor is not None:
-            reason = str(metadata.get(successor, {}).get("supersede_reason") or "")
-            retirement = Retirement(reason, until, str(successor))
-        elif until and until <= now():
-            retirement = Retirement("It expired in ERINYS.", until)
-        elif origin := retired.get(row["distilled_from"]):
-            retirement = Retirement("What it was distilled from is retired.", origin.time)
-        if retirement:
-            retired[row["id"]] = retirement
-        own_tags = metadata[row["id"]].get("tags")
-        tags = [*(own_tags if isinstance(own_tags, list) else _split_tags(own_tags)), row["topic_key"]]
-        # Several types share a kind here, so the type stays as a tag.
-        tags += [row["type"]] if row["type"] not in ("manual", "decision") else []
-        # A successor inherits the title, which then describes the fact that it replaced.
-        inherited = "superseded_from" in metadata[row["id"]]
-        repeats = title.rstrip(".…").lower() in content.lower()
-        yield Item(
-            content if repeats or inherited else f"{title}: {content}",
-            kind="pitfall" if row["is_anti_pattern"] else _ERINYS_KINDS.get(row["type"], "note"),
-            tags=tuple(str(tag) for tag in tags if tag),
-            time=_time(row["valid_from"] or row["created_at"]),
-            key=str(row["id"]),
-            scope=_ERINYS_SCOPES.get(row["scope"]),
-            project=None if row["scope"] == "global" or not row["project"] else str(row["project"]),
-            session=str(row["session_id"]) if row["session_id"] else None,
-            retirement=retirement,
+def _retirement(
+    row: sqlite3.Row, metadata: dict[int, dict[str, object]], of_origin: Retirement | None
+) -> Retirement | None:
+    successor, until = row["superseded_by"], _time(row["valid_until"])
+    if successor is not None:
+        return Retirement(
+            str(metadata.get(successor, {}).get("supersede_reason") or ""), until, str(successor)
         )
+    if until and until <= now():
+        return Retirement("It expired in ERINYS.", until)
+    return of_origin and Retirement("What it was distilled from is retired.", of_origin.time)
+
+
+def _observation(row: sqlite3.Row, metadata: dict[str, object], retirement: Retirement | None) -> Item:
+    title, content = str(row["title"]).strip(), str(row["content"]).strip()
+    # A successor inherits the title, which then describes the fact that it replaced.
+    needless_title = "superseded_from" in metadata or title.rstrip(".…").lower() in content.lower()
+    # Several types share a kind here, so the type stays as a tag.
+    type = None if row["type"] in ("manual", "decision") else row["type"]
+    return Item(
+        content if needless_title else f"{title}: {content}",
+        kind="pitfall" if row["is_anti_pattern"] else _ERINYS_KINDS.get(row["type"], "note"),
+        tags=tuple(map(str, filter(None, [*_split_tags(metadata.get("tags")), row["topic_key"], type]))),
+        time=_time(row["valid_from"] or row["created_at"]),
+        key=str(row["id"]),
+        scope=_ERINYS_SCOPES.get(row["scope"]),
+        project=None if row["scope"] == "global" else str(row["project"] or ""),
+        session=str(row["session_id"] or ""),
+        retirement=retirement,
+    )
 
 
 def _frugal(database: sqlite3.Connection) -> Iterator[Item]:
     retirements = {
         row["id"]: Retirement(
             "" if row["grund"] in (None, "ersetzt") else str(row["grund"]),
-            _time(row["am"]) if row["am"] else None,
+            _time(row["am"]),
             None if row["durch"] is None else str(row["durch"]),
         )
         for row in database.execute("SELECT * FROM veraltet ORDER BY rowid")
@@ -124,12 +124,14 @@ def _frugal(database: sqlite3.Connection) -> Iterator[Item]:
         )
 
 
-def _time(written: str) -> str:
+def _time(written: str | None) -> str | None:
     """Both tools write UTC where they name no zone."""
-    return timestamp(datetime.fromisoformat(written))
+    return timestamp(datetime.fromisoformat(written)) if written else None
 
 
 def _split_tags(tags: object) -> list[str]:
+    if isinstance(tags, list):
+        return tags
     return re.findall(r"[^\s,]+", tags) if isinstance(tags, str) else []
 
 

@@ -15,7 +15,8 @@ from gitmem.features.notes.blocks import Block, as_list, join
 # In characters. Past ROOMY a passage is cut where its structure allows; past HUGE even code is cut.
 ROOMY = 1200
 HUGE = 4000
-_SHORT_WORDS = 14
+_LONGEST_LEAD = 300  # A longer introduction is not repeated for each item of its list.
+_REMARK_WORDS = 14
 _MOST_BLOCKS = 40
 
 Headings = tuple[str, ...]
@@ -35,34 +36,39 @@ class Fact:
         return " > ".join(self.headings) + (":\n" if starts_block else ": ") + self.body
 
 
-def split(blocks: Sequence[Block], title: str = "") -> Iterator[Fact]:
+def split(blocks: list[Block], title: str = "") -> Iterator[Fact]:
     """Yield the facts in order. `title` gives context to whatever stands under no top heading."""
-    tops = [block for block in blocks if block.level == 1]
     # The one title of an instruction file names the project, so it yields to any heading below it.
-    optional_top = not title and len(tops) == 1 and tops[0] is blocks[0]
-    trail: list[Block] = []
+    names_project = not title and [block for block in blocks if block.level == 1] == blocks[:1]
+    trail: list[Block] = []  # the headings above
     section: list[Block] = []
     for block in [*blocks, Block("heading", "", 0)]:
         if block.type != "heading":
             section.append(block)
             continue
-        top = trail[0].text if trail and trail[0].level == 1 else title
-        unneeded = phrasing.is_file_title(top) or (optional_top and len(trail) > 1)
-        names = ["" if unneeded else top, *(h.text for h in trail if h.level > 1)]
-        headings = tuple(dict.fromkeys(filter(None, (name.strip("*: ") for name in names))))
+        names = _names(trail, title, without_top=names_project and len(trail) > 1)
+        headings = tuple(dict.fromkeys(filter(None, names)))
         if section:
             yield from _section(section, headings)
-        elif trail and block.level <= trail[-1].level and names[-1].strip("*: "):
+        elif trail and block.level <= trail[-1].level and names[-1]:
             # Nothing stands under this heading, so it is all there is: often a rule typed as "# Rule".
             yield Fact(headings[:-1], headings[-1], trail[-1].line)
         trail = [*(heading for heading in trail if heading.level < block.level), block]
         section = []
 
 
+def _names(trail: list[Block], title: str, *, without_top: bool) -> list[str]:
+    """What each heading gives to the facts below it. It may be nothing."""
+    top = trail[0].text if trail and trail[0].level == 1 else title
+    if without_top or phrasing.is_file_title(top):
+        top = ""
+    return [name.strip("*: ") for name in (top, *(heading.text for heading in trail if heading.level > 1))]
+
+
 def _section(blocks: Sequence[Block], headings: Headings) -> Iterator[Fact]:
     passage: list[Block] = []
     for block in blocks:
-        if passage and not _continues(passage, block):
+        if passage and (len(passage) >= _MOST_BLOCKS or not _continues(passage, block)):
             yield from _passage(passage, headings)
             passage = []
         passage.append(block)
@@ -70,25 +76,31 @@ def _section(blocks: Sequence[Block], headings: Headings) -> Iterator[Fact]:
 
 
 def _continues(passage: list[Block], block: Block) -> bool:
-    if len(passage) >= _MOST_BLOCKS:
-        return False
-    last = passage[-1]
-    if last.type == "paragraph" and phrasing.leads_in(last):
-        return True
-    size = len(join(passage))
-    if len(passage) == 1 and _is_fragment(last):
+    """Whether a block belongs with those before it."""
+    last, size = passage[-1], len(join(passage))
+    if _is_unfinished(passage):
         return True
     if block.type in ("code", "table"):
         return last.type == "paragraph" or phrasing.leads_in(last) or size < ROOMY
     if block.type == "list":
         return block.numbered and block.marker != "1."  # steps that a code block interrupted
-    if phrasing.is_label(block):
-        return False
     if phrasing.points_back(block.text) or _is_fragment(block):
-        return size < HUGE
-    # A remark of a few words after code is about that code.
-    remark = phrasing.length(block.text) < _SHORT_WORDS and not phrasing.leads_in(block)
-    return remark and last.type in ("code", "table") and size < ROOMY
+        return size < HUGE and not phrasing.is_label(block)
+    return _is_remark_on(last, block) and size < ROOMY
+
+
+def _is_unfinished(passage: list[Block]) -> bool:
+    """It ends in "Run this:", or is only a caption."""
+    last = passage[-1]
+    return (last.type == "paragraph" and phrasing.leads_in(last)) or (
+        len(passage) == 1 and _is_fragment(last)
+    )
+
+
+def _is_remark_on(last: Block, block: Block) -> bool:
+    """A few words after code or a table are about it: "Takes a minute"."""
+    short = phrasing.length(block.text) < _REMARK_WORDS
+    return short and last.type in ("code", "table") and not phrasing.leads_in(block)
 
 
 def _is_fragment(block: Block) -> bool:
@@ -101,27 +113,40 @@ def _passage(blocks: list[Block], headings: Headings) -> Iterator[Fact]:
     """Yield a passage whole, unless it holds a list or table of separate facts, or huge code."""
     for index, block in enumerate(blocks):
         before, after = blocks[:index], blocks[index + 1 :]
-        lead = join(before)
-        parts = _parts(block, " ".join([*headings[-1:], lead]), announced=bool(before))
-        if len(parts) < 2 and not (parts and block.type == "list"):
+        parts = _parts(block, " ".join([*headings[-1:], join(before)]), announced=bool(before))
+        if not parts:
             continue
-        if len(lead) > 300 or any(earlier.type != "paragraph" for earlier in before):
-            # Too much to repeat in every part, so it stands alone and only its last sentence is repeated.
-            yield Fact(headings, lead, before[0].line)
-            announces = before[-1].type == "paragraph"
-            lead = re.split(r"(?<=[.!?])\s+(?=[A-Z*`])", before[-1].text)[-1][-300:] if announces else ""
-        if after and block.type == "list" and (len(parts) == 1 or phrasing.leads_in(parts[-1])):
-            whole = (*(parts[-1].items or [replace(parts[-1], type="paragraph")]), *after)
-            parts[-1], after = replace(parts[-1], text=join(whole), items=whole), []
-        for part in parts:
-            yield from _part(part, headings, lead)
-        if after and phrasing.points_back(after[0].text) and block.type == "list" and len(block.text) < ROOMY:
-            # A remark on the whole list needs the list.
+        if block.type == "list" and after and (len(parts) == 1 or phrasing.leads_in(parts[-1])):
+            parts[-1], after = _extended(parts[-1], after), []
+        yield from _introduced(parts, before, headings)
+        if _is_about_list(after, block):
             yield Fact(headings, join([*before[-1:], block, *after]), after[0].line)
         elif after:
             yield from _passage(after, headings)
         return
     yield Fact(headings, join(blocks), blocks[0].line)
+
+
+def _extended(item: Block, after: list[Block]) -> Block:
+    """The last item of a list, with the code that it announces but that was not indented."""
+    whole = (*(item.items or [replace(item, type="paragraph")]), *after)
+    return replace(item, text=join(whole), items=whole)
+
+
+def _is_about_list(after: list[Block], block: Block) -> bool:
+    """A remark such as "These are checked in CI" needs the whole list."""
+    return block.type == "list" and len(block.text) < ROOMY and phrasing.points_back(join(after[:1]))
+
+
+def _introduced(parts: list[Block], before: list[Block], headings: Headings) -> Iterator[Fact]:
+    """Each part repeats the introduction. A long one stands alone, and only its last sentence is repeated."""
+    lead = join(before)
+    if len(lead) > _LONGEST_LEAD or any(block.type != "paragraph" for block in before):
+        yield Fact(headings, lead, before[0].line)
+        last_sentence = re.split(r"(?<=[.!?])\s+(?=[A-Z*`])", before[-1].text)[-1]
+        lead = last_sentence[-_LONGEST_LEAD:] if before[-1].type == "paragraph" else ""
+    for part in parts:
+        yield from _part(part, headings, lead)
 
 
 def _part(part: Block, headings: Headings, lead: str) -> Iterator[Fact]:
@@ -140,14 +165,15 @@ def _part(part: Block, headings: Headings, lead: str) -> Iterator[Fact]:
 
 def _parts(block: Block, context: str, *, announced: bool) -> list[Block]:
     """The pieces of a block that can stand alone; none if it is best kept whole."""
-    if block.type == "list" and not _is_one_fact(block, context, announced=announced):
-        return _items(block)
+    if block.type == "list":
+        return [] if _is_one_fact(block, context, announced=announced) else _items(block)
+    parts = []
     if block.type == "table" and len(block.text) > ROOMY:
         header, rule, *rows = block.text.split("\n")
-        return [Block("table", f"{header}\n{rule}\n{row}", block.line + 2 + n) for n, row in enumerate(rows)]
+        parts = [Block("table", f"{header}\n{rule}\n{row}", block.line + 2 + n) for n, row in enumerate(rows)]
     if block.type == "code" and len(block.text) > HUGE:
-        return list(_code_parts(block))
-    return []
+        parts = list(_code_parts(block))
+    return parts if len(parts) > 1 else []
 
 
 def _is_one_fact(block: Block, context: str, *, announced: bool) -> bool:
@@ -156,11 +182,11 @@ def _is_one_fact(block: Block, context: str, *, announced: bool) -> bool:
         return False
     if block.numbered and not phrasing.are_rules(context, block.items):
         return True
-    if announced and phrasing.announces_examples(context):
-        return True
     words = median(phrasing.length(item.text) for item in block.items)
-    lower = sum(item.text[:1].islower() for item in block.items) > len(block.items) / 2
-    return words < 2 or (announced and (words < 4 or lower))
+    if not announced:
+        return words < 2
+    lower_case = sum(item.text[:1].islower() for item in block.items) > len(block.items) / 2
+    return words < 4 or lower_case or phrasing.announces_examples(context)
 
 
 def _items(block: Block) -> list[Block]:

@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
 MARKDOWN = (".md", ".mdc", ".markdown", ".mdx")
@@ -18,11 +19,10 @@ _SLUG_LENGTH = 200
 
 def in_repository(root: Path, files: Iterable[str]) -> list[Path]:
     """The instruction files and rules among `files`, and those that are usually ignored."""
-    listed = [root / name for name in files if is_instructions(name) and not _is_foreign(name)]
-    usual = [*root.iterdir(), *(root / name for name in (*_RULE_FILES, ".claude/CLAUDE.md"))]
-    usual = [path for path in usual if is_instructions(path.relative_to(root).as_posix())]
-    rules = [path for folder in _RULE_FOLDERS for path in in_folder(root / folder)]
-    found = {path for path in (*listed, *usual, *rules) if path.is_file()}
+    usual = [*os.listdir(root), *_RULE_FILES, ".claude/CLAUDE.md"]
+    ours = (name for name in (*files, *usual) if _FOREIGN.isdisjoint(name.split("/")))
+    rules = (path for folder in _RULE_FOLDERS for path in in_folder(root / folder))
+    found = {path for path in (*map(root.joinpath, filter(is_instructions, ours)), *rules) if path.is_file()}
     return sorted(found, key=lambda path: (len(path.parts), path))
 
 
@@ -60,17 +60,12 @@ def is_instructions(name: str) -> bool:
     return path.endswith(MARKDOWN) and any(f"/{folder}/" in path for folder in _RULE_FOLDERS)
 
 
-def governed_folder(name: str) -> str:
-    """The folder that the instruction file at this path applies to; empty for the whole repository."""
-    if not is_instructions(name):
-        return ""
-    parts = PurePosixPath(name).parent.parts
-    end = next((n for n, part in enumerate(parts) if part in _TOOL_FOLDERS), len(parts))
-    return "/".join(parts[:end])
-
-
-def _is_foreign(name: str) -> bool:
-    return not _FOREIGN.isdisjoint(name.split("/"))
+def governed(name: str, globs: tuple[str, ...]) -> tuple[str, ...]:
+    """A rule's globs from the repository's root. A nested instruction file applies only to its folder."""
+    folder = "/".join(takewhile(lambda part: part not in _TOOL_FOLDERS, PurePosixPath(name).parent.parts))
+    if folder and is_instructions(name):
+        return tuple(f"{folder}/{glob}" for glob in globs or ["**"])
+    return globs
 
 
 def _relocated(settings: Path) -> Iterator[Path]:

@@ -2,33 +2,34 @@
 
 import hashlib
 import os
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
 from gitmem import limits
 from gitmem.cache import queries
-from gitmem.core.scopes import SCOPES
-from gitmem.core.vocabulary import clean_label, clean_tags, clean_text
+from gitmem.core.scopes import SCOPES, clean_scope
+from gitmem.core.vocabulary import clean_label, clean_labels, clean_tags, clean_text
 from gitmem.core.workspace import Workspace
 from gitmem.errors import InputError
 from gitmem.features.notes.find import is_instructions
-from gitmem.features.notes.items import Item, Retirement, Skipped
 from gitmem.features.notes.json_export import History
-from gitmem.features.notes.plan import Entry, ImportPlan
+from gitmem.features.notes.plan import Entry, ImportPlan, Item, Retirement, Skipped
 from gitmem.features.notes.sources import Source, Sources, secret_in
 from gitmem.freshness.mentions import FileIndex
+from gitmem.store.events import Event
+from gitmem.store.fold import Record
 from gitmem.text import counted, text_digest
 
-_PURGED = "it was purged from this repository"
 
-
-def plan_import(ws: Workspace, paths: Sequence[str | os.PathLike[str]], scope: str | None) -> ImportPlan:
-    finder = Sources(ws)
+def plan_import(
+    ws: Workspace, paths: Sequence[str | os.PathLike[str]] = (), *, scope: str | None = None
+) -> ImportPlan:
+    """Read files and folders, or else the project's notes. Nothing is saved, so that a person can choose."""
+    scope, finder = clean_scope(scope), Sources(ws)
     sources = finder.read(paths)
-    failures = [skipped for source in sources for skipped in source.skipped if skipped.hint]
-    if failures and len(failures) == len(sources):
-        causes = "\n".join(f"Cannot import {failure.source}: {failure.reason}" for failure in failures)
-        raise InputError(causes, hint=failures[0].hint or "")
+    _require_one_readable(sources)
     total = sum(len(source.items) for source in sources)
     limits.require_within(total, limits.BATCH_MEMORIES, "memories in one import", hint="Name fewer files.")
     # Instruction files change with every `sync`, and are no evidence for a fact.
@@ -39,10 +40,11 @@ def plan_import(ws: Workspace, paths: Sequence[str | os.PathLike[str]], scope: s
     return planner.plan
 
 
-def clean_scope(scope: str | None) -> str | None:
-    if (scope := scope and scope.strip().lower()) not in (None, *SCOPES):
-        raise InputError(f"There is no scope {scope!r}.", hint=f"Use one of {', '.join(SCOPES)}.")
-    return scope
+def _require_one_readable(sources: list[Source]) -> None:
+    failures = [skipped for source in sources for skipped in source.skipped if skipped.hint]
+    if failures and len(failures) == len(sources):
+        causes = "\n".join(f"Cannot import {failure.source}: {failure.reason}" for failure in failures)
+        raise InputError(causes, hint=failures[0].hint or "")
 
 
 def stored_as(ws: Workspace, id: str) -> dict[str, int]:
@@ -52,7 +54,7 @@ def stored_as(ws: Workspace, id: str) -> dict[str, int]:
 
 class _Planner:
     def __init__(self, ws: Workspace, files: FileIndex, scope: str | None) -> None:
-        self.plan = ImportPlan(allow_secret=ws.allow_secrets)
+        self.plan = ImportPlan()
         self._ws = ws
         self._files = files
         self._scope = scope
@@ -62,66 +64,51 @@ class _Planner:
     def add(self, source: Source) -> None:
         entries: list[Entry] = []
         skipped = list(source.skipped)
-        everything: list[Item | History] = [*self._ours(source, skipped), *source.histories]
-        for found in everything:
-            try:
-                if isinstance(found, Item):
-                    entries.append(self._entry(source, found))
-                else:
-                    entries.append(self._restored(source, found))
-            except InputError as error:
-                line, key = (
-                    (found.line, found.key) if isinstance(found, Item) else (None, found.record.id[:8])
-                )
-                skipped.append(Skipped(source.name, line, f"memory {key}: " * bool(key) + error.message))
+        for item in self._of_this_project(source, skipped):
+            with _skipping(skipped, source, item.line, item.key):
+                entries.append(self._entry(source, _cleaned(item)))
+        for history in source.histories:
+            with _skipping(skipped, source, None, history.record.id[:8]):
+                entries.append(self._restored(source, history))
         by_key = {entry.item.key: entry for entry in entries if entry.item.key}
         self.plan.sources.append(source.name)
         self.plan.entries += [_chained(entry, by_key) for entry in entries]
         self.plan.skipped += sorted(skipped, key=lambda skip: skip.line or 0)
 
-    def _ours(self, source: Source, skipped: list[Skipped]) -> Iterator[Item]:
+    def _of_this_project(self, source: Source, skipped: list[Skipped]) -> list[Item]:
         """Other tools keep all projects in one place. Where one has this repository's name, take it alone."""
         repo = self._ws.repo
-        names = {folder.name.lower() for folder in (repo.root, repo.common_dir.parent) if folder}
-        projects = {item.project for item in source.items if item.project}
-        ours = {project for project in projects if project.lower() in names}
-        for project in sorted(projects - ours) if ours else ():
-            count = counted(sum(item.project == project for item in source.items))
-            skipped.append(Skipped(source.name, None, f"{count} of another project, {project}"))
-        for item in source.items:
-            if item.project and not ours:
-                yield replace(item, tags=(*item.tags, item.project))
-            elif not item.project or item.project in ours:
-                yield item
+        names = (repo.common_dir.parent.name.lower(), repo.root and repo.root.name.lower())
+        projects = Counter(item.project for item in source.items if item.project)
+        others = {project for project in projects if project.lower() not in names}
+        if len(others) == len(projects):
+            return [replace(item, tags=(*item.tags, item.project or "")) for item in source.items]
+        for project in sorted(others):
+            reason = f"{counted(projects[project])} of another project, {project}"
+            skipped.append(Skipped(source.name, None, reason))
+        return [item for item in source.items if item.project not in others]
 
     def _entry(self, source: Source, item: Item) -> Entry:
-        item = replace(
-            item,
-            text=clean_text(item.text),
-            tags=tuple(clean_tags(tag for tag in item.tags if tag.strip("# "))),
-            globs=tuple(clean_label(glob, "glob") for glob in item.globs),
-            session=clean_label(item.session, "session") if item.session else None,
-        )
         reason = item.retirement.reason if item.retirement else ""
-        self._refuse_secrets([item.text, reason, item.tags, item.globs, item.session, source.name])
-        shared = source.tracked and source.tool is None
-        scope = self._scope or item.scope or (self._ws.scopes.default() if shared else "private")
+        self._refuse_secrets([item.text, reason, item.tags, item.globs, item.when, item.session, source.name])
+        scope = self._scope or item.scope or (self._ws.scopes.default() if source.shared else "private")
         # What the team has need not be kept privately too, but a private copy does not serve the team.
         visible = SCOPES if scope == "private" else (scope,)
         digest = text_digest(item.text)
         ids = {where: _derived_id(where, source, item, digest) for where in SCOPES}
-        if self._purged.intersection([*ids.values(), item.id]):
-            raise InputError(_PURGED, hint="A purge cannot be undone.")
+        self._refuse_purged(*ids.values(), item.id)
         known = self._known(item, digest, visible, ids)
         if known is None:
             self._planned[scope, ids[scope]] = ids[scope]
             if item.retirement is None:
                 self._planned[scope, digest] = ids[scope]
-        root = self._ws.repo.root
-        named = item.text.replace(f"{root}{os.sep}", "/")
-        files = () if scope == "user" else self._files.named_in(named, source.path)
-        files = tuple(item.blobs) or files
-        return Entry(known or ids[scope], item, source.name, scope, files[: limits.LINKS], known is not None)
+        files = self._files_of(source, item, scope)
+        return Entry(known or ids[scope], item, source.name, scope, files, known is not None)
+
+    def _files_of(self, source: Source, item: Item, scope: str) -> tuple[str, ...]:
+        if item.blobs or scope == "user":
+            return tuple(item.blobs)[: limits.LINKS]
+        return self._files.named_in(item.text.replace(f"{self._ws.repo.root}{os.sep}", "/"), source.path)
 
     def _known(self, item: Item, digest: str, scopes: Sequence[str], ids: dict[str, str]) -> str | None:
         """The id of the memory that this item is already, even if it was edited or retired since."""
@@ -138,32 +125,55 @@ class _Planner:
 
     def _restored(self, source: Source, history: History) -> Entry:
         record, scope = history.record, self._scope or history.scope
-        if record.id in self._purged:
-            raise InputError(_PURGED, hint="A purge cannot be undone.")
+        self._refuse_purged(record.id)
         if scope not in (history.scope, "private"):
             raise InputError(f"its {history.scope} history cannot go to {scope}", hint="Leave out --scope.")
-        stored = stored_as(self._ws, record.id)
-        held = queries.load(self._ws.cache, [stored[scope]])[0].record.events if scope in stored else []
-        have = {event.id for event in held}
-        moved = bool(stored) and scope not in stored
-        missing = () if moved else tuple(event for event in record.events if event.id not in have)
+        missing = self._missing_events(record, scope)
         self._refuse_secrets([event.data for event in missing])
         revision = record.heads[-1]
         retired = record.retired_by(revision)
-        item = Item(
-            revision.text,
-            kind=record.kind,
-            tags=tuple(record.tags),
-            globs=tuple(record.globs),
-            retirement=Retirement() if retired else None,
-        )
+        item = Item(revision.text, retirement=Retirement() if retired else None)
+        item = replace(item, kind=record.kind, tags=tuple(record.tags), globs=tuple(record.globs))
         files = tuple(link.path for version in revision.versions[-1:] for link in version.links)
         successor = retired[-1].data.get("successor") if retired else None
         return Entry(record.id, item, source.name, scope, files, not missing, successor, missing)
 
+    def _missing_events(self, record: Record, scope: str) -> tuple[Event, ...]:
+        stored = stored_as(self._ws, record.id)
+        if scope not in stored:
+            # One that is in another scope was moved there, and must not come back.
+            return () if stored else tuple(record.events)
+        have = {event.id for event in queries.load(self._ws.cache, [stored[scope]])[0].record.events}
+        return tuple(event for event in record.events if event.id not in have)
+
+    def _refuse_purged(self, *ids: str | None) -> None:
+        if self._purged.intersection(ids):
+            raise InputError("it was purged from this repository", hint="A purge cannot be undone.")
+
     def _refuse_secrets(self, value: object) -> None:
-        if reason := secret_in(self._ws, value):
+        reason = secret_in(self._ws, value)
+        if reason:
             raise InputError(reason, hint="Use --allow-secret if it is none.")
+
+
+@contextmanager
+def _skipping(skipped: list[Skipped], source: Source, line: int | None, key: str | None) -> Iterator[None]:
+    """One bad memory is reported, and the rest import."""
+    try:
+        yield
+    except InputError as error:
+        skipped.append(Skipped(source.name, line, f"memory {key}: {error.message}" if key else error.message))
+
+
+def _cleaned(item: Item) -> Item:
+    return replace(
+        item,
+        text=clean_text(item.text),
+        tags=tuple(clean_tags(tag for tag in item.tags if tag.strip("# "))),
+        globs=tuple(clean_label(glob, "glob") for glob in item.globs),
+        when=clean_labels({"when": item.when})["when"],
+        session=clean_label(item.session, "session") if item.session else None,
+    )
 
 
 def _derived_id(scope: str, source: Source, item: Item, digest: str) -> str:

@@ -4,11 +4,14 @@ import json
 from typing import Any, NamedTuple
 
 from gitmem import dates
-from gitmem.core.scopes import SCOPES
-from gitmem.core.views import View
+from gitmem.cache import queries
+from gitmem.core.scopes import SCOPES, clean_scope
+from gitmem.core.views import views
+from gitmem.core.vocabulary import as_list
+from gitmem.core.workspace import Workspace
 from gitmem.documents import to_json
 from gitmem.errors import InputError
-from gitmem.features.notes.items import Skipped
+from gitmem.features.notes.plan import Skipped
 from gitmem.store.events import InvalidEventError, canonical, parse_event
 from gitmem.store.fold import Record, fold
 from gitmem.store.shapes import mismatch
@@ -23,9 +26,11 @@ class History(NamedTuple):
     record: Record
 
 
-def write(views: list[View]) -> dict[str, Any]:
+def export_json(ws: Workspace, *, scope: str | None = None) -> dict[str, Any]:
+    """A document that imports back with ids, scopes and history. Guests are left out."""
+    scopes = as_list(clean_scope(scope)) or SCOPES
     collections: dict[str, list[dict[str, Any]]] = {}
-    for view in views:
+    for view in views(ws, queries.select(ws.cache, collection=None, scopes=scopes, retired=True)):
         events = [json.loads(event.body) for event in view.record.events]
         collections.setdefault(view.record.collection, []).append({**to_json(view.memory), "events": events})
     memories = collections.pop("memories", [])
@@ -38,7 +43,8 @@ def read(export: dict[str, Any], source: str) -> tuple[list[History], list[Skipp
         raise InputError("an export in another format version", hint="Upgrade gitmem to read it.")
     where = mismatch(export, {"memories": list, "collections?": dict})
     lists = [] if where else [export["memories"], *(export.get("collections") or {}).values()]
-    if where := where or mismatch(lists, [list], "collections"):
+    where = where or mismatch(lists, [list], "collections")
+    if where:
         raise InputError(f"a damaged export: bad value for {where}", hint="Run `git mem export` again.")
     histories, skipped = [], []
     for number, memory in enumerate((memory for listed in lists for memory in listed), 1):
@@ -50,7 +56,8 @@ def read(export: dict[str, Any], source: str) -> tuple[list[History], list[Skipp
 
 
 def _history(memory: Any) -> History:
-    if where := mismatch(memory, _MEMORY):
+    where = mismatch(memory, _MEMORY)
+    if where:
         raise InvalidEventError(f"bad value for {where}")
     events = [parse_event(canonical(fields)) for fields in memory["events"]]
     record = fold(events)

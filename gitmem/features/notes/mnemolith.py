@@ -6,7 +6,7 @@ from typing import Any
 
 from gitmem.dates import parse_time
 from gitmem.errors import InputError
-from gitmem.features.notes.items import Item, Retirement
+from gitmem.features.notes.plan import Item, Retirement
 from gitmem.store.shapes import mismatch
 
 FORMAT = "mnemolith-export"
@@ -23,11 +23,11 @@ _EXPORT = {"projects": [{"name": str, "memories": [_MEMORY]}]}
 
 
 def read(export: dict[str, Any]) -> Iterator[Item]:
-    hint = "Write it again with `mnemolith export`."
     if export.get("format_version") != 1:
         raise InputError("a Mnemolith export in a format version other than 1", hint="Upgrade gitmem.")
-    if where := mismatch(export, _EXPORT):
-        raise InputError(f"a damaged Mnemolith export: bad value for {where}", hint=hint)
+    where = mismatch(export, _EXPORT)
+    if where:
+        raise InputError(f"a damaged Mnemolith export: bad value for {where}", hint="Export it again.")
     for project in export["projects"]:
         for memory in project["memories"]:
             yield Item(
@@ -47,8 +47,7 @@ def _retirement(memory: dict[str, Any]) -> Retirement | None:
     status = memory.get("status") or "active"
     if status == "active" or (status == "stale" and memory.get("files")):
         return None
-    changes = [entry for entry in memory.get("history") or () if "->" in entry["event"]]
-    last = changes[-1] if changes else {}
+    last: Any = next(filter(lambda entry: "->" in entry["event"], reversed(memory.get("history") or [])), {})
     details = last.get("details") or ""
     successor = re.search(r"\bm\d+\b", details) if status == "replaced" else None
     reason = details.partition('". Why: ')[2] if successor else details

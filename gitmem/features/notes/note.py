@@ -13,18 +13,21 @@ from gitmem.features.notes import frontmatter, phrasing, plain, vault_note
 from gitmem.features.notes.blocks import Block, as_list, join, parse
 from gitmem.features.notes.facts import HUGE, Fact, split
 from gitmem.features.notes.frontmatter import FrontMatter
-from gitmem.features.notes.items import Item, Skipped
+from gitmem.features.notes.plan import Item, Skipped
 from gitmem.section import markers
 from gitmem.text import one_line
 
 _AUTO_MEMORY_KINDS = {"feedback": "workflow", "project": "note", "reference": "note", "user": "note"}
 _TITLE_CHARACTERS = 120
-_INCLUDE = re.compile(r"@((?=\S*?[./]\S)\S++)")
-_CONTENTS_ENTRY = re.compile(r"([-\s\d.]*+\[[^\]\n]++\]\(#[^)\n]*+\))++")
 _INDEX_ENTRY = re.compile(r"\[[^\]]*\]\(([^)/]+\.md)\)")
-_BOILERPLATE = re.compile(
-    r"This file provides guidance to [^\n]{1,60} when working with code in this repo\w*\."
-)
+_ONLY_INCLUDES = "only includes another file"
+_NO_FACTS = {
+    _ONLY_INCLUDES: re.compile(r"(\s*+@(?=\S*?[./]\S)\S++)++\s*"),
+    "a table of contents": re.compile(r"([-\s\d.]*+\[[^\]\n]++\]\(#[^)\n]*+\))++"),
+    "only says what the file is for": re.compile(
+        r"This file provides guidance to [^\n]{1,60} when working with code in this repo\w*\."
+    ),
+}
 
 
 @dataclass
@@ -44,22 +47,14 @@ class NoteReader:
     def read(self, text: str) -> Note:
         front, body = frontmatter.separate(text)
         note = Note()
-        if front.text("generator") != vault_note.GENERATOR:
+        if front.text("generator") == vault_note.GENERATOR:
+            items = vault_note.read(front, body)
+        else:
             blocks = list(self._wanted(parse(plain.as_markdown(self._without_section(body, note))), note))
             items = [Item(f.text, f.line, phrasing.kind_of(f.headings)) for f in self._facts(front, blocks)]
             self._report_unused(front, blocks, items, note)
-        elif exported := vault_note.read(front, body):
-            items = [exported]
-        else:
-            return note
-        kinds = (_AUTO_MEMORY_KINDS.get(kind := front.text(key).lower(), kind) for key in ("kind", "type"))
-        stated = next((kind for kind in kinds if kind in KINDS), None)
-        tags, time = tuple(front.words("tags")), None
-        with suppress(InputError):  # An unclear date is not worth losing the note for.
-            time = parse_time(written) if (written := front.text("modified", "date", "created")) else None
-        note.items = [
-            replace(i, kind=stated or i.kind, tags=tags, globs=front.globs, time=time) for i in items
-        ]
+        kind, tags, time = _stated_kind(front), tuple(front.words("tags")), _stated_time(front)
+        note.items = [replace(i, kind=kind or i.kind, tags=tags, globs=front.globs, time=time) for i in items]
         return note
 
     def _facts(self, front: FrontMatter, blocks: list[Block]) -> list[Fact]:
@@ -67,14 +62,8 @@ class NoteReader:
         title = one_line(front.text("title", "name") or self.title, _TITLE_CHARACTERS)
         if not blocks:
             return [Fact((), description, 1)] if description else []
-        # Claude Code keeps one fact in each file, followed by why and how to apply it.
-        one_fact = blocks[0].type == "paragraph" and all(block.type != "heading" for block in blocks)
-        if (
-            one_fact
-            and front.text("type").lower() in _AUTO_MEMORY_KINDS
-            and len(body := join(blocks)) <= HUGE
-        ):
-            heading = (description or title).rstrip(".")
+        if _is_auto_memory(front, blocks):
+            heading, body = (description or title).rstrip("."), join(blocks)
             return [Fact(() if heading.lower() in body.lower() else (heading,), body, blocks[0].line)]
         if not front.text("title") and 0 < len(description) <= _TITLE_CHARACTERS:
             title = description.rstrip(".")
@@ -98,7 +87,8 @@ class NoteReader:
         """Drop what is no fact, and secrets where that spares their neighbours."""
         for block in blocks:
             if block.type == "list":
-                if items := tuple(item for item in block.items if self._keeps(item, note)):
+                items = tuple(item for item in block.items if self._keeps(item, note))
+                if items:
                     yield block if items == block.items else as_list(items)
             elif self._keeps(block, note):
                 yield block
@@ -106,28 +96,43 @@ class NoteReader:
                 yield Block("heading", "", block.line, block.level)
 
     def _keeps(self, block: Block, note: Note) -> bool:
-        text = block.text
-        includes = [_INCLUDE.fullmatch(word) for word in text.split()]
-        if block.type in ("item", "heading", "comment") and (secret := self.secret_in(text)):
-            reason = secret
-        elif block.type == "comment":
-            reason = "an HTML comment, which clients do not show to an agent"
-        elif includes and all(includes):
-            note.includes += [include[1] for include in includes if include]
-            reason = "only includes another file"
-        elif _CONTENTS_ENTRY.fullmatch(text):
-            reason = "a table of contents"
-        elif (entry := _INDEX_ENTRY.match(text)) and entry[1] in self.indexed:
-            reason = f"an index entry for {entry[1]}"
-        elif _BOILERPLATE.fullmatch(text):
-            reason = "only says what the file is for"
-        else:
-            return True
-        self._skip(note, block.line, reason, text)
-        return False
+        reason = self._reason_to_skip(block)
+        if reason == _ONLY_INCLUDES:
+            note.includes += [word.removeprefix("@") for word in block.text.split()]
+        if reason:
+            self._skip(note, block.line, reason, block.text)
+        return not reason
+
+    def _reason_to_skip(self, block: Block) -> str | None:
+        secret = block.type in ("item", "heading", "comment") and self.secret_in(block.text)
+        if secret:
+            return secret
+        if block.type == "comment":
+            return "an HTML comment, which clients do not show to an agent"
+        entry = _INDEX_ENTRY.match(block.text)
+        if entry and entry[1] in self.indexed:
+            return f"an index entry for {entry[1]}"
+        return next((reason for reason, form in _NO_FACTS.items() if form.fullmatch(block.text)), None)
 
     def _skip(self, note: Note, line: int, reason: str, text: str = "") -> None:
         note.skipped.append(Skipped(self.source, line, reason, "" if self.secret_in(text) else text))
+
+
+def _is_auto_memory(front: FrontMatter, blocks: list[Block]) -> bool:
+    """Claude Code keeps one fact in each file, followed by why and how to apply it."""
+    one_fact = blocks[0].type == "paragraph" and all(block.type != "heading" for block in blocks)
+    return one_fact and front.text("type").lower() in _AUTO_MEMORY_KINDS and len(join(blocks)) <= HUGE
+
+
+def _stated_kind(front: FrontMatter) -> str | None:
+    words = (front.text(key).lower() for key in ("kind", "type"))
+    return next((_AUTO_MEMORY_KINDS.get(w, w) for w in words if w in (*KINDS, *_AUTO_MEMORY_KINDS)), None)
+
+
+def _stated_time(front: FrontMatter) -> str | None:
+    with suppress(InputError):  # An unclear date is not worth losing the note for.
+        return parse_time(front.text("modified", "date", "created"))
+    return None
 
 
 def title_of(path: PurePath) -> str:

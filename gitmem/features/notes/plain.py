@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from gitmem.features.notes.blocks import fenced_lines
+
 _ASSIGNMENT = re.compile(r'^(\w+) *= *("""|\[) *$', re.MULTILINE)
 
 
@@ -15,7 +17,7 @@ def as_markdown(note: str) -> str:
             return "\n".join(_outline(json.loads(note), 2))
         except (ValueError, RecursionError):
             return note
-    if "```" in note or not _ASSIGNMENT.search(note):
+    if not _ASSIGNMENT.search(note) or fenced_lines(note):
         return note
     note = _ASSIGNMENT.sub(r"\1:", note)
     note = re.sub(r'^[ \t]+"(.*)",? *$', r"- \1", note, flags=re.MULTILINE)

@@ -1,10 +1,51 @@
-"""What an import would save: one entry for each memory, and what is left out."""
+"""The items that readers find in sources, and the plan that says what becomes of each."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
-from gitmem.features.notes.items import Item, Skipped
 from gitmem.store.events import Event
+
+
+@dataclass(frozen=True)
+class Retirement:
+    reason: str = ""
+    time: str | None = None
+    successor: str | None = None  # the `key` of another item from the same source
+
+
+@dataclass(frozen=True)
+class Item:
+    """One memory to be."""
+
+    text: str
+    line: int | None = None
+    kind: str = "note"
+    tags: tuple[str, ...] = ()
+    globs: tuple[str, ...] = ()
+    when: str = ""
+    time: str | None = None
+    # The rest is only known to tools that keep memories.
+    id: str | None = None  # what it was called in the gitmem that exported it
+    key: str | None = None
+    scope: str | None = None
+    project: str | None = None
+    session: str | None = None
+    blobs: dict[str, str] = field(default_factory=dict)  # by path: the versions that it was true of
+    retirement: Retirement | None = None
+
+
+class Skipped(NamedTuple):
+    """Something that is left out. It never quotes a secret."""
+
+    source: str
+    line: int | None
+    reason: str
+    text: str = ""
+    hint: str | None = None  # only when the whole source could not be read
+
+    @property
+    def place(self) -> str:
+        return f"{self.source}:{self.line}" if self.line else self.source
 
 
 @dataclass(frozen=True)
@@ -42,7 +83,6 @@ class ImportPlan:
     sources: list[str] = field(default_factory=list)
     entries: list[Entry] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
-    allow_secret: bool = False
 
     @property
     def new(self) -> list[Entry]:

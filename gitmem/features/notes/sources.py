@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from gitmem import limits
 from gitmem.core.input_files import read_text
@@ -14,8 +13,8 @@ from gitmem.core.secrets import find_secret
 from gitmem.core.workspace import Workspace
 from gitmem.errors import InputError, LimitError
 from gitmem.features.notes import databases, find, json_export, mnemolith
-from gitmem.features.notes.items import Item, Skipped
 from gitmem.features.notes.note import NoteReader, title_of
+from gitmem.features.notes.plan import Item, Skipped
 from gitmem.progress import track
 
 _FORMATS = "`import` reads Markdown, a gitmem or Mnemolith export, and an ERINYS or frugal-memory database."
@@ -36,6 +35,12 @@ class Source:
     items: list[Item] = field(default_factory=list)
     histories: list[json_export.History] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
+    includes: list[Path] = field(default_factory=list)
+
+    @property
+    def shared(self) -> bool:
+        """Whether it is a note that everyone with a clone can read."""
+        return self.tracked and self.tool is None
 
 
 class Sources:
@@ -48,6 +53,7 @@ class Sources:
         self.files = self._tracked.union(untracked)
 
     def found(self) -> list[Path]:
+        """This project's instruction files and rules, and Claude Code's auto-memory for it."""
         if self._root is None:
             return []
         # Claude Code keeps one memory for all worktrees, under the name of the main one.
@@ -58,23 +64,15 @@ class Sources:
     def read(self, paths: Sequence[str | os.PathLike[str]]) -> list[Source]:
         """Read each file once, whatever links lead to it. A bad file becomes a failure in `skipped`."""
         files = list(self._named(paths)) if paths else self.found()
-        seen: set[Path] = set()
-        sources = []
+        sources: dict[Path, Source] = {}
         for file in track(files, "Reading notes", len(files), self._ws.progress):
-            pending = [file]
+            pending = [Path(os.path.realpath(file))]
             while pending:
-                if (real := Path(os.path.realpath(pending.pop(0)))) in seen:
-                    continue
-                seen.add(real)
-                sources.append(source := self._source(real))
-                try:
-                    pending += self._fill(source, real)
-                except InputError as error:
-                    source.skipped = [Skipped(source.name, None, error.message.rstrip("."), hint=error.hint)]
-                except OSError as error:
-                    reason = f"cannot be read ({error.strerror})"
-                    source.skipped = [Skipped(source.name, None, reason, hint="Check its permissions.")]
-        return sources
+                real = pending.pop(0)
+                if real not in sources:
+                    sources[real] = self._read(real)
+                    pending += filter(self._may_be_included, sources[real].includes)
+        return list(sources.values())
 
     def _named(self, paths: Sequence[str | os.PathLike[str]]) -> Iterator[Path]:
         for written in paths:
@@ -96,63 +94,72 @@ class Sources:
         home = Path.home()
         return Source(f"~/{file.relative_to(home).as_posix()}" if file.is_relative_to(home) else str(file))
 
-    def _fill(self, source: Source, file: Path) -> list[Path]:
-        """Returns the files that this one includes."""
+    def _may_be_included(self, file: Path) -> bool:
+        """A note may come from anyone, so it can only pull in Markdown from this repository."""
+        inside = bool(self._source(file).path)
+        return inside and file.name.lower().endswith(find.MARKDOWN) and os.path.isfile(file)
+
+    def _read(self, file: Path) -> Source:
+        source = self._source(file)
+        try:
+            self._fill(source, file)
+        except InputError as error:
+            source.skipped = [Skipped(source.name, None, error.message.rstrip("."), hint=error.hint)]
+        except OSError as error:
+            reason = f"cannot be read ({error.strerror})"
+            source.skipped = [Skipped(source.name, None, reason, hint="Check its permissions.")]
+        return source
+
+    def _fill(self, source: Source, file: Path) -> None:
         if not file.is_file():
             raise InputError("not a regular file", hint=_FORMATS)
         with file.open("rb") as stream:
             start = stream.read(8000)
-            if start.startswith(databases.MAGIC):
-                source.tool, source.items, left_out = databases.read(file)
-                source.skipped = [Skipped(source.name, None, left_out)] if left_out else []
-                return []
-            is_rule = find.is_instructions(file.name) or file.name.lower().endswith(find.MARKDOWN)
-            is_json = file.suffix.lower() == ".json" or start.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{")
-            is_json = is_json and not is_rule
-            size, limit = file.stat().st_size, limits.INPUT_BYTES if is_json else limits.NOTE_BYTES
-            if size > limit:
-                raise LimitError(
-                    f"too large: {size:,} bytes, and the limit is {limit:,}", hint="Split the file."
-                )
-            if b"\0" in start:
-                raise InputError("a binary file, or text that is not UTF-8", hint="Save notes as UTF-8 text.")
-            stream.seek(0)
-            text = read_text(stream, "the file")
-        if is_json:
-            self._fill_from_json(source, text)
-            return []
-        return self._fill_from_note(source, file, text.replace("\r\n", "\n").replace("\r", "\n"))
+        if start.startswith(databases.MAGIC):
+            source.tool, source.items, left_out = databases.read(file)
+            source.skipped = [Skipped(source.name, None, left_out)] if left_out else []
+        elif _is_json(file, start):
+            fill_from_json(source, _text(file, start, limits.INPUT_BYTES))
+        else:
+            self._fill_from_note(source, file, _text(file, start, limits.NOTE_BYTES))
 
-    def _fill_from_json(self, source: Source, text: str) -> None:
-        try:
-            document: Any = json.loads(text)
-        except (ValueError, RecursionError) as error:
-            cause = error if isinstance(error, ValueError) else "nested too deeply"
-            hint = "Export it again. JSON Lines go to `git mem remember --batch`."
-            raise InputError(f"not valid JSON ({cause})", hint=hint) from None
-        match document:
-            case {"format": json_export.FORMAT}:
-                source.tool = "gitmem"
-                source.histories, source.skipped = json_export.read(document, source.name)
-            case {"format": mnemolith.FORMAT}:
-                source.tool, source.items = "Mnemolith", list(mnemolith.read(document))
-            case _:
-                raise InputError("JSON, but not an export of gitmem or Mnemolith", hint=_FORMATS)
-
-    def _fill_from_note(self, source: Source, file: Path, text: str) -> list[Path]:
+    def _fill_from_note(self, source: Source, file: Path, text: str) -> None:
         beside = frozenset(os.listdir(file.parent)) if file.name == "MEMORY.md" else frozenset()
         title = "" if find.is_instruction_file(file.name) else title_of(file)
         note = NoteReader(source.name, title, partial(secret_in, self._ws), beside).read(text)
-        source.items, source.skipped = note.items, note.skipped
-        if folder := find.governed_folder(source.path):
-            source.items = [
-                replace(item, globs=tuple(f"{folder}/{glob}" for glob in item.globs or ["**"]))
-                for item in source.items
-            ]
-        # A note may come from anyone, so it can only pull in Markdown from this repository.
-        included = (Path(os.path.realpath(file.parent / name)) for name in note.includes if "\0" not in name)
-        return [
-            path
-            for path in included
-            if path.name.lower().endswith(find.MARKDOWN) and self._source(path).path and os.path.isfile(path)
-        ]
+        source.items = [replace(item, globs=find.governed(source.path, item.globs)) for item in note.items]
+        source.skipped = note.skipped
+        source.includes = [Path(os.path.realpath(file.parent / n)) for n in note.includes if "\0" not in n]
+
+
+def _is_json(file: Path, start: bytes) -> bool:
+    if find.is_instructions(file.name) or file.name.lower().endswith(find.MARKDOWN):
+        return False
+    return file.suffix.lower() == ".json" or start.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{")
+
+
+def _text(file: Path, start: bytes, limit: int) -> str:
+    size = file.stat().st_size
+    if size > limit:
+        raise LimitError(f"too large: {size:,} bytes, and the limit is {limit:,}", hint="Split the file.")
+    if b"\0" in start:
+        raise InputError("a binary file, or text that is not UTF-8", hint="Save notes as UTF-8 text.")
+    with file.open("rb") as stream:
+        return read_text(stream, "the file")
+
+
+def fill_from_json(source: Source, text: str) -> None:
+    try:
+        document = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        cause = error if isinstance(error, ValueError) else "nested too deeply"
+        hint = "Export it again. JSON Lines go to `git mem remember --batch`."
+        raise InputError(f"not valid JSON ({cause})", hint=hint) from None
+    match document:
+        case {"format": json_export.FORMAT}:
+            source.tool = "gitmem"
+            source.histories, source.skipped = json_export.read(document, source.name)
+        case {"format": mnemolith.FORMAT}:
+            source.tool, source.items = "Mnemolith", list(mnemolith.read(document))
+        case _:
+            raise InputError("JSON, but not an export of gitmem or Mnemolith", hint=_FORMATS)

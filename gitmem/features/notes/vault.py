@@ -7,7 +7,12 @@ from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
-from gitmem.core.views import View
+from gitmem.cache import queries
+from gitmem.core.memory import Memory
+from gitmem.core.scopes import SCOPES, clean_scope
+from gitmem.core.views import View, views
+from gitmem.core.vocabulary import as_list
+from gitmem.core.workspace import Workspace
 from gitmem.errors import InputError
 from gitmem.features.notes.vault_note import render
 from gitmem.text import one_line
@@ -25,20 +30,20 @@ class Vault(NamedTuple):
     kept: list[str]  # notes that someone changed, which were left alone
 
 
-def write(views: list[View], folder: Path) -> Vault:
+def export_vault(ws: Workspace, folder: Path, *, scope: str | None = None) -> Vault:
+    """Write a vault, or bring one up to date."""
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file, and a vault is a folder.", hint="Name a folder with -o.")
-    notes = {name: text.encode(errors="replace") for name, text in _notes(views).items()}
+    scopes = as_list(clean_scope(scope)) or SCOPES
+    exported = views(ws, queries.select(ws.cache, scopes=scopes, retired=True))
+    notes = {name: text.encode(errors="replace") for name, text in _notes(exported).items()}
     before = _manifest(folder)
     after, kept = {}, []
     folder.mkdir(parents=True, exist_ok=True)
     for name in sorted({*notes, *before}):
         path = folder / name
-        if (
-            path.exists()
-            and (content := path.read_bytes()) != notes.get(name)
-            and _hash(content) != before.get(name)
-        ):
+        content = path.read_bytes() if path.exists() else None
+        if content is not None and content != notes.get(name) and _hash(content) != before.get(name):
             kept.append(name)
         elif name in notes:
             path.parent.mkdir(exist_ok=True)
@@ -47,44 +52,47 @@ def write(views: list[View], folder: Path) -> Vault:
         else:
             path.unlink(missing_ok=True)
     (folder / _MANIFEST).write_text(json.dumps(after, indent=0), encoding="utf-8")
-    return Vault(folder, len(views), sum(view.scope != "team" for view in views), kept)
+    return Vault(folder, len(exported), sum(view.scope != "team" for view in exported), kept)
 
 
-def _notes(views: list[View]) -> dict[str, str]:
-    names = {
-        view.record.id: f"{_slug(view.memory.title)}-{view.memory.short_id.rpartition('#')[2]}"
-        for view in views
-    }
-    links = {view.record.id: _wikilink(names[view.record.id], view.memory.title) for view in views}
-    related: dict[str, list[str]] = defaultdict(list)
+def _notes(exported: list[View]) -> dict[str, str]:
+    memories = [view.memory for view in exported]
+    links = {memory.id: _wikilink(_name(memory), memory.title) for memory in memories}
+    related = _relations(exported, links)
     by_file: dict[str, list[str]] = defaultdict(list)
-    for view in views:
-        id = view.record.id
-        if (successor := (view.memory.successor or "").rpartition("#")[2]) in links:
-            related[id].append(f"Replaced by {links[successor]}")
-            related[successor].append(f"Replaces {links[id]}")
-        edges = (edge for edge in view.record.edges if edge[1] in links)
-        related[id] += [f"{relation.replace('-', ' ').capitalize()} {links[to]}" for relation, to in edges]
-        for path in view.memory.paths_now:
-            related[id].append(f"Rests on {_wikilink(_file_note(path), path)}")
-            by_file[path].append(links[id])
-    notes = {
-        f"memories/{names[view.record.id]}.md": _memory_note(view, related[view.record.id]) for view in views
-    }
+    notes = {}
+    for memory in memories:
+        for path in memory.paths_now:
+            related[memory.id].append(f"Rests on {_wikilink(_file_note(path), path)}")
+            by_file[path].append(links[memory.id])
+        notes[f"memories/{_name(memory)}.md"] = _memory_note(memory, related[memory.id])
     for path, resting in by_file.items():
         notes[f"files/{_file_note(path)}.md"] = render(
             {"path": one_line(path)}, f"Memories about `{path}`", resting
         )
-    ordered = sorted(views, key=lambda view: (view.memory.state != "active", view.memory.kind))
-    index = [
-        f"{v.memory.kind if v.memory.state == 'active' else v.memory.state}: {links[v.record.id]}"
-        for v in ordered
-    ]
+    memories.sort(key=lambda memory: (memory.state != "active", memory.kind))
+    index = [f"{m.kind if m.state == 'active' else m.state}: {links[m.id]}" for m in memories]
     return notes | {_INDEX: render({}, "Every memory, by kind.", index)}
 
 
-def _memory_note(view: View, links: list[str]) -> str:
-    memory = view.memory
+def _relations(exported: list[View], links: dict[str, str]) -> dict[str, list[str]]:
+    """For each memory, the lines that lead to others."""
+    related: dict[str, list[str]] = defaultdict(list)
+    for view in exported:
+        id, successor = view.memory.id, view.memory.successor
+        if successor in links:
+            related[id].append(f"Replaced by {links[successor]}")
+            related[successor].append(f"Replaces {links[id]}")
+        edges = (edge for edge in view.record.edges if edge[1] in links)
+        related[id] += [f"{relation.replace('-', ' ').capitalize()} {links[to]}" for relation, to in edges]
+    return related
+
+
+def _name(memory: Memory) -> str:
+    return f"{_slug(memory.title)}-{memory.short_id}"
+
+
+def _memory_note(memory: Memory, links: list[str]) -> str:
     properties = {
         "id": memory.id,
         "kind": memory.kind,
@@ -95,6 +103,7 @@ def _memory_note(view: View, links: list[str]) -> str:
         "reason": one_line(memory.reason or ""),
         "files": [one_line(str(link)) for link in memory.links],
         "globs": [one_line(glob) for glob in memory.globs],
+        "when": one_line(memory.when or ""),
         "author": one_line(memory.author),
         "created": memory.created[:19] + "Z",
         "updated": memory.updated[:19] + "Z",

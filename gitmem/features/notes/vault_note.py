@@ -7,20 +7,22 @@ import yaml
 from markdown_it import MarkdownIt
 
 from gitmem.features.notes.frontmatter import FrontMatter
-from gitmem.features.notes.items import Item, Retirement
+from gitmem.features.notes.plan import Item, Retirement
+from gitmem.store.shapes import MEMORY_ID
 from gitmem.text import printable
 
 GENERATOR = "gitmem"
 _END_OF_TEXT = "\n\n<!-- links -->\n"
 # What Obsidian or a common plug-in would obey: HTML, links, embeds, comments, tags, headings, scripts.
-_ACTIVE = re.compile(r"<[^\s=]|\[\[|\]\(|\]:|%%|(?<!\S)#|\$\$|```|~~~|^(---|===)", re.MULTILINE)
+_ACTIVE = re.compile(r"<[^\s=]|\[\[|\]\(|\]:|%%|(?<!\S)#|\$\$|^(---|===)", re.MULTILINE)
 _SCRIPT_SPAN = ("=", "$=")
 _INLINE = MarkdownIt("zero").enable(["backticks", "escape"])
 
 
 def render(properties: dict[str, Any], text: str, links: list[str]) -> str:
     text = printable(text)
-    if fenced := _needs_fence(text):
+    fenced = _needs_fence(text)
+    if fenced:
         fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
         text = f"{fence}text\n{text}\n{fence}"
     shown = {name: value for name, value in {**properties, "fenced": fenced}.items() if value}
@@ -28,24 +30,23 @@ def render(properties: dict[str, Any], text: str, links: list[str]) -> str:
     return f"---\n{front}---\n{text}{_END_OF_TEXT}" + "".join(f"- {link}\n" for link in links)
 
 
-def read(front: FrontMatter, body: str) -> Item | None:
-    """The memory in a note; None for the index and the notes that stand for files."""
-    if not re.fullmatch(r"[0-9a-f]{16}", id := front.text("id")):
-        return None
+def read(front: FrontMatter, body: str) -> list[Item]:
+    """The memory in a note. The index and the notes that stand for files hold none."""
+    if not MEMORY_ID.fullmatch(front.text("id")):
+        return []
     text = body.rsplit(_END_OF_TEXT.strip(), 1)[0].strip()
     if front.text("fenced"):
         text = "\n".join(text.split("\n")[1:-1])
-    retired = front.text("state") != "active"
-    return Item(text, id=id, retirement=Retirement(front.text("reason")) if retired else None)
+    retirement = None if front.text("state") == "active" else Retirement(front.text("reason"))
+    return [Item(text, when=front.text("when"), id=front.text("id"), retirement=retirement)]
 
 
 def _needs_fence(text: str) -> bool:
-    if re.search("```|~~~", text):
-        return True
     # Line by line, since a span that crosses a line may not be one.
-    tokens = [t for line in text.split("\n") for t in _INLINE.parseInline(line)[0].children or ()]
-    if any(line.count("`") % 2 for line in text.split("\n")):
+    lines = text.split("\n")
+    if re.search("```|~~~", text) or any(line.count("`") % 2 for line in lines):
         return True
+    tokens = [token for line in lines for token in _INLINE.parseInline(line)[0].children or ()]
     return any(
         token.content.lstrip().startswith(_SCRIPT_SPAN)
         if token.type == "code_inline"
