@@ -3,12 +3,14 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from gitmem.briefing.selection import linked_to
+from gitmem.cache import queries
 from gitmem.core.approval import default_branch
 from gitmem.core.memory import Memory
+from gitmem.core.scopes import SCOPES
 from gitmem.core.views import View, active
 from gitmem.core.workspace import Workspace
 from gitmem.freshness.checkouts import Commit, Staged
+from gitmem.store.links import Link
 
 
 class Shift(NamedTuple):
@@ -25,7 +27,11 @@ def outdated_by_edits(ws: Workspace, views: Sequence[View]) -> list[Memory]:
 
 def outdated_by_staging(ws: Workspace, paths: Collection[str]) -> list[Memory]:
     judge = ws.judge.against(Staged(ws.repo))
-    stale = [v for v in active(ws, linked_to(ws, paths), judge=judge) if v.memory.freshness == "stale"]
+    numbers, links = _links_in(ws, paths)
+    doubtful = {
+        number: None for number, state in zip(numbers, judge.glance(links), strict=True) if state != "holds"
+    }
+    stale = [v for v in active(ws, list(doubtful), judge=judge) if v.memory.freshness == "stale"]
     held = _holding_at_head(ws, stale)
     # A memory about work that is not staged yet still holds in the working tree, and is not outdated.
     recent = [view.number for view in stale if view.number not in held and _saved_since_head(ws, view)]
@@ -35,8 +41,10 @@ def outdated_by_staging(ws: Workspace, paths: Collection[str]) -> list[Memory]:
 
 def shift_since(ws: Workspace, old: str, paths: Collection[str]) -> Shift:
     """How the memories on these paths fare in the working tree, compared with the commit `old`."""
-    numbers = linked_to(ws, paths)
     judge = ws.judge.against(Commit(ws.repo, old))
+    owners, links = _links_in(ws, paths)
+    states = zip(owners, judge.glance(links), ws.judge.glance(links), strict=True)
+    numbers = list({number: None for number, then, now in states if then != now or now == "missing"})
     before = {view.number: view.memory for view in active(ws, numbers, judge=judge)}
     pairs = [(before[view.number], view.memory) for view in active(ws, numbers) if view.number in before]
     return Shift(
@@ -53,6 +61,18 @@ def changed_on_branch(ws: Workspace) -> list[str]:
     base = git.maybe("merge-base", head, default_branch(ws).commit or head) or head
     changed = git.fields("diff", "--name-only", "--no-renames", "-z", base, "--")
     return changed + git.fields("ls-files", "--others", "--exclude-standard", "--directory", "-z")
+
+
+def _links_in(ws: Workspace, paths: Collection[str]) -> tuple[list[int], list[Link]]:
+    """Every link to these files that any checkout may show, and beside it the number of its record."""
+    numbers, links = [], []
+    for number, _, record in queries.load(ws.cache, queries.select(ws.cache, scopes=SCOPES, under=paths)):
+        for version in (version for revision in record.revisions.values() for version in revision.versions):
+            for link in version.links:
+                if link.path in paths:
+                    numbers.append(number)
+                    links.append(link)
+    return numbers, links
 
 
 def _holding_at_head(ws: Workspace, views: Sequence[View]) -> set[int]:

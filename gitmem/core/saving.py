@@ -1,7 +1,7 @@
 """Saves new facts. Only the same text merges by itself, and a batch does what its lines would one by one."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, NamedTuple
 
 from gitmem import dates, limits
@@ -10,11 +10,11 @@ from gitmem.core import changes
 from gitmem.core.lookup import find
 from gitmem.core.scopes import SCOPES, clean_scope
 from gitmem.core.views import View, active, views
-from gitmem.core.vocabulary import clean_label, clean_labels, clean_text
+from gitmem.core.vocabulary import as_list, clean_label, clean_labels, clean_text
 from gitmem.core.workspace import Workspace
 from gitmem.core.writing import Writer, writing
 from gitmem.errors import InputError, LinkError
-from gitmem.freshness.citations import Citation
+from gitmem.freshness.citations import Citation, parse_citation
 from gitmem.progress import track
 from gitmem.store import labels
 from gitmem.store.links import Link
@@ -69,6 +69,8 @@ def save(
         len(drafts), limits.BATCH_MEMORIES, "memories in one batch", hint="Split the batch."
     )
     batch = _Batch(ws, clean_scope(scope), collection, everywhere)
+    if len(drafts) > 1:
+        _prepare_links(ws, drafts)
     with ExitStack() as stack:
         # Always in the same order, so that two batches cannot wait for each other.
         for name in sorted(batch.scopes_for(drafts)):
@@ -76,6 +78,16 @@ def save(
         with ws.cache.rehearsal():
             added = [batch.add(draft) for draft in track(drafts, "Saving memories", len(drafts), ws.progress)]
     return _outcomes(ws, added)
+
+
+def _prepare_links(ws: Workspace, drafts: Sequence[Draft]) -> None:
+    wanted = []
+    with suppress(InputError):  # The batch ends at that draft, and says why.
+        for draft in drafts:
+            for file in as_list(draft.files)[: limits.LINKS]:
+                wanted.append((parse_citation(file, ws.cwd, ws.repo.root), clean_text(draft.text)))
+    if wanted:
+        ws.judge.prepare_links(wanted)
 
 
 def _outcomes(ws: Workspace, added: list[_Added]) -> list[Outcome]:
@@ -220,7 +232,7 @@ def _first_revision(draft: Draft, links: Sequence[Link], old: View | None) -> di
 
 def _inherited_links(ws: Workspace, old: View, text: str) -> tuple[tuple[Link, ...], list[Link]]:
     """The old memory's links that can be found again in this checkout, and those that cannot."""
-    if old.memory.freshness == "unchecked":
+    if old.memory.is_foreign:
         return (), list(old.memory.links)
     found, lost = list[Link](), []
     for link in old.memory.links:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Collection
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple, Protocol
 
 from gitmem.freshness.blobs import read_blob
@@ -95,6 +95,14 @@ class Commit(_InGit):
             return self._commit and tree_of(self._repo, self._commit)
         entry = self._entry(folder)
         return entry.blob if entry and _is_folder(entry) else None
+
+
+def committed(repo: Repository) -> Commit:
+    """HEAD. Callers share it, with the folders that it has read."""
+    return _shared_commit(repo, repo.head().commit)
+
+
+_shared_commit = lru_cache(maxsize=1)(Commit)
 
 
 def _is_folder(entry: Entry) -> bool:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gitmem.errors import LinkError
-from gitmem.freshness.checkouts import Commit
+from gitmem.freshness.checkouts import committed
 from gitmem.git.repository import Repository, file_stamp
 from gitmem.store.links import is_repository_path
 
@@ -63,7 +63,7 @@ def repository_path(written: str, cwd: Path, root: Path | None) -> str:
 
 def git_spelling(repo: Repository, path: str) -> str:
     """A path that was typed in another letter case or Unicode form, as git has it. It may be a folder's."""
-    if not path or repo.root is None or Commit(repo, repo.head().commit).has(path):
+    if not path or repo.root is None or committed(repo).has(path):
         return path
     depth = path.count("/") + 1
     files = repo.git.fields("ls-files", "-z", "--cached", "--others", "--exclude-standard")

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
-from gitmem.freshness.checkouts import Checkout, Commit, Staged
-from gitmem.freshness.citations import Citation, git_spelling
+from gitmem.freshness.checkouts import Checkout, Commit
+from gitmem.freshness.citations import Citation
 from gitmem.freshness.clues import FileChange
 from gitmem.freshness.snapshots import Snapshots
 from gitmem.freshness.verdict_cache import VerdictCache, key_of
@@ -24,10 +24,9 @@ from gitmem.store.links import Link
 if TYPE_CHECKING:
     from gitmem.freshness.excerpts import Evidence
     from gitmem.freshness.link_judge import LinkJudge, LinkVerdict
+    from gitmem.freshness.linking import Linker
 
     _Judged = dict[tuple[str, int], LinkVerdict]  # by the event's id and the link's identity
-
-_SLOW = 20  # links to judge afresh
 
 
 class Judge:
@@ -48,9 +47,8 @@ class Judge:
             WorkingTree(repo, repo.root, self.cache) if repo.root else Commit(repo, repo.head().commit)
         )
         self._events: dict[tuple[str, str], Event] = {}  # that last linked each changed path and blob
-        self.sources: dict[
-            str, set[str]
-        ] = {}  # for each file that code moved to, the linked paths that it left
+        # For each file that code moved to, the linked paths that it left.
+        self.sources: dict[str, set[str]] = {}
         self._unsettled: set[str] = set()
 
     def against(self, checkout: Checkout) -> Judge:
@@ -61,11 +59,11 @@ class Judge:
 
     def link(self, citations: Sequence[Citation], text: str, *, allow_ignored: bool) -> tuple[Link, ...]:
         """Link a text to the code as it is here, or raise LinkError."""
-        from gitmem.freshness.linking import make_links
+        return self._linker.link(citations, text, allow_ignored=allow_ignored)
 
-        if isinstance(self.checkout, WorkingTree):
-            citations = [cited._replace(path=git_spelling(self._repo, cited.path)) for cited in citations]
-        return make_links(self._repo, self.checkout, self.cache, citations, text, allow_ignored=allow_ignored)
+    def prepare_links(self, wanted: Sequence[tuple[Citation, str]]) -> None:
+        """Speed up the many calls of `link` that follow, each with one of these citations and its text."""
+        self._linker.prepare(wanted, self._progress)
 
     def files_named(self, text: str, cwd: Path) -> list[str]:
         """The tracked files that a text names, as links written from `cwd`."""
@@ -87,6 +85,19 @@ class Judge:
     def verdicts(self, revisions: Sequence[Revision]) -> list[Verdict]:
         """Each has the version of the links that fares best here, with where their code is now."""
         return [verdict for verdict, _ in self._best_versions(revisions)]
+
+    def glance(self, links: Sequence[Link]) -> list[Literal["holds", "changed", "missing"]]:
+        """How each link fares in its own file. Unlike a verdict, it searches neither other files nor history."""
+        from gitmem.freshness.regions import RegionJudge, holds, is_missing
+
+        blobs = self.checkout.blobs({link.path for link in links})
+        changed = [link for link in links if link.blob != blobs[link.path]]
+        at_home = RegionJudge(self._repo, self.cache).at_home(changed, self.checkout, self._progress)
+        places = dict(zip(map(id, changed), at_home, strict=True))
+        each = (places.get(id(link), []) for link in links)
+        return [
+            "missing" if any(map(is_missing, one)) else "holds" if holds(one) else "changed" for one in each
+        ]
 
     def evidence(self, revision: Revision) -> list[Evidence]:
         """Then and now, for each region of the version of the links that fares best here."""
@@ -135,6 +146,12 @@ class Judge:
         """Release the files that cached verdicts hold open."""
         self.cache.close()
 
+    @cached_property
+    def _linker(self) -> Linker:
+        from gitmem.freshness.linking import Linker
+
+        return Linker(self._repo, self.checkout, self.cache)
+
     def _link_judge(self) -> LinkJudge:
         from gitmem.freshness.link_judge import LinkJudge
 
@@ -144,8 +161,7 @@ class Judge:
         versions = [version for revision in revisions for version in revision.versions]
         blobs = self.checkout.blobs({link.path for version in versions for link in version.links})
         changed = [(k, v.event) for v in versions for k in v.links if blobs[k.path] != k.blob]
-        changed.sort(key=lambda pair: pair[0].path)  # So that each file is read and parsed once.
-        judged = self._judge_links(changed, blobs) if changed else {}
+        judged = self._judge_links(changed) if changed else {}
 
         def best(revision: Revision) -> tuple[Verdict, Event]:
             each = ((_worst_link(version, judged), version.event) for version in reversed(revision.versions))
@@ -153,19 +169,12 @@ class Judge:
 
         return [best(revision) for revision in revisions]
 
-    def _judge_links(self, changed: list[tuple[Link, Event]], blobs: dict[str, str | None]) -> _Judged:
-        judge = self._link_judge()
-        view = (isinstance(self.checkout, Staged), self._repo.head().branch)
-        keys = [key_of("verdict", event.id, link, blobs[link.path], view) for link, event in changed]
-        self.cache.load(keys)
-        progress = self._progress if sum(self.cache.get(key) is None for key in keys) > _SLOW else None
+    def _judge_links(self, changed: list[tuple[Link, Event]]) -> _Judged:
         judged = {}
-        for done, (key, (link, event)) in enumerate(zip(keys, changed, strict=True), 1):
-            judged[event.id, id(link)] = verdict = judge.verdict(key, link, event)
+        verdicts = self._link_judge().verdicts(changed, self._progress)
+        for (link, event), verdict in zip(changed, verdicts, strict=True):
+            judged[event.id, id(link)] = verdict
             self._note(link, event, verdict)
-            if progress and (done % _SLOW == 0 or done == len(keys)):
-                progress("Checking memories", done, len(keys))
-        self.cache.flush()
         return judged
 
     def _note(self, link: Link, event: Event, verdict: LinkVerdict) -> None:

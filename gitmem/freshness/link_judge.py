@@ -1,5 +1,6 @@
 """Judges links in one state of a checkout: where the evidence is, what became of it, and why."""
 
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from gitmem.errors import GitError
@@ -7,9 +8,11 @@ from gitmem.freshness import reasons
 from gitmem.freshness.checkouts import Checkout, Staged
 from gitmem.freshness.code_history import History, Past
 from gitmem.freshness.moves import Moves, rank
-from gitmem.freshness.regions import Place, RegionJudge, is_missing, links_now, worst
-from gitmem.freshness.verdict_cache import VerdictCache
+from gitmem.freshness.regions import Place, RegionJudge, holds, is_missing, links_now, worst
+from gitmem.freshness.verdict_cache import VerdictCache, key_of
+from gitmem.freshness.workers import SLOW
 from gitmem.git.repository import Repository
+from gitmem.progress import Progress
 from gitmem.store.events import Event
 from gitmem.store.links import Link
 from gitmem.text import one_line
@@ -31,7 +34,7 @@ class LinkVerdict(NamedTuple):
 class LinkJudge:
     def __init__(self, repo: Repository, checkout: Checkout, cache: VerdictCache) -> None:
         self.repo, self.checkout, self._cache = repo, checkout, cache
-        regions = RegionJudge(repo, cache)
+        self._regions = regions = RegionJudge(repo, cache)
         self._history = History(regions, checkout.tip())
         self._moves = Moves(regions, checkout)
 
@@ -52,7 +55,29 @@ class LinkJudge:
             return place
         return min(self._moves.follow(link, home, self._history.tip)[index], place, key=rank)
 
-    def verdict(self, key: str, link: Link, event: Event) -> LinkVerdict:
+    def verdicts(self, links: Sequence[tuple[Link, Event]], progress: Progress | None) -> list[LinkVerdict]:
+        """Most links hold where they are. Only the others need a search and the history, and are cached."""
+        at_home = self._regions.at_home([link for link, _ in links], self.checkout, progress)
+        view = (isinstance(self.checkout, Staged), self.repo.head().branch)
+        found, keys = {}, {}
+        for at, ((link, event), places) in enumerate(zip(links, at_home, strict=True)):
+            if holds(places) and not any(map(is_missing, places)):
+                found[at] = self.decide(link, event, places, worst(places))
+            else:
+                keys[at] = key_of("verdict", event.id, link, places[0].blob, view)
+        self._cache.load(keys.values())
+        is_slow = sum(self._cache.get(key) is None for key in keys.values()) > SLOW
+        try:
+            # File by file, so that each earlier version is parsed once.
+            for done, at in enumerate(sorted(keys, key=lambda at: links[at][0].path), 1):
+                found[at] = self._verdict(keys[at], *links[at])
+                if progress and is_slow:
+                    progress("Finding what changed", done, len(keys))
+        finally:
+            self._cache.flush()
+        return [found[at] for at in range(len(links))]
+
+    def _verdict(self, key: str, link: Link, event: Event) -> LinkVerdict:
         """`key` stands for the link and its file's blob here."""
         row = self._cache.get(key)
         known = row and LinkVerdict(*row)

@@ -3,56 +3,96 @@
 from collections.abc import Sequence
 from typing import Any
 
-from gitmem.errors import LinkError
-from gitmem.freshness.checkouts import Checkout, Commit
-from gitmem.freshness.citations import Citation
+from gitmem.errors import InputError, LinkError
+from gitmem.evidence.anchor import Anchor
+from gitmem.freshness.checkouts import Checkout, Commit, committed
+from gitmem.freshness.citations import Citation, git_spelling
 from gitmem.freshness.code_history import TRUNKS
 from gitmem.freshness.regions import Place, links_now
 from gitmem.freshness.snapshots import Snapshots
 from gitmem.freshness.verdict_cache import VerdictCache, key_of
-from gitmem.freshness.working_tree import inner_repository
+from gitmem.freshness.workers import for_each_file
+from gitmem.freshness.working_tree import WorkingTree, inner_repository
 from gitmem.git.repository import Repository
+from gitmem.progress import Progress
 from gitmem.store.links import Link
 
 
 def is_ignored(repo: Repository, path: str) -> bool:
-    if repo.root is None or Commit(repo, repo.head().commit).blobs([path])[path]:
+    if repo.root is None or committed(repo).blobs([path])[path]:
         return False
     return not repo.git.call("check-ignore", "-q", f"./{path}", env={"GIT_LITERAL_PATHSPECS": "0"}).returncode
 
 
-def make_links(
-    repo: Repository,
-    checkout: Checkout,
-    cache: VerdictCache,
-    citations: Sequence[Citation],
-    text: str,
-    *,
-    allow_ignored: bool,
-) -> tuple[Link, ...]:
-    from gitmem.evidence.anchoring import make_anchor
-    from gitmem.evidence.reading import is_readable
+class Linker:
+    def __init__(self, repo: Repository, checkout: Checkout, cache: VerdictCache) -> None:
+        self._repo, self._checkout, self._cache = repo, checkout, cache
+        self._prepared: dict[tuple[Citation, str, str | None], Anchor] = {}  # by citation, text and blob
 
-    blobs = checkout.blobs([citation.path for citation in citations])
-    links = []
-    for path, symbol, lines in dict.fromkeys(citations):
-        blob = blobs[path]
-        if blob is None:
-            raise _no_file(repo, path)
-        if not allow_ignored and is_ignored(repo, path):
-            raise LinkError(
-                f"{path} is ignored by git, so a teammate would not have it.",
-                hint="Save the memory with `--scope private`, or link a tracked file.",
+    def link(self, citations: Sequence[Citation], text: str, *, allow_ignored: bool) -> tuple[Link, ...]:
+        repo, links = self._repo, []
+        cited = dict.fromkeys(map(self._respelled, citations))
+        blobs = self._checkout.blobs([citation.path for citation in cited])
+        for citation in cited:
+            path, symbol, lines = citation
+            blob = blobs[path]
+            if blob is None:
+                raise _no_file(repo, path)
+            if not allow_ignored and is_ignored(repo, path):
+                raise LinkError(
+                    f"{path} is ignored by git, so a teammate would not have it.",
+                    hint="Save the memory with `--scope private`, or link a tracked file.",
+                )
+            anchor = self._anchor(citation, text, blob)
+            stored = anchor and anchor.to_json() | _trunk_note(
+                repo, self._cache, self._checkout.tip(), path, blob
             )
-        content = checkout.read(path, blob)
+            links.append(Link(path, blob, symbol, lines, stored))
+        return tuple(links)
+
+    def prepare(self, wanted: Sequence[tuple[Citation, str]], progress: Progress | None) -> None:
+        """Anchor many texts ahead of `link`, file by file. A mistake is left for `link` to report."""
+        by_path: dict[str, list[tuple[Citation, str]]] = {}
+        for citation, text in wanted:
+            by_path.setdefault(citation.path, []).append((citation, text))
+        blobs = self._checkout.blobs(by_path)
+        jobs = [(p, self._checkout.read(p, blob) or b"", by_path[p]) for p, blob in blobs.items() if blob]
+        self._prepared = {}
+        for (path, _, items), anchors in for_each_file(_anchor_all, jobs, "Reading linked code", progress):
+            for (citation, text), anchor in zip(items, anchors, strict=True):
+                if anchor:
+                    self._prepared[citation, text, blobs[path]] = anchor
+
+    def _respelled(self, citation: Citation) -> Citation:
+        if isinstance(self._checkout, WorkingTree):
+            return citation._replace(path=git_spelling(self._repo, citation.path))
+        return citation
+
+    def _anchor(self, citation: Citation, text: str, blob: str) -> Anchor | None:
+        from gitmem.evidence.anchoring import make_anchor
+        from gitmem.evidence.reading import is_readable
+
+        path, symbol, lines = citation
+        content = self._checkout.read(path, blob)
         if content is None and (symbol or lines):
             raise _unreadable(path)
         content = content or b""  # Without its content, a file is compared whole.
-        anchor = make_anchor(path, content, text, symbol=symbol, lines=lines)
-        Snapshots(repo).keep(blob, content if is_readable(path, content) else b"")
-        stored = anchor and anchor.to_json() | _trunk_note(repo, cache, checkout.tip(), path, blob)
-        links.append(Link(path, blob, symbol, lines, stored))
-    return tuple(links)
+        anchor = self._prepared.pop((citation, text, blob), None)
+        anchor = anchor or make_anchor(path, content, text, symbol=symbol, lines=lines)
+        Snapshots(self._repo).keep(blob, content if is_readable(path, content) else b"")
+        return anchor
+
+
+def _anchor_all(path: str, content: bytes, wanted: list[tuple[Citation, str]]) -> list[Anchor | None]:
+    from gitmem.evidence.anchoring import make_anchor
+
+    anchors: list[Anchor | None] = []
+    for citation, text in wanted:
+        try:
+            anchors.append(make_anchor(path, content, text, symbol=citation.symbol, lines=citation.lines))
+        except InputError:
+            anchors.append(None)
+    return anchors
 
 
 def cite_again(link: Link, places: list[Place]) -> list[Citation]:

@@ -1,13 +1,17 @@
 """Where each region of a link is in one version of a file, and what became of it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from gitmem.evidence.anchor import parse_anchor
+from gitmem.evidence.anchor import Anchor, parse_anchor
+from gitmem.evidence.notebooks import is_notebook
 from gitmem.evidence.verdict import SEVERITY, Finding
+from gitmem.freshness.checkouts import Checkout
 from gitmem.freshness.snapshots import Snapshots
 from gitmem.freshness.verdict_cache import VerdictCache, key_of
+from gitmem.freshness.workers import for_each_file
 from gitmem.git.repository import Repository
+from gitmem.progress import Progress
 from gitmem.store.links import Link
 
 Reader = Callable[[str, str], bytes | None]  # from a path and its blob
@@ -46,11 +50,40 @@ class RegionJudge:
         self.repo, self.cache = repo, cache
         self._last_read: tuple[tuple[str, str], bytes] | None = None
 
+    def at_home(
+        self, links: Sequence[Link], checkout: Checkout, progress: Progress | None
+    ) -> list[list[Place]]:
+        """The places of many links in their own files. Each file is parsed once, and a backlog on several cores."""
+        blobs = checkout.blobs({link.path for link in links})
+        keys = [_key(k, k.path, blobs[k.path]) if _is_usual(k, blobs[k.path]) else "" for k in links]
+        self.cache.load(keys)
+        unknown: dict[str, list[tuple[str, object]]] = {}
+        for link, key in zip(links, keys, strict=True):
+            if key and self.cache.get(key) is None:
+                unknown.setdefault(link.path, []).append((key, link.anchor))
+        contents = {path: checkout.read(path, blobs[path] or "") for path in unknown}
+        jobs = [(path, content, unknown[path]) for path, content in contents.items() if content is not None]
+        try:
+            for _, found in for_each_file(_compare_all, jobs, "Checking memories", progress):
+                for key, findings in found.items():
+                    self.cache.put(key, findings)
+        finally:
+            self.cache.flush()  # A hook that gives up leaves less for the next command.
+        return [
+            self._known(key, link.path, blobs[link.path])
+            or self.places(link, link.path, blobs[link.path], checkout.read)
+            for link, key in zip(links, keys, strict=True)
+        ]
+
     def places(self, link: Link, path: str, blob: str | None, read: Reader) -> list[Place]:
         """One for each region of the link's anchor, or a single one if it has no usable anchor."""
-        findings = self._compare(link, path, blob, read) if blob and blob != link.blob else None
-        if findings:
-            return [Place(path, blob, finding) for finding in findings]
+        if blob and blob != link.blob:
+            key = _key(link, path, blob)
+            if self.cache.get(key) is None:
+                self._compare(key, link, path, blob, read)
+            places = self._known(key, path, blob)
+            if places:
+                return places
         anchor = parse_anchor(link.anchor)
         spans = [(r.label, r.lines) for r in anchor.regions] if anchor else [(link.symbol or "", link.lines)]
         if blob == link.blob:
@@ -60,27 +93,25 @@ class RegionJudge:
         self.cache.gaps += 1
         return [Place(path, blob, Finding("stale", "file", name), unread=True) for name, _ in spans]
 
-    def _compare(self, link: Link, path: str, blob: str, read: Reader) -> list[Finding] | None:
-        """None if the file cannot be read."""
-        key = findings_key(link, path, blob)
-        rows = self.cache.get(key)
-        if rows:
-            # JSON has no tuples.
-            return [Finding._make(tuple(v) if isinstance(v, list) else v for v in row) for row in rows]
-        from gitmem.evidence.judging import correct_by_cells, judge
-        from gitmem.evidence.notebooks import is_notebook
+    def _known(self, key: str, path: str, blob: str | None) -> list[Place]:
+        places = []
+        for state, change, symbol, symbol_now, lines, share in self.cache.get(key) or ():
+            span = lines and (lines[0], lines[1])  # JSON has no tuples.
+            places.append(Place(path, blob, Finding(state, change, symbol, symbol_now, span, share)))
+        return places
+
+    def _compare(self, key: str, link: Link, path: str, blob: str, read: Reader) -> None:
+        """Put the findings in the cache, unless the file cannot be read."""
+        from gitmem.evidence.judging import correct_by_cells
 
         anchor = parse_anchor(link.anchor)
         is_old_notebook = is_notebook(path) and not (anchor and anchor.notebook)
         content = self._content(path, blob, read) if anchor or is_old_notebook else b""
         if content is None:
-            return None
-        findings = judge(anchor, path, content) if anchor else [Finding("stale", "file", damage=1)]
+            return
+        findings = _findings(anchor, path, content)
         then = Snapshots(self.repo).read(link.path, link.blob) if is_old_notebook else None
-        if then:
-            findings = correct_by_cells(findings, anchor, then, content)
-        self.cache.put(key, findings)
-        return findings
+        self.cache.put(key, correct_by_cells(findings, anchor, then, content) if then else findings)
 
     def _content(self, path: str, blob: str, read: Reader) -> bytes | None:
         """Links are judged file by file, so the next one most likely needs the same."""
@@ -92,8 +123,23 @@ class RegionJudge:
         return self._last_read[1]
 
 
-def findings_key(link: Link, path: str, blob: str) -> str:
+def _is_usual(link: Link, blob: str | None) -> bool:
+    """Whether the file changed, and its content and the anchor are all that the findings depend on."""
+    return blob not in (None, link.blob) and link.anchor is not None and not is_notebook(link.path)
+
+
+def _key(link: Link, path: str, blob: str | None) -> str:
     return key_of("findings", link.anchor, link.blob, path, blob)
+
+
+def _compare_all(path: str, content: bytes, anchors: list[tuple[str, object]]) -> dict[str, list[Finding]]:
+    return {key: _findings(parse_anchor(stored), path, content) for key, stored in anchors}
+
+
+def _findings(anchor: Anchor | None, path: str, content: bytes) -> list[Finding]:
+    from gitmem.evidence.judging import judge
+
+    return judge(anchor, path, content) if anchor else [Finding("stale", "file", damage=1)]
 
 
 def links_now(link: Link, places: list[Place]) -> list[Link]:

@@ -42,13 +42,16 @@ class VerdictCache:
             self._discard(error)
 
     def get(self, key: str) -> Any:
-        self.load([key])
+        if key not in self._known:
+            self.load([key])
         return self._known[key]
 
     def put(self, key: str, value: Any) -> None:
         self._known[key] = self._unsaved[key] = value
 
     def flush(self) -> None:
+        if len(self._known) > _MOST_ANSWERS:
+            self._known.clear()  # They are read again when they are needed.
         rows, self._unsaved = [(key, json.dumps(value)) for key, value in self._unsaved.items()], {}
         if not rows:
             return
@@ -60,8 +63,6 @@ class VerdictCache:
                 db.execute(f"DELETE FROM answers WHERE rowid < {oldest}", (_MOST_ANSWERS,))
         except sqlite3.DatabaseError as error:
             self._discard(error)
-        if len(self._known) > _MOST_ANSWERS:
-            self._known.clear()
 
     def close(self) -> None:
         if self._db is not None:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from gitmem import limits
 from gitmem.freshness.blobs import read_blob, read_file
-from gitmem.freshness.checkouts import MOST_ARGUMENTS, Commit
+from gitmem.freshness.checkouts import MOST_ARGUMENTS, committed
 from gitmem.freshness.verdict_cache import VerdictCache, key_of
 from gitmem.git.repository import Repository, file_stamp
 
@@ -79,13 +79,13 @@ class WorkingTree:
 
     def _hash(self, paths: list[str]) -> dict[str, str | None]:
         """Each file by the quickest way that agrees with `git add`."""
-        committed = Commit(self._repo, self.tip()).blobs(paths) if paths else {}
+        at_head = committed(self._repo).blobs(paths) if paths else {}
         found: dict[str, str | None] = dict.fromkeys(paths)
         simple = []
         for path in paths:
             content = self._small_file(path)
-            if content is not None and self._id_of(content) == committed[path]:
-                found[path] = committed[path]
+            if content is not None and self._id_of(content) == at_head[path]:
+                found[path] = at_head[path]
             elif content is not None and b"\r" not in content:
                 simple.append(path)
         found |= self._as_hashed(simple) if simple else {}
