@@ -18,8 +18,9 @@ from gitmem.store.links import Link
 from gitmem.text import one_line
 
 # How long a cached verdict stands while its files stay the same: "onwards" is this commit and those after it.
+# Code that was removed is looked for again only when a commit changes a file that may hold it: "until found".
 # Code that was just cut may be pasted into any file, so that verdict lasts a "moment" and is not cached.
-Lasts = Literal["always", "onwards", "commit", "moment"]
+Lasts = Literal["always", "onwards", "until found", "commit", "moment"]
 
 
 class LinkVerdict(NamedTuple):
@@ -81,8 +82,8 @@ class LinkJudge:
         """`key` stands for the link and its file's blob here."""
         row = self._cache.get(key)
         known = row and LinkVerdict(*row)
-        if isinstance(known, LinkVerdict) and self._stands(known):
-            if known.tip != self._history.tip and known.lasts == "onwards":
+        if isinstance(known, LinkVerdict) and self._stands(known, link):
+            if known.tip != self._history.tip and known.lasts != "always":
                 self._cache.put(key, known._replace(tip=self._history.tip))
             return known
         gaps = self._cache.gaps
@@ -117,18 +118,20 @@ class LinkJudge:
 
     def _cause(self, past: Past, place: Place) -> tuple[str | None, Lasts]:
         if past.changed_in:
-            return self._name(past.changed_in), "commit" if is_missing(place) else "onwards"
+            return self._name(past.changed_in), "until found" if is_missing(place) else "onwards"
         if past.uncommitted:
             edit = "a staged edit" if isinstance(self.checkout, Staged) else "an uncommitted edit"
             return edit, "moment" if place.finding.change == "gone" else "commit"
         return None, "commit"
 
-    def _stands(self, verdict: LinkVerdict) -> bool:
+    def _stands(self, verdict: LinkVerdict, link: Link) -> bool:
         if verdict.moved_to and self.checkout.blobs(verdict.moved_to) != verdict.moved_to:
             return False
         if verdict.lasts == "always" or verdict.tip == self._history.tip:
             return True
-        return verdict.lasts == "onwards" and self._history.fork(verdict.tip) == verdict.tip
+        if verdict.lasts == "commit" or not verdict.tip or self._history.fork(verdict.tip) != verdict.tip:
+            return False
+        return verdict.lasts == "onwards" or not self._moves.may_have_arrived(link, verdict.tip)
 
     def _name(self, commit: str) -> str:
         message = (self.repo.read_object(commit) or b"").partition(b"\n\n")[2].decode(errors="replace")

@@ -71,6 +71,7 @@ class Moves:
     def __init__(self, regions: RegionJudge, checkout: Checkout) -> None:
         self._regions, self._checkout, self._repo = regions, checkout, regions.repo
         self._said: dict[tuple[str, ...], list[str] | None] = {}
+        self._content = functools.lru_cache(maxsize=_MOST_SCANNED)(self._read)
         self._at = functools.cache(lambda commit: Moves(regions, Commit(regions.repo, commit)))
 
     def judge_in(self, link: Link, path: str) -> list[Place]:
@@ -86,6 +87,20 @@ class Moves:
             if is_missing(places[index]):
                 places[index] = self._follow_region(link, index, region, places[index], origin)
         return places
+
+    def may_have_arrived(self, link: Link, since: str) -> bool:
+        """False if code that was nowhere at the commit `since` cannot be in a file that has changed since."""
+        changes = self._changes(since)
+        changed = [*filter(None, changes.values()), *changes, *self._untracked()]
+        if len(changed) > _MOST_SCANNED or (self._blob(link.path) is None and any(changes.values())):
+            return True
+        anchor = parse_anchor(link.anchor)
+        names = [region.symbol[-1].encode() for region in (anchor.regions if anchor else ()) if region.symbol]
+        return any(name in self._content(p) for p in changed if _same_kind(p, link.path) for name in names)
+
+    def _read(self, path: str) -> bytes:
+        blob = self._blob(path)
+        return (self._checkout.read(path, blob) if blob else None) or b""
 
     def _blob(self, path: str) -> str | None:
         return self._checkout.blobs([path])[path]
@@ -131,8 +146,8 @@ class Moves:
             return nearest
         name = re.escape(region.symbol[-1]).encode()
         definition = re.compile(_DEFINITION % name, re.MULTILINE)
-        blobs = self._checkout.blobs(rest)
-        defining = (p for p in rest if definition.search(self._checkout.read(p, blobs[p] or "") or b""))
+        self._checkout.blobs(rest)  # In one go, ahead of reading each.
+        defining = (path for path in rest if definition.search(self._content(path)))
         return nearest + list(islice(defining, _MOST_CANDIDATES))
 
     def _is_new(self, link: Link, index: int, found: Place, origin: str) -> bool:

@@ -4,6 +4,7 @@ import pytest
 
 from gitmem.core.comparing import compare
 from gitmem.documents import to_json
+from gitmem.freshness.moves import Moves
 from gitmem.render.evidence import compared
 from gitmem.render.memory import line
 from support import workspace
@@ -61,6 +62,19 @@ def test_a_constant_is_followed_commit_by_commit_after_a_squash(project, memorie
 def test_the_reason_names_the_commit_that_did_it(project, memories, limit, before, culprit, after, what):
     commits = [project.commit(files, "Step") for files in (*before, culprit, *after)]
     assert memories.show(limit)[0].reason == f'{what} in {commits[len(before)][:8]} "Step"'
+
+
+def test_removed_code_is_looked_for_again_only_where_it_may_be(
+    project, memories, verdict, limit, monkeypatch
+):
+    project.commit({"a.py": OTHER})
+    assert verdict(memories, limit) == "stale"
+    project.commit({"b.py": "X = 1\n"})
+    with monkeypatch.context() as patch:
+        patch.setattr(Moves, "follow", None)
+        assert verdict(memories, limit) == "stale"
+    project.commit({"b.py": "X = 1\n" + LIMIT})
+    assert verdict(memories, limit) == "fresh"
 
 
 def test_a_renamed_file_is_shown_and_found_under_its_new_name(project, memories, keep, client):
