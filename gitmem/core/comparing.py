@@ -4,12 +4,16 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from gitmem.core.lookup import Filter, find, select
+from gitmem.cache import queries
+from gitmem.core.lookup import find
 from gitmem.core.memory import Memory
+from gitmem.core.moved_code import departures
+from gitmem.core.scopes import SCOPES
 from gitmem.core.views import active
 from gitmem.core.workspace import Workspace
 from gitmem.errors import InputError
 from gitmem.freshness.checkouts import Commit, Staged
+from gitmem.freshness.judge import Judge
 from gitmem.git.repository import Repository
 
 if TYPE_CHECKING:
@@ -37,11 +41,18 @@ def outdated_by(ws: Workspace, revisions: str | None = None) -> list[Memory]:
     repo = ws.repo
     start, end = _ends(repo, revisions) if revisions is not None else (repo.head().commit, None)
     judge = ws.judge.against(Commit(repo, end) if end else Staged(repo))
-    stale = [
-        view for view in active(ws, select(ws, Filter()), judge=judge) if view.memory.freshness == "stale"
-    ]
+    views = active(ws, _concerned(ws, judge, start, end), judge=judge)
+    stale = [view for view in views if view.memory.freshness == "stale"]
     before = ws.judge.against(Commit(repo, start)).verdicts([view.revision for view in stale])
     return [view.memory for view, was in zip(stale, before, strict=True) if was.freshness != "stale"]
+
+
+def _concerned(ws: Workspace, judge: Judge, start: str | None, end: str | None) -> list[int]:
+    """The records that link a file which the change touches, or whose code may have moved into one."""
+    sides = (start, end) if start and end else ("--cached",)
+    changed = ws.repo.git.fields("diff", "--name-only", "--no-renames", "--no-relative", "-z", *sides, "--")
+    numbers = {*queries.having(ws.cache, "path", changed), *(one.number for one in departures(ws, judge))}
+    return queries.select(ws.cache, scopes=SCOPES, among=numbers)
 
 
 def _ends(repo: Repository, revisions: str) -> tuple[str, str]:

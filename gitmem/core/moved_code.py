@@ -14,6 +14,7 @@ from gitmem.core.scopes import SCOPES
 from gitmem.core.views import views
 from gitmem.core.workspace import Workspace
 from gitmem.freshness.clues import clues_in
+from gitmem.freshness.judge import Judge
 from gitmem.store.links import Link
 
 _MOST_FILES_READ = 200  # With more, it is quicker to judge every departure.
@@ -28,7 +29,7 @@ class Departure(NamedTuple):
 def resting_in(ws: Workspace, places: Collection[str]) -> set[int]:
     """The records whose code is in these files or folders. A file that is gone stands for what it held."""
     linked = set(queries.select(ws.cache, collection=None, retired=True, under=places))
-    departed = departures(ws)
+    departed = departures(ws, ws.judge)
     others = [departure for departure in departed if departure.number not in linked]
     clues = _clues_in(ws, places) if others else None
     doubtful = {d.number for d in departed if d.number in linked or clues is None or d.clue in clues}
@@ -36,28 +37,28 @@ def resting_in(ws: Workspace, places: Collection[str]) -> set[int]:
     return (linked - doubtful) | there
 
 
-def departures(ws: Workspace) -> list[Departure]:
+def departures(ws: Workspace, judge: Judge) -> list[Departure]:
     """It looks again only at the records that were written, or whose files changed, since the last call."""
-    key = f"departures from {ws.repo.git_dir}"
-    kept: tuple[int, dict[str, str | None], list[Any]] = ws.judge.cache.get(key) or (-1, {}, [])
+    key = f"departures from {type(judge.checkout).__name__} {ws.repo.git_dir}"
+    kept: tuple[int, dict[str, str | None], list[Any]] = judge.cache.get(key) or (-1, {}, [])
     change, blobs_then, rows = kept
     linked = blobs_then if change == ws.cache.change else queries.term_values(ws.cache, "path")
-    blobs = ws.judge.checkout.blobs(linked)
+    blobs = judge.checkout.blobs(linked)
     if (change, blobs_then) == (ws.cache.change, blobs):
         return [Departure(*row) for row in rows]
     edited = [path for path, blob in blobs.items() if blobs_then.get(path, blob) != blob]
     numbers = {*queries.changed_since(ws.cache, change), *queries.having(ws.cache, "path", edited)}
     found = [Departure(*row) for row in rows if row[0] not in numbers]
-    found += _departures_of(ws, queries.load(ws.cache, list(numbers)))
-    ws.judge.cache.put(key, (ws.cache.change, blobs, found))
-    ws.judge.cache.flush()
+    found += _departures_of(ws, judge, queries.load(ws.cache, list(numbers)))
+    judge.cache.put(key, (ws.cache.change, blobs, found))
+    judge.cache.flush()
     return found
 
 
-def _departures_of(ws: Workspace, entries: list[Entry]) -> list[Departure]:
+def _departures_of(ws: Workspace, judge: Judge, entries: list[Entry]) -> list[Departure]:
     links = [(entry.number, link) for entry in entries for link in _newest_links(ws, entry)]
     links.sort(key=lambda pair: (pair[1].path, pair[1].blob))
-    found = zip(links, ws.judge.clues([link for _, link in links]), strict=True)
+    found = zip(links, judge.clues([link for _, link in links]), strict=True)
     return [Departure(number, link.path, clue) for (number, link), clues in found for clue in sorted(clues)]
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from gitmem.core.comparing import compare
+from gitmem.core.comparing import compare, outdated_by
 from gitmem.documents import to_json
 from gitmem.freshness.moves import Moves
 from gitmem.render.evidence import compared
@@ -75,6 +75,15 @@ def test_removed_code_is_looked_for_again_only_where_it_may_be(
         assert verdict(memories, limit) == "stale"
     project.commit({"b.py": "X = 1\n" + LIMIT})
     assert verdict(memories, limit) == "fresh"
+
+
+def test_a_change_outdates_code_that_moved_before_it(project, memories, limit):
+    project.commit(MOVED)
+    project.write({"b.py": "LIMIT = 60\n"})
+    project.git("add", "-A")
+    assert [memory.id for memory in outdated_by(workspace(memories))] == [limit]
+    project.commit()
+    assert [memory.id for memory in outdated_by(workspace(memories), "HEAD~..HEAD")] == [limit]
 
 
 def test_a_renamed_file_is_shown_and_found_under_its_new_name(project, memories, keep, client):
