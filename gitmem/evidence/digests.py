@@ -4,6 +4,7 @@ from base64 import urlsafe_b64encode
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from hashlib import blake2b
+from itertools import repeat
 
 from gitmem.evidence.outline import Statement
 
@@ -12,6 +13,7 @@ TOKEN_WIDTH = 2  # A name, a value, or a statement's mark.
 KEY_WIDTH = 3  # A word or identifier of the text, looked for in one region.
 FILE_KEY_WIDTH = 4  # The same, looked for in a whole file.
 STATEMENT_WIDTH = 4
+_MOST_PACKED = 12
 
 
 def digest(text: str) -> str:
@@ -23,9 +25,13 @@ def short(word: str, width: int) -> str:
     return digest(word)[:width]
 
 
-def pack(words: Iterable[str], width: int, most: int = 12) -> str:
+def pack(words: Iterable[str], width: int, most: int = _MOST_PACKED) -> str:
     """A set of words as one string."""
-    return "".join(sorted({short(word, width) for word in words})[:most])
+    return join_digests(map(short, words, repeat(width)), most)
+
+
+def join_digests(digests: Iterable[str], most: int = _MOST_PACKED) -> str:
+    return "".join(sorted(set(filter(None, digests)))[:most])
 
 
 def unpack(packed: str, width: int) -> list[str]:
@@ -46,6 +52,12 @@ def tokens_digest(tokens: Iterable[str]) -> str:
     return digest("\1".join(tokens))
 
 
+def statement_digest(statement: Statement) -> str:
+    if not statement.digest:
+        statement.digest = tokens_digest(statement.tokens)[:STATEMENT_WIDTH]
+    return statement.digest
+
+
 def run_digest(run: Sequence[Statement], *, without: str = "") -> str:
     """A digest of statements and how they nest. The name `without` is left out, so a rename keeps it."""
     if all(statement.comment for statement in run):
@@ -57,6 +69,8 @@ def run_digest(run: Sequence[Statement], *, without: str = "") -> str:
         positions[statement.index] = position
         parent = positions.get(statement.parent.index, -1) if statement.parent else -1
         slot = statement.slot if parent >= 0 else 0
-        tokens = ["" if token == without else token for token in statement.tokens]
+        tokens = statement.tokens
+        if without in tokens:
+            tokens = ["" if token == without else token for token in tokens]
         rows.append(f"{parent} {slot} {len(statement.entries)} " + "\1".join([*tokens, "", *statement.types]))
     return digest("\n".join(rows))

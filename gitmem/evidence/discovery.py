@@ -1,6 +1,7 @@
 """Find the blocks of a file that a text is about, when a link names only the file."""
 
 import math
+from bisect import bisect_left
 from collections import Counter
 from typing import NamedTuple
 
@@ -57,11 +58,14 @@ class _Search:
         self.terms = terms
         self.weights = weigh(terms, file_keys(outline, True))
         wanted = frozenset(self.weights)
-        self.hits = [statement_keys(statement) & wanted for statement in outline.statements]
-        blocks = _blocks(outline)
-        self.credits = {
-            head: self._credit(head, start) for head, start in blocks if any(self.hits[start : head.end])
-        }
+        hits = ((s.index, statement_keys(s) & wanted) for s in outline.statements)
+        self.hits = {at: sorted(keys) for at, keys in hits if keys}
+        blocks, places = _blocks(outline), list(self.hits)
+        self.credits: dict[Statement, Credit] = {}
+        for head, start in blocks:
+            inside = places[bisect_left(places, start) : bisect_left(places, head.end)]
+            if inside:
+                self.credits[head] = self._credit(head, inside)
         # A key that many blocks have says little about any of them.
         spread = Counter(key for credit in self.credits.values() for key in credit)
         for key in self.weights:
@@ -80,7 +84,7 @@ class _Search:
 
     def adds_exact(self, head: Statement) -> bool:
         wanted = self.terms.exact - self.covered
-        return any(self.hits[statement.index] & wanted for statement in self._code(head))
+        return any(not wanted.isdisjoint(self.hits.get(s.index, ())) for s in self._code(head))
 
     def take(self, head: Statement) -> None:
         """A declaration accounts for nothing, unless the text names that very method."""
@@ -96,14 +100,14 @@ class _Search:
         credit = self.credits[head]
         return sum(self.weights[key] * share for key, share in credit.items() if key not in self.covered)
 
-    def _credit(self, head: Statement, start: int) -> Credit:
+    def _credit(self, head: Statement, inside: list[int]) -> Credit:
         """A key counts most in the block's name, and least in a comment or a long body."""
         credit: Credit = {}
         in_body = (1 + head.size / _LONG_BODY) ** -0.5
         if not head.function and not _IMPORTS.isdisjoint(head.tokens[:5]):
             in_body *= _IN_IMPORT
-        for at in range(start, head.end):
-            for key in sorted(self.hits[at]):
+        for at in inside:
+            for key in self.hits[at]:
                 share = in_body * self._share_in(self.outline.statements[at], key)
                 credit[key] = max(credit.get(key, 0), share)
         for depth, name in enumerate(reversed(head.path)):

@@ -47,7 +47,7 @@ def fingerprint(
         values=traits.values,
         names=traits.names,
     )
-    same = scope.by_digest[traits.digest]
+    same = [other for other in scope.with_mark(traits.mark) if other.digest == traits.digest]
     if role == MENTION or len(same) == 1:
         return made
     copies = sum(distance(made, other) == INTACT for other in same)

@@ -57,4 +57,5 @@ def _substituted(statement: Statement, values: dict[str, list[str]]) -> Statemen
     changed = copy(statement)
     changed.tokens = [part for token in statement.tokens for part in values.get(token, [token])]
     changed.keys = None
+    changed.digest = ""
     return changed

@@ -1,5 +1,7 @@
 """Judge an anchor against a file as it is now."""
 
+from itertools import islice
+
 from gitmem.evidence import anchor as flag
 from gitmem.evidence.anchor import Anchor, Region
 from gitmem.evidence.digests import FILE_KEY_WIDTH, short, unpack
@@ -101,10 +103,9 @@ def _find_unchanged(region: Region, scope: Scope) -> list[Statement] | None:
     """The region's statements, if they have the same digest as before. No rule is then needed."""
     if flag.RUN not in region.flags:
         return scope.statements if scope.digest == region.digest else None
-    copies = scope.copies_of(region.size, region.digest, region.marks)
-    if len(copies) < region.copies:
-        return None
-    return min(copies, key=lambda run: abs(run[0].first - region.lines[0]))
+    found = scope.copies_of(region.size, region.digest, region.marks, region.lines[0])
+    copies = list(islice(found, min(region.copies, len(scope.statements))))
+    return copies[0] if len(copies) == region.copies else None
 
 
 def _judge_changed(region: Region, outline: Outline, scope: Scope) -> Finding:

@@ -45,6 +45,7 @@ class Selection(NamedTuple):
     fingerprints: tuple[Fingerprint, ...]
     matched: bool  # Whether the region has anything in common with the text.
     unexplained: int
+    present: frozenset[str]  # The keys of the text that the region has.
 
 
 class Candidates:
@@ -58,7 +59,13 @@ class Candidates:
         self.terms = terms
         self.code = scope.code
         self.own_name = _own_name(region, scope)
-        keys = {at: self._keys(statement) for at, statement in self.statements.items()}
+        shared = {at: statement_keys(statement) & terms.keys for at, statement in self.statements.items()}
+        self.shared = frozenset().union(*shared.values())
+        keys = {
+            at: found - self.own_name if _is_header(self.statements[at]) else found
+            for at, found in shared.items()
+            if found
+        }
         frequency = Counter(key for found in keys.values() for key in found)
         self.present = frozenset(frequency)
         self.weights = {
@@ -66,27 +73,27 @@ class Candidates:
             for key, weight in weigh(terms, self.present).items()
             if key not in self.own_name & terms.exact
         }
+        # Most statements share nothing with the text, and are in neither of these.
         self.hits = {at: found.intersection(self.weights) for at, found in keys.items()}
         self.scores = {at: self.weight_of(found) for at, found in self.hits.items()}
         self.roles: dict[int, str] = {}
         self.importance: dict[int, float] = {}
 
-    def _keys(self, statement: Statement) -> frozenset[str]:
-        keys = statement_keys(statement) & self.terms.keys
-        return keys - self.own_name if keys and _is_header(statement) else keys
+    def hits_of(self, at: int) -> frozenset[str]:
+        return self.hits.get(at, frozenset())
 
     def weight_of(self, keys: Set[str]) -> float:
         return sum(self.weights[key] for key in sorted(keys))  # Sorted, since rounding depends on order.
 
     def exact(self, at: int) -> frozenset[str]:
-        return self.hits[at] & self.terms.exact
+        return self.hits_of(at) & self.terms.exact
 
     def score_in_context(self, at: int) -> float:
-        statement, score = self.statements[at], self.scores[at]
+        statement, score = self.statements[at], self.scores.get(at, 0)
         if "default" in self.terms.words and _sets(statement, self.exact(at)):
             score += _DEFAULT_BONUS
-        around = {key for outer in statement.ancestors() for key in self.hits.get(outer.index, ())}
-        return score + _SURROUNDINGS * self.weight_of(around - self.hits[at])
+        around = {key for outer in statement.ancestors() for key in self.hits_of(outer.index)}
+        return score + _SURROUNDINGS * self.weight_of(around - self.hits_of(at))
 
 
 def select_evidence(
@@ -106,13 +113,13 @@ def select_evidence(
             role=found.roles.get(at, SUPPORT),
             importance=found.importance[at],
             exact=found.exact(at),
-            words={key for key in found.hits[at] if key[0] != "="},
+            words={key for key in found.hits_of(at) if key[0] != "="},
         )
         for at in sorted(chosen)
     )
     said = terms.said - found.own_name
     unexplained = round(ALL_TENTHS * len(said - found.present) / len(said)) if said else ALL_TENTHS
-    return Selection(fingerprints, any(found.scores.values()), unexplained)
+    return Selection(fingerprints, any(found.scores.values()), unexplained, terms.said & found.shared)
 
 
 def credit_comments(found: Candidates) -> None:
@@ -121,7 +128,9 @@ def credit_comments(found: Candidates) -> None:
         following = found.statements.get(comment.index + 1)
         if following and not following.comment:
             shared = len(statement_keys(comment) & found.terms.words)
-            found.scores[following.index] += _PER_COMMENT_WORD * min(_MOST_COMMENT_WORDS, shared)
+            bonus = _PER_COMMENT_WORD * min(_MOST_COMMENT_WORDS, shared)
+            found.scores[following.index] = found.scores.get(following.index, 0) + bonus
+    found.scores = dict(sorted(found.scores.items()))  # The earlier statement wins a tie.
 
 
 def choose_named(found: Candidates) -> None:
@@ -135,8 +144,8 @@ def choose_named(found: Candidates) -> None:
 def choose_best_match(found: Candidates) -> None:
     """A text of plain words picks one statement: "It converts to cents" picks `cents = amount * 100`."""
     if any(found.scores.values()) and not found.roles:
-        best = max(found.scores, key=found.score_in_context)
-        found.roles[best] = SUBJECT if _sets(found.statements[best], found.hits[best]) else KEY
+        best = max(found.statements, key=found.score_in_context)
+        found.roles[best] = SUBJECT if _sets(found.statements[best], found.hits_of(best)) else KEY
 
 
 def add_support(found: Candidates) -> None:
@@ -148,7 +157,7 @@ def add_support(found: Candidates) -> None:
     held |= {stem for key in held for stem in token_keys(key[1:])}
     for at, score in found.scores.items():
         if at not in found.roles:
-            score -= _REPETITION * found.weight_of(found.hits[at] & held)
+            score -= _REPETITION * found.weight_of(found.hits_of(at) & held)
         if score >= _LEAST_SUPPORT * top:
             found.importance[at] = score / top
     for at in found.roles:
@@ -220,7 +229,7 @@ def _sets(statement: Statement, keys: frozenset[str]) -> bool:
 
 def _role(found: Candidates, at: int) -> str:
     statement, exact = found.statements[at], found.exact(at)
-    if _sets(statement, found.hits[at]):
+    if _sets(statement, found.hits_of(at)):
         return SUBJECT
     assigns = statement.name and token_keys(statement.name[-1]) & exact
     if not found.code or assigns or is_condition(statement) or _holds_value(statement, exact):

@@ -11,7 +11,7 @@ from gitmem.evidence.digests import (
     keys_in,
     run_digest,
     short,
-    tokens_digest,
+    statement_digest,
     tokens_in,
     unpack,
 )
@@ -101,7 +101,7 @@ def _count_marks(outline: Outline, marks: Iterable[str]) -> Counter[Name]:
 def _paths_by_mark(outline: Outline) -> dict[str, list[Name]]:
     paths: dict[str, list[Name]] = {}
     for statement in outline.statements:
-        paths.setdefault(tokens_digest(statement.tokens)[:TOKEN_WIDTH], []).append(statement.path)
+        paths.setdefault(statement_digest(statement)[:TOKEN_WIDTH], []).append(statement.path)
     return paths
 
 

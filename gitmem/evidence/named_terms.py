@@ -121,9 +121,13 @@ def token_keys(token: str) -> frozenset[str]:
 def statement_keys(statement: Statement) -> frozenset[str]:
     if statement.keys is None:
         tokens = statement.tokens
-        calls = () if statement.function else (f"={a}(" for a, b in pairwise(tokens) if b == "(")
-        types = (token for token in statement.types if token.rpartition(".")[2] not in _TYPE_WRAPPERS)
-        statement.keys = frozenset(calls).union(*map(token_keys, tokens), *map(token_keys, types))
+        keys = frozenset().union(*map(token_keys, tokens))
+        if "(" in tokens and not statement.function:
+            keys |= {f"={callee}(" for callee, token in pairwise(tokens) if token == "("}
+        for name in statement.types:
+            if name.rpartition(".")[2] not in _TYPE_WRAPPERS:
+                keys |= token_keys(name)
+        statement.keys = keys
     return statement.keys
 
 

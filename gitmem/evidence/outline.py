@@ -28,7 +28,7 @@ class Statement:
     """A statement, header, parameter, list entry or sentence, without the statements nested in it."""
 
     __slots__ = (
-        "comment", "end", "entries", "entry", "first", "function", "index", "keys", "last", "local", "member",
+        "comment", "digest", "end", "entries", "entry", "first", "function", "index", "keys", "last", "local", "member",
         "name", "parent", "path", "slot", "tokens", "types",
     )  # fmt: skip
 
@@ -50,6 +50,7 @@ class Statement:
         self.entries: list[Statement] = []
         self.comment = False
         self.keys: frozenset[str] | None = None  # Kept by `statement_keys`.
+        self.digest = ""  # Kept by `statement_digest`.
 
     def ancestors(self) -> "Iterator[Statement]":
         parent = self.parent

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from gitmem.evidence import anchor as flag
 from gitmem.evidence.anchor import ALL_TENTHS, MAX_MARKS, Region
-from gitmem.evidence.digests import KEY_WIDTH, TOKEN_WIDTH, pack, run_digest
+from gitmem.evidence.digests import KEY_WIDTH, TOKEN_WIDTH, pack
 from gitmem.evidence.key_statements import Selection, select_evidence
 from gitmem.evidence.locating import look_alikes_of
 from gitmem.evidence.named_terms import Terms, is_number_key, statement_keys, token_keys
@@ -50,21 +50,21 @@ def _region(
     statements = visible(run, comments=scope.comments)
     region = scope.traits_for(statements)
     selection = select_evidence(region, scope, comments, terms)
-    present = terms.said.intersection(set().union(*(traits.keys for traits in region)))
-    marks = marks_of(region) if len(region) <= MAX_MARKS else ""
+    present = selection.present
+    marks, lines = marks_of(region), line_span(statements)
     digest, copies = scope.digest, 1
     if flag.RUN in flags:
-        digest = run_digest(statements)
-        copies = max(1, len(scope.copies_of(len(statements), digest, marks)))
+        digest = scope.digest_of(statements)
+        copies = max(1, len(list(scope.copies_of(len(statements), digest, marks, lines[0]))))
     return Region(
         symbol=name,
         flags=flags + _flags(outline, terms, scope, selection, present),
-        lines=line_span(statements),
+        lines=lines,
         size=len(statements),
         digest=digest,
         copies=copies,
         unexplained=selection.unexplained,
-        marks=marks,
+        marks=marks if len(region) <= MAX_MARKS else "",
         denied=pack(terms.denied - present, KEY_WIDTH),
         unseen=pack(
             terms.said.difference(terms.denied, present, *map(statement_keys, comments)),

@@ -19,6 +19,7 @@ class Scope:
         self.code = outline.family == "code"
         self.comments = comments
         self.statements = visible(outline.body(name, member), comments=comments)
+        self._run_digests: dict[object, str] = {}
 
     @cached_property
     def digest(self) -> str:
@@ -33,12 +34,8 @@ class Scope:
     def marks(self) -> str:
         return marks_of(self.traits)
 
-    @cached_property
-    def by_digest(self) -> dict[str, list[Traits]]:
-        found: dict[str, list[Traits]] = {}
-        for traits in self.traits:
-            found.setdefault(traits.digest, []).append(traits)
-        return found
+    def with_mark(self, mark: str) -> list[Traits]:
+        return [self.traits[position] for position in self._positions.get(mark, ())]
 
     @cached_property
     def _by_statement(self) -> dict[Statement, Traits]:
@@ -47,18 +44,46 @@ class Scope:
     def traits_for(self, run: Iterable[Statement]) -> list[Traits]:
         return [self._by_statement[statement] for statement in run if statement in self._by_statement]
 
-    def copies_of(self, size: int, digest: str, marks: str) -> list[list[Statement]]:
-        """Every run of `size` statements with this digest."""
-        if size * (len(self.statements) - size) > _MOST_COMPARISONS:
-            return []
-        runs = (self.statements[start : start + size] for start in self._starts(size, marks))
-        return [run for run in runs if run_digest(run) == digest]
+    def copies_of(self, size: int, digest: str, marks: str, line: int) -> Iterator[list[Statement]]:
+        """The runs of `size` statements with this digest, from the likeliest: a whole block near `line`."""
 
-    def _starts(self, size: int, marks: str) -> Iterator[int]:
+        def remoteness(start: int) -> tuple[bool, int]:
+            return not self._is_block(start, size), abs(self.statements[start].first - line)
+
+        starts = sorted(self._starts(size, marks), key=remoteness)
+        for start in starts[: 1 + _MOST_COMPARISONS // max(1, size)]:
+            run = self.statements[start : start + size]
+            if self.digest_of(run) == digest:
+                yield run
+
+    def digest_of(self, run: Sequence[Statement]) -> str:
+        key = *run[:1], *run[-1:], len(run)
+        if key not in self._run_digests:
+            self._run_digests[key] = run_digest(run)
+        return self._run_digests[key]
+
+    def _starts(self, size: int, marks: str) -> list[int]:
         """Where such a run can start. It has the same marks, unless it is comments that were wrapped anew."""
-        for start in range(len(self.statements) - size + 1):
-            if self.comments or self.marks.startswith(marks, start * TOKEN_WIDTH):
-                yield start
+        starts = range(len(self.statements) - size + 1) if size else range(0)
+        if self.comments or not marks:
+            return list(starts)
+        return [
+            start
+            for start in self._positions.get(marks[:TOKEN_WIDTH], ())
+            if start in starts and self.marks.startswith(marks, start * TOKEN_WIDTH)
+        ]
+
+    @cached_property
+    def _positions(self) -> dict[str, list[int]]:
+        found: dict[str, list[int]] = {}
+        for position, traits in enumerate(self.traits):
+            found.setdefault(traits.mark, []).append(position)
+        return found
+
+    def _is_block(self, start: int, size: int) -> bool:
+        end = self.statements[start].end
+        following = self.statements[start + size : start + size + 1]
+        return self.statements[start + size - 1].index < end and all(s.index >= end for s in following)
 
 
 _shared_scope = per_outline(Scope)

@@ -100,7 +100,7 @@ class _Walker:
         if kind not in self.special:
             if "comment" in kind:
                 self.comment(node, statement)
-            else:
+            elif kind not in _LAYOUT:
                 self.descend(node, node.children(), statement)
         elif not node.is_named():
             self.leaf(node.text(), statement)
@@ -155,13 +155,16 @@ class _Walker:
             self.leaf(node.text(), statement)
 
     def leaf(self, text: str, statement: Statement) -> None:
+        if text.isidentifier():
+            statement.tokens.append(text)
+            return
         if text in _LAYOUT or (self.data and text == "-"):
             return
         if text == "|" and statement.tokens[-1:] in (["="], [":"], ["<"]):
             return  # A union that is spread over lines starts with one.
         if text[0].isdigit():
             statement.tokens.append(number(text))
-        elif text.isidentifier() or (len(text) < 4 and not text[0].isspace()):
+        elif len(text) < 4 and not text[0].isspace():
             statement.tokens.append(text)
         else:
             statement.tokens += split_words(text)
@@ -221,7 +224,8 @@ def _annotate(statement: Statement, annotation: str) -> None:
 
 def _member_name(definition: SgNode, kind: str) -> str:
     name = "" if kind == "arrow_function" or kind in _TYPES_WITH_BODY else _written_name(definition)
-    return name if len(name) <= _LONGEST_NAME and name.isprintable() else ""
+    unpacks = name.startswith("{") or "," in name
+    return name if len(name) <= _LONGEST_NAME and name.isprintable() and not unpacks else ""
 
 
 def _written_name(definition: SgNode) -> str:

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import pairwise, repeat
 
 from gitmem.evidence.anchor import MAX_DIGIT
 from gitmem.evidence.digests import (
@@ -10,8 +11,9 @@ from gitmem.evidence.digests import (
     STATEMENT_WIDTH,
     TOKEN_WIDTH,
     digest,
-    pack,
+    join_digests,
     short,
+    statement_digest,
     tokens_digest,
     tokens_in,
 )
@@ -24,6 +26,7 @@ _OPERATORS = word_set(
 )
 _NEGATIONS = word_set("no not never cannot without only t")  # The last is the end of "don't".
 _SAME_VALUE = {"===": "==", "!==": "!=", "undefined": "null"}
+_CONJUNCTIONS = word_set("&& and")
 _BINDERS = word_set("= := in of =>")
 _DECLARERS = word_set("var let const")
 # Rewriting `var` as `const`, or `a, err = f()` as `return f()`, changes no fact.
@@ -52,7 +55,7 @@ class Traits:
     def __init__(self, statement: Statement, depth: int, variables: frozenset[str], code: bool) -> None:
         self.statement = statement
         self.code = code
-        self.digest = tokens_digest(statement.tokens)[:STATEMENT_WIDTH]
+        self.digest = statement_digest(statement)
         self.mark = self.digest[:TOKEN_WIDTH]
         self._depth = depth
         self._variables = variables
@@ -91,37 +94,50 @@ class Traits:
 
     @cached_property
     def values(self) -> str:
-        tokens = self.statement.tokens
-        # Go's `err != nil` comes and goes with the way that a call is written.
-        plumbing = ("!=", "nil") if "err" in tokens else ()
-        values = (token for token in set(tokens) if self._is_value(token) and token not in plumbing)
-        return pack((_SAME_VALUE.get(value, value) for value in values), TOKEN_WIDTH)
+        tokens = set(self.statement.tokens)
+        if "err" in tokens:
+            tokens -= {"!=", "nil"}  # Go's `err != nil` comes and goes with the way that a call is written.
+        return join_digests(map(_value_digest, tokens - self._null_guards(), repeat(self.code)))
 
     @cached_property
     def names(self) -> str:
         tokens = self.statement.tokens
-        pairs = set(zip(["", *tokens], tokens, strict=False))
-        return pack(
-            (plain_name(token) for before, token in pairs if self._is_name(token, before)), TOKEN_WIDTH
-        )
+        variables = self._variables.intersection(tokens)
+        if variables:
+            variables -= {token for before, token in pairwise(tokens) if before == "."}
+        digests = set(map(_name_digest, set(tokens) - variables, repeat(self.code)))
+        if "and" in self._null_guards() - variables:
+            digests.add(short("and", TOKEN_WIDTH))
+        return join_digests(digests)
 
-    @cached_property
+    @property
     def vocabulary(self) -> frozenset[str]:
         return tokens_in(self.names + self.values)
 
-    def _is_name(self, token: str, before: str) -> bool:
-        if not (token[0].isalpha() or token[0] == "_") or token in _FILLER or self._is_value(token):
-            return False
-        return before == "." or token not in self._variables
+    def _null_guards(self) -> frozenset[str]:
+        """Outside a condition, `a && a.b` mostly guards against null, so its operator is no value."""
+        found = _CONJUNCTIONS.intersection(self.statement.tokens)
+        decides = found and (is_condition(self.statement) or "return" in self.statement.tokens)
+        return frozenset() if decides else found
 
-    def _is_value(self, token: str) -> bool:
-        if token[0] == '"':
-            return not (self.code and _MESSAGE.search(token))
-        if token in ("&&", "and"):  # Outside a condition this is mostly a guard against null.
-            return is_condition(self.statement) or "return" in self.statement.tokens
-        if not self.code and token.lower() in _NEGATIONS:
-            return True
-        return token[0].isdigit() or token in _OPERATORS or token.lower() in CONSTANTS
+
+@lru_cache(maxsize=50_000)
+def _value_digest(token: str, code: bool) -> str:
+    """Empty if the token is no value."""
+    if token[0] == '"':
+        is_value = not (code and _MESSAGE.search(token))
+    else:
+        negation = not code and token.lower() in _NEGATIONS
+        is_value = negation or token[0].isdigit() or token in _OPERATORS or token.lower() in CONSTANTS
+    return short(_SAME_VALUE.get(token, token), TOKEN_WIDTH) if is_value else ""
+
+
+@lru_cache(maxsize=50_000)
+def _name_digest(token: str, code: bool) -> str:
+    """Empty if the token is no name."""
+    if not (token[0].isalpha() or token[0] == "_") or token in _FILLER or _value_digest(token, code):
+        return ""
+    return short(plain_name(token), TOKEN_WIDTH)
 
 
 def traits_of(statements: Sequence[Statement], depth: int, *, code: bool) -> list[Traits]:
