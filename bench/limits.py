@@ -2,8 +2,8 @@
 
 python bench/limits.py [refusals | growth | PARSER...]
 
-It prints CPU seconds, and the shapes that grew most; ×10 is linear. It exits with 1 if a case fails, as the
-exceptions in docs/limits.md do. It needs Linux, for its caps on memory and time.
+It prints CPU seconds, and the shapes that grew most; ×10 is linear. It exits with 1 if a case fails.
+It needs Linux, for its caps on memory and time.
 """
 
 import gc

@@ -1,6 +1,7 @@
 """Fingerprint a statement, and measure how far another statement is from that fingerprint."""
 
-from collections.abc import Set
+from collections.abc import Iterator, Sequence, Set
+from itertools import islice
 
 from gitmem.evidence.anchor import LIST, MAX_DIGIT, MENTION, SUBJECT, SUPPORT, Fingerprint, Region
 from gitmem.evidence.digests import KEY_WIDTH, TOKEN_WIDTH, keys_in, pack, short, tokens_in, unpack
@@ -47,11 +48,15 @@ def fingerprint(
         values=traits.values,
         names=traits.names,
     )
-    same = [other for other in scope.with_mark(traits.mark) if other.digest == traits.digest]
-    if role == MENTION or len(same) == 1:
+    if role == MENTION:
         return made
-    copies = sum(distance(made, other) == INTACT for other in same)
-    return made._replace(copies=min(MAX_DIGIT, copies))
+    copies = islice(intact_copies(made, scope.with_mark(traits.mark), traits.digest), MAX_DIGIT)
+    return made._replace(copies=len(list(copies)))
+
+
+def intact_copies(old: Fingerprint, run: Sequence[Traits], digest: str) -> Iterator[int]:
+    """The positions of the statements with this digest that match the fingerprint in full."""
+    return (at for at, new in enumerate(run) if new.digest == digest and distance(old, new) == INTACT)
 
 
 def distance(old: Fingerprint, new: Traits) -> float:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from fnmatch import fnmatchcase
 from functools import cache
+from itertools import takewhile
 
 from gitmem.evidence.outline import Name, Outline, Statement, name_parts
 from gitmem.evidence.tokens import comment_words, string
@@ -21,6 +22,7 @@ _KEY = re.compile(
     r"""|procedure)(?:\s+if\s+not\s+exists)?)|def|fn|fun|func|function|sub|class|module|message|service|enum"""
     r"""|type|interface|object|struct|trait|rpc|model)\s+["`]?([\w.]+)"""
 )
+_COMMENT_OPENERS = {"python": ["#"], "json": ["//", "/*"], "javascript": ["//", "/*", "<!--"]}
 _DEEPEST_BRACKETS = 20
 
 
@@ -139,12 +141,17 @@ def _comment_spans(source: str, filename: str, suffix: str) -> list[tuple[int, i
     alias = None if suffix == "toml" else _lexer_alias(filename)
     if alias is None:
         return [match.span(1) for match in _COMMENT.finditer(source) if match[1]]
+    # Lexing is most of the cost of a minified file, so it ends where the last comment can start.
+    last = max(map(source.rfind, _COMMENT_OPENERS[alias])) if alias in _COMMENT_OPENERS else len(source)
+    if last < 0:
+        return []
     from pygments.lexers import get_lexer_by_name
     from pygments.token import Comment
 
+    tokens = get_lexer_by_name(alias).get_tokens_unprocessed(source + "\n")
     return [
         (start, start + len(text.rstrip("\n")))
-        for start, kind, text in get_lexer_by_name(alias).get_tokens_unprocessed(source + "\n")
+        for start, kind, text in takewhile(lambda token: token[0] <= last, tokens)
         if kind[:1] == Comment
         and kind not in (Comment.Preproc, Comment.PreprocFile, Comment.Hashbang)
         and source.startswith(text.rstrip("\n"), start)  # Nested lexers can report wrong offsets.
@@ -172,7 +179,7 @@ def _lexer_alias(filename: str) -> str | None:
     matches = [
         aliases[0]
         for _, aliases, patterns, _ in get_all_lexers(plugins=False)
-        if aliases and any(fnmatchcase(filename, pattern) for pattern in patterns)
+        if aliases and any(_fits(filename, pattern) for pattern in patterns)
     ]
     if filename.endswith(".sql"):
         return "sql"
@@ -180,3 +187,11 @@ def _lexer_alias(filename: str) -> str | None:
     return (
         matches[0] if len(matches) == 1 and matches[0] not in ("text", "docker", "make", "modula2") else None
     )
+
+
+def _fits(filename: str, pattern: str) -> bool:
+    """Nearly all of the thousand patterns are plain, and compiling each would take a tenth of a second."""
+    ending = pattern.removeprefix("*")
+    if any(wildcard in ending for wildcard in "*?["):
+        return fnmatchcase(filename, pattern)
+    return filename == pattern or (ending != pattern and filename.endswith(ending))

@@ -11,6 +11,9 @@ from gitmem.evidence.tokens import comment_words
 
 _PROSE = frozenset({"md", "markdown", "mdx", "mdc", "rst", "adoc"})
 _SHEBANG = re.compile(r"#!\S*/(?:env\s+)?([a-z]+)")
+_OPERATOR = re.compile(r"[<>!/+&|(\[{]|\.[^\W\d]")
+_MOST_ON_A_LINE = 1000  # Of separators, or of operators without a separator.
+_MINIFIED_CHARACTERS = 10_000
 
 
 def decode(content: bytes) -> str:
@@ -83,7 +86,7 @@ def _outline(source: str, filename: str, suffix: str) -> Outline:
         from gitmem.evidence.prose import outline_prose
 
         return outline_prose(source)
-    if suffix in GRAMMARS and not _is_minified(source):
+    if suffix in GRAMMARS and not _is_too_dense(source):
         from gitmem.evidence.syntax_trees import outline_tree
 
         try:
@@ -95,6 +98,17 @@ def _outline(source: str, filename: str, suffix: str) -> Outline:
     return outline_lines(source, filename, suffix)
 
 
-def _is_minified(source: str) -> bool:
-    """The parser counts each node's column from the start of its line, which takes minutes on such a file."""
-    return any(len(row) > 10_000 and row.count(",") + row.count(";") > 1000 for row in source.split("\n"))
+def _is_too_dense(source: str) -> bool:
+    """Whether a line would take the parser time that grows with the square of its length."""
+    long = (row for row in source.split("\n") if len(row) > _MOST_ON_A_LINE)
+    return any(_is_minified(row) or any(map(_is_endless, re.split("[,;]", row))) for row in long)
+
+
+def _is_minified(row: str) -> bool:
+    """The parser counts each node's column from the start of its line."""
+    return len(row) > _MINIFIED_CHARACTERS and row.count(",") + row.count(";") > _MOST_ON_A_LINE
+
+
+def _is_endless(expression: str) -> bool:
+    """Operator after operator is either too deep to walk, or no code. Strings of data have far fewer."""
+    return len(_OPERATOR.findall(expression)) > max(_MOST_ON_A_LINE, len(expression) / 4)

@@ -4,12 +4,13 @@ The first of STALE_RULES that applies makes the memory stale. If none does, it i
 """
 
 from collections.abc import Callable, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from gitmem.evidence import anchor as flag
 from gitmem.evidence.anchor import LIST, MENTION, SUBJECT, SUPPORT, Fingerprint, Region
 from gitmem.evidence.digests import keys_in, tokens_in
-from gitmem.evidence.fingerprints import CLOSE, GONE, distance, shared_keys
+from gitmem.evidence.fingerprints import CLOSE, GONE, INTACT, distance, intact_copies, shared_keys
 from gitmem.evidence.locating import position_by_words, run_around
 from gitmem.evidence.scopes import line_span, marks_of
 from gitmem.evidence.traits import Traits, count_conditions
@@ -65,6 +66,9 @@ def compare(region: Region, scope: Sequence[Traits]) -> Finding:
 
 
 def _match(old: Fingerprint, scope: Sequence[Traits], marks: frozenset[str]) -> Match:
+    intact = list(islice(intact_copies(old, scope, old.digest), old.copies))
+    if len(intact) == old.copies:
+        return Match(old, INTACT, intact[-1])
     ranked = sorted(
         (distance(old, new), position)
         for position, new in enumerate(scope)

@@ -46,6 +46,7 @@ class _Walker:
         self.outline = Outline("data" if self.data else "code")
         self.nameable = grammar.definitions | grammar.functions
         self.bare_blocks = grammar.blocks - grammar.clauses
+        self.bare = _BARE | grammar.lists
         self.special = _BARE.union(_OPERATIONS, *grammar[1:], {"ERROR"})
 
     def read(self, root: SgNode) -> Outline:
@@ -97,11 +98,14 @@ class _Walker:
     def visit(self, node: SgNode, statement: Statement, *, opened: bool = False) -> None:
         """Add a node to a statement. `opened` says that the statement was made for this very node."""
         kind = node.kind()
-        if kind not in self.special:
-            if "comment" in kind:
-                self.comment(node, statement)
-            elif kind not in _LAYOUT:
-                self.descend(node, node.children(), statement)
+        if kind not in self.special and "comment" not in kind:
+            children = node.children()
+            for child in children:
+                self.visit(child, statement)
+            if not children:
+                self.leaf(node.text(), statement)
+        elif kind not in self.special:
+            self.comment(node, statement)
         elif not node.is_named():
             self.leaf(node.text(), statement)
         elif kind in self.grammar.strings:
@@ -130,29 +134,28 @@ class _Walker:
         children = node.children()
         if kind in self.grammar.blocks:
             self.members(children, statement, entries=False)
-        elif kind in self.grammar.lists and not _belongs_to_arrow(node, kind):
+            return
+        if kind in self.grammar.lists and not _belongs_to_arrow(node, kind):
             statement.tokens += self.brackets_of(kind)
             self.members(children, statement, entries=True)
-        elif kind in _OPERATIONS:
+            return
+        self.outline.broken |= kind == "ERROR"
+        if kind in self.bare:
+            children = [child for child in children if child.kind() not in "()"]
+        if kind in _OPERATIONS:
             statement.tokens.append("(")
-            self.descend(node, children, statement)
+        # Each call on this path lowers the depth at which a file is read by lines, so keep them few.
+        for child in children:
+            self.visit(child, statement)
+        if not children:
+            self.leaf(node.text(), statement)
+        if kind in _OPERATIONS:
             statement.tokens.append(")")
-        elif kind in _BARE or kind in self.grammar.lists:
-            self.descend(node, [child for child in children if child.kind() not in "()"], statement)
-        else:
-            self.outline.broken |= kind == "ERROR"
-            self.descend(node, children, statement)
 
     def brackets_of(self, kind: str) -> list[str]:
         if self.data:
             return []  # YAML can write a list with or without them.
         return ["()" if "param" in kind or kind == "tuple" else "[]"]
-
-    def descend(self, node: SgNode, children: list[SgNode], statement: Statement) -> None:
-        for child in children:
-            self.visit(child, statement)
-        if not children:
-            self.leaf(node.text(), statement)
 
     def leaf(self, text: str, statement: Statement) -> None:
         if text.isidentifier():

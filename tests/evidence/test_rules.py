@@ -182,3 +182,21 @@ def test_a_minified_file_is_compared_without_a_syntax_tree(judged, monkeypatch):
     monkeypatch.delattr("gitmem.evidence.syntax_trees.SgRoot")
     before = "{" + '"filler":100,' * 1001 + '"timeout":30}'
     assert judged("a.json", before, before.replace("30", "60"), "`timeout` is 30").state == "stale"
+
+
+@pytest.mark.parametrize("part", ["<!-- ", "a/", "f(", "a."])
+def test_an_endless_expression_is_compared_without_a_syntax_tree(judged, monkeypatch, part):
+    monkeypatch.delattr("gitmem.evidence.syntax_trees.SgRoot")
+    before = "TIMEOUT = 30\n" + part * 2000
+    assert judged("a.py", before, before.replace("30", "60"), "TIMEOUT is 30").state == "stale"
+
+
+def test_a_long_string_of_data_still_gets_a_syntax_tree(judged):
+    before = f'LOGO = "{"abcde/fgh+" * 2000}"\ndef wait():\n    sleep(30)\n'
+    assert judged("a.py", before, before.replace("30", "(30)"), "It is 30", symbol="wait").state == "fresh"
+
+
+def test_a_long_run_in_a_long_file_is_settled_by_its_digest(judged, monkeypatch):
+    monkeypatch.delattr("gitmem.evidence.judging.compare")
+    before = "".join(f"step({number})\n" for number in range(1200))
+    assert judged("a.py", before, "start()\n" + before, "It takes steps", lines=(300, 700)).state == "fresh"
