@@ -15,6 +15,7 @@ WRITES_PER_PACK = 64
 MOST_PACKS = 6
 _PREFIX = "gitmem"
 _WALK_SECONDS = 10
+_WALK_OPTIONS = ("--objects", "--no-object-names", "--missing=allow-any")
 
 
 def count_write(repo: Repository, ref: str) -> None:
@@ -34,13 +35,19 @@ def count_write(repo: Repository, ref: str) -> None:
             _replace(repo, ours, [id for index in ours for id in _contents(repo, index)])
 
 
+def note_replaced(repo: Repository, tip: str) -> None:
+    """Keep the id of a history that no ref reaches any more. Its messages quote memories, so `erase` needs it."""
+    with _replaced_file(repo).open("a", encoding="ascii") as file:
+        file.write(f"{tip}\n")
+
+
 def erase(repo: Repository, old_tips: Collection[str], tip: str) -> None:
     """Delete what only `old_tips` reach, as far as that is possible without touching the user's packs.
 
     `git gc --prune=now` would also take the commits that the user may still want to rescue.
     """
     with suppress(OSError, GitError):  # Then git's own gc gets to it in time.
-        doomed = set(_walk(repo, *old_tips))
+        doomed = {*_walk(repo, *old_tips), *_replaced_objects(repo)}
         ours = doomed.union(_walk(repo, tip))
         doomed.difference_update(_walk(repo, "--all", "--reflog", "--indexed-objects"))
         objects = repo.common_dir / "objects"
@@ -49,9 +56,22 @@ def erase(repo: Repository, old_tips: Collection[str], tip: str) -> None:
         _repack_without(repo, doomed, ours)
         for id in doomed:
             _delete(objects / id[:2] / id[2:])
+        _replaced_file(repo).unlink(missing_ok=True)
         repo.close()
         if any(objects.glob("info/commit-graph")) or any(objects.glob("info/commit-graphs/*")):
             repo.git.run("commit-graph", "write", "--reachable", "--split=replace", "--no-progress")
+
+
+def _replaced_file(repo: Repository) -> Path:
+    return repo.common_dir / "gitmem" / "replaced-tips"
+
+
+def _replaced_objects(repo: Repository) -> list[str]:
+    if not _replaced_file(repo).exists():
+        return []
+    # Git's own gc may have dropped some already.
+    walk = ("rev-list", "--ignore-missing", *_WALK_OPTIONS, "--stdin")
+    return repo.git.call(*walk, input=_replaced_file(repo).read_bytes()).stdout.decode().split()
 
 
 def _repack_without(repo: Repository, doomed: set[str], ours: set[str]) -> None:
@@ -65,8 +85,7 @@ def _repack_without(repo: Repository, doomed: set[str], ours: set[str]) -> None:
 
 
 def _walk(repo: Repository, *starts: str) -> Iterable[str]:
-    options = ("--objects", "--no-object-names", "--missing=allow-any")
-    lines = repo.git.lines("rev-list", *options, *starts, seconds=_WALK_SECONDS)
+    lines = repo.git.lines("rev-list", *_WALK_OPTIONS, *starts, seconds=_WALK_SECONDS)
     return (line.decode().strip() for line in lines)
 
 

@@ -117,6 +117,16 @@ class Git:
         if late.is_set():
             raise TimeoutError
 
+    def call_within(
+        self, seconds: float | None, *args: str, input: bytes = b"", env: Mapping[str, str] | None = None
+    ) -> "subprocess.CompletedProcess[bytes]":
+        """As `call`. With `seconds`, git can ask nothing, and TimeoutError is raised after that long."""
+        if seconds is None:
+            return self.call(*args, input=input, env=env)
+        with self.limited(*args, seconds=seconds, env=env) as process:
+            output = process.communicate(input)
+        return subprocess.CompletedProcess(args, process.returncode, *output)
+
     def lines(self, *args: str, seconds: float) -> Iterator[bytes]:
         """Output that may be endless, line by line. Raises TimeoutError after `seconds`."""
         with self.limited(*args, seconds=seconds, stderr=subprocess.DEVNULL) as process:

@@ -5,9 +5,10 @@ from functools import partial
 
 from gitmem.core.workspace import Workspace
 from gitmem.git import remotes
+from gitmem.git.repository import Repository
 from gitmem.install.checks import Check
 from gitmem.section import driver, markers
-from gitmem.sharing import state, transport, wiring
+from gitmem.sharing import last_push, state, transport, wiring
 from gitmem.text import counted
 
 
@@ -23,6 +24,13 @@ def remote(ws: Workspace) -> Check:
     known = state.load(repo)
     if known.failure:
         return Check("remote", "fault", f"what was fetched is not taken in: {known.failure}", "git mem pull")
+    refusal = last_push.refusal(repo)
+    if refusal and repo.resolve(remotes.REF) != repo.resolve(chosen.tracking):
+        return Check("remote", "fault", *refusal)
+    return _ask_remote(repo, chosen, known)
+
+
+def _ask_remote(repo: Repository, chosen: remotes.Remote, known: state.State) -> Check:
     try:
         found = transport.find_ref(repo, chosen.name, prompts=False)
     except transport.RemoteError as error:  # Being offline is no fault.

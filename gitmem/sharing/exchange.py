@@ -7,8 +7,8 @@ from typing import NamedTuple
 from gitmem.errors import GitmemError
 from gitmem.git.remotes import BRANCH, Remote
 from gitmem.git.repository import Repository
-from gitmem.sharing import state, transport, trees, union, wiring
-from gitmem.sharing.transport import RemoteError
+from gitmem.sharing import last_push, signing, state, transport, trees, union, wiring
+from gitmem.sharing.transport import RefusedError, RemoteError
 from gitmem.store.ref import REF, Store
 from gitmem.text import counted
 
@@ -43,35 +43,32 @@ def pull(store: Store, remote: Remote, *, prompts: bool) -> Transfer:
     return Transfer(remote.name, [], [*merged.received], [*merged.purged], [*merged.held])
 
 
-def push(store: Store, remote: Remote, *, prompts: bool) -> Transfer:
-    """Always asks the remote, even with nothing new: that is what restores a deleted ref."""
-    repo, received, purged = store.repo, set[str](), set[str]()
+def push(store: Store, remote: Remote, *, prompts: bool, only_news: bool = False) -> Transfer:
+    """Unless `only_news`, the remote is asked even with nothing new: that is what restores a deleted ref.
+
+    It pushes first, and fetches only if the remote has moved. Each connection can be a touch on a hardware key.
+    """
+    repo = store.repo
     wiring.require_unmoved(repo, remote)
-    url = wiring.push_url(repo, remote)
     seen, tried = repo.resolve(remote.tracking), list[str | None]()
+    if _must_fetch_first(store, remote, seen):
+        remote, seen = _fetch(repo, remote, prompts)
+    received, purged = set[str](), set[str]()
     while True:
-        if tried or seen is None or state.load(repo).failure:
-            time.sleep(random.uniform(0, 0.05 * len(tried)))
-            remote, seen = _fetch(repo, remote, prompts)
         merged = absorb(store, remote, seen, prompts=prompts)
         received.update(merged.received)
         purged.update(merged.purged)
         if merged.held:
             raise HeldPurgesError(len(merged.held))
-        if merged.tip is None or (tried and merged.tip == seen):
+        if merged.tip is None or (merged.tip == seen and (tried or only_news)):
+            sent = []
             break
-        # Forced, since a purge rewrites history. The lease makes it safe: all that it replaces is merged.
-        if transport.push(repo, remote.name, url, remote.ref, merged.tip, seen, prompts=prompts):
+        sent = ahead(repo, merged.tip, seen)
+        if _send(store, remote, merged.tip, seen, prompts):
             break
         tried.append(seen)
-        if len(tried) == _ATTEMPTS or tried.count(seen) == _STALLS:
-            raise RemoteError(
-                f"{remote.name} would not update {remote.ref} in {len(tried)} tries: it is busy or locked there.",
-                hint="Try again in a moment.",
-            )
-    sent = ahead(repo, merged.tip, seen)
-    if merged.tip and merged.tip != seen:
-        _note_pushed(store, remote, merged.tip, seen)
+        _pause_or_give_up(remote, tried)
+        remote, seen = _fetch(repo, remote, prompts)
     return Transfer(remote.name, sent, sorted(received - purged), sorted(purged), [])
 
 
@@ -103,6 +100,48 @@ def ahead(repo: Repository, tip: str | None, seen: str | None) -> list[str]:
     return sorted(trees.told_of(repo, ours) | trees.marked(ours))
 
 
+def _must_fetch_first(store: Store, remote: Remote, seen: str | None) -> bool:
+    if state.load(store.repo).failure:
+        return True
+    if seen:
+        return False
+    # The team may have chosen the branch since this clone ran `init`.
+    branch = BRANCH.replace("refs/heads/", f"refs/remotes/{remote.name}/")
+    return store.tip() is None or store.repo.resolve(branch) is not None
+
+
+def _send(store: Store, remote: Remote, tip: str, seen: str | None, prompts: bool) -> bool:
+    """False if a fetch must come first."""
+    repo = store.repo
+    tip, url = signing.signed(store, tip, seen, prompts=prompts), wiring.push_url(repo, remote)
+    last_push.note(repo)
+    try:
+        # Forced, since a purge rewrites history. The lease makes it safe: all that it replaces is merged.
+        if not transport.push(repo, remote.name, url, remote.ref, tip, seen, prompts=prompts):
+            return False
+    except RefusedError as error:
+        if seen is None and _has_moved_to_branch(repo, remote, prompts):
+            return False
+        last_push.note(repo, f"{error.message}\n{error.hint}")
+        raise
+    if tip != seen:
+        _note_pushed(store, remote, tip, seen)
+    return True
+
+
+def _pause_or_give_up(remote: Remote, tried: list[str | None]) -> None:
+    if len(tried) == _ATTEMPTS or tried.count(tried[-1]) == _STALLS:
+        raise RemoteError(
+            f"{remote.name} would not update {remote.ref} in {len(tried)} tries: it is busy or locked there.",
+            hint="Try again in a moment.",
+        )
+    time.sleep(random.uniform(0, 0.05 * len(tried)))
+
+
+def _has_moved_to_branch(repo: Repository, remote: Remote, prompts: bool) -> bool:
+    return remote.ref == REF and transport.find_ref(repo, remote.name, prompts=prompts) == BRANCH
+
+
 def _note_pushed(store: Store, remote: Remote, tip: str, seen: str | None) -> None:
     repo = store.repo
     with store.locked():
@@ -117,8 +156,7 @@ def _fetch(repo: Repository, remote: Remote, prompts: bool) -> tuple[Remote, str
     fetched = transport.fetch(repo, remote.name, remote.ref, remote.tracking, prompts=prompts)
     if fetched:
         return remote, fetched
-    # The team may have chosen the branch since this clone ran `init`.
-    if remote.ref == REF and transport.find_ref(repo, remote.name, prompts=prompts) == BRANCH:
+    if _has_moved_to_branch(repo, remote, prompts):
         if wiring.is_wired(repo, remote):
             wiring.wire(repo, remote._replace(ref=BRANCH))
         return _fetch(repo, remote._replace(ref=BRANCH), prompts)

@@ -3,6 +3,7 @@
 Open the workspace with `intake=False`: before the ref has arrived, every reviewed memory looks new.
 """
 
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +20,8 @@ from gitmem.sharing.transfer import USER_REMOTE_HINT, pull, shared_store
 from gitmem.store.ref import REF
 from gitmem.text import one_line
 
+REVIEW_IS_PUBLIC = "Review (`git mem sync`) commits memories as files, and those are as public as the code."
+_CODE_REMOTES = ("origin", "upstream")
 _NO_REMOTE = "There is no remote, so memories stay here. Once you add one, run `git mem init` again."
 _SEVERAL_REMOTES = "There are several remotes. Choose one with `git mem init --remote NAME`."
 
@@ -32,12 +35,14 @@ class Plan(NamedTuple):
     publishes: list[str]  # the ids that the next push sends
     notes: list[str]
     reachable: bool = False
+    memories_only: bool = False  # the remote holds none of the code
 
 
 class _Target(NamedTuple):
     name: str
     source: str  # what to give git: the name, or the URL of a remote that is still to be added
     address: str
+    memories_only: bool = False
 
 
 def plan_init(
@@ -48,26 +53,48 @@ def plan_init(
     scope: str = "team",
     prompts: bool = True,
 ) -> Plan:
-    """What `init` would change. For the user's store, `remote` is a URL. By default the remote decides `branch`."""
+    """What `init` would change. `remote` is a name or a URL. By default the remote decides `branch`."""
     repo = shared_store(ws, scope).repo
     needs_driver = scope == "team" and repo.root and not driver.is_installed(repo)
     local_steps = ["Add a merge driver for AGENTS.md, in the git directory"] if needs_driver else []
-    target = _user_target(ws, repo, remote) if scope == "user" else _named_target(repo, remote)
+    target = _user_target(ws, repo, remote) if scope == "user" else _team_target(ws, remote)
     if target is None:
         note = _SEVERAL_REMOTES if remotes.urls(repo) else _NO_REMOTE
         return Plan(scope, None, None, None, local_steps, [], [note])
 
-    found, notes = None, []
+    found, reachable, notes = None, True, _left_behind(repo, target)
     try:
         found = transport.find_ref(repo, target.source, prompts=prompts)
     except GitmemError as error:
+        reachable = False
         notes.append(f"{error.message} Memories will be exchanged once that works.")
     wanted = Remote.at(target.name, _ref_to_use(repo, target.name, found, branch))
     steps, seen = _remote_steps(repo, scope, wanted, target.address, has_memories=bool(found))
-    publishes = exchange.ahead(repo, repo.resolve(REF), seen)
     return Plan(
-        scope, target.source, target.address, wanted.ref, steps + local_steps, publishes, notes, not notes
+        scope,
+        target.source,
+        target.address,
+        wanted.ref,
+        steps + local_steps,
+        exchange.ahead(repo, repo.resolve(REF), seen),
+        notes,
+        reachable,
+        target.memories_only,
     )
+
+
+def audience(plan: Plan) -> list[str]:
+    """Who will be able to read the memories, for the user to see before the first push."""
+    if plan.remote is None:
+        return []
+    rows = [f"Everyone who can read {plan.address}. If that repository is public, so are they."]
+    if plan.memories_only:
+        rows.append(REVIEW_IS_PUBLIC)
+        rows.append("Each teammate must name this remote too: a plain `git mem init` would use the code's.")
+    elif plan.scope == "team":
+        rows.append("That includes memories saved on a branch that you never push.")
+        rows.append("To keep them in a private repository instead: git mem init --remote URL")
+    return rows
 
 
 def titles(ws: Workspace, ids: list[str]) -> list[str]:
@@ -85,9 +112,9 @@ def init(ws: Workspace, plan: Plan, *, prompts: bool = True) -> exchange.Transfe
         return None
     name = plan.remote
     if name not in remotes.urls(repo):
-        name = "origin"
-        repo.git.run("config", "--local", "--", "remote.origin.url", plan.remote)
-    wiring.wire(repo, Remote.at(name, plan.ref))
+        name = wiring.ADDED_REMOTE if plan.scope == "team" else "origin"
+        repo.git.run("config", "--local", "--", f"remote.{name}.url", plan.remote)
+    wiring.wire(repo, Remote.at(name, plan.ref), memories_only=plan.memories_only)
     return pull(ws, plan.scope, prompts=prompts) if plan.reachable else None
 
 
@@ -105,9 +132,44 @@ def undo_init(root: Path, *, write: bool) -> list[str]:
     return steps
 
 
-def _named_target(repo: Repository, given: str | None) -> _Target | None:
+def _team_target(ws: Workspace, given: str | None) -> _Target | None:
+    repo = ws.repo
+    if given and given not in remotes.urls(repo) and re.search(r"[/\\:]", given):
+        return _target_at_url(repo, _absolute(ws, given))
     name = wiring.pick(repo, given)
-    return _Target(name, name, wiring.address(repo, name)) if name else None
+    if name is None:
+        return None
+    memories_only = wiring.is_memories_only(repo, name) or (given is not None and _lacks_code(repo, name))
+    return _Target(name, name, wiring.address(repo, name), memories_only)
+
+
+def _target_at_url(repo: Repository, url: str) -> _Target:
+    address, added = wiring.address(repo, url), wiring.ADDED_REMOTE
+    for name in remotes.urls(repo):
+        if wiring.address(repo, name) == address:
+            return _Target(name, name, address, memories_only=name not in _CODE_REMOTES)
+    if added in remotes.urls(repo) and not wiring.is_memories_only(repo, added):
+        raise InputError(
+            f"There is a remote named {added} already.",
+            hint="Add yours with `git remote add NAME URL`, then run `git mem init --remote NAME`.",
+        )
+    return _Target(added, url, address, memories_only=True)
+
+
+def _lacks_code(repo: Repository, name: str) -> bool:
+    """A second remote that this clone has neither fetched code from nor pushed code to."""
+    if name in _CODE_REMOTES or len(remotes.urls(repo)) == 1:
+        return False
+    return not repo.git.text("for-each-ref", "--count=1", f"refs/remotes/{name}/")
+
+
+def _left_behind(repo: Repository, target: _Target) -> list[str]:
+    before = remotes.chosen(repo)
+    if before is None or before.name == target.name or not repo.resolve(before.tracking):
+        return []
+    return [
+        f"{before.name} keeps the memories that it has. To delete them: git push {before.name} :{before.ref}"
+    ]
 
 
 def _user_target(ws: Workspace, store: Repository, given: str | None) -> _Target:
@@ -132,6 +194,10 @@ def _user_url(ws: Workspace, store: Repository, given: str | None) -> str:
         raise InputError("The user store needs a remote of its own.", hint=USER_REMOTE_HINT)
     if url in remotes.urls(ws.repo):
         return remotes.urls(ws.repo)[url]
+    return _absolute(ws, url)
+
+
+def _absolute(ws: Workspace, url: str) -> str:
     return str((ws.cwd / url).resolve()) if (ws.cwd / url).exists() else url
 
 

@@ -31,11 +31,11 @@ def pull(ws: Workspace, scope: str = "team", *, prompts: bool = True) -> Transfe
         return exchange.pull(store, remote, prompts=prompts)
 
 
-def push(ws: Workspace, scope: str = "team", *, prompts: bool = True) -> Transfer:
-    """Merge what the remote has, and send it the rest."""
+def push(ws: Workspace, scope: str = "team", *, prompts: bool = True, only_news: bool = False) -> Transfer:
+    """Merge what the remote has, and send it the rest. With `only_news` and none, no connection is opened."""
     store = shared_store(ws, scope)
     with updating_cache(ws, store):
-        return exchange.push(store, _chosen_remote(store), prompts=prompts)
+        return exchange.push(store, _chosen_remote(store), prompts=prompts, only_news=only_news)
 
 
 def shared_store(ws: Workspace, scope: str) -> Store:

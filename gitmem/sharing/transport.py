@@ -27,6 +27,7 @@ _CREDENTIALS = (
     r"could not read (Username|Password)|Authentication failed|Permission denied \(|unable to get password"
 )
 _RACE = r"stale info|cannot lock ref|failed to (update ref|lock)|incorrect old value|already exists"
+_WANTS_SIGNATURE = r"(?i)\b(?:un)?signed\b(?!-off)|signature|\bGPG\b|unverified commit"
 _LOCAL_TROUBLE = (
     r"No space left|Read-only file|insufficient permission|(unpack-objects|index-pack) failed|quota"
 )
@@ -34,6 +35,10 @@ _LOCAL_TROUBLE = (
 
 class RemoteError(GitmemError):
     code = "remote"
+
+
+class RefusedError(RemoteError):
+    """The remote was reached, and its rules forbid the push."""
 
 
 def find_ref(repo: Repository, source: str, *, prompts: bool = True) -> str | None:
@@ -99,11 +104,19 @@ def push(
         raise _failure(name, done)
     if re.search(_RACE, rejected[1]):
         return False
-    other_way = "If the host allows only branches, run `git mem init --as-branch`."
-    raise RemoteError(
-        f"{name} refused {ref}: {one_line(rejected[1], 100)} {_said(done)}".rstrip(),
-        hint=other_way if ref == REF else "Allow pushes to that branch, and forced ones for a purge.",
-    )
+    said = f"{one_line(rejected[1], 100)} {_said(done)}".rstrip()
+    raise RefusedError(f"{name} refused {ref}: {said}", hint=_refusal_hint(ref, said))
+
+
+def _refusal_hint(ref: str, said: str) -> str:
+    if re.search(_WANTS_SIGNATURE, said):
+        return (
+            "It wants signed commits. Set commit.gpgSign and user.signingKey, so that `git commit` signs, "
+            "then run `git mem push`, which lets the signer ask for its passphrase."
+        )
+    if ref == REF:
+        return "If the host allows only branches, run `git mem init --as-branch`."
+    return "Allow pushes to that branch, and forced ones for a purge."
 
 
 def _call(
@@ -114,17 +127,14 @@ def _call(
     input: bytes = b"",
     env: Mapping[str, str] | None = None,
 ) -> "subprocess.CompletedProcess[bytes]":
-    if prompts:
-        return repo.git.call(*NO_HOOKS, *args, input=input, env=env)
     try:
-        with repo.git.limited(*NO_HOOKS, *args, seconds=PATIENCE_SECONDS, env=env) as process:
-            output = process.communicate(input)
+        seconds = None if prompts else PATIENCE_SECONDS
+        return repo.git.call_within(seconds, *NO_HOOKS, *args, input=input, env=env)
     except TimeoutError:
         raise RemoteError(
             f"{without_credentials(source)} did not answer within {PATIENCE_SECONDS} seconds.",
             hint="Check the network.",
         ) from None
-    return subprocess.CompletedProcess(args, process.returncode, *output)
 
 
 def _failure(source: str, done: "subprocess.CompletedProcess[bytes]") -> RemoteError:

@@ -7,8 +7,11 @@ from gitmem.errors import InputError
 from gitmem.git import remotes
 from gitmem.git.remotes import TRACKING, Remote
 from gitmem.git.repository import Repository
+from gitmem.sharing import last_push
 
+ADDED_REMOTE = "gitmem"  # the name of a remote that `init` was given by its URL
 _ADDRESS = "gitmem.address"
+_MEMORIES_ONLY = "gitmemonly"
 
 
 def pick(repo: Repository, name: str | None = None) -> str | None:
@@ -40,25 +43,35 @@ def is_wired(repo: Repository, remote: Remote) -> bool:
     return remotes.chosen(repo) == remote and repo.config().get(_ADDRESS) == [address(repo, remote.name)]
 
 
-def wire(repo: Repository, remote: Remote) -> None:
+def is_memories_only(repo: Repository, name: str) -> bool:
+    """Whether `init` found that remote to hold none of the code, so that the user never pushes to it."""
+    return f"remote.{name}.{_MEMORIES_ONLY}" in repo.config()
+
+
+def wire(repo: Repository, remote: Remote, *, memories_only: bool = False) -> None:
+    if memories_only:
+        repo.git.run("config", "--local", f"remote.{remote.name}.{_MEMORIES_ONLY}", "true")
     if not is_wired(repo, remote):
-        unwire(repo)
+        unwire(repo, keep=remote.name)
         repo.git.run("config", "--local", _ADDRESS, address(repo, remote.name))
         repo.git.run("config", "--local", "--add", f"remote.{remote.name}.fetch", remote.refspec)
 
 
-def unwire(repo: Repository) -> None:
-    for key, values in repo.config().items():
-        if (
-            key.startswith("remote.")
-            and key.endswith(".fetch")
-            and any(TRACKING in value for value in values)
-        ):
-            repo.git.run("config", "--local", "--unset-all", key, f":{TRACKING}")
+def unwire(repo: Repository, *, keep: str | None = None) -> None:
+    """`keep` names the remote that is about to be wired again."""
+    for name in remotes.urls(repo):
+        refspecs = f"remote.{name}.fetch"
+        if any(TRACKING in value for value in repo.config().get(refspecs, ())):
+            repo.git.run("config", "--local", "--unset-all", refspecs, f":{TRACKING}")
+        if name != keep and is_memories_only(repo, name):
+            repo.git.run("config", "--local", "--unset-all", f"remote.{name}.{_MEMORIES_ONLY}")
+            if name == ADDED_REMOTE and refspecs not in repo.config():
+                repo.git.run("config", "--local", "--remove-section", f"remote.{name}")
     if _ADDRESS in repo.config():
         repo.git.run("config", "--local", "--unset-all", _ADDRESS)
     for ref, tip in tracking_refs(repo).items():
         repo.move_ref(ref, None, tip)
+    last_push.forget(repo)
 
 
 def tracking_refs(repo: Repository) -> dict[str, str]:

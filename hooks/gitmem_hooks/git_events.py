@@ -116,9 +116,14 @@ def _post_rewrite(repo: Repository, args: Sequence[str]) -> None:
         _report_shift(repo, _rebase_start(repo) or "ORIG_HEAD")
 
 
-def _pre_push(repo: Repository, args: Sequence[str]) -> None:
+def _pre_push(repo: Repository, args: Sequence[str]) -> int:
     refs = "" if sys.stdin.isatty() else os.fsdecode(sys.stdin.buffer.read())
+    warning = sharing_events.leak_warning(repo, args[1], refs)
+    if warning:
+        say(warning)
+        return REFUSED
     say(*sharing_events.before_push(repo, args[1], refs))
+    return 0
 
 
 def _is_passing_through(repo: Repository, old: str) -> bool:

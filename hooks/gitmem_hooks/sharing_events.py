@@ -10,25 +10,34 @@ from gitmem.git import remotes
 from gitmem.git.remotes import REF, Remote
 from gitmem.git.repository import Repository
 from gitmem.settings import Settings
-from gitmem.sharing import state
+from gitmem.sharing import last_push, state
 
 if TYPE_CHECKING:
     from gitmem.core.workspace import Workspace
 
 
+def leak_warning(repo: Repository, url: str, stdin: str) -> str | None:
+    """Why a push must stop: like `git push --mirror`, it takes memories that are kept apart to the code's remote."""
+    remote = remotes.chosen(repo)
+    if not remote or not any(line.startswith("refs/gitmem") for line in stdin.splitlines()):
+        return None
+    from gitmem.sharing import wiring
+
+    if not wiring.is_memories_only(repo, remote.name) or _is_chosen(repo, remote, url):
+        return None
+    return (
+        f"this push holds the memories, which you keep on {remote.name} alone. "
+        "Push `--all` and `--tags` instead, or add `--no-verify` to publish them."
+    )
+
+
 def before_push(repo: Repository, url: str, stdin: str) -> list[str]:
     """Send memories along with the user's push to `url`, whose refs git listed on `stdin`."""
     remote = remotes.chosen(repo)
-    if not remote or not repo.resolve(REF) or not Settings(repo).flag("autoPush", default=True):
+    if not remote or not _rides_along(repo, remote, url, stdin):
         return []
-    from gitmem.sharing import caller, wiring
+    from gitmem.sharing import caller
 
-    # If the user pushes the ref too, moving it under them would fail their push.
-    if remote.ref in (line.split()[-2] for line in stdin.splitlines() if len(line.split()) >= 4):
-        return []
-    going_to = remotes.address(repo, url)
-    if going_to not in (wiring.agreed_address(repo, remote), wiring.address(repo, remote.name)):
-        return []
     is_real = caller.is_real_push()
     if is_real is False:
         return []
@@ -39,7 +48,7 @@ def before_push(repo: Repository, url: str, stdin: str) -> list[str]:
         if is_real is None:
             raise GitmemError("This may be a dry run.", hint="")
         with _workspace(repo) as ws:
-            sent = transfer.push(ws, prompts=False).sent
+            sent = transfer.push(ws, prompts=False, only_news=last_push.is_recent(repo)).sent
         return [f"pushed {counted(len(sent))} to {remote.name}"] if sent else []
 
     def failed(why: str) -> list[str]:
@@ -85,6 +94,26 @@ def after_update(repo: Repository, *, fetch: bool) -> list[str]:
     return _reporting(repo, receive, failed)
 
 
+def _rides_along(repo: Repository, remote: Remote, url: str, stdin: str) -> bool:
+    from gitmem.sharing import wiring
+
+    if not repo.resolve(REF) or not Settings(repo).flag("autoPush", default=True):
+        return False
+    # If the user pushes the ref too, moving it under them would fail their push.
+    if remote.ref in (line.split()[-2] for line in stdin.splitlines() if len(line.split()) >= 4):
+        return False
+    return wiring.is_memories_only(repo, remote.name) or _is_chosen(repo, remote, url)
+
+
+def _is_chosen(repo: Repository, remote: Remote, url: str) -> bool:
+    from gitmem.sharing import wiring
+
+    return remotes.address(repo, url) in (
+        wiring.agreed_address(repo, remote),
+        wiring.address(repo, remote.name),
+    )
+
+
 @contextmanager
 def _workspace(repo: Repository, *, intake: bool = True) -> Iterator["Workspace"]:
     from gitmem.memories import Memories, current
@@ -122,6 +151,8 @@ def _pull_skipped(repo: Repository, remote: Remote) -> bool:
         return False
     from gitmem.sharing import wiring
 
+    if wiring.is_memories_only(repo, remote.name):
+        return True
     note = fetched.partition("\n")[0].rpartition("\t")[2]
     source = remotes.address(repo, note.partition("' of ")[2] or note)
     return source.removesuffix(".git") == wiring.agreed_address(repo, remote).removesuffix(".git")

@@ -1,5 +1,7 @@
 """Memories ride on plain `git push` and `git pull`, through the real hooks, and never get in their way."""
 
+import os
+
 import pytest
 
 from gitmem.sharing.caller import is_dry_run, push_arguments
@@ -24,8 +26,24 @@ def test_push_sends_memories_with_or_without_code(team):
     author.save("two")
     assert "pushed 1 memory" in author.run("push")
     assert "gitmem" not in author.run("push")
+
+
+def test_a_push_opens_one_more_connection_for_news_and_once_a_day(team, author):
+    log = team.folder / "connections"
+    for key, program in (("uploadpack", "upload-pack"), ("receivepack", "receive-pack")):
+        author.git("config", f"remote.origin.{key}", f"echo >> {log}; git {program}")
+
+    def connections():
+        log.write_text("")
+        author.run("push")
+        return len(log.read_text())
+
+    assert (connections(), connections()) == (2, 1)
     team.remote.git("update-ref", "-d", REF)
-    assert "pushed 2 memories" in author.run("push")
+    assert connections() == 1 and team.remote.tip() is None
+    os.utime(author.root / ".git/gitmem/last-push", (0, 0))
+    assert "pushed 1 memory" in author.run("push")
+    assert connections() == 1 and team.remote.tip() == author.tip()
 
 
 def test_what_must_not_publish(team, author):

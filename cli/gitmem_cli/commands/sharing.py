@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 GROUP = "Share and review"
 app = new_app()
+_AUDIENCE = "Who can read the memories, once they are pushed:"
 
 SharedScope = Annotated[str, Option("--scope", metavar="SCOPE", help="team or user.", parser=str.lower)]
 
@@ -28,7 +29,7 @@ def init(
     remote: Annotated[
         str | None,
         Option(
-            "--remote", metavar="NAME", help="The team's remote, if not origin. For the user scope, a URL."
+            "--remote", metavar="NAME", help="A remote other than origin, or the URL of a private repository."
         ),
     ] = None,
     branch: Annotated[
@@ -51,7 +52,12 @@ def init(
     with open_workspace(intake=False) as ws:
         plan = plan_init(ws, remote, branch=branch, scope=scope, prompts=_can_prompt())
         sections = init_sections(ws, plan)
-        document = {**plan._asdict(), "steps": sections["Changes:"], "received": []}
+        document = {
+            **plan._asdict(),
+            "steps": sections["Changes:"],
+            "audience": sections[_AUDIENCE],
+            "received": [],
+        }
         text = ""
         if agree(sections, yes=yes, dry_run=dry_run, json=json):
             document["received"], rows = carry_out(ws, plan)
@@ -110,7 +116,7 @@ def run_here() -> list[str]:
 
 
 def init_sections(ws: "Workspace", plan: "Plan") -> Sections:
-    from gitmem.sharing.init import titles
+    from gitmem.sharing.init import audience, titles
     from gitmem_hooks import installer
 
     steps = plan.steps + (installer.plan(ws.repo.root) if ws.repo.root and plan.scope == "team" else [])
@@ -118,7 +124,7 @@ def init_sections(ws: "Workspace", plan: "Plan") -> Sections:
     if listed:
         listed += and_more(plan.publishes, MOST_LISTED, f" (git mem list --all --scope {plan.scope})")
     publishes = f"The next push publishes {counted(len(plan.publishes))} to all who can read {plan.address}:"
-    return {"Changes:": steps, publishes: listed}
+    return {"Changes:": steps, _AUDIENCE: audience(plan) if plan.steps else [], publishes: listed}
 
 
 def carry_out(ws: "Workspace", plan: "Plan") -> tuple[list[str], list[str]]:
