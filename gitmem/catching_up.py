@@ -1,11 +1,11 @@
 """What runs before every operation. When nothing has moved, it must cost next to nothing."""
 
 from gitmem.core.workspace import Workspace
-from gitmem.features.review.flow import flow_back
+from gitmem.features.review.taking_in import take_in_review
 from gitmem.sharing import intake
 
 
 def take_in(ws: Workspace) -> None:
     intake.take_in(ws)
     ws.cache.catch_up()
-    flow_back(ws)
+    take_in_review(ws)

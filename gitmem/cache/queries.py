@@ -131,7 +131,7 @@ def changed_since(cache: Cache, change: int) -> list[int]:
 
 def to_index(cache: Cache, change: int) -> list[tuple[int, bool, bool]]:
     """Each searchable record written since `change`: its number, whether it is retired, and whether approved."""
-    sql = "SELECT number, retired, id IN (SELECT id FROM landed) FROM records WHERE change > ? AND collection != ?"
+    sql = "SELECT number, retired, id IN (SELECT id FROM entries) FROM records WHERE change > ? AND collection != ?"
     return sorted(cache.rows(sql, [change, SYNCS]))
 
 
@@ -160,23 +160,9 @@ def last_number(cache: Cache, collection: str) -> int:
     return _number(cache, "SELECT max(number) FROM records WHERE collection = ?", collection)
 
 
-def events_after(cache: Cache, number: int, collection: str) -> dict[str, str]:
-    """For each event of a later record than `number`, when that record was created."""
-    sql = """SELECT events.id, created FROM records JOIN events ON memory = records.id
-        WHERE number > ? AND collection = ?"""
-    return dict(cache.rows(sql, [number, collection]))
-
-
-def events_in(cache: Cache, scope: str) -> dict[str, str]:
-    """The id of each event's memory, by the event's id."""
-    return dict(cache.rows("SELECT id, memory FROM events WHERE scope = ?", [scope]))
-
-
-def landed_lines(cache: Cache, ids: Collection[str] | None = None) -> dict[str, str]:
-    """What `Cache.land` kept for these memories, or for all."""
-    if ids is None:
-        return dict(cache.rows("SELECT id, line FROM landed ORDER BY id"))
-    return dict(cache.rows(f"SELECT id, line FROM landed WHERE id {_ANY_OF}", [json.dumps(list(ids))]))
+def landed_lines(cache: Cache) -> list[tuple[str, str]]:
+    """Changes with the entries on the default branch."""
+    return cache.rows("SELECT place, entry FROM entries ORDER BY place")
 
 
 def is_purged(cache: Cache, id: str) -> bool:

@@ -83,24 +83,17 @@ class Cache:
     def set_note(self, name: str, value: str) -> None:
         self.rows("INSERT OR REPLACE INTO meta VALUES (?, ?)", [name, value])
 
-    def land(self, state: str, lines: Mapping[str, str] | None) -> None:
-        """Keep a digest of each memory's line on the default branch, and `state` as the note `landed`.
+    def revise(self, work: Callable[[sqlite3.Connection], Iterable[str]]) -> None:
+        """Run `work` in one transaction. It returns the ids of the team's memories that it bears on."""
 
-        None leaves the lines as they are.
-        """
-
-        def land(db: sqlite3.Connection) -> None:
+        def revise(db: sqlite3.Connection) -> None:
             with transaction(db):
-                db.execute("INSERT OR REPLACE INTO meta VALUES ('landed', ?)", (state,))
-                known = dict(db.execute("SELECT id, line FROM landed"))
-                if lines is not None and lines != known:
-                    moved = {id for id, _ in known.items() ^ lines.items()}
-                    db.execute("DELETE FROM landed")
-                    db.executemany("INSERT INTO landed VALUES (?, ?)", lines.items())
-                    self._refold(db, "team", sorted(moved))
+                ids = sorted(work(db))
+                if ids:
+                    self._refold(db, "team", ids)
             self._read_meta(db)
 
-        self._healing(land)
+        self._healing(revise)
 
     def rows(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
         return self._healing(lambda db: db.execute(sql, parameters).fetchall())
@@ -218,7 +211,7 @@ class Cache:
                 db.execute("INSERT OR REPLACE INTO problems VALUES (?, ?, ?)", (scope, *arrival))
             elif arrival.memory not in purged:
                 row = (scope, arrival.id, arrival.memory, arrival.body)
-                db.execute("INSERT OR REPLACE INTO events VALUES (?, ?, ?, ?)", row)
+                db.execute("INSERT OR REPLACE INTO events VALUES (?, ?, ?, ?, 0)", row)
                 db.execute("DELETE FROM problems WHERE scope = ? AND path = ?", (scope, arrival.path))
                 touched[arrival.memory] = min(touched.get(arrival.memory, arrival.recorded), arrival.recorded)
         # Numbers follow the order of writing, which tells search what was saved next to what.

@@ -1,4 +1,4 @@
-"""What the team has approved: the lines of the section on the default branch.
+"""What the team has approved: the entries on the default branch.
 
 Anyone can write to the ref, so approval is read from that branch and never stored in an event.
 """
@@ -8,37 +8,41 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from gitmem.cache import queries
-from gitmem.cache.queries import Entry
-from gitmem.core.current_text import as_conflict
+from gitmem.cache import queries, review_tables
+from gitmem.core import unreviewed
 from gitmem.core.memory import Conflict, Memory
+from gitmem.core.unreviewed import Outcome
 from gitmem.core.workspace import Workspace
+from gitmem.errors import GitError
 from gitmem.git import remotes
 from gitmem.git.repository import file_stamp
-from gitmem.store.event_types import EVENT_TYPES
-from gitmem.store.events import Event
-from gitmem.store.fold import Record, Revision, fold
-from gitmem.store.links import Link
+from gitmem.section.entry import Entry
+from gitmem.store.fold import Record
 
 TRUST = ("labelled", "approved", "all")
 _USUAL_BRANCHES = ("main", "master", "trunk", "develop")
 _PACKED = ("packed-refs", "reftable/tables.list")
+_NOTE = "default branch"
 _REMOTE_HEADS: WeakKeyDictionary[Workspace, tuple[str, str]] = WeakKeyDictionary()
 
 
 class Default(NamedTuple):
     """The default branch."""
 
-    branch: str | None
-    commit: str | None
-    has_section: bool  # that can be read
-    ref: str | None  # the branch's, in full
+    branch: str | None = None
+    commit: str | None = None
+    ref: str | None = None  # the branch's, in full
+    layout: str | None = None  # folder or list, if it has one that can be read
+    version: str | None = None  # changes with its entries: the folder's tree, or a digest of the list
+    failure: str | None = None  # why `commit` is not its latest
+    stamp: str = ""  # of the files that hold the refs
 
 
 class Reviewed(NamedTuple):
-    entry: Entry  # its record is folded without the changes that await review
-    approved: frozenset[str]  # revisions
-    proposed: tuple[Conflict, ...]
+    entry: queries.Entry  # Its record is folded without the changes that await review.
+    approved: frozenset[str] = frozenset()  # revisions
+    proposed: tuple[Conflict, ...] = ()
+    abandoned: bool = False
 
 
 def trust(ws: Workspace) -> str:
@@ -50,66 +54,134 @@ def is_hidden(ws: Workspace, memory: Memory) -> bool:
     return not memory.trusted and "#" not in memory.id and trust(ws) == "approved"
 
 
-def default_branch(ws: Workspace) -> Default:
-    """Also brings the cache's copy of its lines up to date. While no ref moves, this costs a few stats."""
+def default_branch(ws: Workspace, *, retry: bool = False) -> Default:
+    """Also brings the cache's copy of its entries up to date. While no ref moves, this costs a few stats."""
     refs = _candidates(ws)
     stamp = repr([(name, file_stamp(f"{ws.repo.common_dir}/{name}")) for name in (*refs, *_PACKED)])
-    stamped, *known = json.loads(ws.cache.note("landed") or '["", null, null, false, null]')
-    if stamped == stamp:
-        return Default(*known)
-    ref, commit = next(((ref, commit) for ref in refs if (commit := ws.repo.resolve(ref))), (None, None))
-    default, lines = Default(ref and ref.removeprefix(_prefix(ws)), commit, known[2], ref), None
-    if commit != known[1]:
-        has_section, lines = _landed_lines(ws, commit)
-        default = default._replace(has_section=has_section)
-    ws.cache.land(json.dumps([stamp, *default]), lines)
-    return default
+    known = _noted(ws.cache.note(_NOTE))
+    if known.stamp == stamp and not (retry and known.failure):
+        return known
+    ref = next(filter(ws.repo.resolve, refs), None)
+    branch = ref and ref.removeprefix(branch_prefix(ws))
+    now = Default(branch, ref and ws.repo.resolve(ref), ref, stamp=stamp)
+    review_tables.update_entries(ws.cache, _NOTE, lambda note: _update(ws, _noted(note), now))
+    return _noted(ws.cache.note(_NOTE))
 
 
-def reviewed(ws: Workspace, entries: Sequence[Entry], *, as_proposed: bool = False) -> list[Reviewed]:
-    landed = {}
-    if entries and default_branch(ws).has_section:
-        landed = queries.landed_lines(ws.cache, [e.record.id for e in entries if e.scope == "team"])
-    return [
-        _review(ws, entry, as_proposed, *json.loads(landed[entry.record.id]))
-        if entry.scope == "team" and entry.record.id in landed and entry.record.collection == "memories"
-        else Reviewed(entry, frozenset(), ())
-        for entry in entries
-    ]
+def default_entries(ws: Workspace, ids: Collection[str]) -> dict[str, list[Entry]]:
+    """By id. A list is empty if the entry cannot be read, and longer than one if the id is repeated."""
+    found: dict[str, list[Entry]] = {}
+    for _, id, fields in review_tables.entries(ws.cache, ids):
+        found.setdefault(id, [])
+        if fields is not None:
+            found[id].append(Entry.from_json(id, fields))
+    return found
 
 
-def lineage(record: Record, revisions: Collection[Revision]) -> set[str]:
-    """The ids of these revisions, of all that they supersede, and of their twins."""
-    found, frontier = set[str](), list(revisions)
-    while frontier:
-        if (revision := frontier.pop()).id not in found:
-            found.add(revision.id)
-            older = revision.event.data.get("supersedes", [record.first.id])
-            frontier += [record.revisions[id] for id in older if id in record.revisions]
-    return {id for id, revision in record.revisions.items() if revision.id in found}
+def reviewed(ws: Workspace, stored: Sequence[queries.Entry], *, as_proposed: bool = False) -> list[Reviewed]:
+    """With `as_proposed`, every change applies, whether or not it has passed review."""
+    team = {each.record.id for each in stored if _is_reviewable(each)}
+    if not team:
+        return [Reviewed(each) for each in stored]
+    entries = default_entries(ws, team) if default_branch(ws).layout else {}
+    outcomes = {} if as_proposed else _outcomes_here(ws, team, entries)
+    guarded = not as_proposed and trust(ws) != "all"
+    changed = (each.record.events for each in stored if len(each.record.events) > 1)
+    ours = ws.local.written_here([event.id for events in changed for event in events]) if entries else ()
+
+    def review(each: queries.Entry) -> Reviewed:
+        record, outcome = each.record, outcomes.get(each.record.id, Outcome())
+        record = unreviewed.without_left_out(record, outcome)
+        record, approved, proposed = unreviewed.as_approved(record, entries.get(record.id, ()), ours, guarded)
+        record.events = each.record.events  # History and clocks take in everything.
+        return Reviewed(each._replace(record=record), approved, proposed, outcome.abandoned)
+
+    return [review(each) if _is_reviewable(each) else Reviewed(each) for each in stored]
 
 
-def _prefix(ws: Workspace) -> str:
+def records_of(ws: Workspace, ids: Collection[str]) -> dict[str, Record]:
+    """The team's memories with these ids, folded from every event, approved or not."""
+    stored = queries.load(ws.cache, queries.team_memories(ws.cache, ids))
+    return {each.record.id: each.record for each in stored}
+
+
+def _is_reviewable(stored: queries.Entry) -> bool:
+    return stored.scope == "team" and stored.record.collection == "memories"
+
+
+def _outcomes_here(ws: Workspace, ids: set[str], entries: dict[str, list[Entry]]) -> dict[str, Outcome]:
+    """A checkout that has the change may be the very branch that proposes it."""
+    outcomes = {id: Outcome(*row) for id, row in review_tables.outcomes(ws.cache, ids).items()}
+    if not outcomes or ws.repo.root is None:
+        return outcomes
+    from gitmem.section.working_tree import entries_on_disk
+
+    here = entries_on_disk(ws.repo.root, outcomes)
+
+    def is_as_on_default_branch(id: str) -> bool:
+        return any(map(here[id].same_as, entries.get(id, ()))) if id in here else not entries.get(id)
+
+    return {id: outcome for id, outcome in outcomes.items() if is_as_on_default_branch(id)}
+
+
+def _noted(note: str | None) -> Default:
+    return Default(*json.loads(note or "[]"))
+
+
+def _update(ws: Workspace, known: Default, now: Default) -> review_tables.Update:
+    if now.commit == known.commit:
+        now = now._replace(layout=known.layout, version=known.version)
+        return review_tables.Update(json.dumps(now), {}, is_whole=False)
+    try:
+        return _read(ws, known, now)
+    except GitError as error:  # A partial clone may be offline. What was approved stays so.
+        failed = known._replace(failure=error.message, stamp=now.stamp)
+        return review_tables.Update(json.dumps(failed), {}, is_whole=False)
+
+
+def _read(ws: Workspace, known: Default, now: Default) -> review_tables.Update:
+    from gitmem.core.default_entries import folder_rows, list_rows
+    from gitmem.section.folder import folder_tree
+
+    repo, purged = ws.repo, queries.purged_ids(ws.cache)
+    tree = folder_tree(repo, now.commit)
+    if tree is None:
+        version, rows = list_rows(repo, now.commit, purged)
+        now = now._replace(layout=version and "list", version=version)
+        return review_tables.Update(json.dumps(now), rows, is_whole=True)
+    old = known.version if known.layout == "folder" and repo.read_object(known.version or "") else None
+    rows = {} if old == tree else folder_rows(repo, old, tree, purged)
+    now = now._replace(layout="folder", version=tree)
+    return review_tables.Update(json.dumps(now), rows, is_whole=old is None)
+
+
+def branch_prefix(ws: Workspace) -> str:
     """Where the chosen remote's branches are. A repository with no remote reviews on its own branch."""
-    if remote := remotes.chosen(ws.repo):
+    remote = remotes.chosen(ws.repo)
+    if remote:
         return f"refs/remotes/{remote.name}/"
     names = list(remotes.urls(ws.repo))
     return f"refs/remotes/{'origin' if 'origin' in names else names[0]}/" if names else "refs/heads/"
 
 
-def _candidates(ws: Workspace) -> list[str]:
-    prefix = _prefix(ws)
-    if name := ws.settings.text("defaultBranch"):
-        return [prefix + name]
+def remote_head(ws: Workspace) -> str | None:
+    """The ref that the remote's HEAD pointed at, when git last asked."""
+    prefix = branch_prefix(ws)
     try:
         with open(f"{ws.repo.common_dir}/{prefix}HEAD", encoding="utf-8", errors="replace") as file:
             head = file.read().strip().removeprefix("ref: ")
     except OSError:
-        head = ""
-        if "extensions.refstorage" in ws.repo.config():
-            head = _reftable_head(ws, prefix)
+        head = _reftable_head(ws, prefix) if "extensions.refstorage" in ws.repo.config() else ""
+    return head if head.startswith(prefix) else None
+
+
+def _candidates(ws: Workspace) -> list[str]:
+    prefix, chosen = branch_prefix(ws), ws.settings.text("defaultBranch")
+    if chosen:
+        return [prefix + chosen]
     names = (*_USUAL_BRANCHES, *ws.repo.config().get("init.defaultbranch", ()))
-    return [head] * head.startswith(prefix) + [prefix + name for name in names]
+    usual, head = [prefix + name for name in names], remote_head(ws)
+    return [head, *usual] if head else usual
 
 
 def _reftable_head(ws: Workspace, prefix: str) -> str:
@@ -117,49 +189,3 @@ def _reftable_head(ws: Workspace, prefix: str) -> str:
     if ws not in _REMOTE_HEADS or _REMOTE_HEADS[ws][0] != key:
         _REMOTE_HEADS[ws] = (key, ws.repo.git.maybe("symbolic-ref", "-q", f"{prefix}HEAD") or "")
     return _REMOTE_HEADS[ws][1]
-
-
-def _landed_lines(ws: Workspace, commit: str | None) -> tuple[bool, dict[str, str]]:
-    """Each line's kind and wordings, by id. No text, so a purged memory leaves nothing here."""
-    from gitmem.section.files import in_commit, readable_section
-
-    section = readable_section(in_commit(ws.repo, commit))
-    lines: dict[str, list[str | None]] = {}
-    for line in section.lines if section else ():
-        lines.setdefault(line.id, [line.kind]).append(line.wording)
-    return section is not None, {id: json.dumps(line) for id, line in lines.items()}
-
-
-def _review(ws: Workspace, entry: Entry, as_proposed: bool, kind: str | None, *landed: str) -> Reviewed:
-    from gitmem.section.lines import targets, wording, wordings
-
-    record = entry.record
-    matching = [r for r in record.revisions.values() if not wordings(r).isdisjoint(landed)]
-    approved = frozenset(r.id for r in matching)
-    if not matching or (len(record.events) == 1 and kind in (None, record.kind)):
-        return Reviewed(entry, approved, ())
-    if as_proposed or trust(ws) == "all":
-        return Reviewed(entry, approved, ())
-    ours = ws.local.written_here([event.id for event in record.events])
-    accepted = lineage(record, matching + [r for id, r in record.revisions.items() if id in ours])
-
-    def stands(event: Event) -> bool:
-        if event.id in ours or not EVENT_TYPES[event.type].reviewed:
-            return True
-        if event.type == "restore":  # Undoing an edit or a confirmation would withdraw what was approved.
-            return all(other.type == "retire" for other in record.events if other.id in event.data["undoes"])
-        revision = record.revisions.get(event.data.get("revision", event.id))
-        if event.type in ("remember", "edit", "confirm") and revision:
-            if revision.id not in approved or not event.data.get("links") or event is revision.event:
-                return revision.id in accepted
-            # Other links would keep an approved text fresh while its own code changes.
-            return wording(revision.text, targets(map(Link.from_stored, event.data["links"]))) in landed
-        return event.type == "label" and (kind is None or event.data.get("kind", kind) == kind)
-
-    kept = [event for event in record.events if stands(event)]
-    if len(kept) == len(record.events) or (shown := fold(kept)) is None:
-        return Reviewed(entry, approved, ())
-    waiting = [r.event for r in record.heads if r.id not in accepted]
-    waiting += [event for event in record.retirements if event.id not in ours]
-    shown.events = record.events  # History and clocks take in everything.
-    return Reviewed(entry._replace(record=shown), approved, tuple(map(as_conflict, waiting)))

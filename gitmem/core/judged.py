@@ -10,6 +10,9 @@ from gitmem.core.workspace import Workspace
 from gitmem.freshness.judge import Judge
 from gitmem.freshness.verdicts import ANOTHER_REPOSITORY, Verdict
 from gitmem.store.fold import Record, Revision
+from gitmem.store.links import NO_EVIDENCE
+
+_UNKNOWN_CODE = "this clone lacks the code that it was saved on"
 
 
 def current_texts(ws: Workspace, entries: Sequence[Entry], judge: Judge | None) -> list[CurrentText]:
@@ -71,7 +74,8 @@ def _verdicts(ws: Workspace, entries: Sequence[Entry], judge: Judge | None) -> d
         for (entry, revision), verdict in zip(live, _judge(ws, live, guest, judge), strict=True):
             if revision.versions and verdict.freshness == "unlinked":
                 links = revision.versions[-1].links
-                verdict = Verdict("unchecked", ANOTHER_REPOSITORY, links)
+                is_unknown = any(link.anchor == NO_EVIDENCE for link in links)
+                verdict = Verdict("unchecked", _UNKNOWN_CODE if is_unknown else ANOTHER_REPOSITORY, links)
             verdicts.setdefault(entry.number, {})[revision.id] = verdict
     return verdicts
 
@@ -86,7 +90,10 @@ def _judge(
 
 
 def _own_versions(ws: Workspace, entry: Entry, revision: Revision) -> Revision:
-    """Without the versions whose links point into some other repository."""
+    """Without the versions whose links point into some other repository, or at code that was never seen."""
+    if entry.scope == "team" and revision.event.derived:
+        seen = [v for v in revision.versions if all(link.anchor != NO_EVIDENCE for link in v.links)]
+        return revision._replace(versions=seen)
     if entry.scope in ("team", "private") or not revision.versions:
         return revision
     project = ws.local.project()

@@ -50,6 +50,7 @@ class Memory(NamedTuple):
     details: dict[str, Any]  # what its collection adds, such as an archive entry's source
     etag: str  # changes with every event, and with what this checkout shows
     when: str | None = None  # the tasks or symptoms that should bring it up
+    abandoned: bool = False  # put up for review, never merged, and now on no branch
 
     @property
     def title(self) -> str:

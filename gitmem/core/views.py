@@ -115,6 +115,7 @@ def _view(review: Reviewed, text: CurrentText, short_id: str, written_here: bool
         trusted=approved or written_here or trust_all,
         conflicts=text.conflicts,
         proposed=review.proposed,
+        abandoned=review.abandoned,
         details=revision.details,
         etag=hashlib.sha256(shown.encode()).hexdigest()[:16],
         **record.labels,

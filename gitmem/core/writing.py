@@ -1,17 +1,20 @@
 """The one way that events get written: under the store's lock, as one durable commit."""
 
 import os
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from gitmem import dates
-from gitmem.cache import queries
+from gitmem.cache import queries, review_tables
+from gitmem.core.approval import default_branch
 from gitmem.core.current_text import action_of
 from gitmem.core.scopes import GUEST
 from gitmem.core.secrets import refuse_secrets
 from gitmem.core.workspace import Workspace
 from gitmem.errors import InputError
+from gitmem.git.repository import Repository
 from gitmem.store.events import Event, InvalidEventError, Origin, make_event
 from gitmem.store.fold import Record
 from gitmem.text import counted, one_line, title
@@ -19,6 +22,11 @@ from gitmem.text import counted, one_line, title
 
 def new_id() -> str:
     return os.urandom(8).hex()
+
+
+def worktree_of(repo: Repository) -> str | None:
+    """A name for a linked worktree that gives nothing away. None for the main one."""
+    return None if repo.git_dir == repo.common_dir else f"{zlib.crc32(os.fsencode(repo.git_dir.name)):08x}"
 
 
 class Writer:
@@ -32,6 +40,8 @@ class Writer:
         project = ws.local.project() if scope == "user" else None
         branch = branch and branch.encode(errors="replace").decode()
         self.origin = Origin(identity, ws.tool, ws.session, branch, head, project)
+        if scope == "team":
+            self.origin = self.origin._replace(seen=default_branch(ws).commit, worktree=worktree_of(ws.repo))
         self._clocks: dict[str, int] = {}
         self._collections: dict[str, str] = {}
         self._rehearsed = 0
@@ -110,6 +120,10 @@ def writing(ws: Workspace, scope: str, *, identity: str | None = None) -> Iterat
         ws.cache.catch_up()
         writer = Writer(ws, scope, identity)
         yield writer
+        # An event may rest on an adoption that only the cache has so far.
+        writer.foreign += review_tables.provisional_events(
+            ws.cache, {event.memory for event in writer.events}
+        )
         purged = queries.purged_ids(ws.cache) if writer.foreign else set()
         events = writer.events + [event for event in writer.foreign if event.memory not in purged]
         if events:

@@ -52,6 +52,8 @@ def marks(memory: Memory) -> list[str]:
     is_plain = "#" not in memory.id  # Guests and other collections have no review, and no scope to tell.
     if is_plain and not memory.trusted:
         found.append("unapproved")
+    if memory.abandoned:
+        found.append("from an abandoned branch")
     if memory.proposed:
         found.append(f"{memory.proposed[-1].action} proposed")
     if memory.conflicts:

@@ -4,13 +4,14 @@ import posixpath
 import re
 from pathlib import Path
 
-from gitmem.section.document import SectionError
+from gitmem.section.entry import SectionError
 from gitmem.section.escaping import CODE_SPAN
 from gitmem.section.files import decode, on_disk
-from gitmem.section.markers import FILE, opens_section
+from gitmem.section.markers import FILE, closed_fences, newline_of, opens_section, with_gap
+from gitmem.section.pointer import has_pointer
 
 _FILES = ("CLAUDE.md", ".claude/CLAUDE.md")
-_INERT = re.compile(r"^ *(```|~~~).*?(?:^ *\1|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL | re.MULTILINE)
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 
 
 def with_import(root: Path, section_path: str, *, create: bool) -> dict[str, str]:
@@ -21,19 +22,19 @@ def with_import(root: Path, section_path: str, *, create: bool) -> dict[str, str
             path, content = on_disk(root)(name)
         except SectionError:
             return {}  # It leads out of the repository, so it is not ours to change.
-        if path == section_path or (root / name).is_symlink() > (content is not None):
+        if path == section_path or (content is None and (root / name).is_symlink()):
             return {}
         if content is not None:
             texts[path] = decode(path, content)
-            if _is_same_file(root / path, root / section_path) or _imports(path, texts[path], section_path):
-                return {}
-    if not texts and not create:
+    if any(_is_same_file(root / path, root / section_path) for path in texts):
+        return {}
+    if any(_imports(path, text, section_path) for path, text in texts.items()) or not (texts or create):
         return {}
     path, text = next(iter(texts.items()), (_FILES[0], ""))
-    newline = "\r\n" if "\r\n" in text else "\n"
-    if text.lstrip("\ufeff"):
-        text += newline * (0 if text.endswith(newline * 2) else 1 if text.endswith("\n") else 2)
-    return {path: f"{text}@{posixpath.relpath(FILE, posixpath.dirname(path) or '.')}{newline}"}
+    newline = newline_of(text)
+    return {
+        path: f"{with_gap(text, newline)}@{posixpath.relpath(FILE, posixpath.dirname(path) or '.')}{newline}"
+    }
 
 
 def _is_same_file(one: Path, other: Path) -> bool:
@@ -42,9 +43,12 @@ def _is_same_file(one: Path, other: Path) -> bool:
 
 def _imports(path: str, text: str, section_path: str) -> bool:
     """Or holds a copy of the section, which an import would double."""
-    if opens_section(text):
+    if opens_section(text) or has_pointer(text):
         return True
-    prose = CODE_SPAN.sub("", _INERT.sub("", text))
+    rows = text.split("\n")
+    fenced = {number for fence in closed_fences(rows) for number in fence}
+    prose = "\n".join(row for number, row in enumerate(rows) if number not in fenced)
+    prose = CODE_SPAN.sub("", _COMMENT.sub("", prose))
     named = (name.rstrip(".,;:)") for name in re.findall(r"(?<![^\s\ufeff])@(\S+)", prose))
     folder = posixpath.dirname(path)
     return any(posixpath.normpath(posixpath.join(folder, name)) in (FILE, section_path) for name in named)

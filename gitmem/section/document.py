@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import NamedTuple
 
-from gitmem.errors import InputError
-from gitmem.section.lines import BULLET, Line, parse_line
-from gitmem.section.markers import END, FILE, find_markers, rows
+from gitmem.section.entry import Entry, SectionError
+from gitmem.section.lines import BULLET, parse_line
+from gitmem.section.markers import CONFLICT, FILE, LIST, find_markers, newline_of, rows, with_gap
 from gitmem.store.links import is_repository_path
 
 BUDGET = 12_000
 OVERFLOW = "AGENTS.more.md"
-CONFLICT = re.compile(r"(<{7,}|\|{7,}|>{7,})(?: |\r?$)", re.MULTILINE)
+_NEW_BLOCK = re.compile(r" {0,3}(?:#{1,6}\s|```|~~~|---|===)")
 _END = "<!-- gitmem:end -->"
 _OPENING = f"""\
 <!-- gitmem:begin budget={BUDGET} overflow={OVERFLOW} -->
@@ -29,13 +30,9 @@ The facts that do not fit in {FILE}. To correct, drop or add one, change this li
 """
 
 
-class SectionError(InputError):
-    code = "bad-section"
-
-
 class Document(NamedTuple):
     before: str  # up to the first line, with the opening marker
-    lines: tuple[Line, ...]
+    lines: tuple[Entry, ...]
     asides: str  # prose that someone put between the lines
     after: str  # from the last line on, with the closing marker
     newline: str
@@ -46,7 +43,7 @@ class Document(NamedTuple):
         listed = "".join(line.source.replace("\n", self.newline) + self.newline for line in self.lines)
         return self.before + listed + self.asides + self.after
 
-    def holding(self, lines: Iterable[Line]) -> "Document":
+    def holding(self, lines: Iterable[Entry]) -> "Document":
         """With these lines in place of its own. An unchanged set keeps its order."""
         wanted = dict.fromkeys(lines)
         if len(wanted) == len(self.lines) and wanted.keys() == set(self.lines):
@@ -62,33 +59,21 @@ class Document(NamedTuple):
 
 def parse(text: str, name: str = FILE) -> Document | None:
     """None if the text has no section; SectionError if it has one that cannot be trusted."""
-    if "\n" not in text and any(map(END.match, text.split("\r")[1:])):
+    if "\n" not in text and any(map(LIST.end.match, text.split("\r")[1:])):
         raise SectionError(f"The lines of {name} end in CR alone.", hint="Save it with LF or CRLF line ends.")
     found = rows(text)
     begins, ends = find_markers(found)
     if not begins and not ends:
         return None
-    if len(begins) != 1 or len(ends) != 1 or ends < begins:
-        cause = (
-            "no opening marker" if not begins else "no closing marker" if ends < begins[:1] else "two markers"
-        )
-        raise SectionError(
-            f"The gitmem section of {name} has {cause} (see line {max(begins + ends) + 1}).",
-            hint=f"Keep one `<!-- gitmem:begin -->` line above the memories and one `{_END}` below them.",
-        )
-    (begin,), (end,) = begins, ends
-    if any(CONFLICT.match(row) for row in found[begin:end]):
+    begin, end = _one_pair(begins, ends, name)
+    if any(map(CONFLICT.match, found[begin:end])):
         raise SectionError(
             f"The gitmem section of {name} holds conflict markers.", hint="Run `git mem sync` to repair it."
         )
     items = _items(found, begin + 1, end)
-    if items:
-        first, last = items[0].start, items[-1].stop
-    else:
-        first = last = end - (not found[end - 1].strip() and not found[end - 2].strip())
-    listed = {number for item in items for number in item}
-    newline = "\r\n" if found[begin].endswith("\r\n") else "\n"
-    asides = "".join(found[n] for n in range(first, last) if n not in listed and found[n].strip())
+    first, last = _extent(found, items, end)
+    newline = newline_of(found[begin])
+    asides = _asides(found, items)
     return Document(
         "".join(found[:first]),
         tuple(parse_line("\n".join(found[n].rstrip("\r\n") for n in item)) for item in items),
@@ -101,15 +86,28 @@ def parse(text: str, name: str = FILE) -> Document | None:
 
 def with_new_section(text: str, *, overflow: bool = False, newline: str = "\n") -> Document:
     """`text`, followed by an empty section."""
-    newline = "\r\n" if "\r\n" in text else "\n" if "\n" in text else newline
-    if text.lstrip("\ufeff"):
-        text += newline * (0 if text.endswith(newline * 2) else 1 if text.endswith("\n") else 2)
-    before = text + ((_OVERFLOW_OPENING if overflow else _OPENING) + "\n").replace("\n", newline)
+    newline = newline_of(text, newline)
+    opening = _OVERFLOW_OPENING if overflow else _OPENING
+    before = with_gap(text, newline) + f"{opening}\n".replace("\n", newline)
     return Document(before, (), "", newline + _END + newline, newline, BUDGET, OVERFLOW)
 
 
+def _one_pair(begins: list[int], ends: list[int], name: str) -> tuple[int, int]:
+    if len(begins) == len(ends) == 1 and begins < ends:
+        return begins[0], ends[0]
+    cause = "two markers"
+    if not begins:
+        cause = "no opening marker"
+    elif ends < begins[:1]:
+        cause = "no closing marker"
+    raise SectionError(
+        f"The gitmem section of {name} has {cause} (see line {max(begins + ends) + 1}).",
+        hint=f"Keep one `<!-- gitmem:begin -->` line above the memories and one `{_END}` below them.",
+    )
+
+
 def _items(found: list[str], start: int, stop: int) -> list[range]:
-    """The rows of each list item. An indented row goes on with the one above, as editors wrap them."""
+    """The rows of each list item. As in Markdown, a row goes on with the one above, indented or not."""
     items: list[range] = []
     in_comment = False
     for number in range(start, stop):
@@ -118,9 +116,22 @@ def _items(found: list[str], start: int, stop: int) -> list[range]:
             in_comment = "-->" not in row
         elif BULLET.match(row):
             items.append(range(number, number + 1))
-        elif items and items[-1].stop == number and row[0] in " \t" and row.strip():
+        elif items and items[-1].stop == number and row.strip() and not _NEW_BLOCK.match(row):
             items[-1] = range(items[-1].start, number + 1)
     return items
+
+
+def _extent(found: list[str], items: list[range], end: int) -> tuple[int, int]:
+    """Where the lines start and stop. The first of all goes between the two empty rows of a new section."""
+    if items:
+        return items[0].start, items[-1].stop
+    place = end if found[end - 1].strip() or found[end - 2].strip() else end - 1
+    return place, place
+
+
+def _asides(found: list[str], items: list[range]) -> str:
+    between = (found[above.stop : below.start] for above, below in pairwise(items))
+    return "".join(row for gap in between for row in gap if row.strip())
 
 
 def _options(marker: str, name: str) -> tuple[int, str]:
@@ -128,10 +139,11 @@ def _options(marker: str, name: str) -> tuple[int, str]:
     options = {key.lower(): value for key, value in pairs}
     budget, overflow = options.get("budget", str(BUDGET)), options.get("overflow", OVERFLOW)
     hint = f"Write it as `<!-- gitmem:begin budget={BUDGET} overflow={OVERFLOW} -->`."
-    if not re.fullmatch(r"[0-9]{1,9}", budget := re.sub("[,_]", "", budget)):
+    budget, overflow = re.sub("[,_]", "", budget), overflow.removeprefix("./")
+    if not re.fullmatch(r"[0-9]{1,9}", budget):
         raise SectionError(f"The budget in {name} is not a number of bytes.", hint=hint)
     # Anyone's branch can name this path, and `sync` writes to it.
-    safe = re.fullmatch(r"[\w./-]+\.md", overflow := overflow.removeprefix("./"), re.IGNORECASE)
+    safe = re.fullmatch(r"[\w./-]+\.md", overflow, re.IGNORECASE)
     if not (safe and is_repository_path(overflow)) or overflow.lower() in (FILE.lower(), "claude.md"):
         raise SectionError(
             f"The overflow file named in {name} is not a Markdown file of its own in the repository.",

@@ -2,20 +2,21 @@
 
 import os
 import posixpath
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from gitmem import limits
 from gitmem.files import replace_file
 from gitmem.git.repository import Repository
-from gitmem.section.document import Document, SectionError, parse
-from gitmem.section.lines import Line
+from gitmem.section.document import Document, parse
+from gitmem.section.entry import Entry, SectionError
 from gitmem.section.markers import FILE
 from gitmem.store.links import is_repository_path
 
 # Given a path: the path that it leads to, and the content there.
 Reader = Callable[[str], tuple[str, bytes | None]]
+EMPTIED = 3  # Deleting the last one or two entries is review; deleting all of this many is a mishap.
 
 
 class Section(NamedTuple):
@@ -25,12 +26,12 @@ class Section(NamedTuple):
     overflow: Document | None
 
     @property
-    def lines(self) -> tuple[Line, ...]:
+    def lines(self) -> tuple[Entry, ...]:
         return self.main.lines + (self.overflow.lines if self.overflow else ())
 
-    def by_id(self, earlier: Mapping[str, Line] | None = None) -> dict[str, Line]:
+    def by_id(self, earlier: Mapping[str, Entry] | None = None) -> dict[str, Entry]:
         """Of two lines with one id, the one that stood there `earlier` counts, or else the first."""
-        found: dict[str, Line] = {}
+        found: dict[str, Entry] = {}
         for line in self.lines:
             if line.id not in found or (earlier and line.same_as(earlier.get(line.id))):
                 found[line.id] = line
@@ -45,7 +46,8 @@ def read_section(read: Reader) -> Section | None:
     path, content = read(FILE)
     if not content or b"gitmem:" not in content.lower():
         return None
-    if (main := parse(decode(path, content), path)) is None:
+    main = parse(decode(path, content), path)
+    if main is None:
         return None
     overflow_path, more = read(main.overflow)
     if overflow_path == path:
@@ -59,6 +61,26 @@ def readable_section(read: Reader) -> Section | None:
         return read_section(read)
     except SectionError:
         return None
+
+
+def narrowed(read: Reader, ids: Collection[str]) -> Reader:
+    """Without most lines of other memories, which would take far longer to parse than to skip.
+
+    A few stay, so that a list with lines can be told from an emptied one.
+    """
+    wanted = {id.encode() for id in ids}
+
+    def reader(name: str) -> tuple[str, bytes | None]:
+        path, content = read(name)
+        if content is None:
+            return path, None
+        first, *items = content.split(b"\n- [")
+        kept = [
+            item for item in items[EMPTIED:] if item[:16] in wanted or b"\n" in item or item[16:17] != b"]"
+        ]
+        return path, b"\n- [".join([first, *items[:EMPTIED], *kept])
+
+    return reader
 
 
 def decode(path: str, content: bytes | None) -> str:
@@ -93,7 +115,8 @@ def in_index(repo: Repository, stage: int = 0) -> Reader:
 def on_disk(root: Path) -> Reader:
     def resolve(path: str) -> str:
         real = Path(os.path.realpath(root / path))
-        if not (real.is_relative_to(root) and is_repository_path(name := real.relative_to(root).as_posix())):
+        name = real.relative_to(root).as_posix() if real.is_relative_to(root) else ""
+        if not is_repository_path(name):
             raise SectionError(
                 f"{path} is a symlink that leads out of the repository's files.",
                 hint="Make it a tracked file, so that teammates can review it.",
@@ -101,7 +124,8 @@ def on_disk(root: Path) -> Reader:
         return name
 
     def read(path: str) -> bytes | None:
-        if not (real := root / resolve(path)).is_file():
+        real = root / resolve(path)
+        if not real.is_file():
             return None
         with real.open("rb") as file:
             return file.read(limits.SECTION_FILE_BYTES + 1)
@@ -122,7 +146,8 @@ def _following(read: Callable[[str], bytes | None]) -> Reader:
             if not content or len(content) > 1024 or b"\n" in content:
                 break
             target = posixpath.normpath(posixpath.join(posixpath.dirname(path), os.fsdecode(content)))
-            if not is_repository_path(target) or (there := read(target)) is None:
+            there = read(target) if is_repository_path(target) else None
+            if there is None:
                 break
             path, content = target, there
         return path, content

@@ -1,19 +1,40 @@
-"""Finds the section's markers. A hook asks this before it imports anything else."""
+"""Where review's files are, and the markers in AGENTS.md. A hook asks this before it imports anything else."""
 
 import os
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from gitmem import limits
 
 FILE = "AGENTS.md"
-_BEGIN = re.compile(r"\ufeff?[ \t]*<!--[ \t]*gitmem:begin\b", re.IGNORECASE)
-END = re.compile(r"[ \t]*<!--[ \t]*gitmem:end[ \t]*-->", re.IGNORECASE)
-_FENCE = re.compile(r"\ufeff?[ \t]*+(`{3,}+(?!.*`)|~{3,}+)(.*)")
+FOLDER = ".gitmem"
+README = f"{FOLDER}/README.txt"  # Its presence selects the folder layout.
+CONFLICT = re.compile(r"(<{7,}|\|{7,}|>{7,})(?: |\r?$)", re.MULTILINE)
+_OUR_LINE = re.compile(r"- \[[0-9a-f]{16}\] ")
+_FENCE_SIGNS = ("```", "~~~")
+
+
+class Markers(NamedTuple):
+    begin: re.Pattern[str]
+    end: re.Pattern[str]
+
+
+def _marker(words: str) -> re.Pattern[str]:
+    return re.compile(rf"\ufeff?[ \t]*<!--[ \t]*{words}", re.IGNORECASE)
+
+
+LIST = Markers(_marker(r"gitmem:begin\b"), _marker(r"gitmem:end[ \t]*-->"))
+# Not the list's markers: to an earlier release, a list without its lines retires the memories.
+POINTER = Markers(_marker(r"gitmem:folder\b"), _marker(r"/gitmem:folder\b"))
+
+
+def has_folder(root: str | os.PathLike[str]) -> bool:
+    return os.path.isfile(os.path.join(root, README))
 
 
 def has_section(root: str | os.PathLike[str]) -> bool:
-    """Whether the checkout at `root` may have one."""
+    """Whether the checkout at `root` may have a list."""
     path = os.path.join(root, FILE)
     if not os.path.isfile(path):
         return False
@@ -25,23 +46,32 @@ def opens_section(text: str) -> bool:
     return "gitmem:begin" in text.lower() and bool(find_markers(text.split("\n"))[0])
 
 
-def find_markers(found: Sequence[str]) -> tuple[list[int], list[int]]:
-    """Which rows are opening markers, and which closing ones. One in a code fence is only an example.
+def find_markers(found: Sequence[str], markers: Markers = LIST) -> tuple[list[int], list[int]]:
+    """Which rows are opening markers, and which closing ones. One in a code fence is only an example."""
+    comments = [number for number, row in enumerate(found) if "<!--" in row]
+    begins = [number for number in comments if markers.begin.match(found[number])]
+    ends = [number for number in comments if markers.end.match(found[number])]
+    for fence in closed_fences(found) if begins or ends else ():
+        # A stray fence between the markers must not hide the closing one.
+        last_begin, last_end = (max((n for n in ns if n < fence.start), default=-1) for ns in (begins, ends))
+        if last_begin <= last_end:
+            begins = [number for number in begins if number not in fence]
+            ends = [number for number in ends if number not in fence]
+    return begins, ends
 
-    A fence that is never closed hides nothing, and neither does one that opens inside the section.
-    """
-    markers: list[tuple[int, bool]] = []
-    fence, before_fence = "", 0
-    for number, row in enumerate(found):
-        if (begins := bool(_BEGIN.match(row))) or END.match(row):
-            markers.append((number, begins))
-        elif not (mark := _FENCE.match(row)):
-            continue
-        elif not fence and not (markers and markers[-1][1]):
-            fence, before_fence = mark[1], len(markers)
-        elif fence and mark[1].startswith(fence) and not mark[2].strip():
-            fence, markers[before_fence:] = "", []
-    return [n for n, begins in markers if begins], [n for n, begins in markers if not begins]
+
+def closed_fences(found: Sequence[str]) -> list[range]:
+    """The rows of each code fence. One that is never closed hides nothing."""
+    # The memories' own lines cannot open a fence, and would make parsing slow.
+    rows = ["" if _OUR_LINE.match(row) else row.replace("\r", "").removesuffix("\n") for row in found]
+    text = "\n".join(rows).replace("\ufeff", "")
+    if not any(sign in text for sign in _FENCE_SIGNS):
+        return []
+    from markdown_it import MarkdownIt
+
+    tokens = MarkdownIt("commonmark", {"html": False}).disable("inline").parse(text)
+    fences = ((range(*token.map), token.markup) for token in tokens if token.type == "fence" and token.map)
+    return [span for span, sign in fences if len(span) > 1 and rows[span[-1]].lstrip("> \t").startswith(sign)]
 
 
 def rows(text: str) -> list[str]:
@@ -50,19 +80,29 @@ def rows(text: str) -> list[str]:
 
 
 def without_section(text: str) -> str:
-    """The text with the section's lines left empty, so that the others keep their numbers.
+    """The text with gitmem's own lines left empty, so that the others keep their numbers.
 
     A section that is never closed ends with its last memory.
     """
-    kept, begin = text.split("\n"), None
-    begins, ends = map(set, find_markers(kept))
-    for number in sorted(begins | ends):
-        if number in begins:
-            begin = number
-        elif begin is not None:
-            kept[begin : number + 1], begin = [""] * (number + 1 - begin), None
-    if begin is not None:
-        ours = (n for n in range(begin, len(kept)) if re.match(r"- \[[0-9a-f]{16}\] ", kept[n]))
-        last = max(ours, default=begin)
-        kept[begin : last + 1] = [""] * (last + 1 - begin)
+    kept = text.split("\n")
+    for markers in (LIST, POINTER):
+        begins, ends = find_markers(kept, markers)
+        for begin in begins:
+            ours = (number for number in range(begin, len(kept)) if _OUR_LINE.match(kept[number]))
+            closing = [end for end in ends if end > begin]
+            last = closing[0] if closing else max(ours, default=begin)
+            kept[begin : last + 1] = ["" for _ in range(begin, last + 1)]
     return "\n".join(kept)
+
+
+def with_gap(text: str, newline: str) -> str:
+    """`text`, ready for a new paragraph."""
+    if not text.lstrip("\ufeff") or text.endswith(newline * 2):
+        return text
+    return text + newline if text.endswith("\n") else text + newline * 2
+
+
+def newline_of(text: str, default: str = "\n") -> str:
+    if "\r\n" in text:
+        return "\r\n"
+    return "\n" if "\n" in text else default

@@ -4,20 +4,20 @@ import re
 from collections.abc import Sequence
 
 from gitmem.section.document import Document
-from gitmem.section.lines import Line
+from gitmem.section.entry import Entry
 from gitmem.section.markers import find_markers, rows
 
-Versions = tuple[Line | None, Line | None, Line | None]  # base, ours, theirs
+Versions = tuple[Entry | None, Entry | None, Entry | None]  # base, ours, theirs
 _MARKER = re.compile(r"([<|>])\1{6,}(?: |\s*$)|(=)={6,}\s*$")
 
 
-def merge_lines(*sides: Sequence[Line]) -> tuple[list[Line], list[Versions]]:
+def merge_lines(*sides: Sequence[Entry]) -> tuple[list[Entry], list[Versions]]:
     """Given base, ours and theirs: the lines that merge, and those that both sides changed."""
-    by_id: dict[str, tuple[list[Line], ...]] = {}
+    by_id: dict[str, tuple[list[Entry], ...]] = {}
     for position, side in enumerate(sides):
         for line in side:
             by_id.setdefault(line.id, ([], [], []))[position].append(line)
-    merged, disputed = list[Line](), list[Versions]()
+    merged, disputed = list[Entry](), list[Versions]()
     for base, ours, theirs in by_id.values():
         if ours == base:
             merged += theirs
@@ -36,7 +36,7 @@ def aligned(base: Document | None, ours: Document, theirs: Document) -> list[Doc
     merged, disputed = merge_lines(*(side.lines if side else () for side in sides))
     found: list[Document | None] = []
     for position, side in enumerate(sides):
-        own = [line for versions in disputed if (line := versions[position])]
+        own = list(filter(None, (versions[position] for versions in disputed)))
         lines = tuple(sorted(merged + own, key=lambda line: line.id))
         found.append(side and side._replace(lines=lines))
     return found
@@ -44,23 +44,25 @@ def aligned(base: Document | None, ours: Document, theirs: Document) -> list[Doc
 
 def conflict_sides(text: str) -> tuple[str, str] | None:
     """Our text and theirs, if the section holds conflicts. Those outside it stay in both."""
-    ours, theirs, inside, side, found = list[str](), list[str](), False, "", False
-    begins, ends = map(set, find_markers(split := rows(text)))
+    split = rows(text)
+    begins, ends = find_markers(split)
+    inside = range(min(begins, default=0), max(ends, default=0))
+    ours, theirs, side = list[str](), list[str](), ""
     for number, row in enumerate(split):
-        inside = number in begins or (inside and number not in ends)
-        marker = _MARKER.match(row)
-        sign = (marker[1] or marker[2]) if marker else None
-        if sign and (side or (inside and sign == "<")):
-            side, found = "" if sign == ">" else sign, True
+        sign = row[0] if _MARKER.match(row) else ""
+        if sign and (side or (sign == "<" and number in inside)):
+            side = sign.strip(">")
             continue
-        ours += [row] * (side in ("", "<"))
-        theirs += [row] * (side in ("", "="))
-    return ("".join(ours), "".join(theirs)) if found and not side else None
+        if side in ("", "<"):
+            ours.append(row)
+        if side in ("", "="):
+            theirs.append(row)
+    return None if side or ours == split else ("".join(ours), "".join(theirs))
 
 
-def _same(these: list[Line], those: list[Line]) -> bool:
-    return len(these) == len(those) and all(map(Line.same_as, these, those))
+def _same(these: list[Entry], those: list[Entry]) -> bool:
+    return len(these) == len(those) and all(map(Entry.same_as, these, those))
 
 
-def _first(lines: list[Line]) -> Line | None:
+def _first(lines: list[Entry]) -> Entry | None:
     return lines[0] if lines else None

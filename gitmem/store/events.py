@@ -43,6 +43,8 @@ _ENVELOPE = {
         "branch?": str,
         "head?": OBJECT_ID,
         "project?": str,
+        "seen?": OBJECT_ID,
+        "worktree?": str,
     },
     "data": {"reason?": str},
 }
@@ -61,6 +63,8 @@ class Origin(NamedTuple):
     branch: str | None = None
     head: str | None = None
     project: str | None = None  # only in the user's store, whose links belong to many repositories
+    seen: str | None = None  # the default branch's last commit that the writer had taken in
+    worktree: str | None = None  # tells a clone's linked worktrees apart
 
 
 class Event(NamedTuple):

@@ -5,6 +5,9 @@ from typing import Any, NamedTuple
 
 from gitmem.git.repository import OBJECT_ID
 
+# The anchor of a link that was adopted from a review file, where no version of its code could be found.
+NO_EVIDENCE = {"unknown": True}
+
 
 class Link(NamedTuple):
     path: str  # from the repository's root, with forward slashes

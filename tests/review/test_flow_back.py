@@ -212,11 +212,12 @@ def test_a_record_of_sync_that_arrives_after_its_commit_still_counts(team, autho
     assert early.show(rejected).state == "forgotten"
 
 
-def test_nothing_flows_across_a_shallow_boundary(team, author, approved):
+def test_a_shallow_boundary_adds_nothing_and_anchors_nothing(team, author, approved):
     author.delete_line(approved[1])
     author.land()
     shallow = team.clone("Shallow", "--depth=1")
-    assert shallow.state() == {}
+    assert shallow.state() == {approved[0]: ("TIMEOUT is 30 seconds", "note", "active", True, "unchecked")}
+    assert not shallow.git("for-each-ref", "refs/gitmem")
     shallow.git("fetch", "-q", "--unshallow")
     assert shallow.state() == {approved[0]: author.state()[approved[0]]}
 

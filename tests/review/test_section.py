@@ -5,12 +5,12 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from gitmem.section.document import SectionError, parse, with_new_section
+from gitmem.section.document import parse, with_new_section
+from gitmem.section.entry import SectionError
 from gitmem.section.escaping import escape, unescape
 from gitmem.section.lines import make_line, parse_line
 from gitmem.section.markers import opens_section, without_section
 from gitmem.section.merging import merge_lines
-from gitmem.store.links import Link
 from gitmem.text import is_hidden
 
 PIECES = [
@@ -20,9 +20,7 @@ PIECES = [
 ]  # fmt: skip
 pieces = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), min_size=1, max_size=12).map("".join)
 texts = pieces.map(str.strip).filter(bool)
-links = st.lists(
-    st.builds(lambda path, symbol: Link(path, "0" * 40, symbol), texts, st.none() | texts), max_size=2
-)
+links = st.lists(texts, max_size=2)
 ids = st.integers(0, 5).map("{:016x}".format)
 
 
@@ -42,7 +40,7 @@ def test_a_line_is_inert(text, links):
 
 
 @given(st.dictionaries(ids, st.tuples(texts, links)), st.sampled_from(["", "# A\n", "\ufeff# A\r\nb"]))
-@example({"0" * 16: ("` (note; `", [Link(")", "0" * 40)])}, "")
+@example({"0" * 16: ("` (note; `", [")"])}, "")
 def test_a_section_reads_back_as_it_was_written(memories, top):
     lines = [make_line(id, text, "pitfall", links) for id, (text, links) in sorted(memories.items())]
     written = with_new_section(top).holding(lines).render()
@@ -80,9 +78,7 @@ def test_a_merge_is_the_same_from_either_side_and_keeps_every_change(base, ours,
 
 
 def test_a_formatter_changes_no_line():
-    line = make_line(
-        "abcdef0123456789", "The pool has 4 workers", "pitfall", [Link("a.py", "0" * 40, "POOL")]
-    )
+    line = make_line("abcdef0123456789", "The pool has 4 workers", "pitfall", ["a.py::POOL"])
     wrapped = parse_line("*  \\[ABCDEF0123456789\\] The pool has\n   4 workers (Pitfall; `a.py::POOL`)  ")
     assert wrapped.id == line.id and wrapped.same_as(line)
 

@@ -42,7 +42,7 @@ def test_git_and_dulwich_read_the_ref(tmp_path, hash, count):
         events = [json.loads(repo[file.sha].data) for file in files]
     assert len(events) == count + 1
     origin = {"author": "Author <author@example.com>", "tool": "an-agent", "session": "s1", "branch": "main"}
-    assert all(event["origin"] == {**origin, "head": head} for event in events)
+    assert all(event["origin"] == {**origin, "head": head, "seen": head} for event in events)
     assert memories.list()[-1].freshness == "fresh"
 
 

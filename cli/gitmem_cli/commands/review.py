@@ -21,18 +21,22 @@ def sync(
         list[str] | None,
         Argument(metavar="[ID]...", help="Also list these as they are now, whoever changed them."),
     ] = None,
-    all: Annotated[
-        bool, Option("--all", help="Rewrite the section whole, with everyone's memories.")
+    all: Annotated[bool, Option("--all", help="Rewrite every entry, with everyone's memories.")] = False,
+    folder: Annotated[
+        bool,
+        Option(
+            "--folder", help="Start review with a file for each memory in .gitmem/, or move a list there."
+        ),
     ] = False,
     check: Annotated[bool, Option("--check", help="Change nothing; exit 1 if it is out of date.")] = False,
     json: Json = False,
 ) -> None:
-    """Put this branch's memories in AGENTS.md, for review."""
+    """Put this branch's memories up for review."""
     from gitmem.features.review import replies as review_reply
     from gitmem.features.review import syncing
 
     with open_workspace() as ws:
-        result = syncing.sync(ws, ids or (), all=all, check=check)
+        result = syncing.sync(ws, ids or (), all=all, check=check, folder=folder)
     report(result, lambda: review_reply.synced(result, check=check), as_json=json)
     raise typer.Exit(1 if check and result.files else 0)
 
@@ -48,18 +52,26 @@ def review(
     branch: Annotated[
         str | None, Option("--head", metavar="BRANCH", help="The branch's name, when HEAD is detached.")
     ] = None,
+    reject: Annotated[
+        str | None,
+        Option("--reject", metavar="ID", help="Instead, turn down the changes proposed to this memory."),
+    ] = None,
     json: Json = False,
 ) -> None:
     """Report what this branch adds, changes, retires and makes stale."""
     from gitmem.features.review import replies as review_reply
     from gitmem.features.review import report as reporting
 
+    if reject:
+        _reject(reject, json)
+        return
     formats = {
         "text": review_reply.as_text,
         "markdown": review_reply.as_markdown,
         "github": review_reply.as_annotations,
     }
-    if (format := format.lower()) not in (*formats, "json"):
+    format = format.lower()
+    if format not in (*formats, "json"):
         raise InputError(f"There is no format {format!r}.", hint="Use text, markdown, json or github.")
     with open_workspace() as ws:
         result = reporting.review(ws, base, branch)
@@ -68,13 +80,13 @@ def review(
 
 @app.command()
 def pin(ids: Ids, json: Json = False) -> None:
-    """Keep a memory in AGENTS.md, whatever the size budget."""
+    """Keep a memory in AGENTS.md and in every briefing."""
     _pin(ids, "Pinned", json)
 
 
 @app.command()
 def unpin(ids: Ids, json: Json = False) -> None:
-    """Let a memory move to the overflow file."""
+    """Let a memory leave AGENTS.md."""
     _pin(ids, "Unpinned", json)
 
 
@@ -85,6 +97,14 @@ def merge_section(base: Path, ours: Path, theirs: Path, json: Json = False) -> N
 
     prepare(base, ours, theirs)
     report({}, "", as_json=json)
+
+
+def _reject(id: str, json: bool) -> None:
+    from gitmem.features.review import decisions
+
+    with open_workspace() as ws:
+        memory = decisions.reject(ws, id)
+    report({"memories": [memory]}, f"Turned down the change to {replies.line(memory)}", as_json=json)
 
 
 def _pin(ids: list[str], verb: str, json: bool) -> None:

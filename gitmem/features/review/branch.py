@@ -1,63 +1,79 @@
 """The branch that is checked out, and which of this clone's work belongs to it."""
 
-from functools import cached_property
+from datetime import datetime
+from functools import cache, cached_property
 
 from gitmem.core.approval import default_branch
 from gitmem.core.workspace import Workspace
-from gitmem.features.review.syncs import Step, steps_of
-from gitmem.section.files import in_commit, readable_section
-from gitmem.section.lines import Line
+from gitmem.core.writing import worktree_of
+from gitmem.git.repository import file_stamp
 from gitmem.store.events import Event
 
 
 class Branch:
     def __init__(self, ws: Workspace) -> None:
-        self._ws = ws
+        self._repo = ws.repo
         self.name, self.head = ws.repo.head()
-        self._default = default_branch(ws)
-        self.is_default = self._default.branch in (None, self.name)
-        self._reached: dict[str, bool] = {}
-        steps = steps_of(ws)
-        ours = ws.local.written_here({step.event.id for step in steps})
-        self.steps = [step for step in steps if step.event.id in ours]
-        # What `sync` last did with each line in this clone: on any branch, and on this one.
-        self.last: dict[str, Step] = {step.memory: step for step in self.steps}
-        self.last_here = {step.memory: step for step in self.steps if step.event.origin.branch == self.name}
+        self.default = default_branch(ws)
+        self.is_default = self.default.branch in (None, self.name)
+        self._contains = cache(self._ask_git)
 
     @cached_property
     def base(self) -> str | None:
         """Where it left the default branch."""
-        tip = self._default.commit
-        return tip and self.head and self._ws.repo.git.maybe("merge-base", self.head, tip)
-
-    @cached_property
-    def base_lines(self) -> dict[str, Line]:
-        section = readable_section(in_commit(self._ws.repo, self.base))
-        return section.by_id() if section else {}
+        tip = self.default.commit
+        return tip and self.head and self._repo.git.maybe("merge-base", self.head, tip)
 
     def owns(self, event: Event) -> bool:
-        """Work is often begun on the default branch, and a branch may be renamed."""
+        """For an event that this clone wrote. Work is often begun on the default branch, or detached."""
         branch, head = event.origin.branch, event.origin.head
-        if branch == self.name and branch is not None:
+        if branch is not None and branch == self.name:
             return True
-        if branch is not None and branch == self._default.branch:
-            return True
-        if branch is not None and self._ws.repo.resolve(f"refs/heads/{branch}"):
+        if event.origin.worktree != worktree_of(self._repo):
             return False
-        if head and head not in self._reached:
-            self._reached[head] = self._ws.repo.git.maybe("merge-base", head, "HEAD") == head
-        return head is None or self._reached[head]
+        if branch is not None and branch == self.default.branch:
+            if not self._was_started_after(event):
+                return False
+        elif branch is not None and self._repo.resolve(f"refs/heads/{branch}"):
+            return False
+        return head is None or self._contains(head)
 
-    def is_recent(self, step: Step) -> bool:
-        """Whether a step belongs to the work that has not landed, and not to an older branch of this name."""
-        head = step.event.origin.head
-        if head in (self.head, self.base) or not (head and self.base):
-            return True
-        return step.event.recorded[:19] >= self._base_time
+    def made(self, run: Event) -> bool:
+        """Whether this run of `sync` was on this very branch, and not on an older one of its name."""
+        branch = run.origin.branch
+        if branch is None:
+            return self.owns(run)
+        if branch == self.name:
+            return self.is_default or not self._was_started_after(run, if_unknown=False)
+        return f"renamed refs/heads/{branch} to".encode() in self._reflog or self._took_along(run)
+
+    def _took_along(self, run: Event) -> bool:
+        """What `sync` wrote on the default branch goes with a branch that starts before the next commit."""
+        return run.origin.branch == self.default.branch and run.origin.head == self.base and self.owns(run)
+
+    def _was_started_after(self, event: Event, *, if_unknown: bool = True) -> bool:
+        """By the reflog, which only this machine's clock wrote."""
+        words = self._reflog.partition(b"\n")[0].partition(b"\t")[0].split()
+        if not words or words[0].strip(b"0"):
+            return if_unknown and not self._reflog
+        started, written = int(words[-2]), datetime.fromisoformat(event.recorded).timestamp()
+        if started != int(written):
+            return started > written
+        # Within one second, the file's own time tells, unless a commit has changed it since.
+        stamp = file_stamp(self._reflog_path)
+        return stamp[2] / 1e9 > written if stamp and self._reflog.count(b"\n") == 1 else if_unknown
+
+    @property
+    def _reflog_path(self) -> str:
+        return f"{self._repo.common_dir}/logs/refs/heads/{self.name}"
 
     @cached_property
-    def _base_time(self) -> str:
-        from gitmem.features.review.merged_commits import commit_time
+    def _reflog(self) -> bytes:
+        try:
+            with open(self._reflog_path, "rb") as file:
+                return file.read() if self.name else b""
+        except OSError:
+            return b""
 
-        seconds = self._ws.repo.git.text("log", "-1", "--format=%ct", self.base or "")
-        return commit_time(seconds)[:19]
+    def _ask_git(self, commit: str) -> bool:
+        return commit == self.head or self._repo.git.maybe("merge-base", commit, "HEAD") == commit

@@ -1,24 +1,29 @@
-"""Keeps the section current in the commit that is being made.
+"""Keeps the entries current in the commit that is being made.
 
-The staged blob and the working file are patched separately, so that unstaged edits stay unstaged.
+The staged files and the working files are changed separately, so that unstaged edits stay unstaged.
 """
 
-from collections.abc import Mapping
+import os
+import tempfile
+from pathlib import Path
 
 from gitmem.core.workspace import Workspace
 from gitmem.core.writing import writing
-from gitmem.features.review.branch import Branch
-from gitmem.features.review.placing import place
-from gitmem.features.review.planning import Planner
+from gitmem.features.review import agents_file
+from gitmem.features.review.layouts import FolderLayout, Layout, ListLayout, Texts
+from gitmem.features.review.planning import Plan, Planner
 from gitmem.features.review.settled import mark_settled
-from gitmem.features.review.syncing import changed_texts, note, summary
+from gitmem.features.review.syncing import effective, note_run, summary, write_texts
 from gitmem.freshness.checkouts import Staged
+from gitmem.freshness.judge import Judge
 from gitmem.git.repository import Repository
-from gitmem.section.document import SectionError
-from gitmem.section.files import in_index, on_disk, read_section, write_file
+from gitmem.section.entry import SectionError
+from gitmem.section.files import decode, in_index, on_disk, read_section
+from gitmem.section.folder import empty_tree
+from gitmem.section.markers import FILE, FOLDER, README, has_folder, has_section
 from gitmem.text import counted
 
-# These commits are someone else's, or are made again, and take no new lines.
+# These commits are someone else's, or are made again, and take no new entries.
 _UNDER_WAY = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
 
 
@@ -27,50 +32,113 @@ def before_commit(ws: Workspace, *, may_write: bool = True) -> str | None:
     repo = ws.repo
     # `git commit PATH` works on a passing index, and the next commit would revert what we staged.
     partial = repo.index_file.name.startswith("next-index")
-    if partial or any((repo.git_dir / name).exists() for name in _UNDER_WAY):
+    if repo.root is None or partial or any((repo.git_dir / name).exists() for name in _UNDER_WAY):
         return None
     if not ws.settings.flag("autoSync", default=True):
         mark_settled(repo)
         return None
     try:
-        return _update(ws, may_write)
+        layouts = _layouts(ws, repo.root, may_write)
+        return _update(ws, repo.root, *layouts, may_write) if layouts else None
     except SectionError as error:
         return f"{error.message} {error.hint}"
 
 
-def _update(ws: Workspace, may_write: bool) -> str | None:
-    repo = ws.repo
-    if repo.root is None:
-        return None
-    index, disk = in_index(repo), on_disk(repo.root)
-    staged, working = read_section(index), read_section(disk)
-    if not (staged and working):
-        return None
+def _layouts(ws: Workspace, root: Path, may_write: bool) -> tuple[Layout, Layout] | None:
+    """The staged one and the working tree's."""
+    index, disk = in_index(ws.repo), on_disk(root)
+    if not has_folder(root):
+        staged, working = read_section(index), read_section(disk)
+        return (ListLayout(staged, index), ListLayout(working, disk)) if staged and working else None
+    if index(README)[1] is None:
+        # `git commit -a` after `sync --folder` would commit the pointer without the folder.
+        if not (may_write and b"gitmem:folder" in (index(FILE)[1] or b"")):
+            return None
+        ws.repo.git.run("add", "--", FOLDER)
+    return FolderLayout(ws, root, staged=True), FolderLayout(ws, root)
+
+
+def _update(ws: Workspace, root: Path, staged: Layout, working: Layout, may_write: bool) -> str | None:
+    repo, judge = ws.repo, ws.judge.against(Staged(ws.repo))
     with writing(ws, "team") as writer:
-        branch, old, unstaged = Branch(ws), staged.by_id(), working.by_id()
-        planner = Planner(ws, branch, ws.judge.against(Staged(repo)), unstaged=unstaged)
-        edits = planner.plan(staged.by_id(branch.base_lines)).edits
-        after = place(staged, edits, index)
-        if (texts := changed_texts(after, index)) and not may_write:
-            return f"{staged.path} is out of date: run `git mem sync` and stage it"
+        plan = effective(staged, Planner(ws, staged, judge, working=working).plan())
+        texts, files, notes = _texts(ws, root, staged, working, plan, judge)
+        if texts and not may_write:
+            return f"{_places(texts)} is out of date: run `git mem sync` and stage it"
+        note_run(writer, staged, plan)
         if texts:
-            untouched = {id: edit for id, edit in edits.items() if unstaged.get(id) == old.get(id)}
-            files = changed_texts(place(working, untouched, disk), disk)
-            note(writer, branch, staged, after, edits)
+            is_empty = not repo.git.call("diff-index", "--cached", "--quiet", "HEAD", "--").returncode
             _stage(repo, texts)
-            for path, text in files.items():
-                write_file(repo.root / path, text)
+            write_texts(root, files)
     if not texts:
         mark_settled(repo)  # Not after a change: the commit may yet be given up.
         return None
-    done = summary(staged, after, edits)
+    if is_empty:
+        # Git has decided already that there is nothing to commit, and with -a it drops what we staged.
+        names = " ".join(dict.fromkeys(path.partition("/")[0] for path in texts))
+        notes.append(f"If git finds nothing to commit, run `git add {names}` and commit again.")
+    return "\n".join([_describe(staged, plan, texts), *notes])
+
+
+def _texts(
+    ws: Workspace, root: Path, staged: Layout, working: Layout, plan: Plan, judge: Judge
+) -> tuple[Texts, Texts, list[str]]:
+    """What to stage, what to write in the working tree, and what to say about it."""
+    texts, files, notes = staged.texts(plan.edits), Texts(), list[str]()
+    if texts:
+        old, unstaged = staged.entries(plan.edits), working.entries(plan.edits)
+        files = working.texts(
+            {id: edit for id, edit in plan.edits.items() if unstaged.get(id) == old.get(id)}
+        )
+    name = agents_file.agents_file(ws) if staged.is_folder else None
+    path, content = in_index(ws.repo)(name) if name else (FILE, None)
+    # A list that has come back is for `sync` to move.
+    if content and b"gitmem:folder" in content and not has_section(root):
+        before, wanted = decode(path, content), agents_file.pinned(ws, staged, plan.edits, judge)
+        after = agents_file.refreshed(before, wanted)
+        if after != before:
+            texts[path], notes = after, agents_file.overwritten(ws, path, before, wanted)
+            on_disk_now = on_disk(root)(path)[1]
+            if on_disk_now is not None:
+                files[path] = agents_file.refreshed(decode(path, on_disk_now), wanted)
+    return texts, files, notes + agents_file.too_long(texts, path)
+
+
+def _describe(layout: Layout, plan: Plan, texts: Texts) -> str:
+    done, unit = summary(layout, plan.edits), "file" if layout.is_folder else "line"
     counts = (("added", done.added), ("changed", done.changed), ("removed", done.removed))
-    told = ", ".join(f"{verb} {counted(len(lines), 'line')}" for verb, lines in counts if lines)
-    return f"{told} in {' and '.join(texts)}"
+    told = ", ".join(f"{verb} {counted(len(entries), unit)}" for verb, entries in counts if entries)
+    if not layout.is_folder:
+        return f"{told} in {_places(texts)}"
+    parts = [f"{told} in {FOLDER}/"] if told else []
+    parts += [f"updated the pinned memories in {path}" for path in texts if not path.startswith(f"{FOLDER}/")]
+    return ", and ".join(parts)
 
 
-def _stage(repo: Repository, texts: Mapping[str, str]) -> None:
-    for path, text in texts.items():
-        blob = repo.git.run("hash-object", "-w", "--no-filters", "--stdin", input=text.encode()).decode()
-        mode = repo.git.text("ls-files", "--stage", "--", path)[:6] or "100644"
-        repo.git.run("update-index", "--add", "--cacheinfo", mode, blob.strip(), path)
+def _places(texts: Texts) -> str:
+    return " and ".join(
+        dict.fromkeys(f"{FOLDER}/" if path.startswith(f"{FOLDER}/") else path for path in texts)
+    )
+
+
+def _stage(repo: Repository, texts: Texts) -> None:
+    others = [path for path in texts if not path.startswith(f"{FOLDER}/")]
+    listed = repo.git.fields("ls-files", "--stage", "-z", "--", *others) if others else []
+    modes = {row.partition("\t")[2]: row[:6] for row in listed}
+    blobs = _store_blobs(repo, {path: text for path, text in texts.items() if text is not None})
+    rows = [f"{modes.get(path, '100644')} {blob}\t{path}" for path, blob in blobs.items()]
+    rows += [f"0 {empty_tree(repo)}\t{path}" for path in texts.keys() - blobs.keys()]  # Mode 0 removes it.
+    repo.git.run(
+        "update-index", "-z", "--index-info", input=b"".join(os.fsencode(row) + b"\0" for row in rows)
+    )
+
+
+def _store_blobs(repo: Repository, texts: dict[str, str]) -> dict[str, str]:
+    """In one process, since a first commit may list thousands."""
+    with tempfile.TemporaryDirectory() as scratch:
+        drafts = [Path(scratch, str(number)) for number in range(len(texts))]
+        for draft, text in zip(drafts, texts.values(), strict=True):
+            draft.write_bytes(text.encode())
+        names = b"".join(os.fsencode(draft) + b"\n" for draft in drafts)
+        ids = repo.git.run("hash-object", "-w", "--no-filters", "--stdin-paths", input=names).decode().split()
+    return dict(zip(texts, ids, strict=True))

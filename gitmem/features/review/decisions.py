@@ -1,16 +1,31 @@
 """What a person decides about one memory."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from gitmem.core import changes
-from gitmem.core.memory import Memory
+from gitmem.core.lookup import find
+from gitmem.core.memory import Conflict, Memory
+from gitmem.core.unreviewed import LEFT_OUT, lineage
 from gitmem.core.views import View
 from gitmem.core.workspace import Workspace
 from gitmem.core.writing import Writer
+from gitmem.errors import InputError
+from gitmem.features.review.deriving import label_data
+from gitmem.features.review.layouts import Layout
+from gitmem.features.review.placing import Edit
+from gitmem.features.review.planning import Plan
+from gitmem.features.review.syncing import Synced, apply, reviewable
+from gitmem.store.events import Event
+from gitmem.store.fold import Record, Revision, fold
+from gitmem.store.labels import LABELS
+from gitmem.store.links import Link
+
+_TURNED_DOWN = "the proposed change was turned down"
 
 
 def pin(ws: Workspace, ids: Sequence[str], pinned: bool = True) -> list[Memory]:
-    """A pinned memory stays in AGENTS.md whatever the budget."""
+    """A pinned memory stands in AGENTS.md, where every agent reads it."""
 
     def label(writer: Writer, view: View) -> None:
         if pinned:
@@ -21,18 +36,110 @@ def pin(ws: Workspace, ids: Sequence[str], pinned: bool = True) -> list[Memory]:
     return changes.change(ws, ids, label)
 
 
-def reject(ws: Workspace, id: str) -> Memory:
-    """Turn down the changes that others propose to an approved memory."""
+def put_up(ws: Workspace, ids: Sequence[str]) -> Synced:
+    """List these memories on this branch as they are shown, without what others propose or other work."""
+    found = [find(ws, reviewable(ws, id).memory.id) for id in ids]
+    shown = [reviewable(ws, v.memory.id) if v.memory.reason == LEFT_OUT else v for v in found]
+    for view in shown:
+        changes.require_active(view)
+
+    def planning(layout: Layout, first: bool) -> Plan:
+        return Plan({view.record.id: _listing(layout, view, view.revision) for view in shown}, [])
+
+    return apply(ws, planning)
+
+
+def accept(ws: Workspace, id: str, proposal: str | None = None) -> Synced:
+    """Put one proposed change in this branch's entries, where it is approved once merged.
+
+    `proposal` is the id of one of `Memory.proposed`. It may be left out if there is only one.
+    """
+    view = find(ws, id)
+    (chosen, *others) = _proposals(view, proposal)
+    if others:
+        listed = ", ".join(f"{each.id[:8]} ({each.action})" for each in view.memory.proposed)
+        raise InputError(f"{view.memory.short_id} has several proposals: {listed}", hint="Name one of them.")
+    return apply(ws, lambda layout, first: Plan(_accepting(ws, layout, view, chosen), []))
+
+
+def reject(ws: Workspace, id: str, proposal: str | None = None) -> Memory:
+    """Turn down what others propose to an approved memory, for everyone: that `proposal`, or else all."""
 
     def turn_down(writer: Writer, view: View) -> None:
-        reason, proposed = "the proposed change was turned down", view.memory.proposed
-        retirements = [change.id for change in proposed if change.action != "edit"]
-        edits = [change.id for change in proposed if change.action == "edit"]
-        if retirements:
-            writer.add("restore", view.record, {"undoes": retirements, "reason": reason})
-        if edits:
-            links = [link.stored() for link in view.memory.links] or None
-            data = {"text": view.memory.text, "links": links, "supersedes": [view.revision.id, *edits]}
-            writer.add("edit", view.record, {**data, "reason": reason})
+        whole, undone, names = fold(view.record.events) or view.record, set[str](), set[str]()
+        chosen = _proposals(view, proposal)
+        for event in (event for event in whole.events if event.id in {each.id for each in chosen}):
+            if event.type == "label":
+                names |= _label_names(event)
+            elif event.type == "edit":
+                undone |= _edits_only_under(whole, event, view)
+            else:
+                undone.add(event.id)
+        if undone:
+            writer.add("restore", view.record, {"undoes": sorted(undone), "reason": _TURNED_DOWN})
+        if names:
+            data = label_data(whole, {name: view.record.labels[name] for name in names})
+            writer.add("label", view.record, {**data, "reason": _TURNED_DOWN})
 
     return changes.change(ws, [id], turn_down)[0]
+
+
+def _proposals(view: View, start: str | None) -> list[Conflict]:
+    found = [each for each in view.memory.proposed if each.id.startswith((start or "").lower())]
+    if not found:
+        raise InputError(
+            f"Nobody proposes {'that' if start else 'a'} change to {view.memory.short_id}",
+            hint="`git mem status` names the memories that have proposals.",
+        )
+    return found
+
+
+def _accepting(ws: Workspace, layout: Layout, view: View, proposal: Conflict) -> dict[str, Edit]:
+    id, whole = view.record.id, fold(view.record.events) or view.record
+    event = next(event for event in whole.events if event.id == proposal.id)
+    if event.type == "retire":
+        edits = {id: Edit("retired", view.revision.id, whole.events[-1].clock)}
+        if proposal.successor:
+            successor = reviewable(ws, proposal.successor)
+            edits[successor.record.id] = _listing(layout, successor, successor.revision)
+        return edits
+    if event.type == "label":
+        wanted = {name: whole.labels[name] for name in _label_names(event)}
+        return {id: _listing(layout, view, None, labels=wanted)}
+    if event.type == "confirm":
+        return {id: _listing(layout, view, None, links=list(map(Link.from_stored, event.data["links"])))}
+    return {id: _listing(layout, view, whole.revisions[event.id])}
+
+
+def _listing(
+    layout: Layout,
+    view: View,
+    revision: Revision | None,
+    *,
+    links: Sequence[Link] | None = None,
+    labels: dict[str, Any] | None = None,
+) -> Edit:
+    """Without `revision`, the text stays. Whatever this branch has changed in the entry already stays too."""
+    record = view.record
+    entry = layout.entries([record.id]).get(record.id)
+    source = revision or view.revision
+    keeps_links = revision is None and links is None
+    if links is None:
+        links = source.versions[-1].links if source.versions else ()
+    wanted = layout.make(
+        record, source.text, links, record.labels | (entry.labels if entry else {}) | (labels or {})
+    )
+    if entry and entry.path and (keeps_links or wanted.same_wording(entry)):
+        wanted = wanted._replace(text=entry.text, links=entry.links, blobs=entry.blobs)
+    return Edit("listed" if revision else "labelled", source.id, record.events[-1].clock, wanted)
+
+
+def _label_names(event: Event) -> set[str]:
+    return {"tags" if name == "untag" else name for name in event.data} & LABELS.keys()
+
+
+def _edits_only_under(whole: Record, edit: Event, view: View) -> set[str]:
+    """The edit, with the proposed edits that it built on and that nothing else needs."""
+    head = whole.revisions[edit.id]
+    others = [r for r in (*whole.heads, whole.revisions.get(view.revision.id)) if r and r is not head]
+    return lineage(whole, [head]) - lineage(whole, others) - {whole.first.id}

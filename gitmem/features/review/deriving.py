@@ -1,226 +1,279 @@
-"""Works out what each commit on the default branch did to the memories. docs/review.md has the table."""
+"""Works out the events by which a memory follows its entry. These are rules 2 to 4 of docs/review.md.
 
-from collections.abc import Sequence
-from functools import cached_property
+Each change is judged by the events that were written before it, so reading it again undoes no later decision.
+"""
 
-from gitmem.cache import queries
-from gitmem.core.approval import lineage
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from gitmem.core.unreviewed import lineage
+from gitmem.core.vocabulary import clean_labels
 from gitmem.core.workspace import Workspace
-from gitmem.core.writing import writing
-from gitmem.errors import GitmemError
 from gitmem.features.review import adopting
-from gitmem.features.review.ledger import Ledger
-from gitmem.features.review.merged_commits import Landing
-from gitmem.features.review.records import said_by
-from gitmem.features.review.syncs import Step, steps_of
-from gitmem.freshness.checkouts import Commit
+from gitmem.features.review.entry_history import Change, Logged
+from gitmem.features.review.knowledge import Knowledge, point_of
+from gitmem.features.review.syncs import Step
 from gitmem.freshness.judge import Judge
-from gitmem.progress import track
-from gitmem.section.lines import Line
-from gitmem.store.fold import Record, Revision
-
-_EMPTIED = 3  # Deleting the last one or two lines is review; deleting every one of more is a mishap.
-
-
-def derive(ws: Workspace, landings: Sequence[Landing], branch: str | None, lost: str | None) -> str | None:
-    """Write the events. Returns the commit that removed or emptied the section, if it has stayed so."""
-    if not landings:
-        return lost
-    sections = [landings[0].before, *(landing.after for landing in landings)]
-    lines = {line for section in sections if section for line in section.lines}
-    steps = steps_of(ws)
-    ledger = Ledger(ws, landings, {line.id for line in lines} | {step.memory for step in steps}, branch)
-    unwanted = {*queries.purged_ids(ws.cache)}
-    if not steps and (newest := landings[-1].after) and newest.lines:
-        # Without the ref, a line that has gone since would become a stale memory that nothing retires.
-        unwanted |= {line.id for line in lines if not ledger.whole(line.id)} - newest.by_id().keys()
-    last_change = {id: at for at, landing in enumerate(landings) for id in _changed(landing)}
-    for at, landing in enumerate(track(landings, "Taking in reviewed lines", len(landings), ws.progress)):
-        if landing.after is None:
-            lost = landing.commit if landing.before else lost
-            continue
-        change = _Change(ws, ledger, landing, steps)
-        change.take_arrivals(unwanted, {id for id, last in last_change.items() if last >= at})
-        if not change.take_deletions():
-            lost = landing.commit
-        elif landing.after.lines or landing.before is None:
-            lost = None
-    if ledger.derived:
-        try:
-            identity = ws.repo.identity()
-        except GitmemError:
-            identity = ledger.derived[-1].origin.author  # CI has none.
-        with writing(ws, "team", identity=identity) as writer:
-            known = {id for (id,) in ws.cache.rows("SELECT id FROM events WHERE scope = 'team'")}
-            writer.foreign += [event for event in ledger.derived if event.id not in known]
-            writer.subject = f"Take in the review up to {landings[-1].commit[:10]}"
-    return lost
+from gitmem.section.entry import Entry, differing_labels, said_by
+from gitmem.store import labels
+from gitmem.store.events import Event, Origin, event_id, make_event
+from gitmem.store.fold import Record, Revision, Version, applies_everywhere, fold
 
 
-def _changed(landing: Landing) -> set[str]:
-    old, new = (set(section.lines if section else ()) for section in (landing.before, landing.after))
-    return {line.id for line in old ^ new}
+class Setting(NamedTuple):
+    """What the replays of all memories share."""
+
+    ws: Workspace
+    branch: str | None
+    knowledge: Knowledge
+    judge_at: Callable[[str | None], Judge]
 
 
-class _Change:
-    def __init__(self, ws: Workspace, ledger: Ledger, landing: Landing, steps: Sequence[Step]) -> None:
-        self._ws, self._ledger, self._landing, self._all_steps = ws, ledger, landing, steps
-        self._old = landing.before.by_id() if landing.before else {}
-        self._new = landing.after.by_id(self._old) if landing.after else {}
-        self._where = f"in review ({landing.commit[:8]})"
+class Replay:
+    def __init__(self, setting: Setting, id: str, events: Sequence[Event], steps: Sequence[Step]) -> None:
+        self._setting, self._id, self._steps = setting, id, steps
+        self._events = list(events)
+        self._standing: str | None = None  # the revision that the entry last stood for
+        self._reviewed_retirements: set[str] = set()  # those that a deletion carried out
+        self.derived: list[Event] = []
+        self.is_guess = False  # An event lacks its real commit, so other clones would derive another.
 
-    def take_arrivals(self, unwanted: set[str], still_changing: set[str]) -> None:
-        old, new, ledger = self._old, self._new, self._ledger
-        arriving = [line for id, line in new.items() if not line.same_as(old.get(id)) and id not in unwanted]
-        ledger.open(self._landing, [line.id for line in arriving])
-        proposed = self._landing_series(arriving)
-        for line in arriving:
-            self._arrive(line, old.get(line.id))
-        # A rebase lands a series one commit at a time, so a line may be yet to come.
-        for step in proposed:
-            if step.memory not in still_changing:
-                self._reject(step)
+    def run(self, changes: Sequence[Change], entry: Entry | None, tip: Logged) -> None:
+        """`entry` is the one that stands now."""
+        if changes and changes[0].before and not fold(self._events):
+            self._guess(changes[0].before, changes[0].commit)
+        for change in changes:
+            if change.after and not adopting.objection(change.after):
+                self._arrive(change, change.after)
+            elif change.after is None and not change.is_mishap:
+                self._leave(change)
+        if entry and not said_by(entry, fold(self._events)):
+            self._guess(entry, tip)
 
-    def take_deletions(self) -> bool:
-        """False if the section was emptied, which retires nothing."""
-        deleted = [(line, r) for line in self._deleted() if (r := self._to_retire(line))]
-        if not self._new and len(deleted) >= _EMPTIED:
-            return False
-        for line, (record, conditional) in deleted:
-            self._retire(record, f"its line was deleted {self._where}", conditional, said_by(line, record))
-        return True
-
-    @cached_property
-    def _judge(self) -> Judge:
-        return self._ws.judge.against(Commit(self._ws.repo, self._landing.commit))
-
-    @cached_property
-    def _judge_before(self) -> Judge:
-        return self._ws.judge.against(Commit(self._ws.repo, self._landing.parent))
-
-    @cached_property
-    def _steps(self) -> dict[str, list[Step]]:
-        found: dict[str, list[Step]] = {}
-        for step in self._all_steps:
-            if step.event.recorded <= self._ledger.horizon:
-                found.setdefault(step.memory, []).append(step)
-        return found
-
-    def _arrive(self, line: Line, old: Line | None) -> None:
-        ledger, record = self._ledger, self._ledger.then(line.id)
+    def _arrive(self, change: Change, entry: Entry) -> None:
+        commit, record = change.commit, self._then(change.commit)
         if record is None:
-            if not adopting.objection(line):
-                ledger.add("remember", line.id, {**adopting.content(self._judge, line), "kind": line.kind})
+            self._adopt(commit, entry, lambda: self._setting.judge_at(commit.id))
             return
-        said, was = said_by(line, record), said_by(old, record)
-        reverted = said is not was and self._goes_back(record, said, was)
-        if (reverted or not said_by(line, ledger.whole(line.id))) and not adopting.objection(line):
-            proposed = [
-                step.revision for step in self._steps.get(line.id, ())[-1:] if step.action == "listed"
-            ]
-            older = {*([was.id] if was else []), *(id for id in proposed if id in record.revisions)}
+        if not entry.same_wording(change.before):
+            self._reword(change, entry, record)
+        self._relabel(change, entry, record)
+        returning = [e.id for e in record.retirements if e.derived or e.id in self._reviewed_retirements]
+        if change.before is None and returning:
+            self._add(commit, "restore", {"undoes": returning}, f"{entry.noun} returned")
+
+    def _adopt(self, commit: Logged, entry: Entry, judge: Callable[[], Judge] | None) -> None:
+        links = adopting.links_of(self._setting.ws, entry, judge)
+        stated = labels.stated(clean_labels(entry.labels))
+        self._add(commit, "remember", {"text": entry.text.strip(), "links": links, **stated})
+
+    def _reword(self, change: Change, entry: Entry, record: Record) -> None:
+        was, said = self._revision_before(change, record), entry.revisions_in(record)
+        onwards = [revision for revision in said if was is None or was.id in lineage(record, [revision])]
+        outdated = self._twins(change, record, was)
+        if was and not onwards:
+            outdated.append(was)
+        if not said:
+            # The reviewer edited what the branch proposed.
+            listed = [step.revision for step in self._steps_before(change.commit) if step.action == "listed"]
+            outdated += [head for head in record.heads if head.id in listed[-1:]]
+            self._revise(change, entry, record, outdated or record.live, None)
+        elif outdated:
             self._revise(
-                record, line, older or {r.id for r in record.live}, f"its line was edited {self._where}"
+                change, entry, record, [*outdated, *(r for r in said if r in record.heads)], said[-1]
             )
-        if line.kind not in (None, record.kind) and not (old and old.kind == line.kind):
-            ledger.add("label", line.id, {"kind": line.kind})
-        undone = [e for e in record.retirements if old is None and not e.data.get("conditional")]
-        # A memory retired while its pull request was open does not return: the next `sync` removes it.
-        if any(e.derived for e in undone) or (
-            undone and self._landing.before and self._stood_before(line.id)
-        ):
-            reason = f"its line returned {self._where}"
-            ledger.add("restore", line.id, {"undoes": [event.id for event in undone], "reason": reason})
+        else:
+            self._standing = onwards[0 if was else -1].id
 
-    def _goes_back(self, record: Record, said: Revision | None, was: Revision | None) -> bool:
-        if not (said and was and said.id in lineage(record, [was])):
-            return False
-        return not (said in record.fallbacks and self._judge.verdicts([said])[0].holds)
+    def _revision_before(self, change: Change, record: Record) -> Revision | None:
+        """A text may have been written more than once, and a later copy may still await review."""
+        found = change.before.revisions_in(record) if change.before else []
+        standing = [revision for revision in found if revision.id == self._standing]
+        derived = [revision for revision in found[::-1] if revision.event.derived]
+        return next(iter([*standing, *derived, *found]), None)
 
-    def _stood_before(self, words: str) -> bool:
-        """Whether the section's files ever held these words, up to the parent."""
-        after, parent = self._landing.after, self._landing.parent
-        if not (after and parent):
-            return False
-        search = ("log", "-1", "--first-parent", "--format=%H", "-s", f"-S{words}")
-        return bool(self._ws.repo.git.maybe(*search, parent, "--", after.path, after.overflow_path))
+    def _twins(self, change: Change, record: Record, was: Revision | None) -> list[Revision]:
+        """Heads with the old wording that two clones made apart."""
+        found = change.before.revisions_in(record) if change.before and was else []
+        return [r for r in found if r in record.heads and was and was.id not in lineage(record, [r])]
 
-    def _revise(self, record: Record, line: Line, older: set[str], reason: str) -> None:
-        earlier = max((record.revisions[id] for id in older), key=lambda r: (r.event.clock, r.id))
-        data = adopting.content(self._judge, line, earlier) | {"details": earlier.details or None}
-        self._ledger.add("edit", record.id, {**data, "supersedes": sorted(older), "reason": reason})
-
-    def _landing_series(self, arriving: Sequence[Line]) -> list[Step]:
-        """The last step on each line, in the series that land here."""
-        landed = set()
-        for line in arriving:
-            record = self._ledger.then(line.id)
-            said = said_by(line, record)
-            for step in self._steps.get(line.id, ())[::-1]:
-                as_listed = bool(record and said) and said is (record and record.revisions.get(step.revision))
-                if step.action == "listed" and (as_listed or line.id not in self._old):
-                    landed.add(step.series)
-                    break
-        # Lines that come back with a repaired section did not land just now.
-        if not landed or (self._landing.before is None and self._stood_before("gitmem:begin")):
-            return []
-        return list(
-            {s.memory: s for steps in self._steps.values() for s in steps if s.series in landed}.values()
+    def _revise(
+        self, change: Change, entry: Entry, record: Record, older: list[Revision], again: Revision | None
+    ) -> None:
+        """`again` is the earlier revision whose wording returns."""
+        commit = change.commit
+        latest = max(older, key=lambda revision: (revision.event.clock, revision.id))
+        source = again or latest
+        text = again.text if again else adopting.text_of(entry, source.text)
+        version = self._best_version(commit, source, entry)
+        was_stale = self._is_stale(commit, latest)
+        keep = bool(again) or not _needs_new_evidence(source.text, text, was_stale)
+        links = adopting.links_of(
+            self._setting.ws,
+            entry._replace(text=text),
+            lambda: self._setting.judge_at(commit.id),
+            before=change.before,
+            earlier=version.links if version else (),
+            keep=keep,
         )
+        is_kept = version is not None and links == [link.stored() for link in version.links]
+        data = {
+            "text": text,
+            "links": links,
+            "details": source.details or None,
+            "supersedes": sorted({revision.id for revision in older}),
+            # A release branch keeps what is still true there. With the same evidence, the new text is.
+            "conditional": (was_stale and not (is_kept and source is latest)) or None,
+        }
+        # Whether a memory is stale or `elsewhere` is traced from the commit where its evidence was seen.
+        head = version.event.origin.seen or version.event.origin.head if version and is_kept else None
+        self._standing = self._add(commit, "edit", data, f"{entry.noun} was edited", head=head)
 
-    def _reject(self, step: Step) -> None:
-        record, line = self._ledger.then(step.memory), self._new.get(step.memory)
-        if record is None or (revision := record.revisions.get(step.revision)) is None:
+    def _best_version(self, commit: Logged, revision: Revision, entry: Entry) -> Version | None:
+        versions = [v for v in revision.versions if entry.has_links(v.links)] or revision.versions
+        if len(versions) < 2:
+            return versions[0] if versions else None
+        alone = [revision._replace(versions=[version]) for version in versions[::-1]]
+        ranks = [verdict.rank for verdict in self._setting.judge_at(commit.id).verdicts(alone)]
+        return alone[ranks.index(min(ranks))].versions[0]
+
+    def _relabel(self, change: Change, entry: Entry, record: Record) -> None:
+        """Only what a person changed: a label that was set since the entry was written still awaits review."""
+        known = record.labels
+        steps = self._steps_before(change.commit)
+        if change.before:
+            known = known | change.before.labels
+        elif steps:
+            known = (fold(filter(steps[-1].follows, record.events)) or record).labels
+        changed = set(differing_labels(entry.labels, known)) & set(
+            differing_labels(entry.labels, record.labels)
+        )
+        if changed and not self._has(change.commit, "label"):
+            self._add(
+                change.commit, "label", label_data(record, {name: entry.labels[name] for name in changed})
+            )
+
+    def _leave(self, change: Change) -> None:
+        commit, record = change.commit, self._then(change.commit)
+        if record is None:
             return
-        if line and step.action == "retired":
-            if undone := [e.id for e in record.retirements if e.recorded <= step.event.recorded]:
-                reason = f"its line was kept {self._where}"
-                self._ledger.add("restore", record.id, {"undoes": undone, "reason": reason})
-        elif step.action == "listed" and revision in record.heads and not record.retired_by(revision):
-            if line is None and self._judge.verdicts([revision])[0].freshness != "stale":
-                self._retire(record, f"its line was left out {self._where}", None, revision)
-            elif line and said_by(line, record) not in (None, revision, *record.fallbacks):
-                self._revise(record, line, {revision.id}, f"its edit was left out {self._where}")
+        self._reviewed_retirements = {event.id for event in record.retirements}
+        said = said_by(change.before, record) or record.heads[-1]
+        covered = {revision.id: revision for revision in (*record.live, said)}.values()
+        if all(any(map(applies_everywhere, record.retired_by(revision))) for revision in covered):
+            return
+        is_stale = self._is_stale(commit, said)
+        if is_stale and all(map(record.retired_by, record.heads)):
+            return
+        if change.before and not change.before.path and self._was_dropped(commit, record, said, is_stale):
+            return
+        data = {"revisions": sorted(revision.id for revision in covered), "conditional": is_stale or None}
+        self._add(commit, "retire", data, f"{change.before.noun if change.before else 'file'} was deleted")
 
-    def _deleted(self) -> list[Line]:
-        before, after = self._landing.before, self._landing.after
-        if not (before and after):
-            return []
-        # An overflow file that lost its markers, or was not committed, deleted nothing.
-        lines = before.lines if after.overflow else before.main.lines
-        return [self._old[id] for id in dict.fromkeys(line.id for line in lines) if id not in self._new]
-
-    def _to_retire(self, line: Line) -> tuple[Record, bool | None] | None:
-        """The record, and whether it retires only where it is stale."""
-        if (record := self._ledger.then(line.id)) is None:
-            return None
-        revision = said_by(line, record) or record.heads[-1]
-        retirements = record.retired_by(revision)
-        if any(not event.data.get("conditional") for event in retirements) or self._was_dropped(line):
-            return None
-        if self._judge.verdicts([revision])[0].holds:
-            return record, None
-        # A clone without the ref cannot tell whether `sync` dropped it.
-        if retirements or not self._all_steps or self._judge_before.verdicts([revision])[0].holds:
-            return None
-        return record, True
-
-    def _was_dropped(self, line: Line) -> bool:
-        """As stale, by the branch that lands here. Any other branch may have been given up."""
-        last = {(s.event.origin.author, s.event.origin.branch): s for s in self._steps.get(line.id, ())}
-        for event in (step.event for step in last.values() if step.action == "stale"):
-            revision = said_by(line, self._ledger.then(line.id, event.recorded))
-            if revision and not self._judge.verdicts([revision])[0].holds:
-                return True
-            if event.origin.branch == self._ledger.branch or event.origin.head in self._merged:
+    def _was_dropped(self, commit: Logged, record: Record, said: Revision, is_stale: bool) -> bool:
+        """Whether a line left the list because it was stale, which is nobody's decision to retire it."""
+        steps = self._steps_before(commit)
+        drops = [step for step in steps if step.action == "stale"]
+        if is_stale:
+            # Without the ref, a clone cannot tell whether `sync` dropped it.
+            return bool(drops) or not steps or self._setting.judge_at(commit.parent).verdicts([said])[0].holds
+        # It may have been confirmed since. But a drop on a branch that was given up excuses nothing.
+        for step in drops:
+            versions = [version for version in said.versions if step.follows(version.event)]
+            if self._is_stale(commit, said._replace(versions=versions)) or self._landed_in(commit, step):
                 return True
         return False
 
-    @cached_property
-    def _merged(self) -> list[str]:
-        return self._ws.repo.git.text("rev-list", self._landing.commit, f"^{self._landing.parent}").split()
+    def _landed_in(self, commit: Logged, step: Step) -> bool:
+        if step.event.origin.branch == self._setting.branch:
+            return True
+        merged = self._setting.ws.repo.git.text("rev-list", commit.id, f"^{commit.parent}").split()
+        return step.event.origin.head in merged
 
-    def _retire(self, record: Record, reason: str, conditional: bool | None, said: Revision | None) -> None:
-        revisions = sorted({revision.id for revision in (*record.live, said) if revision})
-        data = {"revisions": revisions, "conditional": conditional, "reason": reason}
-        self._ledger.add("retire", record.id, data)
+    def _guess(self, entry: Entry, commit: Logged) -> None:
+        """For an entry that was written where this clone cannot see, as before a shallow boundary."""
+        if adopting.objection(entry):
+            return
+        self.is_guess = True
+        record = fold(self._events)
+        if record is None:
+            self._adopt(commit._replace(id=commit.parent or commit.id), entry, None)
+            return
+        source = record.heads[-1]
+        earlier = source.versions[-1].links if source.versions else ()
+        if adopting.named_terms(source.text) - adopting.named_terms(entry.text):
+            earlier = ()
+        links = adopting.links_of(self._setting.ws, entry, None, earlier=earlier)
+        data = {"text": adopting.text_of(entry, source.text), "links": links}
+        self._add(
+            commit,
+            "edit",
+            data | {"supersedes": sorted(r.id for r in record.live)},
+            f"{entry.noun} was edited",
+        )
+
+    def _is_stale(self, commit: Logged, revision: Revision) -> bool:
+        return bool(revision.versions) and not self._setting.judge_at(commit.id).verdicts([revision])[0].holds
+
+    def _then(self, commit: Logged) -> Record | None:
+        is_after = self._setting.knowledge.is_after
+        return fold(
+            event for event in self._events if event.type == "remember" or not is_after(event, commit)
+        )
+
+    def _steps_before(self, commit: Logged) -> list[Step]:
+        return [step for step in self._steps if not self._setting.knowledge.is_after(step.event, commit)]
+
+    def _has(self, commit: Logged, type: str) -> bool:
+        return any(
+            event.derived and event.type == type and point_of(event) == commit.id for event in self._events
+        )
+
+    def _add(
+        self,
+        commit: Logged,
+        type: str,
+        data: dict[str, Any],
+        what: str | None = None,
+        head: str | None = None,
+    ) -> str:
+        """Every clone gives the event the same id."""
+        derived = f"{commit.id} {self._id} {type}"
+        if self.is_guess:
+            derived += " guessed"
+        elif self._has(commit, type):
+            # That one was derived before some of these events arrived.
+            named = [*data.get("supersedes", ()), *data.get("revisions", ()), *data.get("undoes", ())]
+            derived += f" {event_id(' '.join(named).encode())}"
+        id = event_id(derived.encode())
+        if any(event.id == id for event in self._events):
+            return id
+        record = fold(self._events) if self.is_guess else self._then(commit)
+        event = make_event(
+            type,
+            self._id,
+            {**data, "reason": what and f"its {what} in review ({commit.id[:8]})"},
+            collection="memories",
+            clock=record.events[-1].clock + 1 if record else 1,
+            recorded=commit.time,
+            since=commit.time,
+            origin=Origin(commit.author, "review", None, self._setting.branch, head or commit.id),
+            derived=derived,
+        )
+        self._events.append(event)
+        self.derived.append(event)
+        return id
+
+
+def label_data(record: Record, wanted: dict[str, Any]) -> dict[str, Any]:
+    """The data of the `label` event that gives a memory just these values."""
+    given = {name: "" if value is None else value for name, value in wanted.items()}
+    if "tags" in wanted:
+        given["untag"] = [tag for tag in record.tags if tag not in wanted["tags"]]
+    return labels.changes(record.labels, given)
+
+
+def _needs_new_evidence(old: str, new: str, was_stale: bool) -> bool:
+    """A typo fix revives nothing. Nor do added words, which leave the outdated claim standing."""
+    before, after = adopting.named_terms(old), adopting.named_terms(new)
+    return bool(before - after) if was_stale else before != after

@@ -1,36 +1,52 @@
-"""Carries out a plan on the section's two files, within the size budget."""
+"""Carries out a plan on the list's two files, within the size budget."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
-from gitmem.features.review.planning import Edit
 from gitmem.section.document import with_new_section
+from gitmem.section.entry import Entry
 from gitmem.section.files import Reader, Section, decode
-from gitmem.section.lines import Line
+
+
+class Edit(NamedTuple):
+    """What `sync` does to one entry."""
+
+    action: str  # listed, labelled, stale, retired or purged; or deleted, if a person did that already
+    revision: str
+    clock: int  # of the memory's last event
+    entry: Entry | None = None
+    pinned: bool | None = None  # None leaves a line in the file that it is in
+    rank: tuple[object, ...] = ()  # which line gets the room first
 
 
 def place(section: Section, edits: Mapping[str, Edit], read: Reader, *, refill: bool = False) -> Section:
     """A line changes files only when it is pinned or unpinned, or with `refill`."""
-    main, more = (list(document.lines) if document else [] for document in (section.main, section.overflow))
-    in_main, in_more = ({line.id for line in lines} for lines in (main, more))
-    main, more = ([line for line in lines if line.id not in edits] for lines in (main, more))
+    lines = {"main": section.main.lines, "more": section.overflow.lines if section.overflow else ()}
+    homes = {} if refill else {line.id: home for home in ("more", "main") for line in lines[home]}
+    placed = {home: [line for line in lines[home] if line.id not in edits] for home in lines}
     waiting = []
     for id, edit in edits.items():
-        if edit.line is None:
-            continue
-        if edit.pinned or (edit.pinned is None and id in in_main and not refill):
-            main.append(edit.line)
-        elif id in in_more and id not in in_main and not refill:
-            more.append(edit.line)
-        else:
-            waiting.append((id not in in_main, edit.rank, edit.line))
-    room = section.main.budget - sum(map(_size, main))
+        home = _home(edit, homes.get(id))
+        if edit.entry and home:
+            placed[home].append(edit.entry)
+        elif edit.entry:
+            waiting.append((homes.get(id) != "main", edit.rank, edit.entry))
+    room = section.main.budget - sum(map(_size, placed["main"]))
     for _, _, line in sorted(waiting):
-        if _size(line) <= room:
-            main.append(line)
-            room -= _size(line)
-        else:
-            more.append(line)
+        fits = _size(line) <= room
+        placed["main" if fits else "more"].append(line)
+        room -= _size(line) if fits else 0
+    return _holding(section, placed["main"], placed["more"], read)
 
+
+def _home(edit: Edit, now: str | None) -> str | None:
+    """None if the budget decides."""
+    if edit.pinned:
+        return "main"
+    return None if now == "main" and edit.pinned is False else now
+
+
+def _holding(section: Section, main: list[Entry], more: list[Entry], read: Reader) -> Section:
     first, overflow = section.main.holding(main), section.overflow
     if more and overflow is None:
         text = decode(section.overflow_path, read(section.main.overflow)[1])
@@ -39,19 +55,5 @@ def place(section: Section, edits: Mapping[str, Edit], read: Reader, *, refill: 
     return section._replace(main=first, overflow=overflow and overflow.holding(more))
 
 
-def differences(before: Section | None, after: Section) -> list[str]:
-    """The ids of the lines that came, went, changed or moved."""
-    old, new = (
-        {
-            (at, line)
-            for at, part in enumerate((s.main, s.overflow) if s else ())
-            if part
-            for line in part.lines
-        }
-        for s in (before, after)
-    )
-    return sorted({line.id for _, line in old ^ new})
-
-
-def _size(line: Line) -> int:
+def _size(line: Entry) -> int:
     return len(line.source.encode()) + 1

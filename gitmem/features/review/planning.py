@@ -1,168 +1,322 @@
-"""Decides which lines `sync` adds, rewrites and removes."""
+"""Decides which entries `sync` adds, rewrites and removes. This is rule 5 of docs/review.md."""
 
 from collections.abc import Collection, Mapping
-from typing import NamedTuple
+from functools import cached_property
+from typing import Any, NamedTuple
 
-from gitmem.cache import queries
+from gitmem.cache import queries, review_tables
+from gitmem.core.approval import default_entries
+from gitmem.core.lookup import Filter, select
 from gitmem.core.views import View, views
 from gitmem.core.workspace import Workspace
+from gitmem.features.review import syncs
 from gitmem.features.review.branch import Branch
-from gitmem.features.review.records import numbers_of, said_by
+from gitmem.features.review.comparing_entries import findings
+from gitmem.features.review.entry_history import Change, changes_of
+from gitmem.features.review.layouts import Layout
+from gitmem.features.review.placing import Edit
+from gitmem.features.review.syncs import Step
 from gitmem.freshness.checkouts import Commit
 from gitmem.freshness.judge import Judge
-from gitmem.section.lines import Line, make_line
+from gitmem.section.entry import Entry, differing_labels, said_by, target
 from gitmem.store.events import Event
 from gitmem.store.fold import Record, Revision, fold
+from gitmem.store.links import Link
 
-_VOUCHING = ("remember", "edit", "confirm", "repeat", "restore")
-
-
-class Edit(NamedTuple):
-    action: str  # listed, stale, retired or purged
-    revision: str
-    line: Line | None = None
-    pinned: bool | None = None  # None leaves a line in the file that it is in
-    rank: tuple[object, ...] = ()  # who gets the room first
+_REMOVALS = ("retired", "stale")
 
 
 class Plan(NamedTuple):
     edits: dict[str, Edit]
-    left: list[View]  # whose lines differ because a person changed them
+    left: list[View]  # whose entries differ because a person changed them
+    series: str | None = None  # that the branch goes on with
+
+
+class _Case(NamedTuple):
+    """One memory, and all that bears on its entry."""
+
+    view: View
+    entry: Entry | None
+    news: list[Event]  # this branch's, which no `sync` has listed
+    last: Step | None  # on this branch
+    is_forced: bool
+
+    @property
+    def record(self) -> Record:
+        """With the changes that await review, since the entry may say what a teammate proposes."""
+        return fold(self.view.record.events) or self.view.record
+
+    @property
+    def is_edited_by_hand(self) -> bool:
+        return self.entry is not None and not self.entry.revisions_in(self.record)
+
+
+def needs_no_entry(ws: Workspace, view: View) -> bool:
+    """Whether something else has reviewed this memory already, so that only naming it lists it."""
+    return False
 
 
 class Planner:
     def __init__(
         self,
         ws: Workspace,
-        branch: Branch,
+        layout: Layout,
         judge: Judge,
         *,
         first: bool = False,
         all: bool = False,
         named: Collection[View] = (),
-        unstaged: Mapping[str, Line] | None = None,
+        working: Layout | None = None,
     ) -> None:
-        """`unstaged` holds the working file's lines, when the plan is for the staged one."""
-        self._ws, self._branch, self._judge = ws, branch, judge
-        self._first, self._all, self._unstaged = first, all, unstaged
+        """`working` is the working tree's layout, when the plan is for the staged one."""
+        self._ws, self._layout, self._judge, self._branch = ws, layout, judge, Branch(ws)
+        self._first, self._all, self._working = first, all, working
         self._named = {view.record.id: view for view in named}
-        self._ours = frozenset[str]()
+        self._differing = findings(ws).differing
+        self._lasts: dict[str, Step] = {}  # what `sync` last did to each entry on this branch
+        self._ours = frozenset[str]()  # events
+        self._on_default_branch: Collection[str] = ()
 
-    def plan(self, lines: Mapping[str, Line]) -> Plan:
-        ws, purged = self._ws, queries.purged_ids(self._ws.cache)
-        plan = Plan({id: Edit("purged", "") for id in lines if id in purged}, [])
-        rows = ws.cache.rows("SELECT id, memory FROM events WHERE scope = 'team'")
-        self._ours = ws.local.written_here([id for id, _ in rows])
-        ids = {memory for id, memory in rows if self._all or id in self._ours}
-        ids |= {*lines, *self._named, *self._branch.last_here}
-        found = [self._named.get(v.record.id, v) for v in views(ws, numbers_of(ws, ids), judge=self._judge)]
-        said = {v.record.id: r for v in found if (r := said_by(lines.get(v.record.id), _whole(v)))}
-        outdated = self._outdated(said)
+    def plan(self) -> Plan:
+        listed = self._layout.changed_ids()
+        purged = self._layout.entries(queries.purged_ids(self._ws.cache))
+        edits, left = {id: Edit("purged", "", 0) for id in purged}, []
+        cases = self._cases(listed)
+        outdated = set() if self._layout.is_folder else self._outdated(cases)
+        for case in cases:
+            edit = self._edit(case, case.view.record.id in outdated)
+            if edit and self._would_undo(case, edit):
+                left.append(case.view)
+                edit = self._deletion(case)
+            if edit:
+                edits[case.view.record.id] = edit
+        waiting = [
+            step for id, step in self._lasts.items() if step.action == "listed" and self._is_waiting(id)
+        ]
+        return Plan(edits, left, max(waiting, key=lambda step: step.order).series if waiting else None)
+
+    def _cases(self, listed: Collection[str]) -> list[_Case]:
+        ws = self._ws
+        others = {*listed, *self._differing, *self._named}
+        if not self._layout.is_folder:
+            others |= review_tables.entry_ids(ws.cache)  # A line that this branch dropped may hold again.
+        memories = review_tables.events_of_unlisted(ws.cache, others)
+        self._ours = ws.local.written_here(memories)
+        steps = self._own_steps({*memories.values()})
+        ids = {memories[event] for event in self._ours} | self._lasts.keys() | self._named.keys()
+        if self._all:
+            numbers = select(ws, Filter(scope="team"), retired=True)
+        else:
+            numbers = queries.team_memories(ws.cache, ids if self._layout.is_folder else {*ids, *listed})
+        found = [self._named.get(view.record.id, view) for view in views(ws, numbers, judge=self._judge)]
+        entries = self._layout.entries([view.record.id for view in found])
+        self._on_default_branch = default_entries(ws, [view.record.id for view in found]).keys()
+        cases = []
         for view in found:
             id = view.record.id
-            edit, undoes = self._edit(view, lines.get(id), said.get(id), id in outdated)
-            if edit and undoes and not (self._all or self._first or id in self._named):
-                plan.left.append(view)
-            elif edit:
-                plan.edits[id] = edit
-        return plan
+            is_forced = self._all or id in self._named
+            if (
+                entries.get(id, True) or id in self._named
+            ):  # A file that cannot be read is a person's to mend.
+                news = self._news(view, steps.get(id, []))
+                cases.append(_Case(view, entries.get(id), news, self._lasts.get(id), is_forced))
+        return cases
 
-    def _outdated(self, said: Mapping[str, Revision]) -> set[str]:
-        """The lines that this branch made stale."""
-        branch, verdicts = self._branch, self._judge.verdicts(list(said.values()))
-        stale = [id for id, verdict in zip(said, verdicts, strict=True) if verdict.freshness == "stale"]
-        if not stale or self._all or branch.is_default:
-            return set(stale)
-        before = self._judge.against(Commit(self._ws.repo, branch.base)).verdicts([said[id] for id in stale])
-        return {
-            id
-            for id, was in zip(stale, before, strict=True)
-            if was.freshness != "stale" or id not in branch.base_lines or id in self._named
+    def _own_steps(self, ids: set[str]) -> dict[str, list[Step]]:
+        every = syncs.steps_of(self._ws, ids)
+        runs = {step.event.id: step.event for steps in every.values() for step in steps}
+        ours = self._ws.local.written_here(runs)
+        here = {id for id in ours if self._branch.made(runs[id])}
+        self._lasts = {
+            step.memory: step for steps in every.values() for step in steps if step.event.id in here
         }
+        return {id: [step for step in steps if step.event.id in ours] for id, steps in every.items()}
 
-    def _edit(
-        self, view: View, line: Line | None, said: Revision | None, outdated: bool
-    ) -> tuple[Edit | None, bool]:
-        """What the line needs, and whether that would undo what a person did to it."""
-        memory, id = view.memory, view.record.id
-        forced = self._all or id in self._named
-        by_hand = line is not None and said is None
-        last = self._branch.last_here.get(id)
-        if memory.state != "active":
-            own = [event for event in view.record.retirements if event.id in self._ours]
-            if line and (own or forced):
-                put_back = bool(own) and self._is_put_back(id, "retired", own[-1].recorded)
-                return Edit("retired", view.revision.id), by_hand or put_back
-        elif not memory.withheld:
-            vouched = [event for event in self._vouching(view) if self._first or self._branch.owns(event)]
-            pending = [event for event in vouched if self._is_pending(event)]
-            returns = last is not None and (last.action, last.revision) == ("stale", view.revision.id)
-            if forced or pending or (returns and line is None) or self._is_unstaged(view, line):
-                gone = (
-                    line is None and id in self._branch.base_lines and (not last or last.action == "listed")
-                )
-                return self._listing(view, line, pending, forced), by_hand or gone
-            proposed = last and last.revision == view.revision.id and self._branch.is_recent(last)
-            if proposed and not (memory.approved or (line and line.says(view.revision)) or outdated):
-                return self._listing(view, line, [], forced), True
-        if outdated and said:
-            return Edit("stale", said.id), self._is_put_back(id, "stale", "")
-        return None, False
+    def _news(self, view: View, steps: list[Step]) -> list[Event]:
+        """Each event is put up for review once."""
+        own = [event for event in view.record.events if event.id in self._ours]
+        if self._first:
+            return own
+        return [e for e in own if not any(step.follows(e) for step in steps) and self._branch.owns(e)]
 
-    def _vouching(self, view: View) -> list[Event]:
-        """This clone's events that stand behind the text as it is now."""
-        events = view.record.events
-        return [
-            event
-            for event in events[events.index(view.revision.event) :]
-            if event.id in self._ours
-            and (event.type in _VOUCHING or (event.type == "label" and _shows_in_line(view, event)))
-            and view.record.revisions.get(event.data.get("revision", ""), view.revision) is view.revision
-        ]
+    def _outdated(self, cases: list[_Case]) -> set[str]:
+        """The lines that this branch made stale."""
+        said = {case.view.record.id: said_by(case.entry, case.record) for case in cases}
+        stale = _stale({id: revision for id, revision in said.items() if revision}, self._judge)
+        if not stale or self._all or self._branch.is_default:
+            return set(stale)
+        before = _stale(stale, self._judge.against(Commit(self._ws.repo, self._branch.base)))
+        inherited = before.keys() & self._on_default_branch
+        return stale.keys() - (inherited - self._named.keys())
 
-    def _is_pending(self, event: Event) -> bool:
-        """Each event is proposed once. If its line is gone after that, someone took it out."""
-        last = self._branch.last.get(event.memory)
-        return self._first or last is None or last.event.recorded < event.recorded
+    def _edit(self, case: _Case, is_outdated: bool) -> Edit | None:
+        """What the entry needs."""
+        view, clock = case.view, case.view.record.events[-1].clock
+        unstaged = self._unstaged(case)
+        if unstaged:
+            return unstaged
+        if view.memory.state != "active":
+            is_due = any(event in view.record.retirements for event in case.news) or _last_was(
+                case, "retired"
+            )
+            if case.entry and (case.is_forced or is_due):
+                return Edit("retired", view.revision.id, clock)
+        elif not view.memory.withheld:
+            listing = self._listing(case)
+            if listing:
+                return listing
+        said = said_by(case.entry, case.record) if is_outdated else None
+        return Edit("stale", said.id, clock) if said else None
 
-    def _is_unstaged(self, view: View, staged: Line | None) -> bool:
-        """Whether an earlier `sync` wrote this line, and it was not staged."""
-        last, line = self._branch.last.get(view.record.id), (self._unstaged or {}).get(view.record.id)
-        listed = last is not None and (last.action, last.revision) == ("listed", view.revision.id)
-        return listed and line is not None and line.says(view.revision) and not line.same_as(staged)
+    def _unstaged(self, case: _Case) -> Edit | None:
+        """What an earlier `sync` did to the working tree, if that was not staged."""
+        last = case.last
+        if self._working is None or last is None or last.action == "deleted" or self._was_committed(case):
+            return None
+        working = self._working.entries([last.memory]).get(last.memory)
+        is_new = working is not None and case.entry is None and last.action not in _REMOVALS
+        if working == case.entry or (case.entry and case.entry.same_as(working)):
+            return None
+        if (
+            case.news
+            or case.is_edited_by_hand
+            or not (is_new or _shows(last, working, case.record, strictly=True))
+        ):
+            return None
+        return Edit(last.action, last.revision, last.clock or 0, working, rank=_rank(case.view))
 
-    def _is_put_back(self, id: str, action: str, since: str) -> bool:
-        last = self._branch.last_here.get(id)
-        if last is None or last.action != action or last.event.recorded < since:
-            return False
-        return (self._unstaged is None or id in self._unstaged) and self._branch.is_recent(last)
-
-    def _listing(self, view: View, line: Line | None, pending: list[Event], forced: bool) -> Edit:
-        memory, labels = (
-            view.memory,
-            {name for event in pending if event.type == "label" for name in event.data},
-        )
-        kind = line.kind if line and line.kind and not (forced or "kind" in labels) else memory.kind
-        wanted = make_line(memory.id, memory.text, kind, memory.links)
-        if line is None and wanted.same_as(landed := self._branch.base_lines.get(memory.id)):
-            wanted = landed or wanted
-        moves = line is None or "pinned" in labels or (forced and memory.pinned)
+    def _listing(self, case: _Case) -> Edit | None:
+        view, entry = case.view, case.entry
+        memory, news = view.memory, [event for event in case.news if self._vouches(case, event)]
+        is_whole = case.is_forced or self._is_due_again(case)
+        if not (is_whole or news) or (
+            entry is None and not case.is_forced and needs_no_entry(self._ws, view)
+        ):
+            return None
+        named = {name for event in news if event.type == "label" for name in event.data}
+        wanted = self._wanted(case, news, None if is_whole or entry is None else named)
+        moves = entry is None or "pinned" in named or (case.is_forced and memory.pinned)
+        if wanted.same_as(entry) and (self._layout.is_folder or not (moves or case.is_forced)):
+            return None
+        is_reworded = entry is None or not entry.has_text(wanted.text)
         return Edit(
-            "listed",
+            "listed" if is_reworded else "labelled",
             view.revision.id,
-            line if line and line.same_as(wanted) else wanted,
+            view.record.events[-1].clock,
+            entry if wanted.same_as(entry) else wanted,
             memory.pinned if moves else None,
-            (memory.kind in ("history", "measurement"), memory.kind != "pitfall", memory.created, memory.id),
+            _rank(view),
         )
 
+    def _wanted(self, case: _Case, news: list[Event], changed: set[str] | None) -> Entry:
+        """With `changed`, the names of some labels, the entry keeps all that the news did not change."""
+        view, entry = case.view, case.entry
+        labels: dict[str, Any] = view.record.labels
+        if entry and changed is not None:
+            changed = changed | {"tags"} if "untag" in changed else changed
+            labels = labels | {name: value for name, value in entry.labels.items() if name not in changed}
+        relinks = [v.links for v in view.revision.versions if v.event in news and v.event.type == "confirm"]
+        wanted = self._layout.make(view.record, view.memory.text, [view.memory.links, *relinks][-1], labels)
+        if entry and entry.path and (wanted.same_wording(entry) or _only_labels(news, changed)):
+            return wanted._replace(text=entry.text, links=entry.links, blobs=entry.blobs)
+        return wanted
 
-def _whole(view: View) -> Record | None:
-    """A line may say what a teammate proposes."""
-    return fold(view.record.events) if view.memory.proposed else view.record
+    def _vouches(self, case: _Case, event: Event) -> bool:
+        """Whether this event of ours stands behind the memory as it is now, and belongs in its entry."""
+        view = case.view
+        if event.type == "label":
+            # Pinning a teammate's memory vouches for it; sorting it into a kind does not.
+            return bool(event.data.get("pinned")) or view.memory.approved or view.memory.written_here
+        if event.type == "confirm":
+            is_current = view.record.revisions.get(event.data["revision"]) is view.revision
+            return is_current and (not self._layout.is_folder or _changes_links(case, event))
+        if event.type in ("remember", "edit"):
+            return view.record.revisions.get(event.id) is view.revision
+        return event.type in ("repeat", "restore")
+
+    def _is_due_again(self, case: _Case) -> bool:
+        """Whether what `sync` listed on this branch has vanished before it landed, or a stale line holds again."""
+        last = case.last
+        if last is None or case.view.record.revisions.get(last.revision) is not case.view.revision:
+            return False
+        if last.action == "stale":
+            return case.entry is None
+        if last.action not in ("listed", "labelled") or not self._is_waiting(last.memory):
+            return False
+        return last.action == "labelled" or not _shows(last, case.entry, case.record, strictly=True)
+
+    def _is_waiting(self, id: str) -> bool:
+        return id in self._differing or id not in self._on_default_branch
+
+    def _would_undo(self, case: _Case, edit: Edit) -> bool:
+        """Whether a person did to the entry what this edit would take back."""
+        if case.is_forced or self._first or edit == self._unstaged(case):
+            return False
+        if case.is_edited_by_hand:
+            return True
+        is_repeat = not case.news or edit.action == "stale"
+        if case.last and is_repeat and (case.last.action in _REMOVALS) == (edit.action in _REMOVALS):
+            return self._was_committed(case) or self._rest_of_run_stands(case.last)
+        # It was deleted here, or this branch is older than the entry, and would add the file a second time.
+        was_ours = _last_was(case, "retired") or _last_was(case, "stale")
+        return case.entry is None and case.view.record.id in self._on_default_branch and not was_ours
+
+    def _deletion(self, case: _Case) -> Edit | None:
+        """A commit may yet be amended, and leave no trace of the entry that a person took out."""
+        if self._working and case.entry is None and case.last and case.last.action == "listed":
+            return Edit("deleted", case.last.revision, case.last.clock or 0)
+        return None
+
+    def _was_committed(self, case: _Case) -> bool:
+        """Whether a commit on this branch holds what `sync` last did."""
+        last = case.last
+        changes = self._history.get(case.view.record.id, ())
+        return last is not None and any(_shows(last, change.after, case.record) for change in changes)
+
+    def _rest_of_run_stands(self, step: Step) -> bool:
+        """A reset takes a whole run with it. A person takes out one entry."""
+        others = [
+            other for other in syncs.beside(step) if other.action == "listed" and other.clock is not None
+        ]
+        waiting = {other.memory for other in others} - default_entries(
+            self._ws, [o.memory for o in others]
+        ).keys()
+        return bool((self._working or self._layout).entries(waiting))
+
+    @cached_property
+    def _history(self) -> dict[str, list[Change]]:
+        head, base = self._branch.head, self._branch.base
+        return changes_of(self._ws.repo, self._lasts, head, base) if head and head != base else {}
 
 
-def _shows_in_line(view: View, label: Event) -> bool:
-    """Pinning a teammate's memory vouches for it; sorting it into a kind does not."""
+def _last_was(case: _Case, action: str) -> bool:
+    return case.last is not None and case.last.action == action
+
+
+def _shows(step: Step, entry: Entry | None, record: Record, *, strictly: bool = False) -> bool:
+    """Whether the entry is as that step left it. Unless `strictly`, a person may have edited it since."""
+    if step.action in _REMOVALS or entry is None:
+        return step.action in _REMOVALS and entry is None
+    said = entry.revisions_in(record)
+    if step.action == "labelled" and differing_labels(entry.labels, record.labels):
+        return False
+    return record.revisions.get(step.revision) in said or not (said or strictly)
+
+
+def _changes_links(case: _Case, confirmation: Event) -> bool:
+    links = {target(Link.from_stored(link)) for link in confirmation.data["links"]}
+    return case.entry is not None and links != case.entry.targets
+
+
+def _only_labels(news: list[Event], changed: set[str] | None) -> bool:
+    return changed is not None and all(event.type == "label" for event in news)
+
+
+def _stale(revisions: Mapping[str, Revision], judge: Judge) -> dict[str, Revision]:
+    verdicts = zip(revisions, judge.verdicts(list(revisions.values())), strict=True)
+    return {id: revisions[id] for id, verdict in verdicts if verdict.freshness == "stale"}
+
+
+def _rank(view: View) -> tuple[object, ...]:
     memory = view.memory
-    known = memory.approved or memory.written_here
-    return bool(label.data.get("pinned") or (known and label.data.keys() & {"kind", "pinned"}))
+    return memory.kind in ("history", "measurement"), memory.kind != "pitfall", memory.created, memory.id

@@ -1,18 +1,21 @@
-"""What is wrong with the section, here or on the default branch."""
+"""What is wrong with review, in this checkout or on the default branch."""
 
+import re
 from typing import NamedTuple
 
-from gitmem.cache import queries
-from gitmem.core.approval import Default, default_branch
+from gitmem.cache import review_tables
+from gitmem.core.approval import Default, branch_prefix, default_branch, default_entries, remote_head
 from gitmem.core.workspace import Workspace
-from gitmem.features.review.adopting import objection
-from gitmem.features.review.flow import position
-from gitmem.features.review.records import records_of, said_by
-from gitmem.section.document import SectionError
+from gitmem.errors import InputError
+from gitmem.features.review.comparing_entries import findings
+from gitmem.features.review.taking_in import position
+from gitmem.git import remotes
+from gitmem.section.entry import SectionError
 from gitmem.section.files import in_commit, on_disk, read_section
-from gitmem.section.lines import Line
-from gitmem.section.markers import FILE, has_section
-from gitmem.text import counted
+from gitmem.section.markers import FILE, FOLDER, has_folder, has_section
+from gitmem.text import counted, printable
+
+_FETCHED = re.compile(r"^\w+\t(not-for-merge|)\t(?:branch )?'(.+)' of (.+)$", re.MULTILINE)
 
 
 class Problem(NamedTuple):
@@ -22,67 +25,131 @@ class Problem(NamedTuple):
 
 def problems(ws: Workspace) -> list[Problem]:
     default = default_branch(ws)
-    key = (default, ws.cache.generation, position(ws))
-    if not isinstance(kept := ws.memo.get("section problems"), tuple) or kept[0] != key:
-        kept = ws.memo["section problems"] = (key, _on_default_branch(ws, default))
-    found: list[Problem] = list(kept[1])
-    try:
-        if ws.repo.root:
-            read_section(on_disk(ws.repo.root))
-    except SectionError as error:
-        if not any(error.message in problem.message for problem in found):
-            found.append(Problem(error.message, error.hint))
+    found = [*_with_branch(ws, default), *_failures(ws, default)]
+    found += [
+        Problem(f"On {default.branch}, {message}", hint) for message, hint in _with_entries(ws, default)
+    ]
+    for here in _in_checkout(ws):
+        if not any(here.message in problem.message for problem in found):
+            found.append(here)
     return found
 
 
 def outdated(ws: Workspace) -> list[Problem]:
-    """Agents read the section as it stands, so its wrong lines matter before the next commit mends them."""
+    """Agents read AGENTS.md as it stands, so its wrong lines matter before the next commit mends them."""
     from gitmem.features.review.syncing import sync
 
-    if ws.repo.root is None or not has_section(ws.repo.root):
+    root = ws.repo.root
+    if root is None or not (has_section(root) or has_folder(root)):
         return []
     try:
         due = sync(ws, check=True)
-    except SectionError:
+    except InputError:
         return []  # `problems` names it.
-    if not (wrong := len(due.changed) + len(due.removed)):
+    if due.layout == "folder":
+        generated = [path for path in due.files if not path.startswith(f"{FOLDER}/")]
+        return [
+            Problem(f"{path} is out of date.", "Run `git mem sync` and commit that.")
+            for path in generated[:1]
+        ]
+    wrong = len(due.changed) + len(due.removed)
+    if wrong:
+        return [
+            Problem(f"{FILE} has {counted(wrong, 'outdated line')}.", "Run `git mem sync` and commit that.")
+        ]
+    if due.stale:
+        return [
+            Problem(
+                f"{FILE} has {counted(due.stale, 'stale line')}.", "Run `git mem sync --all` and commit that."
+            )
+        ]
+    return []
+
+
+def _with_branch(ws: Workspace, default: Default) -> list[Problem]:
+    """The host may have renamed the default branch, and git goes on pointing at the old name."""
+    prefix, chosen = branch_prefix(ws), ws.settings.text("defaultBranch")
+    remote = prefix.removeprefix("refs/remotes/").removesuffix("/")
+    if not (position(ws).commit or default.layout):
         return []
-    return [Problem(f"{FILE} has {counted(wrong, 'outdated line')}.", "Run `git mem sync` and commit that.")]
+    if chosen and default.commit is None:
+        message = f"There is no branch {chosen}, which gitmem.defaultBranch names, so no memory is approved."
+        return [Problem(message, "Run `git config --unset gitmem.defaultBranch`, or name the right one.")]
+    head = default.ref if chosen else remote_head(ws) or default.ref
+    name = (head or "").removeprefix(prefix)
+    if prefix == "refs/heads/" or (
+        head and ws.repo.resolve(head) and not _was_missing_at_fetch(ws, remote, name)
+    ):
+        return []
+    now = f"approval still reads {default.branch}" if default.commit else "no memory is approved"
+    message = f"{remote} no longer has the default branch {name}".rstrip() + f", and {now}."
+    hint = "git config gitmem.defaultBranch NAME" if chosen else f"git remote set-head {remote} --auto"
+    return [Problem(message, f"If it was renamed, run `{hint}`.")]
 
 
-def _on_default_branch(ws: Workspace, default: Default) -> list[Problem]:
-    where, lost = f"On {default.branch}", position(ws).lost
+def _was_missing_at_fetch(ws: Workspace, remote: str, branch: str) -> bool:
+    """A fetch of named branches marks them all for merging. Any other lists every branch that the remote has."""
     try:
-        section = read_section(in_commit(ws.repo, default.commit))
-    except SectionError as error:
-        return [Problem(f"{where}: {error.message} Until it is repaired, no memory is approved.", error.hint)]
-    if lost:
-        what = f"commit {lost[:8]} {'emptied' if section else 'removed'} the gitmem section of {FILE}"
-        message = f"{where}, {what}. No memory was retired, and none is approved."
-        return [Problem(message, "Revert that change, or run `git mem sync --all`.")]
-    if section is None:
+        text = (ws.repo.git_dir / "FETCH_HEAD").read_text(encoding="utf-8", errors="replace")
+    except OSError:
+        return False
+    address = remotes.address(ws.repo, remotes.urls(ws.repo).get(remote, ""))
+    rows = [row for row in _FETCHED.findall(text) if remotes.address(ws.repo, row[2]) == address]
+    return any(row[0] for row in rows) and branch not in (row[1] for row in rows)
+
+
+def _failures(ws: Workspace, default: Default) -> list[Problem]:
+    failure = default.failure or position(ws).failure
+    if failure is None:
         return []
-    found = []
-    if section.overflow is None and f"`{section.main.overflow}`" in section.main.render():
-        message = (
-            f"{where}, {section.overflow_path} is missing or has no markers. Its memories are unapproved."
-        )
-        found.append(Problem(message, "Restore and commit it, or run `git mem sync --all`."))
-    purged = queries.purged_ids(ws.cache)
-    for path, document in ((section.path, section.main), (section.overflow_path, section.overflow)):
-        for line in document.lines if document else ():
-            if line.id in purged:
-                message = f"{where}, {path} still has the line of the purged memory {line.id[:8]}"
-                found.append(Problem(message, "Run `git mem sync` and merge that. History keeps the text."))
-            elif document and (cause := objection(line)) and not _is_known(ws, line):
-                # By number, since it may hold a secret.
-                number = document.before.count("\n") + sum(
-                    above.source.count("\n") + 1 for above in document.lines[: document.lines.index(line)]
-                )
-                message = f"{where}, line {number + 1} of {path} was not taken in: {cause}."
-                found.append(Problem(message, "Correct or delete that line."))
+    message = f"The review on {default.branch or 'the default branch'} was not taken in: {failure}"
+    return [Problem(message, "Every command tries again. `git mem doctor` looks for the cause.")]
+
+
+def _with_entries(ws: Workspace, default: Default) -> list[tuple[str, str]]:
+    found, noted = review_tables.entry_problems(ws.cache), findings(ws)
+    if noted.mishaps and not found and not review_tables.has_entries(ws.cache):
+        what = "emptied" if default.layout else "removed"
+        message = f"commit {max(noted.mishaps.values())[:8]} {what} review's files."
+        hint = "Revert that change, or run `git mem sync --all`."
+        found.append((f"{message} No memory was retired, and none is approved.", hint))
+    causes = {id: cause for id, cause in noted.differing.items() if cause}
+    repeated = dict.fromkeys(review_tables.repeated_ids(ws.cache), "its id is used twice")
+    for id, entries in sorted(default_entries(ws, {*causes, *repeated}).items()):
+        places = " and ".join(printable(entry.path) for entry in entries if entry.path)
+        place = places or _line_number(ws, default, id)
+        cause = (repeated | causes)[id]
+        found.append((f"{place} was not taken in: {cause}.", "Correct or delete it."))
     return found
 
 
-def _is_known(ws: Workspace, line: Line) -> bool:
-    return said_by(line, records_of(ws, [line.id]).get(line.id)) is not None
+def _line_number(ws: Workspace, default: Default, id: str) -> str:
+    """By number, since the line may hold a secret."""
+    section = read_section(in_commit(ws.repo, default.commit))
+    for path, document in (
+        ((section.path, section.main), (section.overflow_path, section.overflow)) if section else ()
+    ):
+        number = document.before.count("\n") + 1 if document else 0
+        for line in document.lines if document else ():
+            if line.id == id:
+                return f"line {number} of {path}"
+            number += line.source.count("\n") + 1
+    return f"the line of {id[:8]}"
+
+
+def _in_checkout(ws: Workspace) -> list[Problem]:
+    from gitmem.features.review.layouts import FolderLayout
+
+    root = ws.repo.root
+    if root and has_folder(root):
+        found = [Problem(error.message, error.hint) for error in FolderLayout(ws, root).problems()]
+        if has_section(root):
+            message = f"{FILE} has a list of memories again, and only {FOLDER}/ counts."
+            found.append(Problem(message, "Run `git mem sync` to move its lines into files."))
+        return found
+    try:
+        if root:
+            read_section(on_disk(root))
+    except SectionError as error:
+        return [Problem(error.message, error.hint)]
+    return []

@@ -6,11 +6,12 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from gitmem.section.markers import FILE, FOLDER
 from gitmem.text import MOST_LISTED, and_more, counted, one_line, printable, title
 
 if TYPE_CHECKING:
     from gitmem.features.review.report import Item, Report
-    from gitmem.features.review.syncing import Synced
+    from gitmem.features.review.syncing import Listed, Synced
     from gitmem.freshness.excerpts import Evidence
 
 _DIFF_LINES = 40
@@ -21,32 +22,55 @@ _SETTLE = "Still true: `git mem confirm ID`. Changed: `git mem edit ID TEXT`. Th
 
 
 def synced(result: Synced, *, check: bool = False) -> str:
-    files = ", ".join(result.files)
-    if check and files:
-        rows = [f"Out of date: {files}. Run `git mem sync` to make these changes."]
-    else:
-        rows = [f"Updated {files}" if files else "The section in AGENTS.md is up to date."]
-    rows += [
-        "  resolve the conflict markers" if check else "  resolved the conflict markers"
-    ] * result.repaired
-    changes = [
-        f"  {sign} [{entry.id[:8]}] {title(entry.text, 80)}".rstrip()
-        + (f" ({entry.reason})" if entry.reason else "")
-        for sign, entries in (("-", result.removed), ("~", result.changed), ("+", result.added))
-        for entry in entries
-    ]
-    rows += changes[:MOST_LISTED]
-    rows += [f"  {row}" for row in and_more(changes, MOST_LISTED)]
+    rows = [_headline(result, check)]
+    if result.repaired:
+        rows.append("  resolve the conflict markers" if check else "  resolved the conflict markers")
+    if result.moved:
+        rows.append(
+            f"  {'move' if check else 'moved'} {counted(result.moved, 'line')} of the list into files"
+        )
+    signed = (("-", result.removed), ("~", result.changed), ("+", result.added))
+    changes = [_change(sign, entry) for sign, entries in signed for entry in entries]
+    rows += [f"  {row}" for row in (*changes[:MOST_LISTED], *and_more(changes, MOST_LISTED))]
+    rows += _advice(result)
+    if result.created and not check:
+        rows.append("Commit this. A memory counts as approved once it is on the default branch.")
+    return "\n".join([*rows, *result.notes[:MOST_LISTED], *and_more(result.notes, MOST_LISTED)])
+
+
+def _headline(result: Synced, check: bool) -> str:
+    files = ", ".join(
+        dict.fromkeys(f"{FOLDER}/" if path.startswith(f"{FOLDER}/") else path for path in result.files)
+    )
+    if files:
+        return (
+            f"Out of date: {files}. Run `git mem sync` to make these changes."
+            if check
+            else f"Updated {files}"
+        )
+    place = f"{FOLDER}/" if result.layout == "folder" else "The section in AGENTS.md"
+    return f"{place} has all of this branch's work." if result.stale else f"{place} is up to date."
+
+
+def _change(sign: str, entry: Listed) -> str:
+    row = f"{sign} [{entry.id[:8]}] {title(entry.text, 80)}".rstrip()
+    return f"{row} ({entry.reason})" if entry.reason else row
+
+
+def _advice(result: Synced) -> list[str]:
+    rows, unit = [], "file" if result.layout == "folder" else "line"
     if result.left:
         ids = " ".join(entry.id[:8] for entry in result.left[:MOST_LISTED])
         rows.append(
-            f"Left {counted(len(result.left), 'line')} as changed by hand. To overrule that: git mem sync {ids}"
+            f"Left {counted(len(result.left), unit)} alone: changed by hand, or newer than this branch. "
+            f"To overrule that: git mem sync {ids}"
         )
     if result.others:
         rows.append(f"Left out {counted(result.others)} by others. To list them too: git mem sync --all")
-    if result.created and not check:
-        rows.append("Commit this. A line counts as approved once it is on the default branch.")
-    return "\n".join(rows)
+    if result.stale:
+        drop = "" if result.layout == "folder" else ", or drop the lines with git mem sync --all"
+        rows.append(f"{counted(result.stale, f'stale {unit}')} to decide on: git mem settle{drop}")
+    return rows
 
 
 def as_text(report: Report) -> str:
@@ -56,7 +80,7 @@ def as_text(report: Report) -> str:
         for item in items:
             notes = "; ".join([item.kind, *filter(None, [", ".join(item.links)])])
             rows.append(f"  [{item.id[:8]}] {one_line(item.text)} ({one_line(notes)})")
-            rows += [f"      {label}{one_line(words)}" for label, words in _remarks(group, item)]
+            rows += [f"      {label}{one_line(words)}" for label, words in _remarks(report, group, item)]
             rows += [f"      {row}".rstrip() for evidence in item.evidence for row in _diff(evidence)]
         blocks.append("\n".join(rows))
     if report.stale:
@@ -73,12 +97,14 @@ def as_markdown(report: Report) -> str:
     for group, items in _groups(report):
         blocks.append(f"### {_HEADINGS[group]}" + (f"\n\n{_SETTLE}" if group == "stale" else ""))
         for item in items:
-            if len((block := _markdown_item(group, item)).encode()) + 2 > room:
+            block = _markdown_item(report, group, item)
+            if len(block.encode()) + 2 > room:
                 cut += 1
             else:
                 room -= len(block.encode()) + 2
                 blocks.append(block)
-    blocks += [f"… and {cut:,} more: run `git mem review`."] * bool(cut)
+    if cut:
+        blocks.append(f"… and {cut:,} more: run `git mem review`.")
     return "\n\n".join(blocks)
 
 
@@ -88,7 +114,8 @@ def as_annotations(report: Report) -> str:
     for item in report.stale:
         for evidence in (evidence for evidence in item.evidence if evidence.freshness == "stale"):
             place = {"file": evidence.now.path if evidence.now else evidence.link.path}
-            if lines := _changed_lines(evidence):
+            lines = _changed_lines(evidence)
+            if lines:
                 place |= {"line": str(lines[0]), "endLine": str(lines[1])}
             place["title"] = f"This outdates memory {item.id[:8]}"
             fields = ",".join(f"{name}={_quoted(value, '%:,')}" for name, value in place.items())
@@ -97,26 +124,29 @@ def as_annotations(report: Report) -> str:
 
 
 def _groups(report: Report) -> list[tuple[str, list[Item]]]:
-    return [(group, items) for group in _HEADINGS if (items := getattr(report, group))]
+    return [(group, getattr(report, group)) for group in _HEADINGS if getattr(report, group)]
 
 
-def _remarks(group: str, item: Item) -> Iterator[tuple[str, str]]:
+def _remarks(report: Report, group: str, item: Item) -> Iterator[tuple[str, str]]:
     """Our words, and then words that are not ours."""
     if item.before not in (None, item.text):
         yield "was: ", item.before or ""
     if item.reason:
         yield "why: ", item.reason
-    if group == "stale" and item.in_section:
-        yield "its line is still in ", "AGENTS.md"
+    if item.labels:
+        yield "labels: ", item.labels
+    if group == "stale" and item.in_section and report.layout == "list":
+        yield "its line is still in ", FILE
     elif group != "stale" and not item.in_section:
-        yield "this is not in ", "AGENTS.md"
+        yield "this is not in ", f"{FOLDER}/" if report.layout == "folder" else FILE
 
 
-def _markdown_item(group: str, item: Item) -> str:
+def _markdown_item(report: Report, group: str, item: Item) -> str:
     notes = "; ".join([item.kind, *filter(None, [", ".join(map(_code, item.links))])])
     rows = [f"- **{item.id[:8]}** {_code(item.text)} ({notes})"]
-    rows += [f"  - {label}{_code(words)}" for label, words in _remarks(group, item)]
-    if diff := [row for evidence in item.evidence for row in _diff(evidence)]:
+    rows += [f"  - {label}{_code(words)}" for label, words in _remarks(report, group, item)]
+    diff = [row for evidence in item.evidence for row in _diff(evidence)]
+    if diff:
         fence = _ticks("".join(diff), 3)
         rows += ["", f"  {fence}diff", *(f"  {row}" for row in diff), f"  {fence}"]
     return "\n".join(rows)
@@ -125,7 +155,7 @@ def _markdown_item(group: str, item: Item) -> str:
 def _diff(evidence: Evidence) -> list[str]:
     rows = evidence.diff.split("\n") if evidence.diff else []
     rows[_DIFF_LINES:] = and_more(rows, _DIFF_LINES, " lines")
-    heading = [f"--- {one_line(evidence.link.path)}"] * bool(rows)
+    heading = [f"--- {one_line(evidence.link.path)}"] if rows else []
     return heading + [printable(row.removesuffix("\r"))[:300] for row in rows]
 
 
@@ -133,11 +163,14 @@ def _changed_lines(evidence: Evidence) -> tuple[int, int] | None:
     """From the first to the last line that differs, as the file is numbered now."""
     changed, number = [], 0
     for row in evidence.diff.split("\n") if evidence.now else ():
-        if start := re.match(r"@@ -\S+ \+(\d+)", row):
+        start = re.match(r"@@ -\S+ \+(\d+)", row)
+        if start:
             number = int(start[1])
         elif row:
-            changed += [max(number, 1)] * (row[0] in "+-")
-            number += row[0] in " +"
+            if row[0] in "+-":
+                changed.append(max(number, 1))
+            if row[0] in " +":
+                number += 1
     if not (evidence.now and changed):
         return evidence.now and evidence.now.lines
     last = evidence.now.lines[1]
@@ -145,7 +178,8 @@ def _changed_lines(evidence: Evidence) -> tuple[int, int] | None:
 
 
 def _code(text: str) -> str:
-    ticks = _ticks(text := one_line(text), 1)
+    text = one_line(text)
+    ticks = _ticks(text, 1)
     return f"{ticks} {text} {ticks}" if "`" in text else f"`{text}`"
 
 

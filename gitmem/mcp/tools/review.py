@@ -1,4 +1,4 @@
-"""The section in AGENTS.md."""
+"""Review in pull requests."""
 
 from gitmem.features.review import replies
 from gitmem.mcp.server import Server
@@ -7,7 +7,7 @@ from gitmem.mcp.server import Server
 def register(server: Server) -> None:
     @server.writes
     def sync() -> str:
-        """Update AGENTS.md with this branch's memories."""
+        """Put this branch's memories up for review."""
         from gitmem.features.review import syncing
 
         with server.workspace() as ws:

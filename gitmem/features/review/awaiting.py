@@ -1,0 +1,53 @@
+"""What awaits review, and why."""
+
+from typing import NamedTuple
+
+from gitmem.cache import queries, review_tables
+from gitmem.core.all_memories import all_memories
+from gitmem.core.approval import default_branch
+from gitmem.core.memory import Memory
+from gitmem.core.unreviewed import LEFT_OUT
+from gitmem.core.views import View, active
+from gitmem.core.workspace import Workspace
+from gitmem.section.markers import has_folder, has_section
+from gitmem.section.working_tree import entries_on_disk
+
+
+class Awaiting(NamedTuple):
+    """Newest first. A memory is in one list at most."""
+
+    proposed: list[Memory]  # approved, and others propose the changes in `Memory.proposed`
+    listed: list[Memory]  # unapproved, and in this checkout: merging the branch approves them
+    unlisted: list[Memory]  # unapproved, and in no entry here
+    left_out: list[Memory]  # their pull requests were merged without them, so they read as forgotten
+    abandoned: list[Memory]  # listed once, and now on no branch
+
+
+def awaiting(ws: Workspace) -> Awaiting:
+    found = Awaiting([], [], [], [], [])
+    unapproved = []
+    for memory in all_memories(ws):
+        if memory.state != "active":
+            found.left_out.extend([memory] if memory.reason == LEFT_OUT else [])
+        elif memory.proposed:
+            found.proposed.append(memory)
+        elif memory.abandoned:
+            found.abandoned.append(memory)
+        elif memory.scope == "team" and not (memory.approved or memory.withheld):
+            unapproved.append(memory)
+    here = entries_on_disk(ws.repo.root, {m.id for m in unapproved}) if unapproved and ws.repo.root else {}
+    for memory in unapproved:
+        is_listed = memory.id in here and here[memory.id].has_text(memory.text)
+        (found.listed if is_listed else found.unlisted).append(memory)
+    return found
+
+
+def abandoned(ws: Workspace) -> list[View]:
+    """Nothing of their series landed, and no branch holds their entries any more."""
+    numbers = queries.team_memories(ws.cache, review_tables.outcomes(ws.cache))
+    return [view for view in active(ws, numbers) if view.memory.abandoned]
+
+
+def is_in_use(ws: Workspace) -> bool:
+    root = ws.repo.root
+    return bool(default_branch(ws).layout or (root and (has_folder(root) or has_section(root))))
