@@ -19,9 +19,9 @@ from gitmem.evidence.judging import judge
 from gitmem.features.archive.source_keys import mentioned_sources
 from gitmem.features.lab import rows
 from gitmem.features.notes import sources
-from gitmem.features.notes.note import NoteReader
 from gitmem.freshness.citations import parse_citation
 from gitmem.install import jsonc
+from gitmem.markdown.note import Note
 from gitmem.search.terms import terms
 from gitmem.section import claude, document, markers, merging
 from gitmem.section.lines import make_line, parse_line
@@ -70,7 +70,7 @@ def line(text):
 
 
 def note(text):
-    items = NoteReader("note.md", "note", find_secret).read(text.replace("\r", "\n")).items
+    items = Note("note.md", text.replace("\r", "\n"), find_secret).facts
     assert all(item.text.strip() for item in items)
 
 

@@ -6,17 +6,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gitmem.errors import InputError
-from gitmem.features.notes import frontmatter
-from gitmem.features.notes.note import NoteReader
 from gitmem.freshness.mentions import FileIndex
+from gitmem.markdown import frontmatter
+from gitmem.markdown.note import Note
 
 
 def read(markdown, title=""):
-    return NoteReader("NOTE.md", title, lambda text: "a secret" if "hunter2" in text else None).read(markdown)
+    return Note(f"{title or 'AGENTS'}.md", markdown, lambda text: "a secret" if "hunter2" in text else None)
 
 
 def texts(markdown, title=""):
-    return [item.text for item in read(markdown, title).items]
+    return [item.text for item in read(markdown, title).facts]
 
 
 def test_each_rule_keeps_its_headings_but_not_the_file_title():
@@ -113,23 +113,24 @@ def test_rules_in_other_shapes(note):
 
 def test_what_is_no_fact_is_reported_with_its_line():
     note = read("@docs/more.md\n\n<!-- hidden\nremark -->\n\n- [Setup](#setup)\n\nDeploys need the VPN.\n")
-    assert [(item.text, item.line) for item in note.items] == [("Deploys need the VPN.", 8)]
-    assert [skipped.line for skipped in note.skipped] == [1, 3, 6]
+    assert [(item.text, item.line) for item in note.facts] == [("Deploys need the VPN.", 8)]
+    assert [skipped.line for skipped in note.left_out] == [1, 3, 6]
     assert note.includes == ["docs/more.md"]
 
 
 def test_a_secret_step_or_heading_spares_the_rest():
     note = read("# Login hunter2\n1. Open the console.\n2. Type hunter2.\n3. Pick the region.\n")
-    assert [item.text for item in note.items] == ["1. Open the console.\n3. Pick the region."]
-    assert len(note.skipped) == 2
-    assert "hunter2" not in repr(note)
+    assert [item.text for item in note.facts] == ["1. Open the console.\n3. Pick the region."]
+    assert len(note.left_out) == 2
+    assert "hunter2" not in repr((note.facts, note.left_out))
 
 
 def test_an_auto_memory_file_is_one_fact():
     note = "---\nname: db\ndescription: Tests use a real database\nmetadata:\n  type: feedback\n---\n"
-    (item,) = read(note + "Do not mock it.\n\n**Why:** a mock hid a bad migration.\n").items
+    found = read(note + "Do not mock it.\n\n**Why:** a mock hid a bad migration.\n")
+    (item,) = found.facts
     assert item.text == "Tests use a real database: Do not mock it.\n**Why:** a mock hid a bad migration."
-    assert item.kind == "workflow"
+    assert found.kind_of(item, ()) == "workflow"
 
 
 @pytest.mark.parametrize(
@@ -142,17 +143,71 @@ def test_an_auto_memory_file_is_one_fact():
         ("ApplyTo: '**/*.cs,**/*.fs'", ("**/*.cs", "**/*.fs")),
         ("globs: *.py\nalwaysApply: true", ()),
         ("globs:", ()),
+        ("globs: [*.ts, *.tsx]", ("*.ts", "*.tsx")),
+        ("inclusion: fileMatch\nfileMatchPattern: 'app/**|*.@(ts|js)'", ("app/**", "*.@(ts|js)")),
+        ('inclusion: fileMatch\nfileMatchPattern: ["a/**", "b/**"]', ("a/**", "b/**")),
+        ("inclusion: always\nfileMatchPattern: app/**", ()),
     ],
 )
 def test_globs_as_each_tool_writes_them(header, globs):
-    (item,) = read(f"---\n{header}\n---\nKeep functions short.\n").items
-    assert item.globs == globs
+    assert read(f"---\n{header}\n---\nKeep functions short.\n").globs == globs
 
 
 @pytest.mark.parametrize("note", ["---\ntags: [a\n---\nText\n", "---\ntags: a\nText\n"])
 def test_broken_front_matter_is_named(note):
     with pytest.raises(InputError, match="front matter"):
         read(note)
+
+
+@pytest.mark.parametrize(
+    "value",
+    ["Setup: the basics", "[WIP] Setup", '"Setup" in short', "@team's setup", "`make` first", "C# tip #1"],
+)
+def test_front_matter_that_people_mean_as_text(value):
+    header = f"title: {value}\nsummary: {value}\nmetadata:\n  about: {value}\ntags: [a, b]  # two"
+    note = read(f"---\n{header}\ndescription: one\n  two\n---\nRun it twice a day.\n")
+    assert [fact.text for fact in note.facts] == [f"{value}: Run it twice a day."]
+    assert (note.tags, note.front.text("description")) == (("a", "b"), "one two")
+
+
+ADR = "# 3. Use Redis\n\n{}\n\n## Decision\n\nWe keep sessions in Redis.\n"
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        ADR.format("## Status\n\nSuperseded by [4](4.md)"),
+        ADR.format("## Status\n\nAccepted\n\nSuperceded by [4](4.md)"),
+        ADR.format("## Status: Rejected"),
+        ADR.format("* Date: 2024-01-02\n* Status: deprecated"),
+        ADR.format("**Status:** ~~Accepted~~ REJECTED"),
+        ADR.format("| Field | Value |\n|---|---|\n| **Status** | Superseded |"),
+        "---\nstatus: superseded by ADR-0004\ndescription: Redis\n---\n" + ADR.format(""),
+    ],
+)
+def test_a_decision_that_no_longer_stands_is_left_out(note):
+    assert texts(note) == []
+    assert "its status is" in read(note).left_out[0].reason
+
+
+@pytest.mark.parametrize("status", ["Accepted", "Accepted. Supersedes 2", "Partially superseded by 4"])
+def test_a_decision_that_stands_is_read(status):
+    assert "Redis." in texts(ADR.format(f"## Status\n\n{status}"))[-1]
+
+
+def test_a_status_concerns_only_its_own_decision():
+    log = "# Log\n## ADR 1\nStatus: rejected\n\nWe use Redis for it.\n## ADR 2\nWe use Postgres for it.\n"
+    assert texts(log) == ["ADR 2: We use Postgres for it."]
+    assert texts("## Old API\nStatus: deprecated, so never call it.\n") != []
+
+
+def test_claude_mems_log_is_left_out():
+    log = "<claude-mem-context>\n# Recent Activity\n\n*No recent activity*\n</claude-mem-context>"
+    assert texts(f"Deploys need the VPN.\n\n{log}\n\nKeep commits small.\n") == [
+        "Deploys need the VPN.",
+        "Keep commits small.",
+    ]
+    assert "No recent" in texts(f"It writes this:\n```\n{log}\n```\n")[0]
 
 
 def test_a_rule_on_top_is_not_front_matter():
@@ -185,7 +240,7 @@ ENDINGS = ["", ":", ".", "**", " |", "\n", "\n```", "\n---", "\n|---|---|", " lo
 @given(st.lists(st.tuples(st.sampled_from(OPENINGS), st.sampled_from(ENDINGS)), max_size=12))
 def test_no_word_is_lost(shapes):
     note = "\n".join(f"{start}word{n}x{end}" for n, (start, end) in enumerate(shapes))
-    titles = [skip.text for skip in read(note).skipped if "title" in skip.reason]
+    titles = [skip.text for skip in read(note).left_out if "title" in skip.reason]
     found = " ".join(texts(note) + titles)
     assert [word for word in re.findall(r"word\d+x", note) if word not in found] == []
 
@@ -196,8 +251,8 @@ def test_no_word_is_lost(shapes):
 )
 def test_empty_lines_around_a_note_only_move_its_line_numbers(shapes, gap):
     note = "\n".join(f"{start}word{n}x{end}" for n, (start, end) in enumerate(shapes)) + "\n"
-    moved = [(item.text, item.line - gap) for item in read("\n" * gap + note + "\n" * gap).items]
-    assert moved == [(item.text, item.line) for item in read(note).items]
+    moved = [(item.text, item.line - gap) for item in read("\n" * gap + note + "\n" * gap).facts]
+    assert moved == [(item.text, item.line) for item in read(note).facts]
 
 
 @settings(max_examples=100, derandomize=True, deadline=None)

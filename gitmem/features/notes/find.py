@@ -4,34 +4,40 @@ import json
 import os
 import re
 from collections.abc import Iterable, Iterator
-from itertools import takewhile
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
-MARKDOWN = (".md", ".mdc", ".markdown", ".mdx")
-# These apply to the folder they stand in.
-_INSTRUCTIONS = ("agents.md", "agents.override.md", "claude.md", "claude.local.md", "gemini.md")
-_RULE_FILES = (".cursorrules", ".windsurfrules", ".clinerules", ".github/copilot-instructions.md")
-_RULE_FOLDERS = (".claude/rules", ".cursor/rules", ".github/instructions", ".windsurf/rules", ".clinerules")
+from gitmem.features.notes import knowledge_graph
+from gitmem.markdown.instruction_files import (
+    MARKDOWN,
+    RULE_FILES,
+    RULE_FOLDERS,
+    TOOL_FOLDERS,
+    is_instructions,
+)
+
+# Cline's and Serena's. An agent reads these when told to, so they are no instructions for a folder.
+NOTE_FOLDERS = ("memory-bank/", ".serena/memories/")
 _FOREIGN = {"node_modules", "vendor", "third_party", "site-packages"}
-_TOOL_FOLDERS = {".claude", ".cursor", ".github", ".windsurf", ".clinerules"}
 _SLUG_LENGTH = 200
 
 
 def in_repository(root: Path, files: Iterable[str]) -> list[Path]:
     """The instruction files and rules among `files`, and those that are usually ignored."""
-    usual = [*os.listdir(root), *_RULE_FILES, ".claude/CLAUDE.md"]
+    usual = [*os.listdir(root), *RULE_FILES, ".claude/CLAUDE.md"]
     ours = (name for name in (*files, *usual) if _FOREIGN.isdisjoint(name.split("/")))
-    rules = (path for folder in _RULE_FOLDERS for path in in_folder(root / folder))
+    rules = (path for folder in (*RULE_FOLDERS, *NOTE_FOLDERS) for path in in_folder(root / folder))
     found = {path for path in (*map(root.joinpath, filter(is_instructions, ours)), *rules) if path.is_file()}
+    if knowledge_graph.is_graph_file(root / "memory.jsonl"):
+        found.add(root / "memory.jsonl")
     return sorted(found, key=lambda path: (len(path.parts), path))
 
 
 def in_folder(folder: Path) -> Iterator[Path]:
     """Markdown and rule files at any depth, without dependencies and hidden folders like `.obsidian`."""
     for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(f for f in folders if f in _TOOL_FOLDERS or not (f[0] == "." or f in _FOREIGN))
+        folders[:] = sorted(f for f in folders if f in TOOL_FOLDERS or not (f[0] == "." or f in _FOREIGN))
         for name in sorted(names):
-            if name.lower().endswith((*MARKDOWN, *_RULE_FILES)) and not name.startswith("._"):
+            if name.lower().endswith((*MARKDOWN, *RULE_FILES)) and not name.startswith("._"):
                 yield Path(parent, name)
 
 
@@ -45,27 +51,6 @@ def auto_memory(checkouts: Iterable[Path]) -> list[Path]:
         pattern = slug if len(slug) <= _SLUG_LENGTH else f"{slug[:_SLUG_LENGTH]}*"
         folders += home.glob(f"projects/{pattern}/memory")
     return [path for folder in dict.fromkeys(folders) for path in in_folder(folder)]
-
-
-def is_instruction_file(name: str) -> bool:
-    """Whether this file name is one that a client prescribes, and so says nothing about the content."""
-    return name.lower() in (*_INSTRUCTIONS, *(PurePosixPath(rule).name for rule in _RULE_FILES))
-
-
-def is_instructions(name: str) -> bool:
-    """Whether a client reads the file at this path in a repository as instructions."""
-    path = f"/{name.lower()}"
-    if path.endswith(tuple(f"/{known}" for known in (*_INSTRUCTIONS, *_RULE_FILES))):
-        return True
-    return path.endswith(MARKDOWN) and any(f"/{folder}/" in path for folder in _RULE_FOLDERS)
-
-
-def governed(name: str, globs: tuple[str, ...]) -> tuple[str, ...]:
-    """A rule's globs from the repository's root. A nested instruction file applies only to its folder."""
-    folder = "/".join(takewhile(lambda part: part not in _TOOL_FOLDERS, PurePosixPath(name).parent.parts))
-    if folder and is_instructions(name):
-        return tuple(f"{folder}/{glob}" for glob in globs or ["**"])
-    return globs
 
 
 def _relocated(settings: Path) -> Iterator[Path]:

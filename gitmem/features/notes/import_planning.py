@@ -13,11 +13,12 @@ from gitmem.core.scopes import SCOPES, clean_scope
 from gitmem.core.vocabulary import clean_label, clean_labels, clean_tags, clean_text
 from gitmem.core.workspace import Workspace
 from gitmem.errors import InputError
-from gitmem.features.notes.find import is_instructions
+from gitmem.features.notes.find import NOTE_FOLDERS
 from gitmem.features.notes.json_export import History
 from gitmem.features.notes.plan import Entry, ImportPlan, Item, Retirement, Skipped
 from gitmem.features.notes.sources import Source, Sources, secret_in
 from gitmem.freshness.mentions import FileIndex
+from gitmem.markdown.instruction_files import is_instructions
 from gitmem.store.events import Event
 from gitmem.store.fold import Record
 from gitmem.text import counted, text_digest
@@ -32,8 +33,9 @@ def plan_import(
     _require_one_readable(sources)
     total = sum(len(source.items) for source in sources)
     limits.require_within(total, limits.BATCH_MEMORIES, "memories in one import", hint="Name fewer files.")
-    # Instruction files change with every `sync`, and are no evidence for a fact.
-    planner = _Planner(ws, FileIndex(name for name in finder.files if not is_instructions(name)), scope)
+    # Notes change all the time, so naming one is no evidence for a fact.
+    code = (name for name in finder.files if not (is_instructions(name) or name.startswith(NOTE_FOLDERS)))
+    planner = _Planner(ws, FileIndex(code), scope)
     # Tracked notes go first, so that a fact which is also in a private note goes to the team.
     for source in sorted(sources, key=lambda source: not source.tracked):
         planner.add(source)

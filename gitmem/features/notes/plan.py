@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from gitmem.markdown.facts import Fact
 from gitmem.store.events import Event
 
 
@@ -24,6 +25,7 @@ class Item:
     globs: tuple[str, ...] = ()
     when: str = ""
     time: str | None = None
+    fact: Fact | None = field(default=None, compare=False)  # where it stands in a note
     # The rest is only known to tools that keep memories.
     id: str | None = None  # what it was called in the gitmem that exported it
     key: str | None = None

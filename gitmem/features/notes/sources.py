@@ -3,21 +3,25 @@
 import json
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
 from gitmem import limits
 from gitmem.core.input_files import read_text
+from gitmem.core.memory import KINDS
 from gitmem.core.secrets import find_secret
 from gitmem.core.workspace import Workspace
 from gitmem.errors import InputError, LimitError
-from gitmem.features.notes import databases, find, json_export, mnemolith
-from gitmem.features.notes.note import NoteReader, title_of
+from gitmem.features.notes import databases, find, json_export, knowledge_graph, mnemolith, vault_note
 from gitmem.features.notes.plan import Item, Skipped
+from gitmem.markdown import frontmatter
+from gitmem.markdown.instruction_files import MARKDOWN, is_instructions
+from gitmem.markdown.note import Note
 from gitmem.progress import track
+from gitmem.section import markers
 
-_FORMATS = "`import` reads Markdown, a gitmem or Mnemolith export, and an ERINYS or frugal-memory database."
+_FORMATS = "`import` reads Markdown, memory.jsonl, and the data of gitmem, Mnemolith, ERINYS or frugal-memory."
 
 
 def secret_in(ws: Workspace, value: object) -> str | None:
@@ -32,6 +36,7 @@ class Source:
     path: str = ""  # from the repository's root; empty outside it
     tracked: bool = False
     tool: str | None = None  # the tool whose data it is; None for a note
+    note: Note | None = None
     items: list[Item] = field(default_factory=list)
     histories: list[json_export.History] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
@@ -97,7 +102,7 @@ class Sources:
     def _may_be_included(self, file: Path) -> bool:
         """A note may come from anyone, so it can only pull in Markdown from this repository."""
         inside = bool(self._source(file).path)
-        return inside and file.name.lower().endswith(find.MARKDOWN) and os.path.isfile(file)
+        return inside and file.name.lower().endswith(MARKDOWN) and os.path.isfile(file)
 
     def _read(self, file: Path) -> Source:
         source = self._source(file)
@@ -118,24 +123,43 @@ class Sources:
         if start.startswith(databases.MAGIC):
             source.tool, source.items, left_out = databases.read(file)
             source.skipped = [Skipped(source.name, None, left_out)] if left_out else []
-        elif _is_json(file, start):
-            fill_from_json(source, _text(file, start, limits.INPUT_BYTES))
-        else:
+        elif _is_note(file, start):
             self._fill_from_note(source, file, _text(file, start, limits.NOTE_BYTES))
+        elif knowledge_graph.is_graph_file(file):
+            source.tool = knowledge_graph.TOOL
+            source.items, source.skipped = knowledge_graph.read(
+                _text(file, start, limits.INPUT_BYTES), source.name
+            )
+        else:
+            fill_from_json(source, _text(file, start, limits.INPUT_BYTES))
 
     def _fill_from_note(self, source: Source, file: Path, text: str) -> None:
-        beside = frozenset(os.listdir(file.parent)) if file.name == "MEMORY.md" else frozenset()
-        title = "" if find.is_instruction_file(file.name) else title_of(file)
-        note = NoteReader(source.name, title, partial(secret_in, self._ws), beside).read(text)
-        source.items = [replace(item, globs=find.governed(source.path, item.globs)) for item in note.items]
-        source.skipped = note.skipped
+        beside = os.listdir(file.parent) if file.name == "MEMORY.md" else ()
+        # What `sync` wrote is memories already.
+        note = Note(
+            source.path or file.name, markers.without_section(text), partial(secret_in, self._ws), beside
+        )
+        if note.front.text("generator") == vault_note.GENERATOR:
+            source.items = vault_note.read(*frontmatter.separate(text))
+            return
+        time = note.time()
+        source.note = note
+        source.items = [
+            Item(fact.text, fact.line, note.kind_of(fact, KINDS), note.tags, note.globs, time=time, fact=fact)
+            for fact in note.facts
+        ]
+        source.skipped = [Skipped(source.name, *left_out) for left_out in note.left_out]
+        for number in markers.find_markers(text.split("\n"))[0]:
+            source.skipped.append(Skipped(source.name, number + 1, "gitmem's own section"))
         source.includes = [Path(os.path.realpath(file.parent / n)) for n in note.includes if "\0" not in n]
 
 
-def _is_json(file: Path, start: bytes) -> bool:
-    if find.is_instructions(file.name) or file.name.lower().endswith(find.MARKDOWN):
-        return False
-    return file.suffix.lower() == ".json" or start.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{")
+def _is_note(file: Path, start: bytes) -> bool:
+    if is_instructions(file.name) or file.name.lower().endswith(MARKDOWN):
+        return True
+    return file.suffix.lower() not in (".json", ".jsonl") and not start.lstrip(
+        b"\xef\xbb\xbf \t\r\n"
+    ).startswith(b"{")
 
 
 def _text(file: Path, start: bytes, limit: int) -> str:

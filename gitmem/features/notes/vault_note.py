@@ -1,13 +1,18 @@
 """One note of an exported vault: how a memory is written into it, and read back."""
 
 import re
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import yaml
 from markdown_it import MarkdownIt
 
-from gitmem.features.notes.frontmatter import FrontMatter
+from gitmem.core.memory import KINDS
+from gitmem.dates import parse_time
+from gitmem.errors import InputError
 from gitmem.features.notes.plan import Item, Retirement
+from gitmem.markdown.frontmatter import FrontMatter
 from gitmem.store.shapes import MEMORY_ID
 from gitmem.text import printable
 
@@ -38,7 +43,18 @@ def read(front: FrontMatter, body: str) -> list[Item]:
     if front.text("fenced"):
         text = "\n".join(text.split("\n")[1:-1])
     retirement = None if front.text("state") == "active" else Retirement(front.text("reason"))
-    return [Item(text, when=front.text("when"), id=front.text("id"), retirement=retirement)]
+    kind = front.text("kind").lower()
+    item = Item(
+        text,
+        None,
+        kind if kind in KINDS else "note",
+        tuple(front.words("tags")),
+        front.globs,
+        front.text("when"),
+    )
+    with suppress(InputError):
+        item = replace(item, time=parse_time(front.text("created")))
+    return [replace(item, id=front.text("id"), retirement=retirement)]
 
 
 def _needs_fence(text: str) -> bool:

@@ -1,6 +1,7 @@
 """The YAML block on top of a note or rule, as the tools that write it really spell it."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,10 +11,13 @@ from gitmem.errors import InputError
 
 _BLOCK = re.compile(r"\A\s*---[ \t]*\n(?=[ \t]*(?:#.*\n)*(?:[\w\"' -]+:|---))")
 _END = re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
-# Cursor writes `globs: **/*.ts` and `description: Use when: ...` unquoted, which is not YAML.
-_BARE = re.compile(r"^(globs|paths|applyTo|description|name):[ \t]+([^\s\"'\[|>].*)$", re.M | re.I)
+# A key with its value, which may go on in deeper lines.
+_ENTRY = re.compile(r"^( *)([\w-]+):[ \t]+([^\s#].*(?:\n\1[ \t]+\S.*)*)$", re.MULTILINE)
+# People write these as plain text, in which `#` starts no comment and `{a,b}` is a glob.
+_FREE_TEXT = ("globs", "paths", "applyto", "filematchpattern", "description", "name", "title")
+_CLOSING = {"[": "]", '"': '"', "'": "'"}
 _BARE_GLOB_ITEM = re.compile(r"^([ \t]*-[ \t]+)(\*.*)$", re.MULTILINE)
-_GLOB_KEYS = ("globs", "paths", "applyto")
+_GLOB_KEYS = ("globs", "paths", "applyto", "filematchpattern")
 _EVERYTHING = {"*", "**", "**/*"}
 
 
@@ -40,8 +44,11 @@ class FrontMatter:
     @property
     def globs(self) -> tuple[str, ...]:
         """The paths that a rule is for. None for a rule that applies everywhere."""
-        globs = tuple(dict.fromkeys(glob for key in _GLOB_KEYS for glob in self.words(key)))
-        everywhere = self.text("alwaysapply").lower() == "true" or _EVERYTHING.intersection(globs)
+        written = "|".join(glob for key in _GLOB_KEYS for glob in self.words(key))
+        # Some write `*.ts|*.tsx`. Inside brackets a bar belongs to the glob.
+        globs = tuple(dict.fromkeys(map(str.strip, re.findall(r"(?:\([^()]*\)|[^|])+", written))))
+        always = self.text("alwaysapply").lower() == "true" or self.text("inclusion").lower() == "always"
+        everywhere = always or _EVERYTHING.intersection(globs)
         return () if everywhere else globs
 
 
@@ -53,7 +60,7 @@ def separate(note: str) -> tuple[FrontMatter, str]:
     closing = _END.search(note, opening.end())
     if not closing:
         raise _broken("it has no closing `---`")
-    source = _BARE.sub(lambda m: f"{m[1]}: {_quoted(m[2])}", note[opening.end() : closing.start()])
+    source = _ENTRY.sub(_as_yaml, note[opening.end() : closing.start()])
     source = _BARE_GLOB_ITEM.sub(lambda m: m[1] + _quoted(m[2]), source)
     try:
         # BaseLoader builds only text, lists and mappings: `no` and `2024-13-01` stay as typed.
@@ -66,6 +73,20 @@ def separate(note: str) -> tuple[FrontMatter, str]:
         raise _broken("it is not a list of `key: value` lines")
     body = "\n" * note.count("\n", 0, closing.end()) + note[closing.end() :]
     return FrontMatter({key.lower(): value for key, value in values.items()}), body
+
+
+def _as_yaml(entry: re.Match[str]) -> str:
+    """Quote a value that is meant as text but is not YAML, as in `title: Setup: the basics` or `globs: *.ts`."""
+    indent, key, value = entry.groups()
+    if value[0] in "|>" or _CLOSING.get(value[0], "") not in value[1:]:
+        return entry[0]  # It goes on below, or else it is broken.
+    if value[0] in _CLOSING or key.lower() not in _FREE_TEXT:
+        with suppress(yaml.YAMLError, RecursionError):
+            yaml.load(entry[0], yaml.BaseLoader)
+            return entry[0]
+    if value[0] == "[" and value.rstrip().endswith("]") and key.lower() != "title":
+        value = value.rstrip()[1:-1]  # A list of unquoted globs.
+    return f"{indent}{key}: {_quoted(value)}"
 
 
 def _quoted(text: str) -> str:

@@ -28,9 +28,12 @@ class Block:
     type: BlockType
     text: str
     line: int
-    level: int = 0
+    end: int = 0  # its last line
+    level: int = 0  # of a heading
+    depth: int = 0  # how many list items it stands in
     marker: str = ""  # an item's bullet or number
-    items: tuple["Block", ...] = ()  # a list's items, or the blocks inside an item
+    items: tuple["Block", ...] = ()  # a list's items, a table's rows, or the blocks inside an item
+    made_of: tuple["Block", ...] = ()  # the file's own blocks, if this one was put together or cut from them
 
     @property
     def numbered(self) -> bool:
@@ -57,11 +60,23 @@ def as_list(items: tuple[Block, ...]) -> Block:
         f"{item.marker} " + textwrap.indent(item.text, " " * (len(item.marker) + 1)).lstrip()
         for item in items
     )
-    return Block("list", "\n".join(rendered), items[0].line, marker=items[0].marker, items=items)
+    return Block(
+        "list",
+        "\n".join(rendered),
+        items[0].line,
+        marker=items[0].marker,
+        items=items,
+        made_of=originals(items),
+    )
 
 
 def join(blocks: Iterable[Block]) -> str:
     return "\n".join(block.text for block in blocks)
+
+
+def originals(blocks: Iterable[Block]) -> tuple[Block, ...]:
+    """The blocks as they stand in the file."""
+    return tuple(original for block in blocks for original in block.made_of or [block])
 
 
 def _lift_html(lines: list[str]) -> Iterator[Block]:
@@ -77,11 +92,21 @@ def _lift_html(lines: list[str]) -> Iterator[Block]:
             end = next(n for n in range(number, len(lines)) if "-->" in lines[n])
             comment, close, rest = "\n".join(lines[number : end + 1]).partition("-->")
             lines[number : end + 1] = [""] * (end - number) + [rest.strip()]
-            yield Block("comment", comment.strip() + close, number + 1)
+            yield Block("comment", comment.strip() + close, number + 1, end + 1)
 
 
 def _children(node: SyntaxTreeNode, lines: list[str]) -> tuple[Block, ...]:
-    return tuple(filter(None, (_block(child, lines) for child in node.children)))
+    blocks = []
+    for child in node.children:
+        start, end = child.map or (0, 0)
+        # A list and its items reach over the empty lines after them.
+        while end > start + 1 and not lines[end - 1].strip():
+            end -= 1
+        block = _block(child, lines)
+        if block:
+            # A list and an item each add a level.
+            blocks.append(replace(block, end=end, depth=child.level // 2, made_of=()))
+    return tuple(blocks)
 
 
 def _block(node: SyntaxTreeNode, lines: list[str]) -> Block | None:
@@ -90,16 +115,25 @@ def _block(node: SyntaxTreeNode, lines: list[str]) -> Block | None:
         case "hr":
             return None
         case "heading" if len(node.children[0].content) <= _HEADING_CHARACTERS:
-            return Block("heading", " ".join(node.children[0].content.split()), start + 1, int(node.tag[1]))
+            return Block(
+                "heading", " ".join(node.children[0].content.split()), start + 1, level=int(node.tag[1])
+            )
         case "paragraph" | "heading":
             return _paragraph(node.children[0].content, start + 1)
         case "fence" | "code_block":
             fence = node.markup or "```"
             return Block("code", f"{fence}{node.info.strip()}\n{node.content.rstrip()}\n{fence}", start + 1)
         case "table":
-            rows = (re.sub(r"-{4,}", "---", " ".join(row.lstrip(" >").split())) for row in lines[start:end])
-            return Block("table", "\n".join(rows), start + 1)
+            return _table(lines[start:end], start + 1)
     return _container(node, lines)
+
+
+def _table(lines: list[str], line: int) -> Block:
+    """Its first item is the header, with the rule under it."""
+    header, rule, *rows = (re.sub(r"-{4,}", "---", " ".join(row.lstrip(" >").split())) for row in lines)
+    items = [Block("table", f"{header}\n{rule}", line, line + 1)]
+    items += [Block("table", row, number, number) for number, row in enumerate(rows, line + 2)]
+    return Block("table", join(items), line, items=tuple(items))
 
 
 def _container(node: SyntaxTreeNode, lines: list[str]) -> Block | None:
@@ -123,7 +157,7 @@ def _paragraph(content: str, line: int) -> Block:
     """Undo hard wrapping. Plain rule files put one rule on each line, which makes a list."""
     rows = content.split("\n")
     if len(rows) > 2 and all(row.strip()[:1].isupper() and len(row.split()) > 2 for row in rows):
-        rules = (Block("item", row.strip(), line + n, marker="-") for n, row in enumerate(rows))
+        rules = (Block("item", row.strip(), n, n, marker="-") for n, row in enumerate(rows, line))
         return replace(as_list(tuple(rules)), text="\n".join(row.strip() for row in rows))
     parts = [rows[0].rstrip()]
     for previous, row in pairwise(rows):

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from gitmem.features.notes.blocks import fenced_lines
+from gitmem.markdown.blocks import fenced_lines
 
 _ASSIGNMENT = re.compile(r'^(\w+) *= *("""|\[) *$', re.MULTILINE)
 

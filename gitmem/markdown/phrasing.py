@@ -2,7 +2,7 @@
 
 import re
 
-from gitmem.features.notes.blocks import Block
+from gitmem.markdown.blocks import Block
 
 _THIS = r"this(?! (project|repo|repository|codebase|library|package|file|document|app|service)\b)"
 _POINTS_BACK = re.compile(

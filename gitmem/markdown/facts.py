@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from statistics import median
 
-from gitmem.features.notes import phrasing
-from gitmem.features.notes.blocks import Block, as_list, join
+from gitmem.markdown import phrasing
+from gitmem.markdown.blocks import Block, as_list, join, originals
 
 # In characters. Past ROOMY a passage is cut where its structure allows; past HUGE even code is cut.
 ROOMY = 1200
@@ -27,6 +27,8 @@ class Fact:
     headings: Headings
     body: str
     line: int
+    own: tuple[Block, ...] = ()  # the blocks of the file that it is made of
+    context: tuple[Block, ...] = ()  # those that it shares with others: an introduction, a table's header
 
     @property
     def text(self) -> str:
@@ -52,7 +54,7 @@ def split(blocks: list[Block], title: str = "") -> Iterator[Fact]:
             yield from _section(section, headings)
         elif trail and block.level <= trail[-1].level and names[-1]:
             # Nothing stands under this heading, so it is all there is: often a rule typed as "# Rule".
-            yield Fact(headings[:-1], headings[-1], trail[-1].line)
+            yield Fact(headings[:-1], headings[-1], trail[-1].line, (trail[-1],))
         trail = [*(heading for heading in trail if heading.level < block.level), block]
         section = []
 
@@ -118,19 +120,20 @@ def _passage(blocks: list[Block], headings: Headings) -> Iterator[Fact]:
             continue
         if block.type == "list" and after and (len(parts) == 1 or phrasing.leads_in(parts[-1])):
             parts[-1], after = _extended(parts[-1], after), []
-        yield from _introduced(parts, before, headings)
+        yield from _introduced(parts, before, headings, block.items[:1] if block.type == "table" else ())
         if _is_about_list(after, block):
-            yield Fact(headings, join([*before[-1:], block, *after]), after[0].line)
+            text = join([*before[-1:], block, *after])
+            yield Fact(headings, text, after[0].line, originals(after), originals([*before[-1:], block]))
         elif after:
             yield from _passage(after, headings)
         return
-    yield Fact(headings, join(blocks), blocks[0].line)
+    yield Fact(headings, join(blocks), blocks[0].line, originals(blocks))
 
 
 def _extended(item: Block, after: list[Block]) -> Block:
     """The last item of a list, with the code that it announces but that was not indented."""
     whole = (*(item.items or [replace(item, type="paragraph")]), *after)
-    return replace(item, text=join(whole), items=whole)
+    return replace(item, text=join(whole), items=whole, made_of=originals([item, *after]))
 
 
 def _is_about_list(after: list[Block], block: Block) -> bool:
@@ -138,25 +141,28 @@ def _is_about_list(after: list[Block], block: Block) -> bool:
     return block.type == "list" and len(block.text) < ROOMY and phrasing.points_back(join(after[:1]))
 
 
-def _introduced(parts: list[Block], before: list[Block], headings: Headings) -> Iterator[Fact]:
+def _introduced(
+    parts: list[Block], before: list[Block], headings: Headings, header: tuple[Block, ...]
+) -> Iterator[Fact]:
     """Each part repeats the introduction. A long one stands alone, and only its last sentence is repeated."""
     lead = join(before)
     if len(lead) > _LONGEST_LEAD or any(block.type != "paragraph" for block in before):
-        yield Fact(headings, lead, before[0].line)
-        last_sentence = re.split(r"(?<=[.!?])\s+(?=[A-Z*`])", before[-1].text)[-1]
-        lead = last_sentence[-_LONGEST_LEAD:] if before[-1].type == "paragraph" else ""
+        yield Fact(headings, lead, before[0].line, originals(before))
+        before = before[-1:] if before[-1].type == "paragraph" else []
+        lead = re.split(r"(?<=[.!?])\s+(?=[A-Z*`])", join(before))[-1][-_LONGEST_LEAD:]
     for part in parts:
-        yield from _part(part, headings, lead)
+        for fact in _part(part, headings, lead):
+            yield replace(fact, context=(*originals(before), *header, *fact.context))
 
 
 def _part(part: Block, headings: Headings, lead: str) -> Iterator[Fact]:
     number = f"{part.marker} " if part.numbered else ""
     if len(part.text) <= ROOMY or len(part.items) < 2:
         gap = " " if part.type == "item" and lead.rstrip("*").endswith((":", "：")) else "\n"
-        yield Fact(headings, f"{lead}{gap}{number}{part.text}".strip(), part.line)
+        yield Fact(headings, f"{lead}{gap}{number}{part.text}".strip(), part.line, originals([part]))
         return
     first, *rest = _section(part.items, ())
-    yield Fact(headings, f"{lead} {number}{first.text}".strip(), first.line)
+    yield replace(first, headings=headings, body=f"{lead} {number}{first.text}".strip())
     topic = phrasing.topic(part.text)
     for fact in rest:
         repeats = phrasing.topic(fact.body) == topic
@@ -169,8 +175,8 @@ def _parts(block: Block, context: str, *, announced: bool) -> list[Block]:
         return [] if _is_one_fact(block, context, announced=announced) else _items(block)
     parts = []
     if block.type == "table" and len(block.text) > ROOMY:
-        header, rule, *rows = block.text.split("\n")
-        parts = [Block("table", f"{header}\n{rule}\n{row}", block.line + 2 + n) for n, row in enumerate(rows)]
+        header, *rows = block.items
+        parts = [replace(row, text=join([header, row]), made_of=(row,)) for row in rows]
     if block.type == "code" and len(block.text) > HUGE:
         parts = list(_code_parts(block))
     return parts if len(parts) > 1 else []
@@ -197,10 +203,13 @@ def _items(block: Block) -> list[Block]:
             groups[-1].append(item)
         else:
             groups.append([item])
-    return [
-        replace(first, text=f"{first.text}\n{as_list(tuple(rest)).text}", items=()) if rest else first
-        for first, *rest in groups
-    ]
+    return [_with_followers(group[0], tuple(group[1:])) for group in groups]
+
+
+def _with_followers(item: Block, followers: tuple[Block, ...]) -> Block:
+    if not followers:
+        return item
+    return replace(item, text=join([item, as_list(followers)]), items=(), made_of=(item, *followers))
 
 
 def _code_parts(block: Block) -> Iterator[Block]:
@@ -209,5 +218,6 @@ def _code_parts(block: Block) -> Iterator[Block]:
     for end, row in enumerate(rows, 1):
         size += len(row) + 1
         if end == len(rows) or size + len(rows[end]) > HUGE:
-            yield Block("code", "\n".join([opening, *rows[start:end], closing]), block.line + start)
+            text = "\n".join([opening, *rows[start:end], closing])
+            yield Block("code", text, block.line + start, made_of=(block,))
             start, size = end, 0

@@ -1,0 +1,173 @@
+"""Reads one Markdown note or rule file."""
+
+import re
+from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from gitmem.dates import parse_time
+from gitmem.errors import InputError
+from gitmem.markdown import decision_records, frontmatter, phrasing, plain
+from gitmem.markdown.blocks import Block, as_list, fenced_lines, join, originals, parse
+from gitmem.markdown.facts import HUGE, Fact, split
+from gitmem.markdown.instruction_files import governed, is_instruction_file
+from gitmem.text import one_line
+
+_AUTO_MEMORY_KINDS = {"feedback": "workflow", "project": "note", "reference": "note", "user": "note"}
+# Cline rewrites these two after each task: they tell of the work, not of the project.
+_PROGRESS_NOTES = ("memory-bank/activecontext.md", "memory-bank/progress.md")
+_TITLE_CHARACTERS = 120
+_INDEX_ENTRY = re.compile(r"\[[^\]]*\]\(([^)/]+\.md)\)")
+_ONLY_INCLUDES = "only includes another file"
+_NO_FACTS = {
+    _ONLY_INCLUDES: re.compile(r"(\s*+@(?=\S*?[./]\S)\S++)++\s*"),
+    "a table of contents": re.compile(r"([-\s\d.]*+\[[^\]\n]++\]\(#[^)\n]*+\))++"),
+    "only says what the file is for": re.compile(
+        r"This file provides guidance to [^\n]{1,60} when working with code in this repo\w*\."
+    ),
+}
+
+
+class LeftOut(NamedTuple):
+    line: int
+    reason: str
+    text: str = ""  # empty if it holds a secret
+
+
+class Note:
+    def __init__(
+        self,
+        path: str,
+        text: str,
+        secret_in: Callable[[str], str | None] = lambda text: None,
+        indexed: Collection[str] = (),
+    ) -> None:
+        """If the note is an index, `indexed` are the notes beside it, which are read too."""
+        self.path = path
+        self._secret_in, self._indexed = secret_in, indexed
+        self.left_out: list[LeftOut] = []
+        self.includes: list[str] = []  # paths from its `@path` lines
+        self.front, self.body = frontmatter.separate(text)
+        self.is_markdown = plain.as_markdown(self.body) == self.body
+        self.all_blocks = parse(plain.as_markdown(self._without_activity_log(self.body)))
+        self.withdrawn = list(decision_records.withdrawn(path, self.front.text("status"), self.all_blocks))
+        self.blocks = list(self._wanted(self._standing(self.all_blocks)))
+        self.globs = governed(path, self.front.globs)
+        self.tags = tuple(self.front.words("tags"))
+        self.facts = self._facts()
+        self._report_unused()
+
+    def kind_of(self, fact: Fact, kinds: Collection[str]) -> str:
+        for key in ("kind", "type"):
+            word = self.front.text(key).lower()
+            if word in kinds or word in _AUTO_MEMORY_KINDS:
+                return _AUTO_MEMORY_KINDS.get(word, word)
+        kind = phrasing.kind_of(fact.headings)
+        is_progress = self.path.lower().endswith(_PROGRESS_NOTES) and kind not in ("decision", "pitfall")
+        return "history" if is_progress else kind
+
+    def time(self) -> str | None:
+        with suppress(InputError):  # An unclear date is not worth losing the note for.
+            return parse_time(self.front.text("modified", "date", "created"))
+        return None
+
+    @property
+    def _description(self) -> str:
+        return " ".join(self.front.text("description").split())
+
+    def _facts(self) -> list[Fact]:
+        blocks, description = self.blocks, self._description
+        title = one_line(self.front.text("title", "name") or _title_of(self.path), _TITLE_CHARACTERS)
+        if not blocks:
+            return [Fact((), description, 1)] if description and not self.withdrawn else []
+        if self._is_auto_memory():
+            heading, body = (description or title).rstrip("."), join(blocks)
+            headings = () if heading.lower() in body.lower() else (heading,)
+            return [Fact(headings, body, blocks[0].line, originals(blocks))]
+        if not self.front.text("title") and 0 < len(description) <= _TITLE_CHARACTERS:
+            title = description.rstrip(".")
+        return list(split(blocks, "" if self._secret_in(title) else title))
+
+    def _is_auto_memory(self) -> bool:
+        """Claude Code keeps one fact in each file, followed by why and how to apply it."""
+        one_fact = self.blocks[0].type == "paragraph" and all(
+            block.type != "heading" for block in self.blocks
+        )
+        return (
+            one_fact
+            and self.front.text("type").lower() in _AUTO_MEMORY_KINDS
+            and len(join(self.blocks)) <= HUGE
+        )
+
+    def _report_unused(self) -> None:
+        about = [(1, "description", self._description)]
+        about += [(block.line, "title", block.text) for block in self.blocks[:1] if block.type == "heading"]
+        for line, what, text in about:
+            words = text.strip("*:. ").lower()
+            is_used = any(words in fact.text.lower() for fact in self.facts)
+            if words and not is_used and not phrasing.is_file_title(text):
+                self._leave_out(line, f"the {what} of the file as a whole", text)
+
+    def _without_activity_log(self, body: str) -> str:
+        """claude-mem writes a log of recent sessions between two tags."""
+        if "<claude-mem-context>" not in body:
+            return body
+        lines, code, inside = body.split("\n"), fenced_lines(body), False
+        for number, line in enumerate(lines):
+            if not inside and number not in code and line.lstrip().startswith("<claude-mem-context>"):
+                self._leave_out(number + 1, "claude-mem's log of activity")
+                inside = True
+            if inside:
+                lines[number], inside = "", "</claude-mem-context>" not in line
+        return "\n".join(lines)
+
+    def _standing(self, blocks: list[Block]) -> list[Block]:
+        reasons = {record.blocks[0].line: record.status for record in self.withdrawn}
+        for line, status in reasons.items():
+            self._leave_out(line, f"its status is {status}")
+        gone = {block.line for record in self.withdrawn for block in record.blocks}
+        return [block for block in blocks if block.line not in gone]
+
+    def _wanted(self, blocks: list[Block]) -> Iterator[Block]:
+        """Drop what is no fact, and secrets where that spares their neighbours."""
+        for block in blocks:
+            if block.type == "list":
+                items = tuple(filter(self._keeps, block.items))
+                if items:
+                    yield block if items == block.items else as_list(items)
+            elif self._keeps(block):
+                yield block
+            elif block.type == "heading":
+                yield replace(block, text="")
+
+    def _keeps(self, block: Block) -> bool:
+        reason = self._reason_to_leave_out(block)
+        if reason == _ONLY_INCLUDES:
+            self.includes += [word.removeprefix("@") for word in block.text.split()]
+        if reason:
+            self._leave_out(block.line, reason, block.text)
+        return not reason
+
+    def _reason_to_leave_out(self, block: Block) -> str | None:
+        secret = block.type in ("item", "heading", "comment") and self._secret_in(block.text)
+        if secret:
+            return secret
+        if block.type == "comment":
+            return "an HTML comment, which clients do not show to an agent"
+        entry = _INDEX_ENTRY.match(block.text)
+        if entry and entry[1] in self._indexed:
+            return f"an index entry for {entry[1]}"
+        return next((reason for reason, form in _NO_FACTS.items() if form.fullmatch(block.text)), None)
+
+    def _leave_out(self, line: int, reason: str, text: str = "") -> None:
+        self.left_out.append(LeftOut(line, reason, "" if self._secret_in(text) else text))
+
+
+def _title_of(path: str) -> str:
+    """A note's name as words: `release-steps.md` is about "release steps"."""
+    file = PurePosixPath(path)
+    if is_instruction_file(file.name):
+        return ""
+    return re.sub(r"[-_\s]+", " ", file.stem.removesuffix(".instructions")).strip()
