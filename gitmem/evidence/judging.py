@@ -22,7 +22,7 @@ def judge(anchor: Anchor, path: str, content: bytes) -> list[Finding]:
     """One finding for each region of the anchor. Judge the links to one file together, to parse it once."""
     outline = read_cells(content) if anchor.notebook else read_outline(path, content)
     if outline is None:
-        return [Finding("stale", "file", region.label, damage=1) for region in anchor.regions]
+        return [Finding("stale", "file", region.label, changed_share=1) for region in anchor.regions]
     main, *others = anchor.regions
     return [_judge_main(anchor, main, outline), *(_judge_further(region, outline) for region in others)]
 
@@ -77,8 +77,8 @@ def _key_digests(outline: Outline) -> set[str]:
 def _judge_region(region: Region, outline: Outline) -> Finding:
     findings = [_judge_symbol(region, outline, name) for name in candidate_symbols(region, outline)]
     if not findings:
-        return Finding("stale", "unreadable" if outline.broken else "gone", region.label, damage=1)
-    return min(findings, key=lambda finding: (SEVERITY[finding.state], finding.damage))
+        return Finding("stale", "unreadable" if outline.broken else "gone", region.label, changed_share=1)
+    return min(findings, key=lambda finding: (SEVERITY[finding.state], finding.changed_share))
 
 
 def _judge_symbol(region: Region, outline: Outline, name: Name) -> Finding:
@@ -110,9 +110,9 @@ def _find_unchanged(region: Region, scope: Scope) -> list[Statement] | None:
 
 def _judge_changed(region: Region, outline: Outline, scope: Scope) -> Finding:
     if not scope.statements:
-        return Finding("stale", "gone", damage=1)
+        return Finding("stale", "gone", changed_share=1)
     if not region.fingerprints:
-        return Finding("stale", "evidence", damage=1)
+        return Finding("stale", "evidence", changed_share=1)
     finding = compare(region, scope.traits)
     inlined = inline(region, outline, scope) if finding.state == "stale" else []
     if inlined:

@@ -53,7 +53,7 @@ def compare(region: Region, scope: Sequence[Traits]) -> Finding:
     matches = [_match(old, scope, marks) for old in region.fingerprints]
     now = _find_run(region, scope, matches) if flag.RUN in region.flags else scope
     if now is None:
-        return Finding("stale", "gone", damage=1)
+        return Finding("stale", "gone", changed_share=1)
     added = [new for new in now if marks and new.mark not in marks]
     changed_share = sum(m.old.weight * m.distance for m in matches) / sum(m.old.weight for m in matches)
     change = _first_change(Edit(region, scope, now, added, matches, changed_share))
@@ -61,7 +61,7 @@ def compare(region: Region, scope: Sequence[Traits]) -> Finding:
         "touched" if change == "nearby" else "stale",
         change,
         lines=line_span([new.statement for new in now]),
-        damage=round(changed_share, 2),
+        changed_share=round(changed_share, 2),
     )
 
 

@@ -26,7 +26,7 @@ class Finding(NamedTuple):
     symbol: str = ""
     symbol_now: str = ""
     lines: tuple[int, int] | None = None  # Where the region is now.
-    damage: float = 0.0  # Of the evidence. Chooses between places that the region may have moved to.
+    changed_share: float = 0.0  # Of the evidence. Chooses between places that the region may have moved to.
 
 
 def worst(findings: list[Finding]) -> Finding:

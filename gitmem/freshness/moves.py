@@ -201,7 +201,7 @@ class Moves:
 
 def rank(place: Place) -> tuple[int, bool, float]:
     """Lower for a place that holds more of the evidence."""
-    return SEVERITY[place.finding.state], place.finding.change == "gone", place.finding.damage
+    return SEVERITY[place.finding.state], place.finding.change == "gone", place.finding.changed_share
 
 
 def _is_test(path: str) -> bool:

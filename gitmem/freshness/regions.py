@@ -40,7 +40,7 @@ def holds(places: list[Place]) -> bool:
 def is_missing(place: Place) -> bool:
     """Whether so little is left that the evidence may have gone somewhere else."""
     finding = place.finding
-    return finding.change == "gone" or (finding.change == "evidence" and finding.damage >= _NEARLY_ALL)
+    return finding.change == "gone" or (finding.change == "evidence" and finding.changed_share >= _NEARLY_ALL)
 
 
 class RegionJudge:
@@ -89,7 +89,7 @@ class RegionJudge:
         if blob == link.blob:
             return [Place(path, blob, Finding("fresh", "none", name, name, lines)) for name, lines in spans]
         if blob is None:
-            return [Place(path, None, Finding("stale", "gone", name, damage=1)) for name, _ in spans]
+            return [Place(path, None, Finding("stale", "gone", name, changed_share=1)) for name, _ in spans]
         self.cache.gaps += 1
         return [Place(path, blob, Finding("stale", "file", name), unread=True) for name, _ in spans]
 
@@ -139,7 +139,7 @@ def _compare_all(path: str, content: bytes, anchors: list[tuple[str, object]]) -
 def _findings(anchor: Anchor | None, path: str, content: bytes) -> list[Finding]:
     from gitmem.evidence.judging import judge
 
-    return judge(anchor, path, content) if anchor else [Finding("stale", "file", damage=1)]
+    return judge(anchor, path, content) if anchor else [Finding("stale", "file", changed_share=1)]
 
 
 def links_now(link: Link, places: list[Place]) -> list[Link]:
