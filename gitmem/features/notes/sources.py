@@ -21,7 +21,9 @@ from gitmem.markdown.note import Note
 from gitmem.progress import track
 from gitmem.section import markers
 
-_FORMATS = "`import` reads Markdown, memory.jsonl, and the data of gitmem, Mnemolith, ERINYS or frugal-memory."
+_FORMATS = (
+    "`import` reads Markdown, memory.jsonl, and the data of gitmem, Mnemolith, ERINYS or frugal-memory."
+)
 
 
 def secret_in(ws: Workspace, value: object) -> str | None:
