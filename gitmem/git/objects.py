@@ -1,9 +1,9 @@
 """Reads and writes objects in bulk, with no index and no working tree.
 
-New objects reach git as one pack on stdin. That is one process for a write of any size, where
-fast-import starts two and takes twice as long for a single event.
+Many new objects reach git as one pack on stdin. A few are written loose.
 """
 
+import bisect
 import hashlib
 import os
 import re
@@ -62,22 +62,22 @@ def write_commit(
 
     A file is given by its content, or by the id of a blob that the repository has. None removes it.
     """
-    pack = _Pack(repo)
+    new = _NewObjects(repo)
     blobs = {
-        os.fsencode(path): pack.add("blob", file) if isinstance(file, bytes) else bytes.fromhex(file or "")
+        os.fsencode(path): new.add("blob", file) if isinstance(file, bytes) else bytes.fromhex(file or "")
         for path, file in files.items()
     }
     base_tree = repo.require_object(base).split(maxsplit=2)[1].decode() if base else None
     signature = f"{identity} {int(time.time())} {time.strftime('%z')}"
     lines = [
-        f"tree {pack.add_tree(base_tree, blobs).hex()}",
+        f"tree {new.add_tree(base_tree, blobs).hex()}",
         *(f"parent {parent}" for parent in parents),
         f"author {signature}",
         f"committer {signature}",
         f"\n{message}\n",
     ]
-    commit = pack.add("commit", "\n".join(lines).encode())
-    pack.store()
+    commit = new.add("commit", "\n".join(lines).encode())
+    new.store()
     return commit.hex()
 
 
@@ -85,48 +85,77 @@ def _lines(ids: Sequence[str]) -> bytes:
     return "".join(f"{id}\n" for id in ids).encode()
 
 
-class _Pack:
+class _NewObjects:
     def __init__(self, repo: Repository) -> None:
         self._repo = repo
-        self._entries: dict[bytes, tuple[bytes, bytes]] = {}
+        self._objects: dict[bytes, tuple[str, bytes]] = {}
 
     def add(self, type: str, content: bytes) -> bytes:
         id = self._id(type, content)
-        header, size = [_PACK_TYPES[type] << 4 | len(content) & 15], len(content) >> 4
-        while size:
-            header[-1] |= 128
-            header.append(size & 127)
-            size >>= 7
-        self._entries[id] = (bytes(header), content)
+        self._objects[id] = (type, content)
         return id
 
     def add_tree(self, base: str | None, blobs: Mapping[bytes, bytes]) -> bytes:
-        entries = {name: (mode, id) for mode, name, id in read_tree(self._repo, base)} if base else {}
+        """A busy day's tree has thousands of entries, so only those that change are looked into."""
+        entries = _raw_entries(self._repo, base) if base else []
         folders: dict[bytes, dict[bytes, bytes]] = {}
+        added = []
         for path, id in blobs.items():
             name, _, below = path.partition(b"/")
             if below:
                 folders.setdefault(name, {})[below] = id
-            elif id:
-                entries[name] = (FILE_MODE, id)
-            else:
-                entries.pop(name, None)
+                continue
+            _take(entries, name)
+            if id:
+                added.append(b"%s %s\0%s" % (FILE_MODE, name, id))
         for name, inside in folders.items():
-            mode, id = entries.get(name, (b"", b""))
-            entries[name] = (TREE_MODE, self.add_tree(id.hex() if mode == TREE_MODE else None, inside))
-            if entries[name][1] == self._id("tree", b""):
-                del entries[name]
-        # Git sorts a folder as if its name ended in a slash.
-        names = sorted(entries, key=lambda name: name + b"/" if entries[name][0] == TREE_MODE else name)
-        return self.add("tree", b"".join(b"%s %s\0%s" % (entries[n][0], n, entries[n][1]) for n in names))
+            id = self.add_tree(_take(entries, name), inside)
+            if id != self._id("tree", b""):
+                added.append(b"%s %s\0%s" % (TREE_MODE, name, id))
+        for entry in added:
+            bisect.insort(entries, entry, key=_sort_key)
+        return self.add("tree", b"".join(entries))
 
     def store(self) -> None:
-        kept = len(self._entries) >= _KEEP_AS_PACK
-        # Git compresses again what it unpacks, and a busy day's tree is large.
-        entries = (header + zlib.compress(content, int(kept)) for header, content in self._entries.values())
-        pack = struct.pack(">4sII", b"PACK", 2, len(self._entries)) + b"".join(entries)
+        from gitmem.git.loose import write_loose
+
+        kept = len(self._objects) >= _KEEP_AS_PACK
+        if not kept and write_loose(self._repo, self._objects):
+            return
+        # Git compresses again what it unpacks.
+        entries = (_pack_entry(type, content, level=int(kept)) for type, content in self._objects.values())
+        pack = struct.pack(">4sII", b"PACK", 2, len(self._objects)) + b"".join(entries)
         command = ("index-pack", "--stdin") if kept else ("unpack-objects", "-q")
         self._repo.git.run(*DURABLE, *command, input=pack + hashlib.new(self._repo.hash_name, pack).digest())
 
     def _id(self, type: str, content: bytes) -> bytes:
         return hashlib.new(self._repo.hash_name, f"{type} {len(content)}\0".encode() + content).digest()
+
+
+def _raw_entries(repo: Repository, tree: str) -> list[bytes]:
+    return re.findall(rb"(?s)[^\0]+\0.{%d}" % (len(tree) // 2), repo.require_object(tree))
+
+
+def _sort_key(entry: bytes) -> bytes:
+    """Git sorts a folder as if its name ended in a slash."""
+    mode, _, name = entry[: entry.index(b"\0")].partition(b" ")
+    return name + b"/" if mode == TREE_MODE else name
+
+
+def _take(entries: list[bytes], name: bytes) -> str | None:
+    """Remove the entry with this name. If it is a folder, returns the id of its tree."""
+    for key in (name, name + b"/"):
+        place = bisect.bisect_left(entries, key, key=_sort_key)
+        if place < len(entries) and _sort_key(entries[place]) == key:
+            id = entries.pop(place).partition(b"\0")[2]
+            return None if key == name else id.hex()
+    return None
+
+
+def _pack_entry(type: str, content: bytes, level: int) -> bytes:
+    header, size = [_PACK_TYPES[type] << 4 | len(content) & 15], len(content) >> 4
+    while size:
+        header[-1] |= 128
+        header.append(size & 127)
+        size >>= 7
+    return bytes(header) + zlib.compress(content, level)
