@@ -69,7 +69,11 @@ def load(cache: Cache, numbers: Sequence[int]) -> list[Entry]:
         [json.dumps(list(numbers))],
     ):
         events.setdefault(number, (scope, []))[1].append(load_event(id, body))
-    return [Entry(n, events[n][0], record) for n in numbers if n in events and (record := fold(events[n][1]))]
+    records = {number: fold(events[number][1]) for number in events}
+    entries = {
+        number: Entry(number, events[number][0], record) for number, record in records.items() if record
+    }
+    return [entries[number] for number in numbers if number in entries]
 
 
 def starting_with(cache: Cache, prefix: str) -> list[tuple[int, str, str, str]]:

@@ -35,17 +35,19 @@ def _awaited(
 ) -> set[str]:
     """The successors that these records wait for, and that are `elsewhere`, as are their own successors."""
     chains = {
-        event.data["successor"]: _chain(ws, entry.scope, event.data["successor"])
+        id: _chain(ws, entry.scope, id)
         for entry in entries
-        for event in entry.record.retirements
-        if event.data.get("waits") and "successor" in event.data and _any_holds(verdicts[entry.number])
+        for id in _waited_for(entry, verdicts[entry.number])
     }
     judged = _verdicts(ws, [entry for chain in chains.values() for entry in chain], judge)
     return {id for id, chain in chains.items() if _all_elsewhere([judged[entry.number] for entry in chain])}
 
 
-def _any_holds(verdicts: dict[str, Verdict]) -> bool:
-    return any(verdict.holds for verdict in verdicts.values())
+def _waited_for(entry: Entry, verdicts: dict[str, Verdict]) -> list[str]:
+    if not any(verdict.holds for verdict in verdicts.values()):
+        return []
+    waiting = (event.data for event in entry.record.retirements if event.data.get("waits"))
+    return [data["successor"] for data in waiting if "successor" in data]
 
 
 def _all_elsewhere(chain: list[dict[str, Verdict]]) -> bool:

@@ -1,6 +1,6 @@
 """A successor is `elsewhere` for as long as a memory that it replaces, however far back, still holds here."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from gitmem.cache import queries
 from gitmem.cache.queries import Entry
@@ -27,13 +27,12 @@ def hold_back_successors(
     waiters: _Waiters = {(entry.scope, entry.record.id): {place} for place, entry in enumerate(entries)}
     frontier = {entry.record.id for entry in entries}
     while frontier:
-        terms = [("successor", frontier)]
-        older = queries.load(ws.cache, queries.select(ws.cache, collection=None, terms=terms))
+        older = queries.load(
+            ws.cache, queries.select(ws.cache, collection=None, terms=[("successor", frontier)])
+        )
         frontier = set()
         for entry, text in zip(older, current_texts(older), strict=True):
-            waiting = {
-                place for place in _waiting_for(entry, waiters) if entries[place].number != entry.number
-            }
+            waiting = _waiting_for(entry, entries, waiters)
             if not waiting.isdisjoint(approved) and not _written_only_here(ws, entry):
                 waiting.difference_update(approved)
             known = waiters.setdefault((entry.scope, entry.record.id), set())
@@ -44,10 +43,12 @@ def hold_back_successors(
                 frontier.add(entry.record.id)
 
 
-def _waiting_for(old: Entry, waiters: _Waiters) -> Iterator[int]:
+def _waiting_for(old: Entry, entries: Sequence[Entry], waiters: _Waiters) -> set[int]:
+    waiting: set[int] = set()
     for event in old.record.retirements:
         if event.data.get("conditional"):
-            yield from waiters.get((old.scope, event.data.get("successor", "")), ())
+            waiting |= waiters.get((old.scope, event.data.get("successor", "")), set())
+    return {place for place in waiting if entries[place].number != old.number}
 
 
 def _hold_back(texts: list[CurrentText], places: set[int], old: Entry) -> None:

@@ -34,7 +34,6 @@ class Workspace:
         self.directory = self._writable_copy(repo.common_dir / "gitmem")
         self.local = LocalState(self.directory / "local.sqlite")
         self.cache = Cache(self.directory / "cache", self.scopes.existing, progress)
-        self.memo: dict[str, object] = {}  # for a feature's answers that are dear to work out again
         self._judge: tuple[Path, Judge] | None = None
         self._guest_judges: dict[str, tuple[tuple[Path, str], Judge]] = {}
         self._index: tuple[tuple[Path, str | None], SearchIndex] | None = None

@@ -59,7 +59,7 @@ def remember(
             raise InputError(
                 "--batch takes no TEXT, --replaces, --key or --everywhere.", hint="Put those in the lines."
             )
-        drafts = _read_batch(batch, files or [], kind, tags or [], when)
+        drafts = _read_batch(batch, files, kind, tags, when)
         with open_workspace(allow_secret=allow_secret) as ws:
             return _save_batch(ws, drafts, scope, relate=relate, as_json=json)
     if relate:
@@ -91,19 +91,17 @@ def _distil(memories: "Memories", new: "Memory") -> None:
         warn(distilled)
 
 
-def _read_batch(
-    name: str, files: list[str], kind: str | None, tags: list[str], when: str | None
-) -> "list[Draft]":
+def _read_batch(name: str, files: Links, kind: Kind, tags: Tags, when: str | None) -> "list[Draft]":
     """The flags fill in what a line leaves out. Tags add up."""
     from gitmem.core.batch import parse_batch
     from gitmem.core.input_files import read_input
 
     return [
         draft._replace(
-            files=draft.files or files,
+            files=draft.files or files or (),
             kind=draft.kind or kind,
             when=draft.when or when,
-            tags=[*draft.tags, *tags],
+            tags=[*draft.tags, *(tags or ())],
         )
         for draft in parse_batch(read_input(name))
     ]
