@@ -19,6 +19,8 @@ def main() -> int:
         status = run_hook(args[1:])
         gc.freeze()
         return status
+    # Memories and outlines are many small objects, and Python would look for garbage at every 700th.
+    gc.set_threshold(100_000)
     from gitmem_cli.app import run
 
     return run(args)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
 from typing import Any, NamedTuple
 
 from gitmem import dates, limits
@@ -82,10 +83,11 @@ def save(
 
 def _prepare_links(ws: Workspace, drafts: Sequence[Draft]) -> None:
     wanted = []
+    parse = cache(lambda file: parse_citation(file, ws.cwd, ws.repo.root))
     with suppress(InputError):  # The batch ends at that draft, and says why.
         for draft in drafts:
             for file in as_list(draft.files)[: limits.LINKS]:
-                wanted.append((parse_citation(file, ws.cwd, ws.repo.root), clean_text(draft.text)))
+                wanted.append((parse(file), clean_text(draft.text)))
     if wanted:
         ws.judge.prepare_links(wanted)
 

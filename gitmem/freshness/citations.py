@@ -51,14 +51,16 @@ def repository_path(written: str, cwd: Path, root: Path | None) -> str:
         raise LinkError("This repository has no working tree to link to.", hint="Run this in a checkout.")
     if not written.isprintable():
         raise LinkError(f"The path {written!r} holds characters that cannot be shown.", hint=_FORMS)
-    full = Path(os.path.abspath(cwd / written))
-    if Path(os.path.realpath(full)) == root and not full.is_symlink():
-        return ""
+    full = os.path.abspath(os.path.join(cwd, written))
     # A symlink is linked as itself, but the folders above it must really be in the repository.
-    full = Path(os.path.realpath(full.parent), full.name)
-    if not full.is_relative_to(root) or not is_repository_path(full.relative_to(root).as_posix()):
+    folder, name = os.path.split(full)
+    full, inside = os.path.join(os.path.realpath(folder), name), os.path.join(root, "")
+    if os.path.join(full, "") == inside:
+        return ""
+    path = full.removeprefix(inside).replace(os.sep, "/")
+    if not full.startswith(inside) or not is_repository_path(path):
         raise LinkError(f"{written} is outside the repository's files.", hint=f"Link a file under {root}.")
-    return full.relative_to(root).as_posix()
+    return path
 
 
 def git_spelling(repo: Repository, path: str) -> str:

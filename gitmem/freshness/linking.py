@@ -27,6 +27,7 @@ def is_ignored(repo: Repository, path: str) -> bool:
 class Linker:
     def __init__(self, repo: Repository, checkout: Checkout, cache: VerdictCache) -> None:
         self._repo, self._checkout, self._cache = repo, checkout, cache
+        self._snapshots = Snapshots(repo)
         self._prepared: dict[tuple[Citation, str, str | None], Anchor] = {}  # by citation, text and blob
 
     def link(self, citations: Sequence[Citation], text: str, *, allow_ignored: bool) -> tuple[Link, ...]:
@@ -44,9 +45,7 @@ class Linker:
                     hint="Save the memory with `--scope private`, or link a tracked file.",
                 )
             anchor = self._anchor(citation, text, blob)
-            stored = anchor and anchor.to_json() | _trunk_note(
-                repo, self._cache, self._checkout.tip(), path, blob
-            )
+            stored = anchor and anchor.to_json() | _trunk_note(repo, self._cache, self._checkout, path, blob)
             links.append(Link(path, blob, symbol, lines, stored))
         return tuple(links)
 
@@ -73,13 +72,15 @@ class Linker:
         from gitmem.evidence.reading import is_readable
 
         path, symbol, lines = citation
+        anchor = self._prepared.pop((citation, text, blob), None)
+        if anchor and blob in self._snapshots:
+            return anchor
         content = self._checkout.read(path, blob)
         if content is None and (symbol or lines):
             raise _unreadable(path)
         content = content or b""  # Without its content, a file is compared whole.
-        anchor = self._prepared.pop((citation, text, blob), None)
         anchor = anchor or make_anchor(path, content, text, symbol=symbol, lines=lines)
-        Snapshots(self._repo).keep(blob, content if is_readable(path, content) else b"")
+        self._snapshots.keep(blob, content if is_readable(path, content) else b"")
         return anchor
 
 
@@ -130,10 +131,11 @@ def _no_file(repo: Repository, path: str) -> LinkError:
 
 
 def _trunk_note(
-    repo: Repository, cache: VerdictCache, tip: str | None, path: str, blob: str
+    repo: Repository, cache: VerdictCache, checkout: Checkout, path: str, blob: str
 ) -> dict[str, Any]:
     """The file as the trunk has it, if that differs. A shallow clone cannot ask its history about that."""
-    if tip is None or repo.head().branch in TRUNKS:
+    tip = None if repo.head().branch in TRUNKS else checkout.tip()
+    if tip is None:
         return {}
     key = key_of("trunk", tip, path)
     if cache.get(key) is None:

@@ -146,7 +146,7 @@ class WorkingTree:
         return self._add(paths[:half], env) | self._add(paths[half:], env) if half else set(paths)
 
     def _is_file(self, path: Path) -> bool:
-        if Path(os.path.realpath(path.parent)) != path.parent:
+        if os.path.realpath(path.parent) != str(path.parent):
             return False  # Beyond a symlink, which could lead anywhere.
         if inner_repository(self._root, path):
             return False
