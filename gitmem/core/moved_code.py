@@ -4,6 +4,7 @@ Judging the whole store would tell. Instead, a list of the links whose code may 
 date from text alone, and only those that may have arrived in the files in question are judged.
 """
 
+import os
 from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
@@ -76,7 +77,7 @@ def _clues_in(ws: Workspace, places: Collection[str]) -> set[str] | None:
     root = ws.repo.root
     if root is None or len(places) > _MOST_FILES_READ:
         return None
-    files = [place for place in places if not (root / place).is_dir()]
+    files = [place for place in places if not os.path.isdir(root / place)]
     folders = set(places).difference(files)
     if folders:
         files += ws.repo.git.fields("ls-files", "-z", "-co", "--exclude-standard", "--", *folders)

@@ -36,7 +36,7 @@ class WorkingTree:
         file = self._root / path
         if not os.path.lexists(file):
             return read_blob(self._repo, path, blob)  # A sparse checkout leaves it off the disk.
-        return b"" if file.is_symlink() or not file.is_file() else read_file(self._repo, file)
+        return b"" if os.path.islink(file) or not os.path.isfile(file) else read_file(self._repo, file)
 
     def blobs(self, paths: Collection[str]) -> dict[str, str | None]:
         # A server asks for every linked file on each request, so it keeps the answers in memory too.
@@ -94,7 +94,7 @@ class WorkingTree:
 
     def _small_file(self, path: str) -> bytes | None:
         file = self._root / path
-        if file.is_symlink() or not os.path.isfile(file) or not self._is_file(file):
+        if os.path.islink(file) or not os.path.isfile(file) or not self._is_file(file):
             return None
         try:
             return file.read_bytes() if file.stat().st_size <= limits.LINKED_FILE_BYTES else None
@@ -131,7 +131,7 @@ class WorkingTree:
             status, mode, blob, _ = entry.split(maxsplit=3)
             path = entry.partition("\t")[2]
             # A sparse checkout leaves files off the disk, and a clone leaves submodules empty.
-            if path in present or status == "S" or (mode == "160000" and (self._root / path).is_dir()):
+            if path in present or status == "S" or (mode == "160000" and os.path.isdir(self._root / path)):
                 found[path] = blob
         return found
 
@@ -154,7 +154,7 @@ class WorkingTree:
 
 
 def _is_folder(path: Path) -> bool:
-    return path.is_dir() and not path.is_symlink()
+    return os.path.isdir(path) and not os.path.islink(path)
 
 
 def inner_repository(root: Path, file: Path) -> Path | None:
