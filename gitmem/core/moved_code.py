@@ -14,11 +14,10 @@ from gitmem.core.memory import Memory
 from gitmem.core.scopes import SCOPES
 from gitmem.core.views import views
 from gitmem.core.workspace import Workspace
+from gitmem.freshness.checkouts import MOST_ARGUMENTS
 from gitmem.freshness.clues import clues_in
 from gitmem.freshness.judge import Judge
 from gitmem.store.links import Link
-
-_MOST_FILES_READ = 200  # With more, it is quicker to judge every departure.
 
 
 class Departure(NamedTuple):
@@ -73,21 +72,13 @@ def _newest_links(ws: Workspace, entry: Entry) -> Iterator[Link]:
 
 
 def _clues_in(ws: Workspace, places: Collection[str]) -> set[str] | None:
-    """None if there are too many files to read."""
-    root = ws.repo.root
-    if root is None or len(places) > _MOST_FILES_READ:
+    """HEAD's count too, since an edit may just have removed the code. None if there are too many files."""
+    repo = ws.repo
+    folders = {place for place in places if repo.root and os.path.isdir(repo.root / place)}
+    if len(folders) > MOST_ARGUMENTS:
         return None
-    files = [place for place in places if not os.path.isdir(root / place)]
-    folders = set(places).difference(files)
-    if folders:
-        files += ws.repo.git.fields("ls-files", "-z", "-co", "--exclude-standard", "--", *folders)
-    if len(files) > _MOST_FILES_READ:
-        return None
-    checkout, found = ws.judge.checkout, set[str]()
-    for path, blob in checkout.blobs(files).items():
-        if blob:
-            found |= clues_in(path, checkout.read(path, blob) or b"")
-    return found
+    inside = repo.git.fields("ls-files", "-z", "-co", "--exclude-standard", "--", *folders) if folders else []
+    return clues_in(repo, {*places, *inside} - folders, repo.head().commit)
 
 
 def _rests_in(ws: Workspace, memory: Memory, places: Collection[str]) -> bool:

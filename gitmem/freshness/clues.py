@@ -6,18 +6,32 @@ A clue is a word that the code's new file must hold, such as its symbol. Only a 
 import os
 import re
 from collections import Counter
+from collections.abc import Collection
 from typing import TYPE_CHECKING
+
+from gitmem import limits
+from gitmem.freshness.blobs import read_file
+from gitmem.git.repository import Repository
 
 if TYPE_CHECKING:
     from gitmem.evidence.anchor import Region
     from gitmem.store.links import Link
 
 _WORD = re.compile(r"\w+")
+_MOST_FILES_READ = 200
 
 
-def clues_in(path: str, content: bytes) -> set[str]:
-    """Every clue that this file answers to."""
-    return {_any_file_like(path), *_WORD.findall(content.decode(errors="replace"))}
+def clues_in(repo: Repository, paths: Collection[str], commit: str | None = None) -> set[str] | None:
+    """Every clue that these files answer to, on disk or in `commit`. None if they are too many to read."""
+    if len(paths) > _MOST_FILES_READ or repo.root is None:
+        return None
+    found = set(map(_any_file_like, paths))
+    for path in paths:
+        on_disk = read_file(repo, repo.root / path) if os.path.isfile(repo.root / path) else None
+        for content in (on_disk, repo.read_object(f"{commit}:{path}") if commit else None):
+            text = (content or b"")[: limits.linked_bytes(path)].decode(errors="replace")
+            found.update(_WORD.findall(text))
+    return found
 
 
 class FileChange:
