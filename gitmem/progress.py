@@ -5,11 +5,12 @@ from typing import TypeVar
 
 T = TypeVar("T")
 Progress = Callable[[str, int, int], None]  # what, done, total
-_STEP = 500
 
 
-def track(items: Iterable[T], what: str, total: int, progress: Progress | None) -> Iterator[T]:
+def track(
+    items: Iterable[T], what: str, total: int, progress: Progress | None, *, step: int = 500
+) -> Iterator[T]:
     for done, item in enumerate(items, 1):
         yield item
-        if progress and total >= _STEP and (done % _STEP == 0 or done == total):
+        if progress and total >= step and (done % step == 0 or done == total):
             progress(what, done, total)

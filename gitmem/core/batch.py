@@ -20,22 +20,22 @@ def parse_batch(text: str) -> list[Draft]:
     drafts = []
     for number, line in lines:
         try:
-            drafts.append(Draft(**_fields(_json_object(line)), place=f"Line {number}"))
+            drafts.append(Draft(**_fields(json_object(line, _HINT)), place=f"Line {number}"))
         except InputError as error:
             raise error.at(f"Line {number}") from None
     return drafts
 
 
-def _json_object(line: str) -> dict[str, Any]:
+def json_object(line: str, hint: str) -> dict[str, Any]:
     if line.startswith("["):
-        raise InputError("a JSON array starts here, and a batch is JSON Lines.", hint=_HINT)
+        raise InputError("a JSON array starts here, and a batch is JSON Lines.", hint=hint)
     try:
         written = json.loads(line)
     except (ValueError, RecursionError) as error:
         cause = "nested too deeply" if isinstance(error, RecursionError) else "a number is too long"
-        raise InputError(f"not JSON ({getattr(error, 'msg', cause)}).", hint=_HINT) from None
+        raise InputError(f"not JSON ({getattr(error, 'msg', cause)}).", hint=hint) from None
     if not isinstance(written, dict):
-        raise InputError("not a JSON object.", hint=_HINT)
+        raise InputError("not a JSON object.", hint=hint)
     return written
 
 

@@ -16,6 +16,8 @@ from gitmem.store import labels
 from gitmem.store.fold import Record
 from gitmem.store.links import Link
 
+_DECIDING = ("remember", "edit", "confirm", "retire", "restore")
+
 
 def change(ws: Workspace, ids: Sequence[str], action: Callable[[Writer, View], object]) -> list[Memory]:
     """Apply `action` to each memory, in one commit for each store. A bad id changes nothing."""
@@ -152,10 +154,12 @@ def replace(
 
 
 def restore(writer: Writer, view: View, reason: str | None = None) -> None:
-    if view.record.retirements:
-        writer.add(
-            "restore", view.record, {"undoes": [e.id for e in view.record.retirements], "reason": reason}
-        )
+    """Undo the last change if it was an answer to `settle`, or else every retirement."""
+    deciding = [e for e in view.record.events if e.type in _DECIDING or "answer" in e.data]
+    answered = "answer" in deciding[-1].data and view.memory.state == "active"
+    undone = deciding[-1:] if answered else view.record.retirements
+    if undone:
+        writer.add("restore", view.record, {"undoes": [event.id for event in undone], "reason": reason})
 
 
 def require_active(view: View) -> None:

@@ -68,25 +68,30 @@ def _are_links(value: object) -> bool:
 
 _REVISION = {"text": _is_text, "links?": _are_links, "details?": dict}
 _LABELS = {f"{name}?": label.shape for name, label in labels.LABELS.items()} | {"untag?": [str]}
+_ANSWER = {"answer?": str, "model?": str}  # from `settle`: the verdict, and the model that gave it
 _CONDITION = {"conditional?": bool, "waits?": bool}
 _EDGE = {"relation": WORD, "target": MEMORY_ID}
 
 EVENT_TYPES = {
     "remember": EventType({**_REVISION, **_LABELS, "source?": str}, _remember, reviewed=True),
     "edit": EventType(
-        {**_REVISION, "supersedes": [EVENT_ID], **_CONDITION}, _edit, reviewed=True, undoable=True
+        {**_REVISION, "supersedes": [EVENT_ID], **_CONDITION, **_ANSWER}, _edit, reviewed=True, undoable=True
     ),
-    "confirm": EventType({"revision": EVENT_ID, "links": _are_links}, _confirm, reviewed=True, undoable=True),
+    "confirm": EventType(
+        {"revision": EVENT_ID, "links": _are_links, **_ANSWER}, _confirm, reviewed=True, undoable=True
+    ),
     "retire": EventType(
-        {"revisions": [EVENT_ID], "successor?": MEMORY_ID, **_CONDITION},
+        {"revisions": [EVENT_ID], "successor?": MEMORY_ID, **_CONDITION, **_ANSWER},
         _retire,
         reviewed=True,
         undoable=True,
     ),
     "restore": EventType({"undoes": [EVENT_ID]}, None, reviewed=True),
-    "label": EventType(_LABELS, _label, reviewed=True),
-    "repeat": EventType({}, None, reviewed=False),
+    "label": EventType(_LABELS | {"model?": str}, _label, reviewed=True),
+    "repeat": EventType(_ANSWER, None, reviewed=False),
     "relate": EventType(_EDGE, _relate, reviewed=False),
     "unrelate": EventType(_EDGE, _unrelate, reviewed=False),
-    "annotate": EventType({"name": WORD, "value": dict, "supersedes?": [EVENT_ID]}, None, reviewed=False),
+    "annotate": EventType(
+        {"name": WORD, "value": dict, "supersedes?": [EVENT_ID], **_ANSWER}, None, reviewed=False
+    ),
 }

@@ -15,11 +15,12 @@ def register(server: Server) -> None:
         """Settle stale, conflicting and duplicate memories."""
         return (
             "Tidy this repository's gitmem memories. Read the code before each decision, and ask me where it "
-            "does not settle the matter.\n"
-            "1. Call check. Confirm, replace or forget each stale memory.\n"
+            "does not decide the matter.\n"
+            "1. Call settle, and answer its cases until none is left.\n"
             "2. Call conflicts, and resolve each one.\n"
             "3. Call consolidate, or run `git mem consolidate`. Merge only groups that state one fact.\n"
             "4. Call prune, or run `git mem prune`, and show me its proposal. Do not apply it unasked.\n"
+            "5. Call settle(when=true), and give up to 20 memories their `when` line.\n"
             "Then tell me what you changed."
         )
 

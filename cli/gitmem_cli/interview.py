@@ -1,0 +1,98 @@
+"""`git mem settle` in a terminal: one case at a time, in the manner of `git add -p`."""
+
+import os
+from collections.abc import Iterable
+
+import typer
+
+from gitmem.core.lookup import find
+from gitmem.core.views import View
+from gitmem.core.workspace import Workspace
+from gitmem.errors import InputError, LinkError
+from gitmem.features.settling import cases, replies
+from gitmem.features.settling.answering import Settled, settle
+from gitmem.features.settling.answers import Answer
+from gitmem.features.settling.cases import Case
+from gitmem_cli.terminal import complain, say
+
+_HELP = """\
+y - it is still true: confirm it
+n - it is false: forget it
+e - it is false: correct its text
+u - unsure: do not ask again until its code changes
+s - skip it for now
+q - quit; the answers so far are saved"""
+_VERDICTS = {"y": "true", "n": "false", "u": "unsure"}
+_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+
+
+def interview(ws: Workspace, waiting: Iterable[View], *, when: bool) -> None:
+    done: list[Settled] = []
+    skipped = 0
+    try:
+        for view in waiting:
+            settled = _put(ws, view.memory.id, when)
+            done += settled
+            skipped += not settled
+    except typer.Abort:
+        skipped += 1
+    say(replies.summary(done) if done or not skipped else "Nothing was changed.")
+
+
+def _put(ws: Workspace, id: str, when: bool) -> list[Settled]:
+    """Asks again, on a new packet, for as long as the answer is refused."""
+    while True:
+        ws.cache.catch_up()
+        case = cases.case(ws, find(ws, id), when=when)
+        _print(case.packet)
+        answer = _when_line(case) if when else _verdict(case)
+        if answer is None:
+            return []
+        try:
+            settled = _save(ws, case, answer)
+        except InputError as error:
+            complain(error.message, error.hint)
+        else:
+            say(replies.settled(settled))
+            return settled
+
+
+def _save(ws: Workspace, case: Case, answer: Answer) -> list[Settled]:
+    try:
+        return settle(ws, [answer], {case.id: case.stamp}).settled
+    except LinkError as error:
+        say(error.message)
+        link = _line("The code that it rests on now (path::Symbol, from the root)")
+        return settle(ws, [answer._replace(files=[link] if link else [])], {case.id: case.stamp}).settled
+
+
+def _verdict(case: Case) -> Answer | None:
+    while True:
+        key = _line("Still true [y,n,e,u,s,q,?]").lower()
+        if key in _VERDICTS:
+            return Answer(case.id, _VERDICTS[key])
+        if key == "s":
+            return None
+        if key == "q":
+            raise typer.Abort
+        text = _line("The corrected text") if key == "e" else ""
+        if text:
+            return Answer(case.id, "false", text)
+        say(_HELP)
+
+
+def _when_line(case: Case) -> Answer | None:
+    text = _line("When does it matter (nothing skips it)")
+    return Answer(case.id, when=text) if text else None
+
+
+def _line(question: str) -> str:
+    return str(typer.prompt(question, default="", show_default=False)).strip()
+
+
+def _print(packet: str) -> None:
+    title, *rows = packet.split("\n")
+    colour = False if os.environ.get("NO_COLOR") else None
+    typer.secho(f"\n{title}", bold=True, color=colour)
+    for row in rows:
+        typer.secho(row, fg=_COLOURS.get(row[:1]), color=colour)

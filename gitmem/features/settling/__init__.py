@@ -1,0 +1,1 @@
+"""Puts stale and touched memories to a reader, and records the answers."""

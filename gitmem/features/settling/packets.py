@@ -1,0 +1,214 @@
+"""A packet is all that a reader needs to say whether one memory still holds."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from gitmem.core.views import View
+from gitmem.core.workspace import Workspace
+from gitmem.errors import LinkError
+from gitmem.evidence.named_terms import Terms, read_terms
+from gitmem.evidence.reading import decode, is_text, read_outline
+from gitmem.features.settling import relevance
+from gitmem.features.settling.listings import Listing, diff_rows, fitted
+from gitmem.features.settling.other_code import Piece, Search, clues_from, code_names
+from gitmem.freshness.excerpts import Evidence, Excerpt
+from gitmem.freshness.linking import is_ignored
+from gitmem.freshness.snapshots import Snapshots
+from gitmem.render.memory import marks
+from gitmem.store.links import Link
+from gitmem.text import one_line
+
+PACKET_CHARACTERS = 3000
+_TEXT_CHARACTERS = 1200
+_NOTE_CHARACTERS = 200
+# How a listing's rows count against those of the linked code that changed.
+_UNCHANGED_SHARE = 0.6
+_FILE_SHARE = 0.5
+_OTHER_CODE_SHARE = 0.18  # for each unit of its worth, up to the whole
+
+
+class Packet(NamedTuple):
+    text: str
+    paths: list[str]  # of the files that it speaks of
+
+
+def packet(ws: Workspace, view: View) -> Packet:
+    memory = view.memory
+    lines = _heading(view)
+    if not memory.links:
+        return Packet("\n".join([*lines, "It is linked to no code."]), [])
+    evidence = _evidence(ws, view)
+    terms = read_terms(memory.text)
+    listings = [_linked_listing(terms, item) for item in evidence]
+    paths = list(dict.fromkeys(item.now.path if item.now else item.link.path for item in evidence))
+    readable = [path for path in paths if not is_ignored(ws.repo, path)]
+    search = Search(ws, readable, _commit_then(ws, view))
+    pieces = _other_code(search, terms, evidence, listings)
+    listings += [_other_listing(terms, piece, worth) for piece, worth in pieces]
+    if not pieces:
+        listings += _files_that_lost_code(ws, terms, evidence)
+    lost = code_names(terms) & {word for item in evidence if item.then for word in _words(item.then.text)}
+    notes = [_last_change(ws, view, paths), _gone_note(ws, view), _absent_note(search.absent(lost))]
+    lines += [one_line(note, _NOTE_CHARACTERS) for note in notes if note]
+    lines += _code(listings, PACKET_CHARACTERS - len("\n".join(lines)) - 1)
+    return Packet("\n".join(lines), paths + [piece.path for piece, _ in pieces])
+
+
+def title(view: View) -> str:
+    """On one line, so that a text cannot start another case."""
+    return f"Case {view.memory.id}: {one_line(view.memory.text, _TEXT_CHARACTERS)}"
+
+
+def _heading(view: View) -> list[str]:
+    memory, lines = view.memory, [title(view)]
+    if len(one_line(memory.text)) > _TEXT_CHARACTERS:
+        lines.append("The text is cut. Answer unsure, unless you have read it whole with `show`.")
+    if marks(memory):
+        lines.append(one_line(f"Flagged as {'; '.join(marks(memory))}", 2 * _NOTE_CHARACTERS))
+    return lines
+
+
+def _code(listings: Sequence[Listing], room: int) -> list[str]:
+    """What fits, and a last line that names the listings of which nothing did."""
+    lines = fitted(listings, room)
+    if sum(line[0] == "@" for line in lines) == len(listings):
+        return lines
+    lines = fitted(listings, room - _NOTE_CHARACTERS - 1)
+    missing = [item.heading.partition(" ")[0] for item in listings if f"@ {item.heading}" not in lines]
+    return [*lines, one_line(f"Not shown: {', '.join(missing)}", _NOTE_CHARACTERS)]
+
+
+def _evidence(ws: Workspace, view: View) -> list[Evidence]:
+    """What has changed comes first. Code that several links rest on comes once."""
+    found = [_widened(ws, item) for item in ws.judge.evidence(view.revision)]
+    distinct: list[Evidence] = []
+    for item in sorted(found, key=lambda item: -len(item.then.text if item.then else "")):
+        if not any(_lies_in(item.then, other.then) and _lies_in(item.now, other.now) for other in distinct):
+            distinct.append(item)
+    return sorted(distinct, key=lambda item: item.freshness == "fresh")
+
+
+def _lies_in(part: Excerpt | None, whole: Excerpt | None) -> bool:
+    if part is None or whole is None:
+        return part is whole
+    return part.path == whole.path and whole.lines[0] <= part.lines[0] and part.lines[1] <= whole.lines[1]
+
+
+def _linked_listing(terms: Terms, item: Evidence) -> Listing:
+    then, now = item.then, item.now
+    new = now.text if now else ""
+    rows = diff_rows(then.text if then else new, new, now.lines[0] if now else 1)
+    name = _name(now.path if now else item.link.path, item.symbol)
+    if now is None:
+        state = "linked, and gone from here"
+    elif then is None:
+        state = "linked, as it is now; this clone lacks the old version"
+    else:
+        state = "linked, unchanged" if then.text == new else "linked"
+    share = _UNCHANGED_SHARE if item.freshness == "fresh" else 1
+    return Listing(f"{name} ({state})", rows, [share * score for score in relevance.scores(terms, rows)])
+
+
+def _widened(ws: Workspace, item: Evidence) -> Evidence:
+    """Evidence can be a few statements, which mean little without the function around them."""
+    if item.then is None:
+        return item
+    path = item.now.path if item.now else item.link.path
+    old, new = _versions(ws, item.link, path)
+    then, now = _symbol(item.link.path, old, item.symbol), _symbol(path, new, item.symbol)
+    if then and not _lies_in(item.then, then):
+        # The evidence is the whole file, or takes in the symbol's comments.
+        return item._replace(symbol=None) if item.then.lines[0] == 1 else item
+    return item._replace(then=then, now=now) if then and now else item
+
+
+def _symbol(path: str, content: bytes | None, symbol: str | None) -> Excerpt | None:
+    """The lines of a symbol; without one, of the whole file."""
+    outline = read_outline(path, content) if content else None
+    if content is None or outline is None:
+        return None
+    rows = decode(content).split("\n")
+    if not symbol:
+        return Excerpt(path, (1, len(rows)), "\n".join(rows))
+    statements = [statement for name in outline.lookup(symbol) for statement in outline.body(name)]
+    if not statements:
+        return None
+    first, last = min(s.first for s in statements), max(s.last for s in statements)
+    return Excerpt(path, (first, last), "\n".join(rows[first - 1 : last]))
+
+
+def _other_code(
+    search: Search, terms: Terms, evidence: Sequence[Evidence], listings: Sequence[Listing]
+) -> list[tuple[Piece, float]]:
+    shown = {
+        (item.now.path if item.now else item.link.path, row.line)
+        for item, listing in zip(evidence, listings, strict=True)
+        for row in listing.rows
+        if row.sign != "-"
+    }
+    symbols = [item.symbol for item in evidence if item.symbol]
+    return search.best_pieces(
+        clues_from(terms, symbols, [row for one in listings for row in one.rows]), shown
+    )
+
+
+def _other_listing(terms: Terms, piece: Piece, worth: float) -> Listing:
+    share = min(1, _OTHER_CODE_SHARE * worth)
+    scores = [share * score for score in relevance.scores(terms, piece.rows)]
+    return Listing(f"{_name(piece.path, '.'.join(piece.symbol))} (not linked)", piece.rows, scores)
+
+
+def _files_that_lost_code(ws: Workspace, terms: Terms, evidence: Sequence[Evidence]) -> list[Listing]:
+    """Where nothing has plainly taken the place of code that is gone, what else changed in its file may tell."""
+    links = {item.link.path: item.link for item in evidence if item.then and item.now is None}
+    listings = []
+    for path, link in links.items():
+        then, now = _versions(ws, link, path)
+        rows = diff_rows(decode(then), decode(now)) if then and now and is_text(now) else []
+        scores = [_FILE_SHARE * score for score in relevance.scores(terms, rows)]
+        listings.append(Listing(f"{_name(path, None)} (the whole file)", rows, scores))
+    return [listing for listing in listings if listing.rows]
+
+
+def _versions(ws: Workspace, link: Link, path: str) -> tuple[bytes | None, bytes | None]:
+    """The file that was linked, and the one at `path` now."""
+    blob = ws.judge.checkout.blobs([path])[path]
+    return Snapshots(ws.repo).read(link.path, link.blob), ws.judge.checkout.read(path, blob) if blob else None
+
+
+def _name(path: str, symbol: str | None) -> str:
+    return one_line(f"{path}::{symbol}" if symbol else path, _NOTE_CHARACTERS // 2)
+
+
+def _words(code: str) -> list[str]:
+    return re.findall(r"\w+", code)
+
+
+def _commit_then(ws: Workspace, view: View) -> str | None:
+    """Where the links were made, if this clone has that commit."""
+    heads = [
+        version.event.origin.head for version in view.revision.versions if version.links == view.memory.links
+    ]
+    return heads[-1] if heads and heads[-1] and ws.repo.read_object(heads[-1]) else None
+
+
+def _last_change(ws: Workspace, view: View, paths: list[str]) -> str:
+    """A stale memory's reason names the commit already."""
+    then = _commit_then(ws, view)
+    if view.memory.freshness != "touched" or then is None:
+        return ""
+    commit = ws.repo.git.maybe("log", "-1", '--format=%h "%s"', f"{then}..HEAD", "--", *paths)
+    return f"The file's last commit: {commit}" if commit else "The change is not committed yet."
+
+
+def _gone_note(ws: Workspace, view: View) -> str:
+    try:
+        ws.judge.relink(view.memory.links, view.memory.text)
+    except LinkError:
+        return 'A link is gone, so "true" or a new text needs "files".'
+    return ""
+
+
+def _absent_note(names: list[str]) -> str:
+    return f"No longer in any file of code: {', '.join(names)}" if names else ""
