@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from gitmem.cache import queries
 from gitmem.core.views import View, active
 from gitmem.core.workspace import Workspace
-from gitmem.database import transaction
 from gitmem.features.settling import cases
 from gitmem.features.settling.answering import Outcome, settle
 from gitmem.features.settling.answers import Answer
@@ -16,17 +15,23 @@ _SCHEMA = "CREATE TABLE IF NOT EXISTS asked (id TEXT, session TEXT, stamp TEXT, 
 
 
 def hand_out(ws: Workspace, found: Iterable[Case]) -> list[Case]:
-    made, db = list(found), ws.local.db(_SCHEMA)
-    with transaction(db):
-        rows = [(case.id, ws.session or "", case.stamp) for case in made]
-        db.executemany("INSERT OR REPLACE INTO asked VALUES (?, ?, ?)", rows)
+    made = list(found)
+    rows = [(case.id, ws.session or "", case.stamp) for case in made]
+    ws.local.change(
+        lambda db: db.executemany("INSERT OR REPLACE INTO asked VALUES (?, ?, ?)", rows), schema=_SCHEMA
+    )
     return made
 
 
 def stamps(ws: Workspace) -> dict[str, str]:
     """By id. Agents work side by side, so the packet that this session saw counts before a later one."""
     sql = "SELECT id, stamp FROM asked ORDER BY session = ?, rowid"
-    return dict(ws.local.db(_SCHEMA).execute(sql, (ws.session or "",)))
+    return dict(ws.local.rows(sql, [ws.session or ""], schema=_SCHEMA))
+
+
+def close(ws: Workspace, ids: Iterable[str]) -> None:
+    rows = [(id,) for id in ids]
+    ws.local.change(lambda db: db.executemany("DELETE FROM asked WHERE id = ?", rows), schema=_SCHEMA)
 
 
 def take_answers(ws: Workspace, answers: Sequence[Answer], *, dry_run: bool = False) -> Outcome:
@@ -37,23 +42,14 @@ def take_answers(ws: Workspace, answers: Sequence[Answer], *, dry_run: bool = Fa
     return outcome
 
 
-def close(ws: Workspace, ids: Iterable[str]) -> None:
-    db = ws.local.db(_SCHEMA)
-    with transaction(db):
-        db.executemany("DELETE FROM asked WHERE id = ?", [(id,) for id in ids])
-
-
-def request(ws: Workspace, ids: Sequence[str]) -> list[View]:
-    """Put those of these memories that still wait at the head of the agent's queue, and return them."""
-    waiting = _waiting(ws, ids)
-    if waiting:
-        ws.local.set(_request_name(ws), json.dumps([view.record.id for view in waiting]))
-    return waiting
+def put_first(ws: Workspace, views: Sequence[View]) -> None:
+    """The request at the end of a turn. The hook and the MCP server share no session id, so it is the checkout's."""
+    ws.local.set(_request_name(ws), json.dumps([view.record.id for view in views]))
 
 
 def requested(ws: Workspace) -> list[View]:
     """What is left of the last request in this checkout."""
-    return _waiting(ws, json.loads(ws.local.get(_request_name(ws)) or "[]"))
+    return still_waiting(ws, json.loads(ws.local.get(_request_name(ws)) or "[]"))
 
 
 def end_request(ws: Workspace) -> bool:
@@ -67,6 +63,6 @@ def _request_name(ws: Workspace) -> str:
     return f"settle-first {ws.repo.git_dir.name}"
 
 
-def _waiting(ws: Workspace, ids: Sequence[str]) -> list[View]:
+def still_waiting(ws: Workspace, ids: Sequence[str]) -> list[View]:
     numbers = [row[0] for id in ids for row in queries.starting_with(ws.cache, id)]
     return [view for view in active(ws, numbers) if cases.waits(ws, view)]

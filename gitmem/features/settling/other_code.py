@@ -31,7 +31,7 @@ _DISTINCT_LINE = 15  # characters
 
 # What speaks for a piece of code.
 _NEWLY_CALLED = 3.0
-_STILL_CALLED = 1.5  # and changed
+_STILL_CALLED = 2.0  # and changed
 _NAMED = 3.0  # by the text or the link
 _MOVED_LINE = 1.5  # for each of up to three
 _TEXT_MATCH = 0.3  # for each unit of `relevance.coverage`
@@ -84,10 +84,11 @@ class Search:
             best = pieces.pop(worths.index(max(worths)))
             chosen.append((best, max(worths)))
             # A new helper often only hands on to another.
-            called = _names(row for row in best.rows if row.sign != "-" and not row.is_comment) - set(
-                best.symbol
+            now = [row for row in best.rows if row.sign != "-" and not row.is_comment]
+            called = _names(_matching(clues.terms, now)) - set(best.symbol)
+            clues = clues._replace(
+                newly_called=clues.newly_called | called, still_called=clues.still_called | _names(now)
             )
-            clues = clues._replace(still_called=clues.still_called | called)
         return chosen
 
     def absent(self, names: Iterable[str]) -> list[str]:
@@ -151,7 +152,7 @@ class Search:
 def clues_from(terms: Terms, symbols: Iterable[str], rows: Sequence[Row]) -> Clues:
     """From a text, the symbols that it is linked to, and the rows of those."""
     code = [row for row in rows if not row.is_comment]
-    matching = [row for row, match in zip(code, relevance.matches(terms, code), strict=True) if match]
+    matching = _matching(terms, code)
     then, now = (_names(row for row in code if row.sign != other) for other in "+-")
     return Clues(
         terms,
@@ -206,6 +207,10 @@ def _heads(statements: Sequence[Statement]) -> Iterator[Statement]:
         if statement.index >= end and is_whole and not statement.comment:
             end = statement.end
             yield statement
+
+
+def _matching(terms: Terms, rows: Sequence[Row]) -> list[Row]:
+    return [row for row, match in zip(rows, relevance.matches(terms, rows), strict=True) if match]
 
 
 def _names(rows: Iterable[Row]) -> set[str]:
