@@ -152,6 +152,7 @@ class Tour:
         mem("check")
         mem("review")
         mem("diff", self.timeout)
+        mem("settle")
         mem("recall", "timeout seconds")
         mem("edit", self.timeout, "TIMEOUT is 5 seconds")
         mem("review")

@@ -65,7 +65,7 @@ def test_a_failing_command_costs_only_its_batch(memories, stale, model, failure,
     monkeypatch.setattr(backlog, "BATCH", 1)
     ws = workspace(memories)
     askers = iter(
-        [readers.command(ws, failure, 0.3 if "sleep" in failure else 60), readers.command(ws, model)]
+        [readers.command(ws, failure, 0.3 if "sleep" in failure else 60), readers.command(ws, model, 60)]
     )
     reader = readers.Reader("m", lambda *question: next(askers).ask(*question))
     first, second = backlog.work_through(ws, list(cases.queue(ws)), reader)
