@@ -13,6 +13,7 @@ from gitmem.core.views import View, active
 from gitmem.core.vocabulary import QUIET_KINDS
 from gitmem.core.workspace import Workspace
 from gitmem.errors import InputError
+from gitmem.features.review.awaiting import abandoned
 
 FEW = 3  # cases, for a reader who asks for no number
 _JUDGED_AT_ONCE = 25
@@ -33,8 +34,8 @@ class Case(NamedTuple):
 def queue(ws: Workspace, *, scope: str | None = None) -> Iterator[View]:
     """This session's own first, then the most used. Memories are judged only as they are taken."""
     numbers = select(ws, Filter(scope=scope))
-    linked = set(queries.having(ws.cache, "path"))
-    candidates = [number for number in numbers if number in linked]
+    possible = {*queries.having(ws.cache, "path"), *(view.number for view in abandoned(ws))}
+    candidates = [number for number in numbers if number in possible]
     return (view for view in _in_order(ws, candidates) if waits(ws, view))
 
 
@@ -65,6 +66,8 @@ def needs_a_look(ws: Workspace, view: View) -> bool:
     memory = view.memory
     if memory.state != "active" or memory.scope == "guest" or is_hidden(ws, memory):
         return False
+    if memory.abandoned:
+        return True
     if memory.freshness == "touched" and any(relation == "derived-from" for relation, _ in view.record.edges):
         # It may read as touched only for its source's sake, and then that is the one to settle.
         return ws.judge.verdicts([view.revision])[0].freshness == "touched"

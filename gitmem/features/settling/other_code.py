@@ -34,6 +34,7 @@ _NEWLY_CALLED = 3.0
 _STILL_CALLED = 2.0  # and changed
 _NAMED = 3.0  # by the text or the link
 _MOVED_LINE = 1.5  # for each of up to three
+_MOVED_NAME = 2.4  # a name that the linked code lost is in a new line
 _TEXT_MATCH = 0.3  # for each unit of `relevance.coverage`
 _LEAST_WORTH = 3.0
 
@@ -177,6 +178,8 @@ def _worth(piece: Piece, clues: Clues, namesakes: int) -> float:
     elif piece.name in clues.still_called and piece.added:
         by_name += _STILL_CALLED
     worth = by_name / namesakes**0.5 + _MOVED_LINE * min(3, len(piece.added & clues.lost_lines))
+    if not clues.lost_names.isdisjoint(_NAME.findall(" ".join(piece.added))):
+        worth += _MOVED_NAME
     lines = [row.text for row in piece.rows if not row.is_comment] if worth else piece.added
     return worth + _TEXT_MATCH * relevance.coverage(clues.terms, lines) if lines else 0
 

@@ -66,6 +66,10 @@ def _heading(view: View) -> list[str]:
         lines.append("The text is cut. Answer unsure, unless you have read it whole with `show`.")
     if marks(memory):
         lines.append(one_line(f"Flagged as {'; '.join(marks(memory))}", 2 * _NOTE_CHARACTERS))
+    if memory.abandoned:
+        lines.append(
+            "Its branch was never merged. It is true if it holds here, or tells what that attempt taught."
+        )
     return lines
 
 
