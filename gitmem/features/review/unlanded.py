@@ -63,11 +63,14 @@ def _waiting(steps: list[Step], record: Record, entry: Entry | None) -> list[tup
 
 
 def _is_last_word(step: Step, record: Record) -> bool:
-    """Whoever confirms or edits the memory afterwards has decided to keep it."""
+    """Whoever confirms or edits the memory afterwards has decided to keep it, unless that answer was undone."""
+    answers = {event.id for event in record.events if "answer" in event.data and event.type != "retire"}
+    undoing = [event for event in record.events if answers.intersection(event.data.get("undoes", ()))]
+    void = {id for event in undoing for id in (event.id, *event.data["undoes"])}
     return all(
         step.follows(event)
         for event in record.events
-        if event.type in ("confirm", "edit", "repeat", "restore")
+        if event.type in ("confirm", "edit", "repeat", "restore") and event.id not in void
     )
 
 
