@@ -34,7 +34,7 @@ class Answer(NamedTuple):
 def read_lines(text: str) -> list[Answer]:
     """From JSON Lines."""
     answers = []
-    for number, line in numbered_lines(text, limits.QUESTIONS, "answers"):
+    for number, line in numbered_lines(text, limits.ANSWERS, "answers"):
         try:
             written = json_object(line, _HINT)
         except InputError as error:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from gitmem import limits
 from gitmem.core.views import View
 from gitmem.core.workspace import Workspace
 from gitmem.errors import LinkError
@@ -19,7 +20,6 @@ from gitmem.render.memory import marks
 from gitmem.store.links import Link
 from gitmem.text import one_line
 
-PACKET_CHARACTERS = 3000
 _TEXT_CHARACTERS = 1200
 _NOTE_CHARACTERS = 200
 # How a listing's rows count against those of the linked code that changed.
@@ -51,7 +51,7 @@ def packet(ws: Workspace, view: View) -> Packet:
     lost = code_names(terms) & {word for item in evidence if item.then for word in _words(item.then.text)}
     notes = [_last_change(ws, view, paths), _gone_note(ws, view), _absent_note(search.absent(lost))]
     lines += [one_line(note, _NOTE_CHARACTERS) for note in notes if note]
-    lines += _code(listings, PACKET_CHARACTERS - len("\n".join(lines)) - 1)
+    lines += _code(listings, limits.PACKET_CHARACTERS - len("\n".join(lines)) - 1)
     return Packet("\n".join(lines), paths + [piece.path for piece, _ in pieces])
 
 

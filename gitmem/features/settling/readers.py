@@ -18,7 +18,6 @@ from gitmem.errors import GitmemError, InputError
 from gitmem.features.thinking.endpoint import configured
 from gitmem.text import one_line
 
-_LONGEST_SECONDS = 86_400
 _MODEL_OPTION = re.compile(r" (?:-m|--model)[ =]\S+")
 
 
@@ -40,8 +39,8 @@ def command(ws: Workspace, line: str, seconds: float) -> Reader:
     """The shell runs `line` for each batch, with the prompt on standard input."""
     if not line.strip():
         raise InputError("The command is empty.", hint='Give one that reads a prompt, such as "claude -p".')
-    if not 0 < seconds <= _LONGEST_SECONDS:
-        raise InputError(f"Cannot wait {seconds:g} seconds.", hint=f"Give up to {_LONGEST_SECONDS:,}.")
+    if not 0 < seconds <= limits.COMMAND_SECONDS:
+        raise InputError(f"Cannot wait {seconds:g} seconds.", hint=f"Give up to {limits.COMMAND_SECONDS:,}.")
     # The name reaches the team, and the rest of a command line may hold a key.
     program = next((word for word in line.split() if "=" not in word), "a command")
     name = os.path.basename(program.strip("\"'")) + "".join(_MODEL_OPTION.findall(line)[:1])
