@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
-from gitmem.briefing.deliveries import Delivery, last_delivery
+from gitmem.briefing.deliveries import Delivery, SessionTold, last_delivery, recent_sessions
 from gitmem.cache import queries
 from gitmem.core.all_memories import all_memories
 from gitmem.core.workspace import Workspace
@@ -30,6 +30,7 @@ class Status(NamedTuple):
     skipped: list[Skipped]  # files on a ref that are not valid events
     sharing: Summary
     section: list[Problem]  # with the section in AGENTS.md
+    sessions_told: list[SessionTold]  # what the last agent sessions got unasked
 
 
 def status(ws: Workspace) -> Status:
@@ -48,4 +49,5 @@ def status(ws: Workspace) -> Status:
         skipped=[Skipped(*row) for row in queries.skipped_files(ws.cache)],
         sharing=summarize(ws),
         section=problems(ws) + outdated(ws),
+        sessions_told=recent_sessions(ws.repo.common_dir),
     )

@@ -1,24 +1,31 @@
 """Works out what to say about each file, and leaves it in the snapshot for the next hook."""
 
+import time
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from itertools import starmap
 from pathlib import Path
 
 from gitmem.briefing import selection, snapshot
-from gitmem.briefing.code_changes import outdated_by_edits
+from gitmem.briefing.code_changes import changed_on_branch, outdated_by_edits
 from gitmem.briefing.composing import quoted
 from gitmem.briefing.globs import matches
-from gitmem.briefing.snapshot import Card, Snapshot, key_of
+from gitmem.briefing.snapshot import Card, Note, Snapshot, key_of
 from gitmem.cache import queries
 from gitmem.catching_up import take_in
 from gitmem.core.approval import default_branch
 from gitmem.core.memory import Memory
-from gitmem.core.views import View, active
+from gitmem.core.views import View, active, views
 from gitmem.core.workspace import Workspace
+from gitmem.evidence.anchor import parse_anchor
 from gitmem.render.memory import line
 from gitmem.store.fold import Record
+from gitmem.store.links import Link
 
-# In a larger store the other cards are made when their file is opened.
+# The other cards and notes are made when a hook needs them.
 _MEMORIES_PREPARED = 2000
+_PREPARING_SECONDS = 0.5
+_PREPARED_AT_ONCE = 50
 
 
 def outline(ws: Workspace) -> Snapshot:
@@ -26,23 +33,29 @@ def outline(ws: Workspace) -> Snapshot:
     return _saved(ws, _outline(ws))
 
 
-def with_cards(ws: Workspace, root: Path, paths: Collection[str] = ()) -> Snapshot:
-    """A current snapshot with cards for `paths`, and for the files that the next hooks are likely to ask about."""
+def renew(
+    ws: Workspace, root: Path, *, paths: Collection[str] = (), numbers: Collection[int] = ()
+) -> Snapshot:
+    """A current snapshot with the cards of these files and the notes of these records."""
     made = _outline(ws)
-    wanted = {path for path in paths if made.concerns(path)}
-    for path in _prepared(ws):
-        card = made.card(root, path)
-        # What counts as outdated also changes with each commit.
-        if not card or card.outdated:
-            wanted.add(path)
-    if wanted:
-        made.cards.update(_cards(ws, root, wanted, made))
+    _add(ws, root, made, {path for path in paths if made.concerns(path)}, numbers)
     return _saved(ws, made)
 
 
-def _follow_moves(ws: Workspace, made: Snapshot, views: Sequence[View]) -> None:
+def prepare(ws: Workspace, root: Path) -> Snapshot:
+    """A current snapshot with what a session's hooks are likeliest to ask for, as far as a moment allows."""
+    made = _outline(ws)
+    deadline = time.monotonic() + _PREPARING_SECONDS
+    for paths, numbers in _unprepared(ws, root, made):
+        _add(ws, root, made, paths, numbers)
+        if time.monotonic() > deadline:
+            break
+    return _saved(ws, made)
+
+
+def _follow_moves(ws: Workspace, made: Snapshot, judged: Sequence[View]) -> None:
     """Note where the evidence of these memories, which have just been judged, has gone."""
-    for link in (link for view in views for link in view.memory.links):
+    for link in (link for view in judged for link in view.memory.links):
         for path in ws.judge.moved_to([link]):
             if link.path not in made.moved.setdefault(path, []):
                 made.moved[path].append(link.path)
@@ -69,73 +82,102 @@ def _outline(ws: Workspace) -> Snapshot:
     default = default_branch(ws)
     approvals = key_of(repr(queries.landed_lines(ws.cache)))
     branch = [default.ref, default.commit]
-    made = Snapshot(stores, rules, branch, approvals, tips, ws.cache.change, linked, [], {}, globs, {})
+    change, directory = ws.cache.change, str(ws.cache.derived_dir)
+    made = Snapshot(stores, rules, branch, approvals, tips, change, linked, [], {}, globs, {}, {}, directory)
     before = snapshot.read(ws.repo, ws.cache.derived_dir)
     if before:
         made.moved.update(before.moved)
         if (before.rules, before.approvals) == (rules, approvals):
-            made.cards.update(_unaffected_cards(ws, before))
+            _keep_unaffected(ws, before, made)
     lost = set(snapshot.absent(ws.repo, [*linked, *made.moved])).difference(before.absent if before else ())
     _follow_moves(ws, made, active(ws, selection.linked_to(ws, made.origins(lost))))
     return made
 
 
-def _unaffected_cards(ws: Workspace, before: Snapshot) -> dict[str, Card]:
-    """Those that nothing written since can have changed."""
-    numbers = queries.changed_since(ws.cache, before.change)
-    if len(numbers) > _MEMORIES_PREPARED:
-        return {}
-    records = [entry.record for entry in queries.load(ws.cache, numbers)]
-    ids, paths = {record.id for record in records}, set[str]().union(*map(_linked_paths, records))
+def _keep_unaffected(ws: Workspace, before: Snapshot, made: Snapshot) -> None:
+    """Take over the notes and cards that nothing written since can have changed."""
+    changed = set(queries.changed_since(ws.cache, before.change))
+    if len(changed) > _MEMORIES_PREPARED:
+        return
+    records = [entry.record for entry in queries.load(ws.cache, list(changed))]
+    paths = set[str]().union(*map(_linked_paths, records))
     globs = {glob for record in records for glob in record.globs}
+    for note in starmap(Note, before.notes.values()):
+        # What counts as outdated changes with each commit.
+        if note.number not in changed and paths.isdisjoint(note.stamps) and note.mark != "outdated":
+            made.notes[str(note.number)] = note
+    for path, (stamps, numbers) in before.cards.items():
+        has_notes = all(str(number) in made.notes for number in numbers)
+        if has_notes and paths.isdisjoint(stamps) and not any(matches(glob, path) for glob in globs):
+            made.cards[path] = Card(stamps, numbers)
 
-    def is_affected(path: str, card: Card) -> bool:
-        noted = {key.partition("-")[0] for key in (*card.holding, *card.outdated)}
-        return bool(paths & card.stamps.keys() or ids & noted) or any(matches(glob, path) for glob in globs)
 
-    return {path: card for path, card in before.cards.items() if not is_affected(path, Card(*card))}
-
-
-def _prepared(ws: Workspace) -> Iterator[str]:
-    room = _MEMORIES_PREPARED
-    for path, memories in queries.linked_paths(ws.cache):
+def _unprepared(ws: Workspace, root: Path, made: Snapshot) -> Iterator[tuple[set[str], list[int]]]:
+    """In small steps: the files that this branch changes, those of the newest memories, then unlinked memories."""
+    changed, room = set(changed_on_branch(ws)), _MEMORIES_PREPARED
+    step: dict[str, int] = {}
+    for path, memories in sorted(queries.linked_paths(ws.cache), key=lambda row: row[0] not in changed):
         room -= memories
-        if room < 0:
-            return
-        yield path
+        if room > 0 and not made.has_card(root, path):
+            step[path] = memories
+        if sum(step.values()) >= _PREPARED_AT_ONCE:
+            yield set(step), []
+            step = {}
+    yield set(step), []
+    missing = [n for n in queries.select(ws.cache)[:_MEMORIES_PREPARED] if str(n) not in made.notes]
+    for start in range(0, len(missing), _PREPARED_AT_ONCE):
+        yield set(), missing[start : start + _PREPARED_AT_ONCE]
 
 
-def _cards(ws: Workspace, root: Path, paths: set[str], made: Snapshot) -> dict[str, Card]:
-    # Stamped before judging, so that an edit from now on makes a card old and never wrong.
+def _add(ws: Workspace, root: Path, made: Snapshot, paths: set[str], numbers: Collection[int]) -> None:
+    # Stamped before judging, so that an edit from now on makes a note old and never wrong.
     stamps = {path: snapshot.stamp_of(root / path) for path in {*made.linked, *made.moved, *paths}}
-    views = selection.about(ws, paths | made.origins(paths))
-    _follow_moves(ws, made, views)
-    views = [view for view in views if selection.is_trusted(view.memory)]
-    cards = {path: Card({}, {}, {}) for path in paths}
-    watched = {path: {path, *made.moved.get(path, ())} for path in paths}
-    replaced = _replaced_paths(ws, views)
-    shown_on = {}
-    for view in views:
-        places = selection.places(ws, view.memory)
-        shown_on[view.memory.id] = (places & paths) | _covered(view.memory, paths)
-        rests_on = _linked_paths(view.record) | places | replaced.get(view.record.id, set())
-        for path in shown_on[view.memory.id] | (rests_on & paths):
-            watched[path] |= rests_on
-    for path, card in cards.items():
-        card.stamps.update({p: stamps.get(p) or snapshot.stamp_of(root / p) for p in watched[path]})
-    _write_notes(ws, cards, views, shown_on)
-    return cards
+
+    def stamped(names: set[str]) -> dict[str, str]:
+        return {name: stamps.get(name) or snapshot.stamp_of(root / name) for name in names}
+
+    about = selection.about(ws, paths | made.origins(paths)) if paths else []
+    judged = about + views(ws, list(numbers))
+    _follow_moves(ws, made, judged)
+    replaced = _replaced_paths(ws, judged)
+    outdated = {
+        memory.id for memory in outdated_by_edits(ws, [v for v in judged if v.memory.state == "active"])
+    }
+    for view in judged:
+        rests_on = _linked_paths(view.record) | selection.places(ws, view.memory) | replaced[view.record.id]
+        made.notes[str(view.number)] = _note(view, stamped(rests_on), outdated=view.memory.id in outdated)
+    for path in paths:
+        made.cards[path] = Card(stamped({path, *made.moved.get(path, ())}), [])
+    _fill_cards(ws, made, paths, about)
 
 
-def _write_notes(
-    ws: Workspace, cards: dict[str, Card], views: list[View], shown_on: dict[str, set[str]]
-) -> None:
-    for memory in outdated_by_edits(ws, views):
-        for path in shown_on[memory.id]:
-            cards[path].outdated[f"{note_key(memory)}-stale"] = line(memory)
-    for memory in selection.by_importance(selection.deliverable(view.memory for view in views)):
-        for path in shown_on[memory.id]:
-            cards[path].holding[note_key(memory)] = quoted(memory)
+def _fill_cards(ws: Workspace, made: Snapshot, paths: set[str], about: list[View]) -> None:
+    for view in sorted(about, key=lambda view: selection.importance(view.memory)):
+        stamps = made.notes[str(view.number)].stamps
+        shown_on = (selection.places(ws, view.memory) & paths) | _covered(view.memory, paths)
+        for path in shown_on | (stamps.keys() & paths):
+            made.cards[path].stamps.update(stamps)
+        for path in shown_on:
+            made.cards[path].numbers.append(view.number)
+
+
+def _note(view: View, stamps: dict[str, str], *, outdated: bool) -> Note:
+    memory = view.memory
+    if outdated and selection.is_trusted(memory):
+        return Note(view.number, stamps, f"{note_key(memory)}-stale", line(memory), "outdated")
+    if not selection.deliverable([memory]):
+        return Note(view.number, stamps)
+    spans = [(link.present.path, *lines) for link in memory.links for lines in _lines_of(link)]
+    mark = "touched" if memory.freshness == "touched" else ""
+    return Note(view.number, stamps, note_key(memory), quoted(memory), mark, spans)
+
+
+def _lines_of(link: Link) -> list[tuple[int, int]]:
+    """For a symbol, they are from when it was linked. That is near enough to order by."""
+    if link.present.lines:
+        return [link.present.lines]
+    anchor = parse_anchor(link.anchor)
+    return [region.lines for region in anchor.regions] if anchor else []
 
 
 def _covered(memory: Memory, paths: set[str]) -> set[str]:
@@ -146,10 +188,10 @@ def _linked_paths(record: Record) -> set[str]:
     return {link.path for revision in record.live for version in revision.versions for link in version.links}
 
 
-def _replaced_paths(ws: Workspace, views: list[View]) -> dict[str, set[str]]:
+def _replaced_paths(ws: Workspace, judged: list[View]) -> dict[str, set[str]]:
     """A successor is withheld where a memory that it replaces still holds, so those files count too."""
-    found: dict[str, set[str]] = {}
-    heirs = {view.record.id: {view.record.id} for view in views}
+    found: defaultdict[str, set[str]] = defaultdict(set)
+    heirs = {view.record.id: {view.record.id} for view in judged}
     frontier = list(heirs)
     while frontier:
         older = queries.load(ws.cache, queries.select(ws.cache, terms=[("successor", frontier)]))
@@ -157,6 +199,6 @@ def _replaced_paths(ws: Workspace, views: list[View]) -> dict[str, set[str]]:
         for _, _, record in older:
             for retirement in record.retirements:
                 for heir in list(heirs.get(retirement.data.get("successor", ""), ())):
-                    found.setdefault(heir, set()).update(_linked_paths(record))
+                    found[heir].update(_linked_paths(record))
                     heirs.setdefault(record.id, set()).add(heir)
     return found

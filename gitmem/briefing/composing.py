@@ -1,14 +1,13 @@
 """The briefing: what an agent should know before it starts, within a budget and worded as facts."""
 
 from collections.abc import Sequence
-from datetime import UTC, datetime
 from typing import NamedTuple
 
 from gitmem import limits
 from gitmem.briefing import selection
 from gitmem.briefing.budget import BRIEFING_TOKENS, fitting, tokens
 from gitmem.briefing.code_changes import changed_on_branch
-from gitmem.briefing.deliveries import Delivery, record_delivery
+from gitmem.briefing.deliveries import record_delivery
 from gitmem.core.approval import is_hidden
 from gitmem.core.memory import Memory
 from gitmem.core.workspace import Workspace
@@ -16,13 +15,12 @@ from gitmem.features.sessions.journal import last_summary
 from gitmem.features.stats.decisions import waiting
 from gitmem.freshness.citations import repository_path
 from gitmem.render.memory import line
+from gitmem.render.touched import TOUCHED, legend
 from gitmem.text import and_more, counted, one_line
 
 _TEXT_TOKENS = 110
 _SUMMARY_TOKENS = 170
 _STALE_NAMED = 3
-_UNITS = ((24 * 60, "day"), (60, "hour"), (1, "minute"))
-_OCCASIONS = {"file": "about a file", "prompt": "about a prompt"}
 
 
 class Briefing(NamedTuple):
@@ -36,32 +34,28 @@ def context(ws: Workspace, paths: Sequence[str] = ()) -> Briefing:
     briefing = compose(ws, [repository_path(p.partition("::")[0], ws.cwd, ws.repo.root) for p in paths])
     # A person who looks at the briefing has delivered nothing to an agent.
     if briefing.text and ws.records_use and ws.tool != "cli":
-        record_delivery(ws.repo.common_dir, ws.tool, "context", len(briefing.memories))
+        record_delivery(ws.repo.common_dir, ws.session or "", ws.tool, "context", briefing.text)
     return briefing
 
 
-def describe_delivery(delivery: Delivery | None) -> str:
-    if delivery is None:
-        return "Not delivered to an agent yet (git mem doctor)"
-    minutes = int((datetime.now(UTC) - datetime.fromisoformat(delivery.time)).total_seconds() / 60)
-    spans = (counted(minutes // size, unit) + " ago" for size, unit in _UNITS if minutes >= size)
-    what = f"{counted(delivery.memories)} {_OCCASIONS.get(delivery.event, '')}"
-    if delivery.event in ("start", "context"):
-        what = f"a briefing with {counted(delivery.memories)}" if delivery.memories else "a briefing"
-    return f"Last delivered {next(spans, 'just now')} to {one_line(delivery.client, 40)}: {what}"
+def for_subagent(ws: Workspace) -> Briefing:
+    """A subagent gets its task from its parent, but not the rules that always apply."""
+    room = BRIEFING_TOKENS - tokens(TOUCHED)
+    rows, shown = _section("gitmem: this repository's pinned memories:", selection.pinned(ws), room)
+    return Briefing("\n".join([*rows, *legend(shown)]), shown)
 
 
 def compose(ws: Workspace, paths: Sequence[str] = ()) -> Briefing:
     places = {place.rstrip("/") for place in paths or changed_on_branch(ws)}
     active, near, unseen = selection.candidates(ws, places)
-    closing = _last_session(ws) + _decisions(ws, active, near)
+    closing = _last_session(ws) + _decisions(ws, active, near, partly=unseen > 0)
     total = unseen + sum(not (m.withheld or is_hidden(ws, m)) for m in active)
     if not total and not closing:
         return Briefing("", [])
     opening = f"gitmem has {counted(total)} for this checkout; `recall` searches them."
-    room = BRIEFING_TOKENS - tokens("\n".join([opening, *closing, ""]))
+    room = BRIEFING_TOKENS - tokens("\n".join([opening, *closing, TOUCHED, ""]))
     rows, shown = _quotations(active, near, room, asked=bool(paths))
-    return Briefing("\n".join([opening, *rows, *closing]), shown)
+    return Briefing("\n".join([opening, *rows, *legend(shown), *closing]), shown)
 
 
 def _quotations(
@@ -69,7 +63,7 @@ def _quotations(
 ) -> tuple[list[str], list[Memory]]:
     """The pinned memories, then those about the paths that were `asked` for, or that the branch changes."""
     pinned = [memory for memory in selection.deliverable(active) if memory.pinned]
-    relevant = selection.by_importance(m for m in selection.deliverable(near) if not m.pinned)
+    relevant = sorted((m for m in selection.deliverable(near) if not m.pinned), key=selection.importance)
     heading = "About these paths:" if asked else "About the files that this branch changes:"
     # However many are pinned, the others keep a share of the room.
     reserved = tokens("\n".join(_section(heading, relevant, room // (2 if asked else 3))[0]))
@@ -120,14 +114,15 @@ def _last_session(ws: Workspace) -> list[str]:
     return [heading, f"[{summary.short_id}] {_within(text, _SUMMARY_TOKENS)}"]
 
 
-def _decisions(ws: Workspace, active: list[Memory], near: list[Memory]) -> list[str]:
+def _decisions(ws: Workspace, active: list[Memory], near: list[Memory], *, partly: bool) -> list[str]:
     """Ids and counts only: a stale text misleads, and an unreviewed one is not ours to pass on."""
     nearby = {memory.id for memory in near}
     stale = sorted((m for m in active if m.freshness == "stale"), key=lambda m: m.id not in nearby)
     rows = []
     if stale:
         ids = first_ids(stale, _STALE_NAMED)
-        rows.append(f"- {counted(len(stale), 'stale memory')}, withheld ({ids}): `git mem check`")
+        count = ("At least " if partly else "") + counted(len(stale), "stale memory")
+        rows.append(f"- {count}, withheld ({ids}): `git mem check`")
     conflicts, proposals, _ = waiting(ws)
     if conflicts:
         rows.append(f"- {counted(conflicts)} changed by two people at once: `git mem conflicts`")

@@ -12,8 +12,8 @@ from gitmem.core.workspace import Workspace
 
 # What is costliest not to know comes first.
 _KIND_ORDER = {"pitfall": 0, "interface": 1, "decision": 2}
-# A client waits for the briefing, so in a huge store only the newest of each group are judged.
-_MOST_WEIGHED = 2000
+# A client waits for the briefing, so in a large store only the newest of each group are judged.
+_MOST_WEIGHED = 100
 
 
 def is_trusted(memory: Memory) -> bool:
@@ -33,11 +33,9 @@ def deliverable(memories: Iterable[Memory]) -> list[Memory]:
     ]
 
 
-def by_importance(memories: Iterable[Memory]) -> list[Memory]:
-    return sorted(
-        memories,
-        key=lambda m: (not m.pinned, m.freshness == "touched", not m.links, _KIND_ORDER.get(m.kind, 3)),
-    )
+def importance(memory: Memory) -> tuple[bool, bool, bool, int]:
+    """A sort key that puts the most important first."""
+    return not memory.pinned, memory.freshness == "touched", not memory.links, _KIND_ORDER.get(memory.kind, 3)
 
 
 def places(ws: Workspace, memory: Memory) -> set[str]:
@@ -59,9 +57,8 @@ def about(ws: Workspace, paths: Collection[str]) -> list[View]:
 def candidates(ws: Workspace, paths: Collection[str]) -> tuple[list[Memory], list[Memory], int]:
     """The active memories that a briefing weighs, those of them about `paths`, and how many more there are."""
     everything = queries.select(ws.cache, scopes=SCOPES)
-    pinned = queries.select(ws.cache, scopes=SCOPES, terms=[("flag", ["pinned"])])
     linked = everything if "" in paths else _numbers_about(ws, paths)
-    numbers = {n: None for group in (pinned, linked, everything) for n in group[:_MOST_WEIGHED]}
+    numbers = {n: None for group in (_pinned_numbers(ws), linked, everything) for n in group[:_MOST_WEIGHED]}
     views, named = active(ws, list(numbers)), set(linked)
     near = [
         view.memory
@@ -70,6 +67,14 @@ def candidates(ws: Workspace, paths: Collection[str]) -> tuple[list[Memory], lis
         and (view.number in named or any(_lies_in(p, paths) for p in ws.judge.moved_to(view.memory.links)))
     ]
     return [view.memory for view in views], near, len(everything) - len(numbers)
+
+
+def pinned(ws: Workspace) -> list[Memory]:
+    return deliverable(view.memory for view in active(ws, _pinned_numbers(ws)[:_MOST_WEIGHED]))
+
+
+def _pinned_numbers(ws: Workspace) -> list[int]:
+    return queries.select(ws.cache, scopes=SCOPES, terms=[("flag", ["pinned"])])
 
 
 def _numbers_about(ws: Workspace, paths: Collection[str]) -> list[int]:

@@ -1,7 +1,7 @@
 """What the library last worked out for this checkout, kept so that most hooks need not load it.
 
 Nothing here decides anything. A snapshot counts only while the refs and settings behind it are the same, and a
-card only while its files are. Otherwise `cards` asks the library again.
+card or note only while its files are. Otherwise `cards` asks the library again.
 """
 
 import contextlib
@@ -21,12 +21,22 @@ from gitmem.git.remotes import REF
 from gitmem.git.repository import Repository, file_stamp
 
 
-class Card(NamedTuple):
-    """The notes for one file. Each maps a key, by which a session remembers it, to its line."""
+class Note(NamedTuple):
+    """What a hook may say about one memory."""
 
-    stamps: dict[str, str]  # of every file that the verdicts rest on
-    holding: dict[str, str]
-    outdated: dict[str, str]  # since the last commit
+    number: int
+    stamps: dict[str, str]  # of every file that its verdict rests on
+    key: str = ""  # by which a session remembers it
+    line: str = ""  # empty if it must not be delivered
+    mark: str = ""  # `touched`, or `outdated` if it went stale since the last commit
+    spans: list[tuple[str, int, int]] = []  # noqa: RUF012 (each link's file, first line and last line)
+
+
+class Card(NamedTuple):
+    """The memories about one file."""
+
+    stamps: dict[str, str]  # of every file that their verdicts rest on
+    numbers: list[int]  # the most important first
 
 
 class Snapshot(NamedTuple):
@@ -40,7 +50,9 @@ class Snapshot(NamedTuple):
     absent: list[str]  # linked files that are not there, and may have been renamed
     moved: dict[str, list[str]]  # files that evidence has moved to, each with the linked files that it left
     globs: list[str]
-    cards: dict[str, Card]
+    cards: dict[str, Card]  # by path
+    notes: dict[str, Note]  # by number
+    directory: str  # where it is kept, beside the search index
 
     def origins(self, paths: Iterable[str]) -> set[str]:
         """The linked files whose evidence lies in these."""
@@ -50,10 +62,27 @@ class Snapshot(NamedTuple):
     def concerns(self, path: str) -> bool:
         return path in self.cards or bool(self.origins([path])) or any(matches(g, path) for g in self.globs)
 
-    def card(self, root: Path, path: str) -> Card | None:
-        """None if it has to be worked out again."""
-        card = Card(*self.cards[path]) if path in self.cards else None
-        return card if card and all(stamp_of(root / name) == s for name, s in card.stamps.items()) else None
+    def has_card(self, root: Path, path: str) -> bool:
+        """False if it has to be worked out again."""
+        return path in self.cards and _unchanged(root, Card(*self.cards[path]).stamps)
+
+    def has_note(self, root: Path, number: int) -> bool:
+        return str(number) in self.notes and _unchanged(root, Note(*self.notes[str(number)]).stamps)
+
+    def level_index(self) -> Path | None:
+        """The search index's directory, unless it lacks something that was saved."""
+        from gitmem.search import overlap
+
+        directory = Path(self.directory, "search")
+        return directory if overlap.position(directory) >= self.change else None
+
+    def numbers_on(self, path: str) -> list[int]:
+        return Card(*self.cards[path]).numbers if path in self.cards else []
+
+    def notes_of(self, numbers: Iterable[int]) -> list[Note]:
+        """In this order, without those that must not be delivered."""
+        notes = (Note(*self.notes[key]) for key in dict.fromkeys(map(str, numbers)) if key in self.notes)
+        return [note for note in notes if note.line]
 
 
 def key_of(text: str) -> str:
@@ -74,6 +103,7 @@ def load(repo: Repository) -> Snapshot | None:
         known = read(repo, cache / generation)
         if known:
             now = (rules(repo), tips(repo, known.stores), absent(repo, [*known.linked, *known.moved]))
+            known = known._replace(directory=str(cache / generation))  # The repository may have been moved.
             return known if now == (known.rules, known.tips, known.absent) else None
     return None
 
@@ -117,6 +147,10 @@ def stamp_of(path: Path) -> str:
     if found and found[2] % 10**9 == 0 and time.time_ns() - found[2] < 2 * 10**9:
         return os.urandom(4).hex()
     return str(found)
+
+
+def _unchanged(root: Path, stamps: dict[str, str]) -> bool:
+    return all(stamp_of(root / name) == stamp for name, stamp in stamps.items())
 
 
 def _tip(repo: Repository, store: Path) -> str | None:

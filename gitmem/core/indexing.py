@@ -71,7 +71,7 @@ def _documents_of(number: int, record: Record, retired: bool, landed: bool) -> I
     # on the default branch, that may be any: a later edit can be a mere proposal.
     shown = every if landed else dict.fromkeys(revision.text for revision in record.live[::-1])
     keywords, session = _keywords(record), record.first.origin.session
-    yield Document(number, "\n".join(shown), keywords, record.collection + part, session)
+    yield Document(number, "\n".join(shown), keywords, record.collection + part, session, record.when or "")
     # Texts that were edited away stand under the negative number, for a search as of some date.
     earlier = [text for text in every if text not in shown]
     if earlier:

@@ -18,7 +18,6 @@ from gitmem.documents import to_json
 from gitmem.errors import InputError
 from gitmem.search.index import CUTOFF, Hit
 
-_WITHHELD_EXPLAINED = 3
 _MOST_EXAMINED = 4096
 _SPARE = 4  # hits beyond the limit, which the files at hand may lift into it
 _SHARE_OF_BEST = 0.55  # of the best score, which the other results need
@@ -39,7 +38,7 @@ class Recall(NamedTuple):
     left_out: dict[str, int]  # matches of the kinds that are shown only on request
     notice: str | None
     matches: dict[str, Match]  # by id, for `memories`
-    changes: dict[str, list[str]]  # by id, for the first of `withheld`: a few lines of the code's diff
+    changes: dict[str, list[str]]  # by id, if the best match is withheld: a few lines of the code's diff
     outside: Memory | None = None  # a better match, which the kind, tags or files filtered out
 
     def as_json(self) -> dict[str, Any]:
@@ -108,21 +107,30 @@ def _check(query: str, limit: int, min_score: float | None) -> None:
 
 def _answer(search: _Search, filter: Filter, limit: int) -> Recall:
     shown, matches, passed_over = _gather(search, filter, limit + _SPARE)
-    least = _least(search, max((match.score for match in matches.values()), default=0))
+    best = max((match.score for match in matches.values()), default=0)
+    best_withheld = max((score for view, score in passed_over if view.memory.withheld), default=0)
+    least = _least(search, best, max(best, best_withheld))
     shown = [
         m for m in _ordered(search, shown, matches) if matches[m.id].score >= least or matches[m.id].opened
     ]
-    shown = shown[:limit]
-    found = Recall(shown, [], {}, search.ws.index.notice, {m.id: matches[m.id] for m in shown}, {})
-    # What is not shown gets a mention only if it would have been a result.
-    if search.min_score is None:
-        least = max(least, CUTOFF)
-    if len(shown) == limit:
-        least = max(least, min(match.score for match in found.matches.values()))
-    for view, score in passed_over:
-        if score >= least:
-            _mention(search.ws, found, view, filter)
+    found = Recall(
+        shown[:limit], [], {}, search.ws.index.notice, {m.id: matches[m.id] for m in shown[:limit]}, {}
+    )
+    for view, score in _would_be_results(search, found, passed_over, limit):
+        _mention(search.ws, found, view, filter, is_best=score > best and not found.withheld)
     return found
+
+
+def _would_be_results(
+    search: _Search, found: Recall, passed_over: list[tuple[View, float]], limit: int
+) -> list[tuple[View, float]]:
+    """Those that were passed over, but score well enough to have had a place among the results."""
+    scores = [match.score for match in found.matches.values()] + [score for _, score in passed_over]
+    scores = sorted(scores, reverse=True)[:limit] or [0]
+    least = (
+        max(CUTOFF, _least(search, scores[0], scores[0])) if search.min_score is None else search.min_score
+    )
+    return [(view, score) for view, score in passed_over if score >= max(least, scores[-1])]
 
 
 def _gather(
@@ -165,24 +173,24 @@ def _ordered(search: _Search, shown: list[Memory], matches: dict[str, Match]) ->
     return sorted(shown, key=lambda m: (not matches[m.id].opened, -sum(matches[m.id].parts.values())))
 
 
-def _least(search: _Search, best: float) -> float:
-    """The lowest score worth showing. The best match decides whether anything fits at all."""
+def _least(search: _Search, best: float, best_of_all: float) -> float:
+    """The lowest score worth showing. The best match that can be shown decides whether anything fits at all."""
     if search.min_score is not None:
         return search.min_score
     if best < CUTOFF:
         return CUTOFF
     # Beside a strong match, a weak one only costs the reader time.
-    return _RUNNER_UP if search.all else max(_RUNNER_UP, best * _SHARE_OF_BEST)
+    return _RUNNER_UP if search.all else max(_RUNNER_UP, best_of_all * _SHARE_OF_BEST)
 
 
-def _mention(ws: Workspace, found: Recall, view: View, filter: Filter) -> None:
+def _mention(ws: Workspace, found: Recall, view: View, filter: Filter, *, is_best: bool) -> None:
     """Tell of a match that is not shown."""
     memory = view.memory
     if _is_quiet(memory, filter):
         found.left_out[memory.kind] = found.left_out.get(memory.kind, 0) + 1
         return
     found.withheld.append(memory)
-    if len(found.changes) < _WITHHELD_EXPLAINED:
+    if is_best:
         found.changes[memory.id] = (ws.guest_judge(view.scope) or ws.judge).changed_lines(memory.links)
 
 

@@ -4,8 +4,8 @@ import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from gitmem.briefing.composing import describe_delivery
 from gitmem.briefing.deliveries import last_delivery
+from gitmem.briefing.replies import describe_delivery
 from gitmem.errors import GitmemError, NoRepositoryError
 from gitmem.features.review.problems import problems
 from gitmem.install import checks, client_checks, store_checks, team_checks

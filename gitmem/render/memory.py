@@ -65,6 +65,8 @@ def marks(memory: Memory) -> list[str]:
 
 def _state_marks(memory: Memory) -> list[str]:
     if memory.state == "active":
+        if memory.freshness == "touched":
+            return ["touched"]  # It is on many lines, so only `show` gives the reason.
         is_usual = memory.freshness in ("fresh", "unlinked")
         return [] if is_usual else [one_line(f"{memory.freshness}: {memory.reason}", 200)]
     found = [f"replaced by {memory.successor[:-8]}" if memory.successor else "forgotten"]
@@ -76,7 +78,7 @@ def _state_marks(memory: Memory) -> list[str]:
 def line(memory: Memory, text: str | None = None) -> str:
     """`[ID] title (kind; links; marks)`; `text`, already one line, takes the title's place."""
     notes = [memory.kind] if memory.kind != "note" else []
-    reason_shown = "" if memory.freshness == "fresh" else memory.reason or ""
+    reason_shown = "" if memory.freshness in ("fresh", "touched") else memory.reason or ""
     if memory.links and memory.links[0].present.path not in reason_shown:
         more = f" +{len(memory.links) - 1}" if len(memory.links) > 1 else ""
         notes.append(one_line(str(memory.links[0]), 100) + more)
@@ -175,6 +177,8 @@ def _heading(memory: Memory) -> str:
 
 def _particulars(memory: Memory) -> list[str]:
     fields: dict[str, object] = {"Links": memory.links}
+    if memory.freshness == "touched" and memory.state == "active":
+        fields["Touched"] = memory.reason
     fields |= {label.heading: getattr(memory, name) for name, label in LABELS.items() if label.heading}
     fields |= {name.capitalize(): value for name, value in memory.details.items() if isinstance(value, str)}
     return [f"{name}: {spelled(value)}" for name, value in fields.items() if value]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from gitmem.render.memory import Voice, line
+from gitmem.render.touched import legend
 from gitmem.text import counted, one_line
 
 if TYPE_CHECKING:
@@ -14,10 +15,12 @@ _CHARACTERS_PER_MEMORY = 150
 _LEAST_CHARACTERS = 1200
 _SHORTEST_PREVIEW, _USUAL_PREVIEW = 70, 280
 _LEAD_IN = 50
+_WITHHELD_NAMED = 3
 
 
 def recalled(result: Recall, voice: Voice, *, full: bool = False, why: bool = False) -> str:
     rows = _results(result, full=full, why=why) or [_nothing(result)]
+    rows += legend(result.memories)
     if result.outside:
         rows.append(f"Best match, outside the filter: {line(result.outside)}")
     if result.withheld:
@@ -48,13 +51,14 @@ def _nothing(result: Recall) -> str:
 
 
 def _withheld(result: Recall, voice: Voice) -> list[str]:
+    """A line for each. Only the best match is worth its diff, and the reader's time to settle it."""
     rows = [f"Withheld, because the code changed ({len(result.withheld)}):"]
-    for memory in result.withheld[: len(result.changes)]:
-        rows.append(
-            f'- {memory.short_id} "{one_line(memory.text, 80)}": {one_line(memory.reason or "", 200)}'
-        )
-        rows += [f"    {one_line(row, 100)}" for row in result.changes[memory.id]]
-    if any(memory.scope != "guest" for memory in result.withheld):
+    for memory in result.withheld[:_WITHHELD_NAMED]:
+        rows.append(f'- {memory.short_id} "{one_line(memory.text, _SHORTEST_PREVIEW)}"')
+        if memory.id in result.changes:
+            rows[-1] += f": {one_line(memory.reason or '', 200)}"
+            rows += [f"    {one_line(row, 100)}" for row in result.changes[memory.id]]
+    if any(memory.scope != "guest" and memory.id in result.changes for memory in result.withheld):
         rows.append(voice.settle)
     return rows
 

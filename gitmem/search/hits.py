@@ -24,6 +24,7 @@ class Hit(NamedTuple):
     parts: dict[str, float]  # they add up to the score
     text: str
     span: passages.Span  # the part of it that matched
+    has_when: bool  # a `when` line counted too
 
 
 def collect(storage: Storage, ranking: Ranking, limit: int, rarity: Mapping[str, float]) -> list[Hit]:
@@ -52,6 +53,7 @@ def collect(storage: Storage, ranking: Ranking, limit: int, rarity: Mapping[str,
             None if ranking.cosines is None else float(ranking.cosines[place]),
             dict(zip(ranking.parts, parts[place].tolist(), strict=True)),
             *spans[ids[place]],
+            storage.catalog.has_when(ids[place]),
         )
         for number, place in chosen.items()
     ]

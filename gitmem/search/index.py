@@ -39,11 +39,14 @@ class IndexLostError(GitmemError):
 class SearchIndex:
     """For one thread at a time."""
 
-    def __init__(self, directory: Path, model: str | None, progress: Progress | None = None) -> None:
+    def __init__(
+        self, directory: Path, model: str | None, progress: Progress | None = None, *, download: bool = True
+    ) -> None:
+        """Without `download`, a model that is not on disk is done without."""
         self.directory = directory
         self.model = model or DEFAULT_MODEL
         self._progress = progress
-        self._supply = Supply(self.model, directory, progress)
+        self._supply = Supply(self.model, directory, progress, download=download)
         self._storage: Storage | None = None
         self._recent: dict[str, Embedding] = {}
 
@@ -124,7 +127,7 @@ class SearchIndex:
                 embeddings = self._embed(model, [text[start:end] for start, end in passages.split(text)])
                 self._ready(storage, "")
             with storage.reading():
-                among = storage.catalog.select(groups)
+                among = storage.catalog.select(groups) & storage.catalog.texts()
                 if not model or (model.latin_only and non_latin_share(text) > ranking.UNREADABLE):
                     words, _ = lexical.match(storage.db, storage.catalog, terms(text))
                     return collect(storage, ranking.by_words(words, among, limit), limit, {})
@@ -158,7 +161,8 @@ class SearchIndex:
             model = self._supply.get()
             if not model:
                 return None
-            ids = np.flatnonzero(storage.catalog.select(None, numbers) & storage.catalog.embedded())
+            among = storage.catalog.select(None, numbers) & storage.catalog.texts()
+            ids = np.flatnonzero(among & storage.catalog.embedded())
             ids = ids[np.argsort(storage.catalog.column(NUMBER)[ids], kind="stable")]
             found, starts = np.unique(storage.catalog.column(NUMBER)[ids], return_index=True)
             return found.astype(np.intp), unit(np.add.reduceat(storage.vectors(model).read(ids), starts))

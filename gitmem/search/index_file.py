@@ -7,15 +7,16 @@ from pathlib import Path
 
 from gitmem import database
 
-FORMAT = 2
+FORMAT = 3
 FILE = "index.db"
+COUNT_BITS = 4  # A posting has 32 bits: a passage's id, and in the lowest ones how often the term is there.
 
 TABLES = {
     "state": "(signature TEXT, generation TEXT, position INT, change INT, weights TEXT)",
     "documents": "(number INTEGER PRIMARY KEY, text TEXT, keywords TEXT)",
     # A passage whose text was edited away keeps its row, with an empty group.
     "passages": """(id INTEGER PRIMARY KEY, number INT, start INT, end INT, length INT, grp TEXT,
-                    session TEXT, previous INT, embedded INT, change INT)""",
+                    session TEXT, previous INT, embedded INT, change INT, is_when INT)""",
     "postings": "(term TEXT, block INT, entries BLOB, PRIMARY KEY (term, block)) WITHOUT ROWID",
     "compounds": "(term TEXT PRIMARY KEY, reversed TEXT UNIQUE) WITHOUT ROWID",
     "tokens": "(passage INTEGER PRIMARY KEY, signs BLOB, places BLOB)",

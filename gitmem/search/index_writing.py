@@ -15,6 +15,11 @@ class Document(NamedTuple):
     keywords: str  # tags and paths: matched as words, never embedded
     group: str
     session: str | None
+    when: str = ""  # when it matters: a passage of its own, which only a search looks at
+
+    @property
+    def whole(self) -> str:
+        return f"{self.text}\n{self.when}" if self.when else self.text
 
 
 def upsert(db: sqlite3.Connection, documents: Iterable[Document], change: int) -> dict[str, int]:
@@ -27,12 +32,18 @@ def upsert(db: sqlite3.Connection, documents: Iterable[Document], change: int) -
         for document in batch:
             if _regroup(db, document, change):
                 continue
-            db.execute("REPLACE INTO documents VALUES (?, ?, ?)", document[:3])
+            db.execute(
+                "REPLACE INTO documents VALUES (?, ?, ?)",
+                (document.number, document.whole, document.keywords),
+            )
             for start, end in passages.split(document.text):
                 text = document.text[start:end]
                 words = terms(f"{text} {document.keywords}")
                 added[text] = _add_passage(db, document, (start, end), len(words), change)
                 postings[added[text]] = words
+            if document.when:
+                span, words = (len(document.text) + 1, len(document.whole)), terms(document.when)
+                postings[_add_passage(db, document._replace(session=None), span, len(words), change)] = words
         lexical.add(db, postings)
     return added
 
@@ -42,7 +53,7 @@ def _regroup(db: sqlite3.Connection, document: Document, change: int) -> bool:
     known = db.execute("SELECT text, keywords FROM documents WHERE number = ?", (document.number,)).fetchone()
     if known is None:
         return False
-    same = bool(known == (document.text, document.keywords))
+    same = bool(known == (document.whole, document.keywords))
     db.execute(
         "UPDATE passages SET grp = ?1, change = ?2 WHERE number = ?3 AND grp NOT IN ('', ?1)",
         (document.group if same else "", change, document.number),
@@ -55,7 +66,15 @@ def _add_passage(
 ) -> int:
     cursor = db.execute(
         """INSERT INTO passages VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6,
-           coalesce((SELECT max(id) FROM passages WHERE session = ?6), 0), 0, ?7)""",
-        (document.number, *span, size, document.group, document.session, change),
+           coalesce((SELECT max(id) FROM passages WHERE session = ?6), 0), 0, ?7, ?8)""",
+        (
+            document.number,
+            *span,
+            size,
+            document.group,
+            document.session,
+            change,
+            span[0] > len(document.text),
+        ),
     )
     return cursor.lastrowid or 0

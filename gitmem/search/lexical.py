@@ -14,10 +14,10 @@ import numpy as np
 
 from gitmem.search.catalog import LENGTH, Catalog
 from gitmem.search.encoder import Floats
+from gitmem.search.index_file import COUNT_BITS
 
 BLOCK = 1024
 """Passages to a blob: it bounds what a write must rewrite."""
-COUNT_BITS = 4
 MOST_COUNTED = 2**COUNT_BITS - 1
 SATURATION, LENGTH_PENALTY = 0.9, 0.4
 SHORTEST_PART, SHORTEST_COMPOUND, MOST_COMPOUNDS = 4, 7, 16

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gitmem.search import late
-from gitmem.search.catalog import NEXT, PREVIOUS, Catalog, Ids, Mask
+from gitmem.search.catalog import IS_WHEN, NEXT, PREVIOUS, Catalog, Ids, Mask
 from gitmem.search.encoder import Floats
 from gitmem.search.query import Meaning
 from gitmem.search.storage import Storage
@@ -21,6 +21,8 @@ WORDS_ALONE, WORDS_FLOOR = (
 )  # for every word matched: the score with no model, and the least with one
 TOPIC, TOPIC_SHARPNESS, OWN_SIMILARITY = 0.33, 12.0, 0.3
 DISTRUST, UNREADABLE = 0.9, 0.5  # of the model, when a query's script is foreign to it
+# Of a text and its `when` line. They add up to less than 1, because two tries also match more by chance.
+BETTER_OF_TWO, WORSE_OF_TWO = 0.6, 0.34
 LEADERS = 6  # the best matches, whose neighbours become candidates too
 # How far a match lifts the passages one and two steps away. What follows it often answers it.
 NEIGHBOURS = {PREVIOUS: (0.8, 0.5), NEXT: (0.45, 0.45)}
@@ -42,33 +44,67 @@ def by_words_and_meaning(
     storage: Storage, vectors: Vectors, words: Floats, meaning: Meaning, among: Mask, limit: int, doubt: float
 ) -> Ranking:
     """`doubt` is the share of the query that the model cannot read."""
-    embedded = storage.catalog.embedded()
-    count = max(CANDIDATES, limit + limit // 2)
-    ids = _union(
-        _best_by_words(words, among, count), vectors.nearest(meaning.sentence, among & embedded, count)
-    )
-    rough = words[ids] + _read(vectors, ids, embedded) @ meaning.sentence
-    leaders = best(rough, ids, LEADERS)
-    beside = np.concatenate([near for near, _ in _neighbours(leaders, storage.catalog)])
-    ids = _union(best(rough, ids, count), beside[among[beside]])
-
+    catalog, embedded = storage.catalog, storage.catalog.embedded()
+    ids = _candidates(catalog, vectors, words, meaning, among, max(CANDIDATES, limit + limit // 2))
     sentences = _read(vectors, ids, embedded)
     cosines = sentences @ meaning.sentence
     tokens = late.match(storage.db, meaning, ids)
     trust = embedded[ids] * np.float32(1 - DISTRUST * doubt)
+    covered = np.minimum(words[ids], 1)
     parts = {
-        "words": trust * WORDS * np.minimum(words[ids], 1) + (1 - trust) * _alone(words[ids]),
+        "words": trust * WORDS * covered + (1 - trust) * _alone(covered),
         "meaning": trust * MEANING * cosines.clip(0, 1),
         "tokens": trust * (TOKENS * tokens.found + FOCUS * tokens.focus),
     }
+    texts = catalog.column(IS_WHEN)[ids] == 0
+    whens = np.flatnonzero(~texts)
+    _blend_when_lines(parts, whens)
+    covered[whens - 1] = np.maximum(covered[whens - 1], covered[whens])
+
+    parts = {name: part[texts] for name, part in parts.items()}
     scores = parts["words"] + parts["meaning"] + parts["tokens"]
-    parts["topic"] = trust * _topic(scores, sentences)
+    parts["topic"] = trust[texts] * _topic(scores, sentences[texts])
     scores += parts["topic"]
     # The model never sees tags or paths, and can overlook one word in a long text.
-    shortfall = np.maximum(WORDS_FLOOR * np.minimum(words[ids], 1) - scores, 0)
+    shortfall = np.maximum(WORDS_FLOOR * covered[texts] - scores, 0)
     parts["words"] += shortfall
-    parts["session"] = _session(scores + shortfall, ids, storage.catalog)
-    return Ranking(ids, parts, cosines, None if doubt > UNREADABLE else tokens)
+    parts["session"] = _session(scores + shortfall, ids[texts], catalog)
+    return Ranking(ids[texts], parts, cosines[texts], None if doubt > UNREADABLE else tokens)
+
+
+def _candidates(
+    catalog: Catalog, vectors: Vectors, words: Floats, meaning: Meaning, among: Mask, count: int
+) -> Ids:
+    """Ascending: the best by a rough score, the leaders' neighbours, and the `when` lines of all those."""
+    embedded = catalog.embedded()
+    ids = _union(
+        _best_by_words(words, among, count), vectors.nearest(meaning.sentence, among & embedded, count)
+    )
+    rough = words[ids] + _read(vectors, ids, embedded) @ meaning.sentence
+    leaders = _text_of(best(rough, ids, LEADERS), catalog)
+    beside = np.concatenate([near for near, _ in _neighbours(leaders, catalog)])
+    return _with_when_lines(
+        _union(_text_of(best(rough, ids, count), catalog), beside[among[beside]]), catalog
+    )
+
+
+def _text_of(ids: Ids, catalog: Catalog) -> Ids:
+    """A `when` line belongs to the passage just before it. Any other passage stands for itself."""
+    return ids - catalog.column(IS_WHEN)[ids]
+
+
+def _with_when_lines(ids: Ids, catalog: Catalog) -> Ids:
+    following = ids[ids + 1 < catalog.size] + 1
+    return _union(ids, following[catalog.column(IS_WHEN)[following] > 0])
+
+
+def _blend_when_lines(parts: dict[str, Floats], whens: Ids) -> None:
+    """Give each text a share of the score of its `when` line. `whens` are those lines' places in `parts`."""
+    scores = parts["words"] + parts["meaning"] + parts["tokens"]
+    when_is_better = scores[whens] > scores[whens - 1]
+    better, worse = np.where(when_is_better, (whens, whens - 1), (whens - 1, whens))
+    for part in parts.values():
+        part[whens - 1] = BETTER_OF_TWO * part[better] + WORSE_OF_TWO * part[worse]
 
 
 def _topic(scores: Floats, sentences: Floats) -> Floats:

@@ -11,10 +11,11 @@ RETRY_SECONDS = 3600
 
 
 class Supply:
-    def __init__(self, model: str, directory: Path, progress: Progress | None) -> None:
+    def __init__(self, model: str, directory: Path, progress: Progress | None, *, download: bool) -> None:
         self.trouble: str | None = None
         self._model = model
         self._progress = progress
+        self._download = download
         # On disk, so that without a network only one command in an hour waits for the download to fail.
         self._failure = directory / "download-failure"
         self.loaded: encoder.Encoder | None = None
@@ -23,6 +24,8 @@ class Supply:
         if self.loaded:
             return self.loaded
         files = find_model(self._model)
+        if not files and not self._download:
+            return None
         self.trouble = None if files or insist else self._recent_failure()
         if self.trouble:
             return None

@@ -6,19 +6,17 @@ from pathlib import Path
 from gitmem.briefing import session_checkouts, snapshot
 from gitmem.briefing.budget import NOTE_TOKENS, fitting, tokens
 from gitmem.briefing.deliveries import record_delivery
+from gitmem.briefing.snapshot import Note
 from gitmem.git.repository import Repository
+from gitmem.render.touched import TOUCHED
 from gitmem.settings import Settings
-from gitmem_hooks import dialects
+from gitmem_hooks import dialects, reminder
+from gitmem_hooks.answers import Answers
 from gitmem_hooks.dialects import Event
-from gitmem_hooks.session import REMINDED, Session
+from gitmem_hooks.session import Session
 
-_REMINDER = (
-    "gitmem: a pitfall, decision or workflow learned in this session is lost unless it is saved with "
-    "`remember`, linked to the code it rests on. If there is none left to save, no action is needed."
-)
 _SETTLE = "Withheld until settled: `confirm` if still true, else `remember` with `replaces`, or `forget`."
-_PROMPT_CHARACTERS = 1000
-_PROMPT_MEMORIES = 3
+_TRANSCRIPT_BYTES = 2**22
 
 
 def answer(raw: bytes) -> str:
@@ -28,23 +26,30 @@ def answer(raw: bytes) -> str:
         return ""
     session_checkouts.note(
         Path(os.path.realpath(event.cwd)),
-        snapshot.key_of(event.session),
+        snapshot.key_of(_context_id(event)),
         starting=event.moment == "start",
-        subagent="/" in event.session,
+        subagent=bool(event.subagent),
     )
-    if event.moment == "file" and not event.paths:
+    if event.moment == "tool" and not (event.call.paths or event.call.command):
         return ""
     repo = Repository.discover(_folder(event))
     if repo.root is None or not _may_have_memories(repo, event):
         return ""
-    text = _Turn(repo, repo.root, event).text()
+    if not Settings(repo).flag("agentHooks", default=True):
+        return ""
+    with Answers(repo, repo.root, event.client) as answers:
+        text = _Turn(repo, repo.root, event, answers).text()
     return dialects.reply(event, text) if text else ""
+
+
+def _context_id(event: Event) -> str:
+    return f"{event.session}/{event.subagent}" if event.subagent else event.session
 
 
 def _folder(event: Event) -> Path:
     """A file can lie in another worktree or a submodule, which has its own verdicts or memories."""
-    cwd = Path(event.cwd)
-    folder = session_checkouts.checkout_around(Path(event.paths[0]).parent) if event.paths else None
+    cwd, paths = Path(event.cwd), event.call.paths
+    folder = session_checkouts.checkout_around(Path(paths[0]).parent) if paths else None
     # Memories come only from repositories in or around the one that the agent was started in.
     return folder if folder and folder.is_relative_to(cwd) else cwd
 
@@ -52,7 +57,7 @@ def _folder(event: Event) -> Path:
 def _may_have_memories(repo: Repository, event: Event) -> bool:
     if snapshot.in_use(repo):
         return True
-    if event.moment != "start":
+    if event.moment not in ("start", "subagent"):
         return False
     from gitmem.core.scopes import Scopes
 
@@ -60,118 +65,164 @@ def _may_have_memories(repo: Repository, event: Event) -> bool:
 
 
 class _Turn:
-    def __init__(self, repo: Repository, root: Path, event: Event) -> None:
-        self.repo, self.root, self.event = repo, root, event
-        self.session = Session(repo.common_dir, event.session)
+    def __init__(self, repo: Repository, root: Path, event: Event, answers: Answers) -> None:
+        self.repo, self.root, self.event, self.answers = repo, root, event, answers
+        self.session = Session(repo.common_dir, _context_id(event))
         self.settings = Settings(repo)
 
     def text(self) -> str:
         match self.event.moment:
             case "start":
                 return self._start()
+            case "subagent":
+                return self._briefing()
             case "compacting":
-                # Gemini CLI announces an automatic compression before every turn, whether or not one follows.
-                if self.event.client != "gemini-cli" or self.event.source == "manual":
-                    self.session.forget()
-                    self.session.claim("compacted")
-                return ""
+                return self._compacting()
             case "stop":
-                return self._reminder()
-        # These clients have no event after compaction, so the briefing rides on the next one.
+                return self._end_of_turn()
+        # Some clients have no event after compaction, so the briefing rides on the next one.
         briefing = self._briefing() if self.session.release("compacted") else ""
-        notes = self._file_notes() if self.event.moment == "file" else self._prompt_notes()
-        return "\n\n".join(filter(None, [briefing, notes]))
+        notes = self._after_tool() if self.event.moment == "tool" else [self._prompt_notes()]
+        return "\n\n".join(filter(None, [briefing, *notes]))
 
     def _start(self) -> str:
         # Cursor runs Claude Code's hooks as well as its own, and starts a conversation only once.
         if self.event.client != "cursor":
             self.session.forget("briefed" if self.event.source == "resume" else "")
+        if self.event.source == "compact":
+            self._forget_transcript()
+        self.session.begin()
         self.session.remove_abandoned()
         return self._briefing()
 
-    def _briefing(self) -> str:
-        from gitmem.briefing.cards import note_key, with_cards
-        from gitmem.briefing.composing import compose
-        from gitmem_hooks import library
+    def _compacting(self) -> str:
+        # Gemini CLI announces an automatic compression before every turn, whether or not one follows.
+        if self.event.client != "gemini-cli" or self.event.source == "manual":
+            self.session.forget()
+            self._forget_transcript()
+            self.session.claim("compacted")
+        return ""
 
-        with library.opened(self.repo, self.event.client) as ws:
-            briefing = compose(ws)
-            cards = with_cards(ws, self.root).cards
+    def _briefing(self) -> str:
+        from gitmem.briefing import cards, composing
+
+        ws = self.answers.workspace
+        is_subagent = self.event.moment == "subagent"
+        briefing = composing.for_subagent(ws) if is_subagent else composing.compose(ws)
         if not briefing.text or not self.session.claim(f"briefed-{snapshot.key_of(briefing.text)}"):
             return ""
-        # What is stale already is not this session's doing.
-        outdated = (key for card in cards.values() for key in snapshot.Card(*card).outdated)
-        for key in (*map(note_key, briefing.memories), *outdated):
+        heard = [cards.note_key(memory) for memory in briefing.memories]
+        if TOUCHED in briefing.text:
+            heard.append("touched")
+        if not is_subagent:
+            # What is stale already is not this session's doing.
+            heard += [
+                note.key for note in cards.prepare(ws, self.root).notes.values() if note.mark == "outdated"
+            ]
+        for key in heard:
             self.session.claim(key)
-        record_delivery(self.repo.common_dir, self.event.client, "start", len(briefing.memories))
-        return briefing.text
+        return self._delivered("subagent" if is_subagent else "start", [briefing.text])
+
+    def _end_of_turn(self) -> str:
+        """All that asks for another turn shares this one."""
+        if self.event.continued or self.event.subagent:
+            return ""
+        parts = [reminder.text(self.session, self.settings, self.answers)]
+        return self._delivered("stop", list(filter(None, parts)))
+
+    def _after_tool(self) -> list[str]:
+        call = self.event.call
+        lessons = self._explaining(call.command, call.failure) if call.failure else []
+        reminder.follow(self.session, call, explained=bool(lessons))
+        rows = self._news("gitmem: memories about this error:", lessons)
+        return [self._delivered("error", rows), self._file_notes()]
+
+    def _explaining(self, command: str, output: str) -> list[Note]:
+        from gitmem.briefing.errors import explaining
+
+        return self._holding(explaining(self.answers.index_directory(), command, output))
 
     def _file_notes(self) -> str:
-        real = (Path(os.path.realpath(path)) for path in self.event.paths)
+        real = (Path(os.path.realpath(path)) for path in self.event.call.paths)
         paths = [path.relative_to(self.root).as_posix() for path in real if path.is_relative_to(self.root)]
-        cards = self._cards(paths)
+        notes = self.answers.about_files(paths) if paths else []
         rows: list[str] = []
-        if self.event.action != "read":
-            outdated = {key: line for card in cards for key, line in card.outdated.items()}
+        if self.event.call.action != "read":
             heading = "gitmem: the edited code no longer matches these memories:"
+            outdated = [note for note in notes if note.mark == "outdated"]
             rows = self._news(heading, outdated, NOTE_TOKENS - tokens(_SETTLE), "`git mem check`")
-            if rows:
-                rows.append(_SETTLE)
-        holding = {key: line for card in cards for key, line in card.holding.items()}
+            rows += [_SETTLE] if rows else []
+        holding = self._by_bearing([note for note in notes if note.mark != "outdated"], paths)
         heading = f"gitmem: memories about {'this file' if len(paths) == 1 else 'these files'}:"
-        rows += self._news(heading, holding, NOTE_TOKENS - tokens("\n".join(rows)), "`recall`")
-        return self._delivered(rows)
+        rows += self._news(heading, holding, NOTE_TOKENS - tokens("\n".join(rows)))
+        return self._delivered("file", rows)
 
-    def _cards(self, paths: list[str]) -> list[snapshot.Card]:
-        if not paths:
-            return []
-        known = snapshot.load(self.repo)
-        if known and snapshot.has_current_approvals(self.repo, known):
-            cards = [known.card(self.root, path) for path in paths if known.concerns(path)]
-            if None not in cards:
-                return list(filter(None, cards))
-        from gitmem.briefing.cards import with_cards
-        from gitmem_hooks import library
+    def _by_bearing(self, notes: list[Note], paths: list[str]) -> list[Note]:
+        """Those on the lines read come first. Then the fit to the last request decides, and then importance."""
+        request = {int(number): place for place, number in enumerate(self.session.read("request").split())}
+        first, last = self.event.call.lines or (0, 0)
 
-        with library.opened(self.repo, self.event.client) as ws:
-            made = with_cards(ws, self.root, paths)
-        return [snapshot.Card(*made.cards[path]) for path in paths if path in made.cards]
+        def bearing(note: Note) -> tuple[bool, int]:
+            is_read = any(path in paths and start <= last and first <= end for path, start, end in note.spans)
+            return not is_read, request.get(note.number, len(request))
+
+        return sorted(notes, key=bearing)
 
     def _prompt_notes(self) -> str:
-        prompt = self.event.prompt.strip()[:_PROMPT_CHARACTERS]
-        if not prompt or not self.settings.flag("promptRecall", default=False):
+        from gitmem.briefing import prompts
+
+        queries = prompts.queries_in(self.event.prompt)
+        if not queries or not self.settings.flag("promptRecall", default=True):
             return ""
-        from gitmem.briefing.cards import note_key
-        from gitmem.briefing.composing import quoted
-        from gitmem.briefing.selection import deliverable
-        from gitmem.core.lookup import Filter
-        from gitmem.core.recall import recall
-        from gitmem_hooks import library
+        ranked = prompts.rank(self.answers.index_directory(), self.settings.text("model"), queries)
+        # The prompt may hold anything, so only its ranking is kept.
+        self.session.write("request", " ".join(map(str, ranked.all)))
+        pasted = (
+            self._explaining("", self.event.prompt) if prompts.has_pasted_error(self.event.prompt) else []
+        )
+        notes = self._not_in_transcript(pasted + self._holding(ranked.relevant))
+        return self._delivered("prompt", self._news("gitmem: memories that may bear on this prompt:", notes))
 
-        with library.opened(self.repo, self.event.client) as ws:
-            ws.records_use = False  # A prompt is not a query, and may hold anything.
-            found = recall(ws, prompt, Filter(), limit=8, all=False, as_of=None, min_score=None)
-            best = deliverable(found.memories)[:_PROMPT_MEMORIES]
-        notes = {note_key(memory): quoted(memory) for memory in best}
-        heading = "gitmem: memories that may bear on this prompt:"
-        return self._delivered(self._news(heading, notes, NOTE_TOKENS, "`recall`"))
+    def _holding(self, numbers: list[int]) -> list[Note]:
+        return [note for note in self.answers.about_records(numbers) if note.mark != "outdated"]
 
-    def _reminder(self) -> str:
-        """Once only: it costs the user another turn of the agent."""
-        if self.event.continued or not self.settings.flag("saveReminder", default=False):
-            return ""
-        return _REMINDER if self.session.claim(REMINDED) else ""
+    def _not_in_transcript(self, notes: list[Note]) -> list[Note]:
+        """No hook delivered what the agent recalled or saved by itself, but the replies name its id."""
+        try:
+            with open(self.event.transcript, "rb") as file:
+                size = file.seek(0, os.SEEK_END)
+                file.seek(max(int(self.session.read("forgotten-bytes") or 0), size - _TRANSCRIPT_BYTES))
+                heard = file.read()
+        except (OSError, ValueError):
+            return notes
+        return [note for note in notes if note.line.partition(" ")[0].encode() not in heard]
 
-    def _news(self, heading: str, notes: dict[str, str], room: int, rest: str) -> list[str]:
+    def _forget_transcript(self) -> None:
+        """The file keeps what compaction takes out of the agent's context."""
+        if os.path.isfile(self.event.transcript):
+            self.session.write("forgotten-bytes", str(os.path.getsize(self.event.transcript)))
+
+    def _news(
+        self, heading: str, notes: list[Note], room: int = NOTE_TOKENS, rest: str = "`recall`"
+    ) -> list[str]:
         """The notes that this session has not had, as many as fit."""
-        keys = [key for key in notes if not self.session.knows(key)]
-        lines = fitting(map(notes.__getitem__, keys), room - tokens(f"{heading}\n… and 1,000 more: {rest}\n"))
-        won = [line for key, line in zip(keys, lines, strict=False) if self.session.claim(key)]
-        more = [f"… and {len(keys) - len(lines):,} more: {rest}"] if len(lines) < len(keys) else []
-        return [heading, *won, *more] if won else []
+        new = list({note.key: note for note in notes if not self.session.knows(note.key)}.values())
+        room -= tokens(f"{heading}\n… and 1,000 more: {rest}\n")
+        if any(note.mark == "touched" for note in new) and not self.session.knows("touched"):
+            room -= tokens(TOUCHED)
+        fit = len(fitting((note.line for note in new), room))
+        won = [note for note in new[:fit] if self.session.claim(note.key)]
+        if not won:
+            return []
+        rows = [heading, *(note.line for note in won)]
+        if fit < len(new):
+            rows.append(f"… and {len(new) - fit:,} more: {rest}")
+        if any(note.mark == "touched" for note in won) and self.session.claim("touched"):
+            rows.append(TOUCHED)
+        return rows
 
-    def _delivered(self, rows: list[str]) -> str:
-        if rows:
-            count = sum(row.startswith("[") for row in rows)
-            record_delivery(self.repo.common_dir, self.event.client, self.event.moment, count)
-        return "\n".join(rows)
+    def _delivered(self, trigger: str, rows: list[str]) -> str:
+        text = "\n".join(rows)
+        if text:
+            record_delivery(self.repo.common_dir, self.event.session, self.event.client, trigger, text)
+        return text

@@ -60,11 +60,11 @@ class SettleRequest:
 
     def _was_an_edit(self) -> bool:
         """A shell command may only have read a file that the user changed between turns."""
-        if self._event.action != "shell":
+        if self._event.call.action != "shell":
             return True
         try:
             began = (self._folder / "turn").stat().st_mtime
-            return any(os.stat(path).st_mtime >= began for path in self._event.paths)
+            return any(os.stat(path).st_mtime >= began for path in self._event.call.paths)
         except OSError:
             return True
 

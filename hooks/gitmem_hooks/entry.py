@@ -9,6 +9,8 @@ from gitmem_hooks import say
 
 
 def main(args: list[str]) -> int:
+    if os.environ.get("GITMEM_OFF", "").lower() not in ("", "0", "false", "no", "off"):
+        return 0
     try:
         if args[:1] == ["git"]:
             from gitmem_hooks import git_events

@@ -117,12 +117,9 @@ def test_geminis_automatic_compression_event_changes_nothing(project, fact):
     assert use(project, name="AfterTool") == ""
 
 
-def test_prompt_recall_and_the_reminder_are_opt_in(project, fact):
-    prompt = {"prompt": "How many seconds is the timeout?"}
-    assert told(project, "UserPromptSubmit", **prompt) == told(project, "Stop") == ""
-    project.git("config", "gitmem.promptRecall", "true")
+def test_a_set_reminder_comes_once_in_every_session(project, fact):
+    assert told(project, "Stop") == ""
     project.git("config", "gitmem.saveReminder", "true")
-    assert FACT in told(project, "UserPromptSubmit", **prompt)
     assert told(project, "Stop", stop_hook_active=True) == ""
     assert ["remember" in told(project, "Stop") for _ in range(2)] == [True, False]
 

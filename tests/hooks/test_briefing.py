@@ -3,8 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gitmem import Draft
-from gitmem.briefing.composing import context, describe_delivery
+from gitmem.briefing.composing import context
 from gitmem.briefing.globs import matches
+from gitmem.briefing.replies import describe_delivery
 from gitmem.core.lookup import find
 from gitmem.core.writing import writing
 from gitmem.features.sessions.journal import summarise

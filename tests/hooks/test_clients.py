@@ -9,6 +9,7 @@ from gitmem_hooks import dialects
 PATCH = (
     "*** Begin Patch\r\n*** Update File: a b.py\r\n*** Move to: c.py\r\n+*** Add File: no\r\n*** End Patch"
 )
+BLOCK = {"decision": "block", "reason": "Hi"}
 
 
 def parse(**payload):
@@ -26,12 +27,44 @@ def parse(**payload):
         ("AfterTool", "replace", {"file_path": "x/../c.py"}, "edit", ["c.py"]),
         ("AfterTool", "read_many_files", {"include": ["a", "b"]}, "read", ["a", "b"]),
         ("postToolUse", "Write", {"path": "c.py"}, "edit", ["c.py"]),
+        ("PostToolUse", "PowerShell", {"command": "Get-Content 'a b.py'"}, "shell", ["a b.py"]),
+        ("PostToolUse", "read_file", {"filePath": "c.py"}, "read", ["c.py"]),
+        ("PostToolUse", "create_file", {"filePath": "c.py"}, "edit", ["c.py"]),
+        ("PostToolUse", "multi_replace_string_in_file", {"replacements": [{"filePath": "c"}]}, "edit", ["c"]),
+        ("PostToolUse", "apply_patch", PATCH, "edit", ["a b.py", "c.py"]),
     ],
 )
 def test_finds_the_files_of_each_tool(tmp_path, name, tool, arguments, action, files):
     (tmp_path / "a b.py").touch()
     event = parse(hook_event_name=name, cwd=str(tmp_path), tool_name=tool, tool_input=arguments)
-    assert (event.action, event.paths) == (action, tuple(str(tmp_path / file) for file in files))
+    assert (event.call.action, event.call.paths) == (action, tuple(str(tmp_path / file) for file in files))
+
+
+@pytest.mark.parametrize(
+    ("command", "fields", "failed"),
+    [
+        ("make", {"hook_event_name": "PostToolUseFailure", "error": "Exit code 2"}, True),
+        ("make", {"hook_event_name": "postToolUseFailure", "error_message": "Timed out"}, True),
+        ("make", {"hook_event_name": "PostToolUseFailure", "error": "Stopped", "is_interrupt": True}, False),
+        ("make", {"tool_response": {"llmContent": "Output: no\nExit Code: 1\nProcess Group"}}, True),
+        ("make", {"tool_result": {"text_result_for_llm": "no\n<completed with exit code 1>"}}, True),
+        ("make", {"tool_result": {"text_result_for_llm": "0 errors\n<completed with exit code 0>"}}, False),
+        ("make", {"tool_output": '{"exitCode":1,"stdout":"no"}'}, True),
+        ("pytest | tail", {"tool_response": {"stdout": "FAILED test_a.py"}}, True),
+        ("cd web && grep -r Error: .", {"tool_response": "a.py: except OSError: pass"}, False),
+        ("git diff", {"tool_response": "+ except OSError:"}, False),
+    ],
+)
+def test_tells_a_failed_command_in_each_clients_words(command, fields, failed):
+    event = parse(**{"hook_event_name": "PostToolUse", "tool_input": {"command": command}} | fields)
+    assert bool(event.call.failure) == failed
+
+
+def test_copilots_subagent_keeps_one_identity_from_its_unnamed_start():
+    ids = {"agent_id": "child", "parent_agent_id": "parent"}
+    start = parse(sessionId="parent", agentName="explore", **ids)
+    later = parse(hook_event_name="UserPromptSubmit", session_id="child", **ids)
+    assert (start.moment, start.session, start.subagent) == ("subagent", later.session, later.subagent)
 
 
 def context(name):
@@ -48,6 +81,8 @@ def context(name):
         ("Stop", {"turn_id": "1"}, {"decision": "block", "reason": "Hi"}),
         ("AfterAgent", {}, {"decision": "deny", "reason": "Hi"}),
         ("stop", {}, {"followup_message": "Hi"}),
+        ("PostToolUse", {"timestamp": "now"}, context("PostToolUse") | {"additionalContext": "Hi"}),
+        ("Stop", {"timestamp": "now"}, BLOCK | {"hookSpecificOutput": {"hookEventName": "Stop", **BLOCK}}),
     ],
 )
 def test_replies_in_the_clients_format(name, extra, expected):
@@ -77,5 +112,5 @@ VALUES = st.recursive(
 @settings(derandomize=True, max_examples=100, deadline=None)
 @given(st.dictionaries(KEYS, VALUES), st.binary(max_size=20))
 def test_odd_fields_are_ignored_and_other_input_is_no_event(fields, noise):
-    assert parse(hook_event_name="PostToolUse", **fields).moment == "file"
+    assert parse(hook_event_name="PostToolUse", **fields).moment == "tool"
     assert dialects.parse(noise) is None

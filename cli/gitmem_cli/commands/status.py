@@ -22,7 +22,7 @@ def status(json: Json = False) -> None:
 
 
 def _rows(status: "Status") -> list[str]:
-    from gitmem.briefing.composing import describe_delivery
+    from gitmem.briefing.replies import describe_delivery, describe_sessions
     from gitmem.sharing.summary import describe
 
     def tally(counts: dict[str, int]) -> str:
@@ -48,6 +48,7 @@ def _rows(status: "Status") -> list[str]:
         rows.append("The store is large: git mem prune proposes what could go")
     if status.active:
         rows.append(describe_delivery(status.last_delivery))
+    rows += describe_sessions(status.sessions_told)
     rows += [f"{one_line(problem.message)}\n  {problem.hint}" for problem in status.section[:5]]
     if status.skipped:
         rows.append(f"Skipped {counted(len(status.skipped), 'file')} on the ref:")

@@ -5,6 +5,8 @@ from functools import lru_cache
 from starlette.responses import Response
 
 from gitmem import Memories
+from gitmem.briefing.deliveries import recent_sessions
+from gitmem.briefing.replies import describe_told
 from gitmem.dashboard.census import FRESHNESS
 from gitmem.dashboard.charts import axis
 from gitmem.dashboard.exhibits import over_time
@@ -20,12 +22,16 @@ from gitmem.text import counted
 def show(visit: Visit) -> Response:
     days = over_time(visit.memories, visit.glance.census)
     summary, most_used = _activity(visit.memories, visit.glance.page_version)
+    with current(visit.memories) as ws:
+        sessions = recent_sessions(ws.repo.common_dir)
     return visit.render(
         "overview.html",
         FRESHNESS=FRESHNESS,
         days=days,
         up=axis([0, 1, *(day.holding + day.stale + day.retired for day in days)], whole=True),
         most_used=most_used,
+        sessions=sessions,
+        describe_told=describe_told,
         sharing=summary,
         notices=([summary.failure] if summary.failure else []) + purge_news(summary.purged, summary.held),
     )

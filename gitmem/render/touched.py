@@ -1,0 +1,14 @@
+"""The mark `touched` is one word on a memory's line. This says what it means, once."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from gitmem.core.memory import Memory
+
+TOUCHED = "touched: code near it has changed, so check it first."
+
+
+def legend(memories: Iterable["Memory"]) -> list[str]:
+    is_marked = any(memory.freshness == "touched" and memory.state == "active" for memory in memories)
+    return [TOUCHED] if is_marked else []

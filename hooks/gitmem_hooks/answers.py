@@ -1,0 +1,60 @@
+"""What a hook needs to know about the memories: from the snapshot if that is current, else from the library."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from gitmem.briefing import snapshot
+from gitmem.briefing.snapshot import Note, Snapshot
+from gitmem.git.repository import Repository
+
+if TYPE_CHECKING:
+    from gitmem.core.workspace import Workspace
+
+
+class Answers(ExitStack):
+    def __init__(self, repo: Repository, root: Path, client: str) -> None:
+        super().__init__()
+        self._repo, self._root, self._client = repo, root, client
+
+    @cached_property
+    def workspace(self) -> "Workspace":
+        from gitmem_hooks import library
+
+        return self.enter_context(library.opened(self._repo, self._client))
+
+    def about_files(self, paths: Sequence[str]) -> list[Note]:
+        known = self._snapshot
+        paths = [path for path in paths if known.concerns(path)]
+        if not all(known.has_card(self._root, path) for path in paths):
+            from gitmem.briefing import cards
+
+            known = self._snapshot = cards.renew(self.workspace, self._root, paths=paths)
+        return known.notes_of([number for path in paths for number in known.numbers_on(path)])
+
+    def about_records(self, numbers: Sequence[int]) -> list[Note]:
+        if not all(self._snapshot.has_note(self._root, number) for number in numbers):
+            from gitmem.briefing import cards
+
+            self._snapshot = cards.renew(self.workspace, self._root, numbers=numbers)
+        return self._snapshot.notes_of(numbers)
+
+    def index_directory(self) -> Path:
+        """Of the search index, once it has the words of every memory."""
+        directory = self._snapshot.level_index()
+        if directory:
+            return directory
+        from gitmem.core.indexing import current_index
+
+        return current_index(self.workspace).directory
+
+    @cached_property
+    def _snapshot(self) -> Snapshot:
+        known = snapshot.load(self._repo)
+        if known and snapshot.has_current_approvals(self._repo, known):
+            return known
+        from gitmem.briefing import cards
+
+        return cards.outline(self.workspace)

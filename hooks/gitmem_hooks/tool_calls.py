@@ -1,0 +1,125 @@
+"""What a tool call did, whichever client reports it: which files and lines, which command, and how that ended."""
+
+import os
+import re
+from collections.abc import Iterator
+from typing import Any, Literal, NamedTuple
+
+from gitmem.briefing.error_lines import states_error
+from gitmem_hooks.payloads import native_path, text, texts
+
+Action = Literal["read", "edit", "shell"]
+
+_PATH_KEYS = (
+    *("file_path", "filePath", "notebook_path", "absolute_path", "target_file"),
+    *("path", "paths", "files", "include"),
+)
+_OUTPUT_KEYS = ("error", "error_message", "tool_response", "tool_result", "tool_output")
+_EDITING_TOOLS = ("edit", "write", "replace", "patch", "delete", "create")
+_PATCH_HEADER = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?$"
+_SHELL_WORD = r""""([^"\n]+)"|'([^'\n]+)'|([^\s"'|&;<>()=`]+)"""
+_MOST_SHELL_WORDS = 200
+_SED_RANGE = r"\bsed -n ['\"]?(\d{1,9}),(\d{1,9})p"
+_LAST_LINE = 10**9
+# As Gemini CLI, Copilot CLI, VS Code and Cursor add it to a command's output.
+_EXIT_CODE = r'(?m)(?:^Exit Code:|with (?:exit )?code|"exitCode":) ?[1-9]'
+_ENDING_CHARACTERS = 300
+# Steps that prepare a command: `cd web &&`, `CI=1`, `timeout 60`, `uv run`.
+_PREPARATION = (
+    r"^(?:\s*(?:(?:cd|export|source|\.) [^;&\n]*(?:&&|;|\n)|\w+=\S*|env\b|time\b|timeout \w+|uv run\b))*"
+)
+# What these print is content, even if it reads like an error, and finding nothing is no failure.
+_LOOKUP = (
+    r"(?i)(?:cat|head|tail|less|sed|awk|nl|grep|egrep|rg|ag|find|fd|ls|wc|diff|which|test|type|echo|get-content"
+    r"|select-string|git (?:diff|show|log|grep|blame|status|mem)|git-mem)(?:\s|$)"
+)
+
+
+class ToolCall(NamedTuple):
+    action: Action = "read"
+    paths: tuple[
+        str, ...
+    ] = ()  # Absolute. From a shell command they are guesses: any word that names a file.
+    lines: tuple[int, int] | None = None  # that were read, if not all
+    command: str = ""  # without its preparation; empty for a mere look-up
+    failure: str = ""  # the command's output, if it failed
+
+
+def parse(payload: dict[str, Any], event: str, cwd: str) -> ToolCall:
+    arguments = payload.get("tool_input")
+    if not isinstance(arguments, dict):
+        arguments = {"input": arguments}  # Copilot CLI passes a patch bare.
+    folder = os.path.join(cwd, text(arguments, "workdir", "dir_path"))
+    command = " ".join(texts(arguments.get("command")))
+    action, paths = _action(text(payload, "tool_name").lower(), arguments, command, folder)
+    absolute = (
+        os.path.normpath(os.path.join(folder, native_path(path))) for path in paths if "\0" not in path
+    )
+    call = ToolCall(action, tuple(dict.fromkeys(absolute)), _lines_read(arguments, command))
+    if event == "pretooluse":
+        return call._replace(action="read")  # Nothing has happened yet.
+    command = re.sub(_PREPARATION, "", command).strip()
+    if action != "shell" or re.match(_LOOKUP, command) or payload.get("is_interrupt"):
+        return call
+    return call._replace(command=command, failure=_failure(payload, event))
+
+
+def _action(tool: str, arguments: dict[str, Any], command: str, folder: str) -> tuple[Action, list[str]]:
+    """What the tool does, and to which files."""
+    patch = command or text(arguments, "input")
+    if "*** Begin Patch" in patch:
+        return "edit", re.findall(_PATCH_HEADER, patch)
+    paths = [path for key in _PATH_KEYS for path in texts(arguments.get(key))]
+    paths += _replaced_files(arguments.get("replacements"))
+    if command and not paths:
+        return "shell", _files_named(command, folder)
+    return "edit" if any(verb in tool for verb in _EDITING_TOOLS) else "read", paths
+
+
+def _replaced_files(replacements: object) -> list[str]:
+    """VS Code edits several files in one call."""
+    items = replacements if isinstance(replacements, list) else []
+    return [path for item in items if isinstance(item, dict) for path in texts(item.get("filePath"))]
+
+
+def _files_named(command: str, folder: str) -> list[str]:
+    words = ["".join(word) for word in re.findall(_SHELL_WORD, command)[:_MOST_SHELL_WORDS]]
+    return [word for word in words if os.path.isfile(os.path.join(folder, word))]
+
+
+def _lines_read(arguments: dict[str, Any], command: str) -> tuple[int, int] | None:
+    match arguments:
+        case {"offset": int(first), "limit": int(count)}:
+            return first, first + count
+        case {"limit": int(count)}:
+            return 1, count
+        case {"offset": int(first)} | {"view_range": [int(first), -1]}:
+            return first, _LAST_LINE
+        case (
+            {"view_range": [int(first), int(last)]}
+            | {"startLine": int(first), "endLine": int(last)}
+            | {"start_line": int(first), "end_line": int(last)}
+        ):
+            return first, last
+    printed = re.search(_SED_RANGE, command)
+    return (int(printed[1]), int(printed[2])) if printed else None
+
+
+def _failure(payload: dict[str, Any], event: str) -> str:
+    """Codex gives no exit code, and a pipe hides it from any client. So the output's wording counts too."""
+    parts = list(_strings([payload.get(key) for key in _OUTPUT_KEYS]))
+    output = "\n".join(parts)
+    if event == "posttoolusefailure":
+        return output or "failed"
+    has_exit_code = any(re.search(_EXIT_CODE, part[-_ENDING_CHARACTERS:]) for part in parts)
+    if "cursor_version" in payload:
+        output = output.replace("\\n", "\n")  # It comes as JSON inside a string.
+    return output if has_exit_code or states_error(output) else ""
+
+
+def _strings(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _strings(item)
