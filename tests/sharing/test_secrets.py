@@ -5,7 +5,7 @@ import json
 import pytest
 
 from gitmem import Draft
-from gitmem.core.secrets import find_secret
+from gitmem.core.secrets import find_secret, named, secret_values
 from gitmem.errors import SecretError
 from sharing.team import Clone
 
@@ -36,6 +36,32 @@ def test_secrets_are_recognised(text, kind):
     assert kind in find_secret(text)
 
 
+@pytest.mark.parametrize("rule", named.RULES, ids=lambda rule: rule.example)
+def test_each_rule_catches_its_example(rule, monkeypatch):
+    monkeypatch.setattr(named, "RULES", [rule])
+    value = NOISE[:24] if rule.looks_real is named.is_random else "Maple7Tractor"
+    assert find_secret(rule.example.replace("VALUE", value)) == rule.kind
+    assert find_secret(rule.example.replace("VALUE", "<value>")) is None
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "the password for staging is {word}",
+        "Run it with --password {word}.",
+        "curl \\\r\n  -u user:{word} https://example.com",
+        "Server=db;Uid=app;Pwd={word};",
+        "AZURE_OPENAI_KEY={hex}",
+        "SECRET_KEY_BASE={hex}",
+        "Authorization: Token {hex}",
+    ],
+)
+def test_ordinary_forms_are_refused_and_a_purge_gets_the_value(form):
+    values = {"word": "hollowPine88", "hex": "9f2c4e7a1b8d03f6" * 2}
+    (value,) = secret_values(form.format(**values))
+    assert value in values.values()
+
+
 @pytest.mark.parametrize(
     "text",
     [
@@ -49,6 +75,11 @@ def test_secrets_are_recognised(text, kind):
         "Fixed in 2ac89889f4cc330eabd50f295dcef02828522c69; risk-assessment-of-the-whole-deployment-pipeline",
         "A file that starts with -----BEGIN PRIVATE KEY----- is PKCS#8",
         "The secret is base64-encoded-before-storage",
+        "password: bcrypt12rounds is the hasher name",
+        "The commit that fixed the token refresh is 2ac89889f4cc330eabd50f295dcef02828522c69",
+        f"The cache key is {NOISE[:32]}",
+        {"key": NOISE[:32]},
+        {"anchor": {"regions": [f"..pW {NOISE[:20]}"]}},
     ],
 )
 def test_ordinary_talk_is_accepted(text):
