@@ -1,6 +1,6 @@
 """Times the hooks against a bare Python start-up, in a repository with 1,000 memories.
 
-    python bench/hooks.py [--memories N] [--runs N]
+    python bench/hooks.py [--memories N] [--runs N] [--only WORD]
 
 Each case takes turns with `python -c pass`, and the figure is the ratio of their medians. For a git hook it is the
 time that the hook adds to the real git command. CPU time includes child processes.
@@ -21,6 +21,11 @@ from scratch import scratch_home
 
 FACTS_PER_FILE = 5
 WITHOUT_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
+LESSON = "CROSSSLOT from Redis means that the keys hash to different slots. Wrap the event id in braces."
+KNOWN_ERROR = (
+    "Exit code 1\nredis.exceptions.ResponseError: CROSSSLOT Keys in request don't hash to the same slot"
+)
+OTHER_ERROR = "Exit code 1\nE   NameError: name 'totl' is not defined\n1 failed in 0.42s"
 serial = count()
 
 
@@ -66,7 +71,8 @@ def prepare(folder, memories):
     facts = (
         {"text": f"limit_{m}_{n} returns {n + 1}", "files": [f"m{m}.py::limit_{m}_{n}"]} for m, n in places
     )
-    run("git", "mem", "remember", "--batch", "-", input="\n".join(map(json.dumps, facts)))
+    lesson = {"text": LESSON, "when": "holding several seats fails"}
+    run("git", "mem", "remember", "--batch", "-", input="\n".join(map(json.dumps, [*facts, lesson])))
     run("git", "mem", "init", "--yes")
     run("git", "mem", "sync")
     run("git", "add", "-A")
@@ -75,10 +81,30 @@ def prepare(folder, memories):
     run("git", "switch", "-qc", "topic")
 
 
-def agent(says, name="PostToolUse", tool="Read", path="m0.py"):
+def agent(says, name="PostToolUse", tool="Read", path="m0.py", **fields):
     event = {"hook_event_name": name, "session_id": str(next(serial)), "cwd": os.getcwd()}
-    event |= {"tool_name": tool, "tool_input": {"file_path": path}}
+    event |= {"tool_name": tool, "tool_input": {"file_path": path}} | fields
     return timed("git", "mem", "hook", input=json.dumps(event), says=says)
+
+
+def prompt(says, text):
+    return agent(says, name="UserPromptSubmit", prompt=text)
+
+
+def error(says, output):
+    return agent(says, name="PostToolUseFailure", tool="Bash", tool_input={"command": "pytest"}, error=output)
+
+
+def in_new_clone(step):
+    """The first hook in a clone that has the memories, and no cache."""
+    start, clone = os.getcwd(), f"../new-{next(serial)}"
+    run("git", "clone", "-q", "../remote.git", clone)
+    os.chdir(clone)
+    run("git", "fetch", "-q", "origin", "refs/gitmem/memory:refs/gitmem/memory")
+    run("git", "config", "gitmem.trust", "all")
+    cost = step()
+    os.chdir(start)
+    return cost
 
 
 def added_by_hooks(step):
@@ -115,6 +141,14 @@ CASES = {
     "file hook, first after a save": after_save,
     "file hook, an edit outdates a memory": after_edit,
     "briefing": lambda: agent("gitmem has", name="SessionStart"),
+    "prompt hook, a request": lambda: prompt("CROSSSLOT", "Let buyers hold several seats in Redis at once"),
+    "prompt hook, small talk": lambda: prompt("", "thanks, go on"),
+    "error hook, with a lesson": lambda: error("CROSSSLOT", KNOWN_ERROR),
+    "error hook, without": lambda: error("", OTHER_ERROR),
+    "new clone, briefing": lambda: in_new_clone(lambda: agent("gitmem has", name="SessionStart")),
+    "new clone, prompt hook": lambda: in_new_clone(
+        lambda: prompt("CROSSSLOT", "Redis keys hash to two slots")
+    ),
 }
 
 
@@ -122,12 +156,18 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--memories", type=int, default=1000)
     parser.add_argument("--runs", type=int, default=15)
+    parser.add_argument(
+        "--only", nargs="+", default=[""], help="the cases whose names have one of these words"
+    )
     options = parser.parse_args()
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     with scratch_home() as folder:
         prepare(folder.resolve(), options.memories)
         print(f"{options.memories:,} memories, medians of {options.runs} runs, in bare Python start-ups")
         print(f"{'':40}{'wall':>6}{'CPU':>6}{'wall ms':>9}")
         for name, case in CASES.items():
+            if not any(word in name for word in options.only):
+                continue
             case()
             pairs = [(*case(), *timed(sys.executable, "-c", "pass")) for _ in range(options.runs)]
             wall, cpu, bare_wall, bare_cpu = map(median, zip(*pairs, strict=True))

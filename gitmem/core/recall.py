@@ -40,6 +40,7 @@ class Recall(NamedTuple):
     matches: dict[str, Match]  # by id, for `memories`
     changes: dict[str, list[str]]  # by id, if the best match is withheld: a few lines of the code's diff
     outside: Memory | None = None  # a better match, which the kind, tags or files filtered out
+    best_withheld: float = 0.0  # the highest score among those that are withheld
 
     def as_json(self) -> dict[str, Any]:
         def scored(memory: Memory) -> dict[str, Any]:
@@ -118,7 +119,7 @@ def _answer(search: _Search, filter: Filter, limit: int) -> Recall:
     )
     for view, score in _would_be_results(search, found, passed_over, limit):
         _mention(search.ws, found, view, filter, is_best=score > best and not found.withheld)
-    return found
+    return found._replace(best_withheld=best_withheld)
 
 
 def _would_be_results(

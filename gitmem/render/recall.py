@@ -4,17 +4,20 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from gitmem.render.memory import Voice, line
+from gitmem.render.memory import Voice, line, marks
 from gitmem.render.touched import legend
 from gitmem.text import counted, one_line
 
 if TYPE_CHECKING:
+    from gitmem.core.memory import Memory
     from gitmem.core.recall import Match, Recall
 
 _CHARACTERS_PER_MEMORY = 150
 _LEAST_CHARACTERS = 1200
 _SHORTEST_PREVIEW, _USUAL_PREVIEW = 70, 280
 _LEAD_IN = 50
+_STRONG = 0.8  # of the best score. A weaker result is seldom the answer, so it gets a few words and no more.
+_GLIMPSE, _GLIMPSE_LINE = 50, 65
 _WITHHELD_NAMED = 3
 
 
@@ -33,15 +36,34 @@ def recalled(result: Recall, voice: Voice, *, full: bool = False, why: bool = Fa
 
 
 def _results(result: Recall, *, full: bool, why: bool) -> list[str]:
-    rows = []
-    for memory, width in zip(result.memories, _widths(result), strict=True):
+    rows, widths = [], _widths(_strong(result), len(result.memories))
+    for memory in result.memories:
         match = result.matches[memory.id]
-        rows.append(line(memory, one_line(memory.text) if full else preview(memory.text, match.span, width)))
+        if full:
+            rows.append(line(memory, one_line(memory.text)))
+        elif memory.id in widths:
+            rows.append(line(memory, preview(memory.text, match.span, widths[memory.id])))
+        else:
+            rows.append(_glimpse(memory, match))
         if match.opened:
             rows[-1] += " (you opened this after the same question)"
         if why:
             rows.append(f"  {_sum(match)}")
     return rows
+
+
+def _strong(result: Recall) -> list[Memory]:
+    """The first result, and any that match nearly as well as the best, which may be withheld."""
+    best = max([result.best_withheld, *(match.score for match in result.matches.values())])
+    return result.memories[:1] + [
+        m for m in result.memories[1:] if result.matches[m.id].score >= _STRONG * best
+    ]
+
+
+def _glimpse(memory: Memory, match: Match) -> str:
+    start = match.span[0] if match.span[0] > _LEAD_IN else 0
+    row = f"[{memory.short_id}] {'…' if start else ''}{one_line(memory.text[start:], _GLIMPSE)}"
+    return f"{row} ({'; '.join(marks(memory))})" if marks(memory) else row
 
 
 def _nothing(result: Recall) -> str:
@@ -54,7 +76,7 @@ def _withheld(result: Recall, voice: Voice) -> list[str]:
     """A line for each. Only the best match is worth its diff, and the reader's time to settle it."""
     rows = [f"Withheld, because the code changed ({len(result.withheld)}):"]
     for memory in result.withheld[:_WITHHELD_NAMED]:
-        rows.append(f'- {memory.short_id} "{one_line(memory.text, _SHORTEST_PREVIEW)}"')
+        rows.append(f'- {memory.short_id} "{one_line(memory.text, _GLIMPSE)}"')
         if memory.id in result.changes:
             rows[-1] += f": {one_line(memory.reason or '', 200)}"
             rows += [f"    {one_line(row, 100)}" for row in result.changes[memory.id]]
@@ -72,18 +94,20 @@ def preview(text: str, span: tuple[int, int], width: int) -> str:
     return f"{lead_in} … {one_line(text[start:], width - len(lead_in) - 3)}"
 
 
-def _widths(result: Recall) -> list[int]:
+def _widths(memories: list[Memory], results: int) -> dict[str, int]:
     """Each text gets a little room. The best get more first, since a cut answer costs a second call."""
-    lengths = [len(one_line(memory.text)) for memory in result.memories]
+    lengths = [len(one_line(memory.text)) for memory in memories]
     widths = [min(length, _SHORTEST_PREVIEW) for length in lengths]
-    room = max(_LEAST_CHARACTERS, _CHARACTERS_PER_MEMORY * len(widths))
-    room -= sum(widths) + sum(len(line(memory, "")) + 1 for memory in result.memories)
+    room = max(_LEAST_CHARACTERS, _CHARACTERS_PER_MEMORY * results) - _GLIMPSE_LINE * (
+        results - len(memories)
+    )
+    room -= sum(widths) + sum(len(line(memory, "")) + 1 for memory in memories)
     for most in (_USUAL_PREVIEW, _LEAST_CHARACTERS):
         for place, length in enumerate(lengths):
             extra = max(0, min(room, min(length, most) - widths[place]))
             widths[place] += extra
             room -= extra
-    return widths
+    return {memory.id: width for memory, width in zip(memories, widths, strict=True)}
 
 
 def _sum(match: Match) -> str:

@@ -151,6 +151,23 @@ def test_a_withheld_memory_is_named_with_its_reason_and_diff(project, memories):
     assert texts(memories.recall("timeout", all=True)) == ["TIMEOUT is 30 seconds."]
 
 
+def test_a_withheld_memory_that_is_not_the_best_match_gets_one_line(project, memories):
+    memories.remember("The upload timeout is set by the proxy.")
+    stale = memories.remember("TIMEOUT for an upload is 30 seconds.", files=["config.py"]).memory
+    memories.remember("RETRIES is 3.", files=["config.py::RETRIES"])
+    project.write({"config.py": "PORT = 1\n"})
+    rows = recalled(memories.recall("what sets the upload timeout, the proxy?"), COMMANDS).splitlines()
+    assert rows[1:] == ["Withheld, because the code changed (1):", f'- {stale.short_id} "{stale.text}"']
+
+
+def test_a_when_line_finds_its_memory_and_counts_for_nothing_in_likeness(memories):
+    text = "Draining containers once dropped active checkouts."
+    first = memories.remember(text, when="releasing a hotfix to production").memory
+    assert texts(memories.recall("ship a hotfix")) == [text]
+    assert memories.remember("Release a hotfix to production from its tag.").related == []
+    assert "hotfix" not in recalled(memories.recall("draining"), COMMANDS).partition(first.short_id)[2]
+
+
 def test_many_stale_matches_do_not_crowd_out_one_that_holds(project, memories):
     memories.remember_batch(Draft(f"TIMEOUT is 30 for job {n}.", files=["config.py"]) for n in range(30))
     memories.remember("A job that hits its timeout is put back in the queue.")
