@@ -4,18 +4,21 @@
 
 FOLDER holds any of claude, codex, gemini and copilot, and the node that they need. Each runs with an empty home
 folder and no network (`unshare -n`, so Linux and root), against a scripted model on loopback. That model reads a
-file, runs a check that fails, mends the file, runs the check again, starts a subagent and stops. The test is on
-the requests that it was sent.
+file, runs a check that fails, mends the file, runs the check again, starts a subagent and stops. Asked to settle,
+it corrects the memory through the MCP tool. The test is on the requests that it was sent. Last, `settle --with`
+runs the client on another stale memory.
 """
 
 import json
 import os
+import shlex
 import subprocess
 import sys
 import tempfile
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from typing import NamedTuple
 
 from real_clients import GEMINI_QUIET, Machine, codex_has_tools
 
@@ -30,38 +33,57 @@ EXPECTED = {
     "error": "means that the mock server gave up",
     "edit": "no longer matches",
     "reminder": "lost unless it is saved",
+    "request to settle": "your edits outdated 1 memory",
+    "packet": "+TIMEOUT = 60",
+    "correction": "Corrected [",
 }
 # Gemini CLI has no event for the start of a subagent.
 WITHOUT_SUBAGENTS = ("gemini-cli",)
 
 
+class Scene(NamedTuple):
+    file: str
+    memory: str  # the id of the one about TIMEOUT
+    last_words: str = "Done"
+
+
 def fight(read, run, edit, *subagent):
-    return [read, run, run, edit, run, *subagent]
+    """The calls of the first turn. None ends it."""
+    return [read, run, run, edit, run, *subagent, None]
 
 
-def claude(step, file):
+def settling(scene, tool):
+    answer = {"id": scene.memory, "verdict": "false", "text": "TIMEOUT is 60 seconds"}
+    return [(tool, {}), (tool, {"answers": [answer]})]
+
+
+def claude(step, scene):
     calls = fight(
-        ("Read", {"file_path": file}),
+        ("Read", {"file_path": scene.file}),
         ("Bash", {"command": "sh check.sh"}),
-        ("Edit", {"file_path": file, "old_string": "30", "new_string": "60"}),
+        ("Edit", {"file_path": scene.file, "old_string": "30", "new_string": "60"}),
         ("Agent", {"description": "Look", "prompt": TASK, "subagent_type": "general-purpose"}),
     )
-    return anthropic_events(step, calls)
+    return anthropic_events(step, scene, calls + settling(scene, "mcp__gitmem__settle"))
 
 
-def copilot(step, file):
+def copilot(step, scene):
     calls = fight(
-        ("view", {"path": file}),
+        ("view", {"path": scene.file}),
         ("bash", {"command": "sh check.sh", "description": "Check"}),
-        ("edit", {"path": file, "old_str": "30", "new_str": "60"}),
+        ("edit", {"path": scene.file, "old_str": "30", "new_str": "60"}),
         ("task", {"name": "look", "description": "Look", "prompt": TASK, "agent_type": "general-purpose"}),
     )
-    return anthropic_events(step, calls)
+    return anthropic_events(step, scene, calls + settling(scene, "gitmem-settle"))
 
 
-def anthropic_events(step, calls):
-    block, delta, reason = {"type": "text", "text": ""}, {"type": "text_delta", "text": "Done"}, "end_turn"
-    if step < len(calls):
+def anthropic_events(step, scene, calls):
+    block, delta, reason = (
+        {"type": "text", "text": ""},
+        {"type": "text_delta", "text": scene.last_words},
+        "end_turn",
+    )
+    if step < len(calls) and calls[step]:
         block = {"type": "tool_use", "id": f"toolu_{step}", "name": calls[step][0], "input": {}}
         delta, reason = {"type": "input_json_delta", "partial_json": json.dumps(calls[step][1])}, "tool_use"
     usage = {"input_tokens": 1, "output_tokens": 1}
@@ -76,15 +98,20 @@ def anthropic_events(step, calls):
     ]
 
 
-def codex(step, file):
-    item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "Done"}]}
+def codex(step, scene):
+    item = {
+        "type": "message",
+        "role": "assistant",
+        "content": [{"type": "output_text", "text": scene.last_words}],
+    }
     patch = "*** Begin Patch\n*** Update File: config.py\n@@\n-TIMEOUT = 30\n+TIMEOUT = 60\n*** End Patch"
     calls = fight(
         "exec_command({cmd: 'cat config.py'})",
         "exec_command({cmd: 'sh check.sh'})",
         f"apply_patch({json.dumps(patch)})",
     )
-    if step < len(calls):
+    calls += [f"{tool}({json.dumps(given)})" for tool, given in settling(scene, "mcp__gitmem__settle")]
+    if step < len(calls) and calls[step]:
         item = {"type": "custom_tool_call", "call_id": f"call_{step}", "name": "exec"}
         item["input"] = f"text(await tools.{calls[step]})"
     return [
@@ -93,14 +120,15 @@ def codex(step, file):
     ]
 
 
-def gemini(step, file):
+def gemini(step, scene):
     calls = fight(
-        ("read_file", {"file_path": file}),
+        ("read_file", {"file_path": scene.file}),
         ("run_shell_command", {"command": "sh check.sh"}),
         ("run_shell_command", {"command": "sed -i s/30/60/ config.py"}),
     )
-    part = {"text": "Done"}
-    if step < len(calls):
+    calls += settling(scene, "mcp_gitmem_settle")
+    part = {"text": scene.last_words}
+    if step < len(calls) and calls[step]:
         part = {"functionCall": {"name": calls[step][0], "args": calls[step][1]}}
     return [{"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}]
 
@@ -113,18 +141,20 @@ def trust_in_codex(machine):
             print(f'[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"', file=file)
 
 
-def serve(script, file, requests, delegated):
+def serve(script, scene, requests, delegated):
     class Model(BaseHTTPRequestHandler):
         def do_POST(self):
             body = self.rfile.read(int(self.headers["Content-Length"])).decode()
             # Clients also ask side questions, which come without tools.
-            step = 99
-            if TASK in body and PROMPT not in body:
+            step, playing = 99, scene()
+            if "Each case is a note" in body and PROMPT not in body:
+                playing = playing._replace(last_words=json.dumps({"id": playing.memory, "verdict": "true"}))
+            elif TASK in body and PROMPT not in body:
                 delegated.append(body)
             elif '"tools":[{' in body:
                 step = len(requests)
                 requests.append(body)
-            events = script(step, file)
+            events = script(step, playing)
             self.send_response(200)
             self.send_header("Content-Type", "text/event-stream")
             self.end_headers()
@@ -143,7 +173,7 @@ def serve(script, file, requests, delegated):
 def check(folder, script, client):
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         machine, requests, delegated = Machine(scratch, folder), [], []
-        url = serve(script, str(machine.repo / "config.py"), requests, delegated)
+        url = serve(script, lambda: Scene(str(machine.repo / "config.py"), memory), requests, delegated)
         env = machine.env | {"HF_HOME": os.environ.get("HF_HOME", str(Path.home() / ".cache/huggingface"))}
         env |= {"ANTHROPIC_BASE_URL": url, "GOOGLE_GEMINI_BASE_URL": url}
         env |= dict.fromkeys(("ANTHROPIC_API_KEY", "GEMINI_API_KEY"), "unused")
@@ -163,7 +193,9 @@ def check(folder, script, client):
         (machine.repo / "config.py").write_text("TIMEOUT = 30\n")
         run("git", "add", "-A")
         run("git", "commit", "-m", "Start")
-        run("git", "mem", "remember", "TIMEOUT is 30 seconds", "-f", "config.py")
+        memory = json.loads(
+            run("git", "mem", "remember", "TIMEOUT is 30 seconds", "-f", "config.py", "--json")
+        )["id"]
         run("git", "mem", "remember", EXPECTED["prompt"])
         run("git", "mem", "remember", f"upstream_gone after handshake {EXPECTED['error']}")
         pinned = json.loads(run("git", "mem", "remember", PINNED, "--json"))
@@ -173,13 +205,21 @@ def check(folder, script, client):
             trust_in_codex(machine)
         provider = f'model_providers.scripted={{name="scripted",base_url="{url}"}}'
         options = {
-            claude: ["--allowedTools=Read,Edit,Bash,Agent", "-p"],
+            claude: ["--allowedTools=Read,Edit,Bash,Agent,mcp__gitmem", "-p"],
             copilot: ["--allow-all", "-p"],
             codex: ["exec", "-s", "danger-full-access", "-c", provider, "-c", "model_provider=scripted"],
             gemini: ["--yolo", "-m", "gemini-2.5-pro", "-p"],
         }
         said = run(script.__name__, *options[script], PROMPT)
+        (machine.repo / "config.py").write_text("TIMEOUT = 2 * 30 + 1\n")
+        # Gemini CLI and Copilot CLI read standard input only without -p.
+        reader = [
+            script.__name__,
+            *(option for option in options[script] if option != "-p" or script is claude),
+        ]
+        settled = run("git", "mem", "settle", "--with", shlex.join(reader))
     arrived = {name: any(text in body for body in requests) for name, text in EXPECTED.items()}
+    arrived["settle --with"] = "1 confirmed" in settled
     if client not in WITHOUT_SUBAGENTS:
         arrived["subagent"] = any(PINNED in body for body in delegated)
     missing = [name for name in arrived if not arrived[name]]
@@ -187,7 +227,7 @@ def check(folder, script, client):
         f"{client}: {'missing ' + ', '.join(missing) if missing else 'got ' + ', '.join(arrived)}", flush=True
     )
     if missing:
-        print(said)
+        print(said, settled)
     return not missing
 
 
