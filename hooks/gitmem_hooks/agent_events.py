@@ -13,9 +13,10 @@ from gitmem.settings import Settings
 from gitmem_hooks import dialects, reminder
 from gitmem_hooks.answers import Answers
 from gitmem_hooks.dialects import Event
+from gitmem_hooks.end_of_turn import SettleRequest
 from gitmem_hooks.session import Session
 
-_SETTLE = "Withheld until settled: `confirm` if still true, else `remember` with `replaces`, or `forget`."
+_SETTLE = "They are withheld. Once your edits are done, call `settle` to confirm or correct them."
 _TRANSCRIPT_BYTES = 2**22
 
 
@@ -69,8 +70,11 @@ class _Turn:
         self.repo, self.root, self.event, self.answers = repo, root, event, answers
         self.session = Session(repo.common_dir, _context_id(event))
         self.settings = Settings(repo)
+        self.settling = SettleRequest(repo.common_dir, event)
 
     def text(self) -> str:
+        if self.event.moment == "prompt":
+            self.settling.begin_turn()
         match self.event.moment:
             case "start":
                 return self._start()
@@ -127,7 +131,10 @@ class _Turn:
         """All that asks for another turn shares this one."""
         if self.event.continued or self.event.subagent:
             return ""
-        parts = [reminder.text(self.session, self.settings, self.answers)]
+        parts = [
+            self.settling.text(self.settings, self.answers),
+            reminder.text(self.session, self.settings, self.answers),
+        ]
         return self._delivered("stop", list(filter(None, parts)))
 
     def _after_tool(self) -> list[str]:
@@ -150,6 +157,7 @@ class _Turn:
         if self.event.call.action != "read":
             heading = "gitmem: the edited code no longer matches these memories:"
             outdated = [note for note in notes if note.mark == "outdated"]
+            self.settling.note_outdated(outdated)
             rows = self._news(heading, outdated, NOTE_TOKENS - tokens(_SETTLE), "`git mem check`")
             rows += [_SETTLE] if rows else []
         holding = self._by_bearing([note for note in notes if note.mark != "outdated"], paths)

@@ -148,7 +148,7 @@ def test_the_end_of_a_turn_asks_once_and_the_agent_gets_only_its_own(project, st
     edit(project, hook, "30", "90", agent_id="helper")
     project.commit()
     assert hook("Stop", stop_hook_active=True) == ""
-    assert f"outdated 1 memory ({on_fetch[:8]})" in hook("Stop")
+    assert f"git mem settle {on_fetch[:8]}`" in hook("Stop")
     edit(project, hook, "log", "trace")
     assert hook("Stop") == ""
     with project.mcp() as agent:
