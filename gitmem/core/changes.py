@@ -43,7 +43,8 @@ def cite(ws: Workspace, files: Sequence[str], text: str, scope: str) -> tuple[Li
 def links_for(ws: Workspace, view: View, text: str, files: Sequence[str]) -> list[dict[str, Any]]:
     """`files` if given, or else the memory's own links found again in this checkout."""
     if files or view.memory.is_foreign:
-        return [link.stored() for link in cite(ws, files, text, view.scope)]
+        notes = ws.judge.relink([link for link in view.memory.links if link.is_note], text)
+        return [link.stored() for link in (*cite(ws, files, text, view.scope), *notes)]
     try:
         return [link.stored() for link in ws.judge.relink(view.memory.links, text)]
     except LinkError as error:
@@ -60,12 +61,32 @@ def confirm(
 ) -> None:
     require_active(view)
     links = links_for(ws, view, view.memory.text, files)
+    relinked = list(map(Link.from_stored, links))
+    if sum(link.is_note for link in relinked) < sum(link.is_note for link in view.memory.links):
+        # Its note no longer has it. From here on it stands alone, which only a new revision can say.
+        supersede(writer, view, view.memory.text, relinked, reason, conditional=True)
+        return
     if not links:
         raise LinkError(
             f"{view.memory.short_id} has no links here, so there is nothing to confirm.",
             hint=f"Tie it to code with `git mem confirm {view.memory.short_id} -f PATH`.",
         )
     writer.add("confirm", view.record, {"revision": view.revision.id, "links": links, "reason": reason})
+
+
+def supersede(
+    writer: Writer, view: View, text: str, links: Sequence[Link], reason: str | None, *, conditional: bool
+) -> None:
+    """A revision with exactly these links. If `conditional`, the old one stays wherever it holds."""
+    data = {
+        "text": text,
+        "links": [link.stored() for link in links],
+        "details": view.revision.details,
+        "supersedes": [view.revision.id],
+        "reason": reason,
+        "conditional": conditional,
+    }
+    writer.add("edit", view.record, labels.stated(data))
 
 
 def edit(

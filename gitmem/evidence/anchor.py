@@ -94,6 +94,7 @@ class Anchor(NamedTuple):
     denied: str = ""  # For a bare path, words that the text denies and the whole file lacked.
     notebook: bool = False  # The regions are in the cells of a notebook.
     as_text: "Anchor | None" = None  # The same link for versions that read a notebook as plain text.
+    quote: dict[str, Any] | None = None  # The blocks of a note that an imported memory was made from.
 
     def to_json(self) -> dict[str, Any]:
         regions = [region.to_json() for region in self.regions]
@@ -109,7 +110,12 @@ def parse_anchor(stored: object) -> Anchor | None:
     """Read an anchor that anyone may have written; None if it is malformed or from another version."""
     if isinstance(stored, dict) and "notebook" in stored:
         return _parse_version_1(stored["notebook"], notebook=True)
-    return _parse_version_1(stored, notebook=False)
+    anchor = _parse_version_1(stored, notebook=False)
+    match stored:
+        case {"quote": {"own": [_, *_] as own, "context": list(context)} as quote} if anchor:
+            if all(isinstance(digest, str) for digest in (*own, *context)):
+                return anchor._replace(quote=dict(quote))
+    return anchor
 
 
 def _parse_version_1(stored: object, *, notebook: bool) -> Anchor | None:

@@ -1,6 +1,7 @@
 """Judge an anchor against a file as it is now."""
 
 from itertools import islice
+from typing import Any
 
 from gitmem.evidence import anchor as flag
 from gitmem.evidence.anchor import Anchor, Region
@@ -10,7 +11,7 @@ from gitmem.evidence.locating import candidate_symbols
 from gitmem.evidence.members import member_scope
 from gitmem.evidence.named_terms import file_keys
 from gitmem.evidence.outline import Name, Outline, Statement, per_outline
-from gitmem.evidence.reading import read_cells, read_outline
+from gitmem.evidence.reading import decode, read_cells, read_outline
 from gitmem.evidence.scopes import Scope, file_digest, line_span, scope_for, scope_of
 from gitmem.evidence.stale_rules import compare
 from gitmem.evidence.verdict import SEVERITY, Finding
@@ -24,7 +25,22 @@ def judge(anchor: Anchor, path: str, content: bytes) -> list[Finding]:
     if outline is None:
         return [Finding("stale", "file", region.label, changed_share=1) for region in anchor.regions]
     main, *others = anchor.regions
+    if anchor.quote:
+        return [_judge_quote(anchor.quote, region, outline, path, content) for region in anchor.regions]
     return [_judge_main(anchor, main, outline), *(_judge_further(region, outline) for region in others)]
+
+
+def _judge_quote(
+    quote: dict[str, Any], region: Region, outline: Outline, path: str, content: bytes
+) -> Finding:
+    """Any change to its words counts. The region only tells what the paragraph has become."""
+    from gitmem.markdown.quotes import locate
+
+    lines = locate(quote, path, decode(content))
+    if lines:
+        return Finding("fresh", "none", region.label, region.label, lines)
+    finding = _judge_region(region, outline)
+    return finding._replace(state="stale", change="gone" if finding.change == "gone" else "evidence")
 
 
 def correct_by_cells(

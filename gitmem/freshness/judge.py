@@ -75,12 +75,22 @@ class Judge:
         ]
 
     def relink(self, links: Sequence[Link], text: str) -> tuple[Link, ...]:
-        """Find the same code again in this checkout and link `text` to it, or raise LinkError."""
-        from gitmem.freshness.linking import cite_again
+        """Find the same code again in this checkout and link `text` to it, or raise LinkError.
+
+        A link to a note is left out once the note no longer says the text.
+        """
+        from gitmem.freshness.linking import cite_again, still_quotes
 
         judge = self._link_judge()
-        cited = [c for k in links for c in cite_again(k, judge.places(k, self._events.get((k.path, k.blob))))]
-        return self.link(cited, text, allow_ignored=True)
+        found = [(link, judge.places(link, self._events.get((link.path, link.blob)))) for link in links]
+        cited = [c for link, places in found if not link.is_note for c in cite_again(link, places)]
+        again = self.link(cited, text, allow_ignored=True)
+        for link, places in found:
+            if link.is_note and still_quotes(link, places, text):
+                again += (
+                    self.link(cite_again(link, places), text, allow_ignored=True)[0].quoting(link.quote),
+                )
+        return again
 
     def verdicts(self, revisions: Sequence[Revision]) -> list[Verdict]:
         """Each has the version of the links that fares best here, with where their code is now."""

@@ -8,7 +8,7 @@ from gitmem.evidence.anchor import Anchor
 from gitmem.freshness.checkouts import Checkout, Commit, committed
 from gitmem.freshness.citations import Citation, git_spelling
 from gitmem.freshness.code_history import TRUNKS
-from gitmem.freshness.regions import Place, links_now
+from gitmem.freshness.regions import Place, holds, links_now
 from gitmem.freshness.snapshots import Snapshots
 from gitmem.freshness.verdict_cache import VerdictCache, key_of
 from gitmem.freshness.workers import for_each_file
@@ -107,6 +107,12 @@ def cite_again(link: Link, places: list[Place]) -> list[Citation]:
     if link.lines and not finding.lines:
         return [Citation(path, finding.symbol_now or None)]  # The lines are gone, but not what held them.
     return [Citation(now.path, now.symbol, now.lines) for now in links_now(link, places) or [link]]
+
+
+def still_quotes(link: Link, places: list[Place], text: str) -> bool:
+    from gitmem.markdown.quotes import is_quote_of
+
+    return is_quote_of(link.quote, text) and (places[0].unread or holds(places))
 
 
 def _unreadable(path: str) -> LinkError:

@@ -12,6 +12,7 @@ from gitmem.evidence.anchor import SETTING, Region, parse_anchor
 from gitmem.evidence.verdict import SEVERITY
 from gitmem.freshness.checkouts import Checkout, Commit, Staged
 from gitmem.freshness.regions import Place, RegionJudge, is_missing
+from gitmem.markdown.instruction_files import is_instructions
 from gitmem.store.links import Link, is_repository_path
 
 _MOST_CANDIDATES = 12
@@ -117,7 +118,7 @@ class Moves:
     def _follow_region(
         self, link: Link, index: int, region: Region, place: Place, origin: str | None
     ) -> Place:
-        for path in self._likeliest(self._candidates(region, place, origin), region):
+        for path in self._likeliest(self._candidates(link, region, place, origin), region):
             found = self.judge_in(link, path)[index]
             move = _Move(region, place, found, origin is not None)
             if rank(found) >= rank(place) or any(rule(move) for rule in _LOOK_ALIKE_RULES):
@@ -126,9 +127,11 @@ class Moves:
                 place = found
         return place
 
-    def _candidates(self, region: Region, left: Place, origin: str | None) -> list[str]:
+    def _candidates(self, link: Link, region: Region, left: Place, origin: str | None) -> list[str]:
         """The files that a region may have gone to, nearest first."""
         paths = set(self._holding_word(region.symbol[-1], left.path) if region.symbol else ())
+        if link.is_note:
+            paths.update(filter(is_instructions, [*self._changes(origin), *self._untracked()]))
         if left.blob is None:
             name = PurePosixPath(left.path).name
             paths.update(path for path in self._tracked if path.rpartition("/")[2] == name)

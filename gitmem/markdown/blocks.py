@@ -55,6 +55,10 @@ def fenced_lines(markdown: str) -> set[int]:
     return {number for start, end in fences for number in range(start, end)}
 
 
+def is_tag_line(line: str) -> bool:
+    return bool(_TAG_LINE.fullmatch(line))
+
+
 def as_list(items: tuple[Block, ...]) -> Block:
     rendered = (
         f"{item.marker} " + textwrap.indent(item.text, " " * (len(item.marker) + 1)).lstrip()
@@ -86,7 +90,7 @@ def _lift_html(lines: list[str]) -> Iterator[Block]:
     for number, line in enumerate(lines):
         if number in code:
             continue
-        if _TAG_LINE.fullmatch(line):
+        if is_tag_line(line):
             lines[number] = ""
         elif line.lstrip().startswith("<!--") and number <= last_close:
             end = next(n for n in range(number, len(lines)) if "-->" in lines[n])

@@ -29,6 +29,7 @@ class Fact:
     line: int
     own: tuple[Block, ...] = ()  # the blocks of the file that it is made of
     context: tuple[Block, ...] = ()  # those that it shares with others: an introduction, a table's header
+    under: tuple[Block, ...] = ()  # the opening of the long item that it was cut from
 
     @property
     def text(self) -> str:
@@ -132,7 +133,7 @@ def _passage(blocks: list[Block], headings: Headings) -> Iterator[Fact]:
 
 def _extended(item: Block, after: list[Block]) -> Block:
     """The last item of a list, with the code that it announces but that was not indented."""
-    whole = (*(item.items or [replace(item, type="paragraph")]), *after)
+    whole = (*(item.items or [replace(item, type="paragraph", made_of=(item,))]), *after)
     return replace(item, text=join(whole), items=whole, made_of=originals([item, *after]))
 
 
@@ -166,7 +167,8 @@ def _part(part: Block, headings: Headings, lead: str) -> Iterator[Fact]:
     topic = phrasing.topic(part.text)
     for fact in rest:
         repeats = phrasing.topic(fact.body) == topic
-        yield replace(fact, headings=(*headings, *([] if repeats else [topic]), *fact.headings))
+        above = (*headings, *([] if repeats else [topic]), *fact.headings)
+        yield replace(fact, headings=above, under=(*originals(part.items[:1]), *fact.under))
 
 
 def _parts(block: Block, context: str, *, announced: bool) -> list[Block]:

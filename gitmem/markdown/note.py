@@ -53,7 +53,8 @@ class Note:
         self.is_markdown = plain.as_markdown(self.body) == self.body
         self.all_blocks = parse(plain.as_markdown(self._without_activity_log(self.body)))
         self.withdrawn = list(decision_records.withdrawn(path, self.front.text("status"), self.all_blocks))
-        self.blocks = list(self._wanted(self._standing(self.all_blocks)))
+        self.standing = self._standing(self.all_blocks)
+        self.blocks = list(self._wanted(self.standing))
         self.globs = governed(path, self.front.globs)
         self.tags = tuple(self.front.words("tags"))
         self.facts = self._facts()

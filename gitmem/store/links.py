@@ -30,6 +30,18 @@ class Link(NamedTuple):
         """Where its code is in the checkout that it was judged in."""
         return self.now[0] if self.now else self
 
+    @property
+    def quote(self) -> Any:
+        """For a link to the note that a memory was imported from: what it quotes there."""
+        return self.anchor and self.anchor.get("quote")
+
+    @property
+    def is_note(self) -> bool:
+        return isinstance(self.quote, dict)
+
+    def quoting(self, quote: dict[str, Any]) -> "Link":
+        return self._replace(anchor={**(self.anchor or {}), "quote": quote})
+
     def as_json(self) -> dict[str, Any]:
         now = self.present
         place = {"path": now.path, "symbol": now.symbol, "lines": now.lines} if self.now else None

@@ -19,7 +19,7 @@ def run(memories, *paths, **options):
 def test_a_fact_is_linked_to_the_file_it_names(project, memories):
     project.commit({"AGENTS.md": RULES})
     timeout, vpn = run(memories)
-    assert (timeout.scope, timeout.freshness, vpn.freshness) == ("team", "fresh", "unlinked")
+    assert (timeout.scope, timeout.freshness, vpn.freshness) == ("team", "fresh", "fresh")
     project.write({"config.py": "TIMEOUT = 60\nRETRIES = 3\n"})
     assert [memory.id for memory in memories.check()] == [timeout.id]
 
@@ -39,7 +39,7 @@ def test_notes_are_found_and_untracked_ones_stay_private(project, memories, scra
     saved = run(memories)
     assert sorted(memory.scope for memory in saved) == ["private"] * 2 + ["team"] * 4
     assert [memory.globs for memory in saved if memory.globs] == [("web/**",)]
-    assert [link.path for memory in saved for link in memory.links] == ["config.py"]
+    assert [link.path for memory in saved for link in memory.links if not link.is_note] == ["config.py"]
 
 
 def test_a_second_run_brings_back_nothing_edited_or_forgotten(project, memories):

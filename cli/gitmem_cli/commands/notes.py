@@ -12,6 +12,7 @@ from gitmem_cli.terminal import consent, report, say, warn
 
 GROUP = "Share and review"
 app = new_app()
+_NOTHING_DONE = dict.fromkeys(("memories", "retied", "forgotten", "moves"), ())
 
 
 @app.command("import")
@@ -21,6 +22,10 @@ def import_(
         Argument(metavar="[PATH]...", help="Notes, folders, exports or databases. Default: find the notes."),
     ] = None,
     scope: Scope = None,
+    move: Annotated[
+        bool, Option("--move", help="Take what is imported out of tracked notes. Rules for every task stay.")
+    ] = False,
+    all: Annotated[bool, Option("--all", help="With --move, take the rules for every task too.")] = False,
     dry_run: DryRun = False,
     full: Full = False,
     allow_secret: AllowSecret = False,
@@ -31,25 +36,35 @@ def import_(
 
     Notes that git tracks go to the team; everything else stays private, unless --scope says otherwise.
     """
-    from gitmem.features.notes import import_planning, importing, replies
+    from gitmem.features.notes import import_planning, importing, moving_out, replies
 
+    if all and not move:
+        raise InputError("--all goes with --move.", hint="Leave it out: `import` takes everything anyway.")
     with open_workspace(allow_secret=allow_secret) as ws:
         plan = import_planning.plan_import(ws, paths or (), scope=scope)
-        preview = replies.preview(plan, every=dry_run or full, full=full)
-        asks = plan.new and not (yes or dry_run)
-        if preview and (asks or not json):
-            (warn if json else say)(preview)
-        document = {**plan.as_json(), "dry_run": dry_run}
-        if not plan.new:
+        moves = moving_out.plan_moves(ws, plan, everything=all) if move else []
+        task = replies.task(plan, moves)
+        preview = replies.preview(plan, moves, every=dry_run or full, full=full)
+        _show(preview, json=json, asks=bool(task) and not (yes or dry_run))
+        document = {**plan.as_json(), "moves": moves, "dry_run": dry_run}
+        if not task:
             return report(document, replies.nothing_new(plan, searched=not paths), as_json=json)
-        amount = replies.amount([entry.scope for entry in plan.new])
         if dry_run:
-            return report(document, f"Would import {amount}. Nothing was saved.", as_json=json)
-        if not consent(f"Import {amount}?", yes=yes):
-            return report({**document, "memories": []}, "Nothing was saved.", as_json=json)
+            return report(document, f"Would {task}. Nothing was saved.", as_json=json)
+        if not consent(f"{task[0].upper()}{task[1:]}?", yes=yes):
+            return report(document | _NOTHING_DONE, "Nothing was saved.", as_json=json)
         saved = importing.apply_import(ws, plan)
-    text = f"Imported {replies.amount([memory.scope for memory in saved])}. `git mem list` shows them."
+        moving_out.apply_moves(ws, moves)
+    text = replies.done(plan, [memory.scope for memory in saved], moves)
     return report({**document, "memories": saved}, text, as_json=json)
+
+
+def _show(preview: str, *, json: bool, asks: bool) -> None:
+    """Beside a JSON document, a preview serves only someone who must answer."""
+    if preview and not json:
+        say(preview)
+    elif preview and asks:
+        warn(preview)
 
 
 @app.command()

@@ -14,11 +14,13 @@ from gitmem.core.vocabulary import clean_label, clean_labels, clean_tags, clean_
 from gitmem.core.workspace import Workspace
 from gitmem.errors import InputError
 from gitmem.features.notes.find import NOTE_FOLDERS
+from gitmem.features.notes.following import follow_notes
 from gitmem.features.notes.json_export import History
-from gitmem.features.notes.plan import Entry, ImportPlan, Item, Retirement, Skipped
+from gitmem.features.notes.plan import Entry, ImportPlan, Item, Retirement, Skipped, Tie
 from gitmem.features.notes.sources import Source, Sources, secret_in
 from gitmem.freshness.mentions import FileIndex
 from gitmem.markdown.instruction_files import is_instructions
+from gitmem.markdown.quotes import make_quote
 from gitmem.store.events import Event
 from gitmem.store.fold import Record
 from gitmem.text import counted, text_digest
@@ -39,6 +41,7 @@ def plan_import(
     # Tracked notes go first, so that a fact which is also in a private note goes to the team.
     for source in sorted(sources, key=lambda source: not source.tracked):
         planner.add(source)
+    follow_notes(ws, planner.plan, {source.name: source.note for source in sources if source.note})
     return planner.plan
 
 
@@ -74,6 +77,8 @@ class _Planner:
                 entries.append(self._restored(source, history))
         by_key = {entry.item.key: entry for entry in entries if entry.item.key}
         self.plan.sources.append(source.name)
+        if source.note and source.tracked:
+            self.plan.notes[source.path] = source.note
         self.plan.entries += [_chained(entry, by_key) for entry in entries]
         self.plan.skipped += sorted(skipped, key=lambda skip: skip.line or 0)
 
@@ -104,8 +109,17 @@ class _Planner:
             self._planned[scope, ids[scope]] = ids[scope]
             if item.retirement is None:
                 self._planned[scope, digest] = ids[scope]
-        files = self._files_of(source, item, scope)
-        return Entry(known or ids[scope], item, source.name, scope, files, known is not None)
+        files, ties = self._files_of(source, item, scope), self._ties(source, item, scope)
+        return Entry(known or ids[scope], item, source.name, scope, files, known is not None, ties=ties)
+
+    def _ties(self, source: Source, item: Item, scope: str) -> tuple[Tie, ...]:
+        note, fact = source.note, item.fact
+        if not (source.tracked and note and fact and fact.own) or scope == "user":
+            return ()
+        if len(note.body) > limits.LINKED_FILE_BYTES:
+            return ()
+        lines = (fact.own[0].line, fact.own[-1].end) if note.is_markdown else None
+        return (Tie(source.path, source.blob, lines, make_quote(note, fact)),)
 
     def _files_of(self, source: Source, item: Item, scope: str) -> tuple[str, ...]:
         if item.blobs or scope == "user":

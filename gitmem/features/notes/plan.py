@@ -3,8 +3,11 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from gitmem.core.views import View
 from gitmem.markdown.facts import Fact
+from gitmem.markdown.note import Note
 from gitmem.store.events import Event
+from gitmem.store.links import Link
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,15 @@ class Skipped(NamedTuple):
         return f"{self.source}:{self.line}" if self.line else self.source
 
 
+class Tie(NamedTuple):
+    """The paragraph of a tracked note that a memory is to rest on."""
+
+    path: str
+    blob: str | None
+    lines: tuple[int, int] | None
+    quote: dict[str, Any]
+
+
 @dataclass(frozen=True)
 class Entry:
     id: str  # the memory's id; the same at every planning
@@ -57,9 +69,12 @@ class Entry:
     source: str
     scope: str
     files: tuple[str, ...] = ()
-    known: bool = False  # it is here already, so nothing is saved
+    known: bool = False  # its text is here already
     successor: str | None = None
     events: tuple[Event, ...] = ()  # from a gitmem export: the history that is missing here
+    ties: tuple[Tie, ...] = ()
+    kept_ties: tuple[Link, ...] = ()  # those of `revises` to notes that were not read
+    revises: View | None = None  # an earlier import, which takes this text, these ties and these globs
 
     @property
     def text(self) -> str:
@@ -77,7 +92,8 @@ class Entry:
         item = self.item
         labels = {"kind": item.kind, "tags": item.tags, "globs": item.globs, "files": self.files}
         where = {"source": self.source, "line": item.line}
-        return {"id": self.id, "text": item.text, "scope": self.scope, "state": self.state, **labels, **where}
+        texts = {"text": item.text, "revises": self.revises and self.revises.memory.text}
+        return {"id": self.id, **texts, "scope": self.scope, "state": self.state, **labels, **where}
 
 
 @dataclass
@@ -85,11 +101,27 @@ class ImportPlan:
     sources: list[str] = field(default_factory=list)
     entries: list[Entry] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
+    needless: list[tuple[View, str]] = field(default_factory=list)  # earlier imports to forget, and why
+    gone: list[View] = field(default_factory=list)  # earlier imports that their note no longer has
+    notes: dict[str, Note] = field(default_factory=dict)  # the tracked ones, by path
 
     @property
     def new(self) -> list[Entry]:
+        """The texts to save, as new memories or as revisions."""
         return [entry for entry in self.entries if not entry.known]
 
+    @property
+    def retied(self) -> list[Entry]:
+        """Known texts whose ties or globs change."""
+        return [entry for entry in self.entries if entry.known and entry.revises]
+
     def as_json(self) -> dict[str, Any]:
-        known = sum(entry.known for entry in self.entries)
-        return {"sources": self.sources, "memories": self.new, "known": known, "skipped": self.skipped}
+        return {
+            "sources": self.sources,
+            "memories": self.new,
+            "known": sum(entry.known for entry in self.entries),
+            "retied": [entry.id for entry in self.retied],
+            "forgotten": [view.memory.id for view, _ in self.needless],
+            "gone": [view.memory.id for view in self.gone],
+            "skipped": self.skipped,
+        }

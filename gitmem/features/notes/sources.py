@@ -37,6 +37,7 @@ class Source:
     name: str  # as the user would write it
     path: str = ""  # from the repository's root; empty outside it
     tracked: bool = False
+    blob: str | None = None  # of a tracked file, when it was read
     tool: str | None = None  # the tool whose data it is; None for a note
     note: Note | None = None
     items: list[Item] = field(default_factory=list)
@@ -108,6 +109,8 @@ class Sources:
 
     def _read(self, file: Path) -> Source:
         source = self._source(file)
+        if source.tracked:
+            source.blob = self._ws.judge.checkout.blobs([source.path])[source.path]
         try:
             self._fill(source, file)
         except InputError as error:

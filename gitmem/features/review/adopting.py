@@ -100,7 +100,7 @@ def _at_commit(judge: Judge | None, written: str, text: str, known: list[Link]) 
     # Line numbers go out of date, so a range is found again by its content.
     for link in known:
         with suppress(LinkError):
-            found = judge.relink([link], text)[0] if link.lines else None
+            found = judge.relink([link], text)[0] if link.lines and not link.is_note else None
             if found and target(found) == target(link):
                 return found
     try:

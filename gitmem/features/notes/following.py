@@ -1,0 +1,177 @@
+"""Brings earlier imports in line with what their notes say now, so that nothing is imported beside itself."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from gitmem import limits
+from gitmem.cache import queries
+from gitmem.core.scopes import SCOPES
+from gitmem.core.views import View, views
+from gitmem.core.workspace import Workspace
+from gitmem.features.notes.plan import Entry, ImportPlan
+from gitmem.features.notes.rewording import rewordings
+from gitmem.freshness.judge import Judge
+from gitmem.markdown import quotes
+from gitmem.markdown.blocks import join
+from gitmem.markdown.note import Note
+from gitmem.store.fold import Record
+from gitmem.store.links import Link
+from gitmem.text import text_digest
+
+_MOST_TIES = limits.LINKS // 2
+_TELLING_CHARACTERS = 40
+
+
+def follow_notes(ws: Workspace, plan: ImportPlan, notes: dict[str, Note]) -> None:
+    """`notes` are all that were read, by the name of their source."""
+    if not notes:
+        return
+    records = queries.load(ws.cache, queries.select(ws.cache, scopes=SCOPES, retired=True))
+    imports = views(ws, [number for number, _, record in records if _first_source(record)])
+    _Follower(ws.judge, plan, notes, imports).run()
+
+
+def ties_of(view: View) -> list[Link]:
+    return [link for link in view.memory.links if link.is_note]
+
+
+class _Follower:
+    def __init__(self, judge: Judge, plan: ImportPlan, notes: dict[str, Note], imports: list[View]) -> None:
+        self._judge, self._plan, self._notes = judge, plan, notes
+        self._ids = {view.record.id for view in imports}
+        self._active = [view for view in imports if view.memory.state == "active"]
+        self._by_text = {
+            (view.scope, text_digest(revision.text)): view
+            for view in reversed(imports)
+            for revision in view.record.revisions.values()
+        }
+        self._by_text |= {(view.scope, text_digest(view.memory.text)): view for view in self._active}
+        self._claimed: set[int] = set()  # the memories that some entry stands for
+
+    def run(self) -> None:
+        entries, places = self._plan.entries, dict[tuple[str, str], list[int]]()
+        for place, entry in enumerate(entries):
+            if entry.source in self._notes:
+                places.setdefault((entry.scope, text_digest(entry.text)), []).append(place)
+        for key, (first, *copies) in places.items():
+            entry = _merged([entries[place] for place in (first, *copies)])
+            entries[first] = self._compared(entry, self._by_text.get(key))
+            self._drop_private_copy(entry)
+        for source in self._notes:
+            self._revise_reworded(source)
+        for first, *copies in places.values():
+            for place in copies:
+                entries[place] = replace(entries[place], id=entries[first].id, known=True)
+
+    def _compared(self, entry: Entry, view: View | None) -> Entry:
+        """`view` is the earlier import that has this text, or once had."""
+        if view is None:
+            return entry
+        is_active, ties = view.memory.state == "active", ties_of(view)
+        if text_digest(view.memory.text) == text_digest(entry.text):
+            self._claimed.add(view.number)
+            return self._retied(entry, view) if is_active else _known(entry, view)
+        if is_active and ties and view.memory.freshness != "elsewhere":
+            # The note has gone back to an earlier wording, or has it again beside the later one.
+            return replace(entry, id=self._unused_id(entry.id), known=False)
+        return _known(entry, view)
+
+    def _retied(self, entry: Entry, view: View) -> Entry:
+        if not entry.ties:
+            return _known(entry, view)
+        others = [link for link in ties_of(view) if self._is_to_unread_note(link)]
+        if others:
+            entry = _with_globs(entry, [view.memory.globs, entry.item.globs])
+        had = {link.path: link.quote for link in ties_of(view) if link not in others}
+        same_globs = set(entry.item.globs) == set(view.memory.globs)
+        if same_globs and had == {tie.path: tie.quote for tie in entry.ties}:
+            return _known(entry, view)
+        same_text = quotes.text_digest(entry.text) == quotes.text_digest(view.memory.text)
+        return replace(entry, id=view.record.id, known=same_text, revises=view, kept_ties=tuple(others))
+
+    def _is_to_unread_note(self, link: Link) -> bool:
+        """Whether a tie is to a note that this import does not read, and that still has the paragraph."""
+        return link.present.path not in self._notes and self._judge.glance([link]) == ["holds"]
+
+    def _unused_id(self, id: str) -> str:
+        while id in self._ids:
+            id = hashlib.sha256(id.encode()).hexdigest()[:16]
+        return id
+
+    def _drop_private_copy(self, entry: Entry) -> None:
+        """A note that was imported before it was committed."""
+        digest = text_digest(entry.text)
+        copy = self._by_text.get(("private", digest)) if entry.scope == "team" else None
+        if copy and copy.memory.state == "active" and text_digest(copy.memory.text) == digest:
+            self._claimed.add(copy.number)
+            self._plan.needless.append((copy, "moved to the team scope"))
+
+    def _revise_reworded(self, source: str) -> None:
+        entries = self._plan.entries
+        old = list(self._unclaimed(source))
+        new = [place for place, e in enumerate(entries) if e.source == source and not (e.known or e.revises)]
+        pairs = rewordings([(v.memory.text, bool(ties_of(v))) for v in old], [entries[at].text for at in new])
+        for number, view in enumerate(old):
+            self._claimed.add(view.number)
+            place = new[pairs[number]] if number in pairs else None
+            if place is None:
+                self._let_go(view, self._notes[source])
+            elif entries[place].scope == view.scope:
+                entries[place] = replace(entries[place], id=view.record.id, revises=view)
+            elif view.scope == "private":
+                self._plan.needless.append((view, "moved to the team scope"))
+
+    def _unclaimed(self, source: str) -> Iterator[View]:
+        """The earlier imports from this note whose text it no longer gives, unless they stand alone by now."""
+        for view in self._active:
+            if view.number in self._claimed or view.memory.freshness in ("elsewhere", "unchecked"):
+                continue
+            paths = {link.present.path for link in ties_of(view)}
+            if (source in paths and paths <= self._notes.keys()) or (
+                not paths and _is_as_imported(view.record) and _first_source(view.record) == source
+            ):
+                yield view
+
+    def _let_go(self, view: View, note: Note) -> None:
+        ties = ties_of(view)
+        if _is_withdrawn(view.memory.text, note):
+            self._plan.needless.append((view, f"its decision is {note.withdrawn[0].status}"))
+        elif ties and view.memory.withheld:
+            self._plan.gone.append(view)
+        elif ties:
+            self._plan.needless.append((view, "its words are part of another memory now"))
+
+
+def _merged(entries: list[Entry]) -> Entry:
+    """One text in several notes is one memory. It rests on each, and applies wherever any of them does."""
+    ties = {tie.path: tie for entry in reversed(entries) for tie in entry.ties}
+    merged = replace(entries[0], ties=tuple(reversed(ties.values()))[:_MOST_TIES])
+    return _with_globs(merged, [entry.item.globs for entry in entries])
+
+
+def _with_globs(entry: Entry, each: list[tuple[str, ...]]) -> Entry:
+    """No globs means everywhere."""
+    globs = dict.fromkeys(glob for globs in each for glob in globs) if all(each) else ()
+    return replace(entry, item=replace(entry.item, globs=tuple(globs)))
+
+
+def _known(entry: Entry, view: View) -> Entry:
+    return replace(entry, id=view.record.id, known=True)
+
+
+def _first_source(record: Record) -> str | None:
+    """The note that a memory was imported from."""
+    place = re.fullmatch(r"(.+):\d+", record.first.data.get("source", ""))
+    return place[1] if place else None
+
+
+def _is_as_imported(record: Record) -> bool:
+    """Nobody has edited or confirmed it."""
+    return len(record.revisions) == 1 and all(event.type != "confirm" for event in record.events)
+
+
+def _is_withdrawn(text: str, note: Note) -> bool:
+    records = "\n".join(join(record.blocks) for record in note.withdrawn)
+    return bool(records) and (not note.facts or text[-_TELLING_CHARACTERS:].rpartition(": ")[2] in records)

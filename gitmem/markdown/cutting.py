@@ -1,0 +1,83 @@
+"""Takes facts out of a note, and leaves every other line as it is. Pure."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+
+from gitmem.markdown.blocks import Block, is_tag_line
+from gitmem.markdown.facts import Fact
+from gitmem.markdown.note import Note
+
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_RULE = re.compile(r"\s*([-*_] *){3,}\s*")
+
+
+def removable(note: Note, wanted: Collection[Fact], allowed: Collection[Fact]) -> set[Fact]:
+    """The wanted facts that nothing else needs, with those `allowed` introductions that would lead nowhere."""
+    comments = _lines(block for block in note.all_blocks if block.type == "comment")
+    leaving = {fact for fact in wanted if fact.own}
+    while True:
+        needed = comments | _needed(note, leaving)
+        held = {fact for fact in leaving if needed & _lines(fact.own)}
+        if not held:
+            break
+        leaving -= held
+    unneeded = _lines(block for fact in leaving for block in fact.context)
+    unneeded -= _lines(block for fact in note.facts if fact not in leaving for block in fact.context)
+    return leaving | {fact for fact in allowed if _is_introduction(fact, unneeded)}
+
+
+def without(text: str, note: Note, leaving: Collection[Fact]) -> str:
+    """`text` is the note's file as it is saved, with its BOM and line ends."""
+    bom = "\ufeff" if text.startswith("\ufeff") else ""
+    rows = dict(enumerate(_LINE.findall(text.removeprefix(bom)), 1))
+    cut = _lines(block for fact in leaving for block in (*fact.own, *fact.context)) - _needed(note, leaving)
+    for heading, end in _emptied_sections(note, cut):
+        cut |= _lines([heading])
+        cut |= {number for number in rows if heading.end < number < end and _RULE.fullmatch(rows[number])}
+    return bom + _closed_up(rows, {number for number in cut if not is_tag_line(rows.get(number, ""))})
+
+
+def _lines(blocks: Iterable[Block]) -> set[int]:
+    return {number for block in blocks for number in range(block.line, block.end + 1)}
+
+
+def _needed(note: Note, leaving: Collection[Fact]) -> set[int]:
+    staying = (fact for fact in note.facts if fact not in leaving)
+    return _lines(block for fact in staying for block in (*fact.own, *fact.context, *fact.under))
+
+
+def _is_introduction(fact: Fact, unneeded: set[int]) -> bool:
+    return bool(fact.own) and fact.own[-1].line in unneeded and fact.body.rstrip("*_ ").endswith(":")
+
+
+def _emptied_sections(note: Note, cut: set[int]) -> Iterator[tuple[Block, float]]:
+    """Each heading that has nothing left under it, with the line at which its section ends."""
+    blocks = [block for block in note.all_blocks if block.type != "comment"]
+    stated = {block for fact in note.facts for block in fact.own if block.type == "heading"}
+    for place, heading in enumerate(blocks):
+        if heading.type != "heading":
+            continue
+        after = blocks[place + 1 :]
+        size = next((at for at, block in enumerate(after) if 0 < block.level <= heading.level), len(after))
+        content = [block for block in after[:size] if block.type != "heading" or block in stated]
+        if content and all(_is_cut(block, cut) for block in content):
+            yield heading, after[size].line if after[size:] else float("inf")
+
+
+def _is_cut(block: Block, cut: set[int]) -> bool:
+    return all(_is_cut(inner, cut) for inner in block.items) if block.items else _lines([block]) <= cut
+
+
+def _closed_up(rows: dict[int, str], cut: set[int]) -> str:
+    """No cut leaves two empty lines together, or one at either end."""
+    kept: list[str] = []
+    after_cut = False
+    for number, row in rows.items():
+        if number in cut:
+            after_cut = True
+        elif row.strip() or not after_cut or (kept and kept[-1].strip()):
+            kept.append(row)
+            after_cut = after_cut and not row.strip()
+    while after_cut and kept and not kept[-1].strip():
+        kept.pop()
+    return "".join(kept)
