@@ -8,9 +8,11 @@ from gitmem.core.input_files import numbered_lines
 from gitmem.core.saving import Draft
 from gitmem.core.vocabulary import as_list
 from gitmem.errors import InputError
+from gitmem.store.labels import LABELS
 from gitmem.store.shapes import mismatch
 
-_STRINGS = ("text", "when", "kind", "session", "time", "key", "replaces")
+_ONE_LINE_LABELS = [name for name, label in LABELS.items() if label.shape is str]
+_STRINGS = ("text", "kind", *_ONE_LINE_LABELS, "session", "time", "replaces")
 _LISTS = ("files", "tags")
 _HINT = 'Each line is one object, such as {"text": "Deploys need the VPN", "files": ["deploy.sh"]}.'
 

@@ -109,7 +109,8 @@ def _contents(repo: Repository, index: Path) -> list[str]:
 def _write_pack(repo: Repository, wanted: Iterable[str], *options: str) -> str:
     base = str(repo.common_dir / "objects" / "pack" / _PREFIX)
     listed = "".join(f"{name}\n" for name in wanted).encode()
-    flags = ("--quiet", "--non-empty", "--delta-base-offset")
+    # Git's window of 10 takes nearly twice as long on a busy day's trees, for a pack that is hardly smaller.
+    flags = ("--quiet", "--non-empty", "--delta-base-offset", "--window=4")
     return repo.git.run("pack-objects", *flags, *options, base, input=listed).decode()
 
 

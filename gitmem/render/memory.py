@@ -78,15 +78,21 @@ def _state_marks(memory: Memory) -> list[str]:
 def line(memory: Memory, text: str | None = None) -> str:
     """`[ID] title (kind; links; marks)`; `text`, already one line, takes the title's place."""
     notes = [memory.kind] if memory.kind != "note" else []
-    reason_shown = "" if memory.freshness in ("fresh", "touched") else memory.reason or ""
-    if memory.links and memory.links[0].present.path not in reason_shown:
-        more = f" +{len(memory.links) - 1}" if len(memory.links) > 1 else ""
-        notes.append(one_line(str(memory.links[0]), 100) + more)
+    notes += _first_link(memory)
     notes += [one_line(str(memory.details[name]), 100) for name in _CITATION if name in memory.details]
     notes += marks(memory)
     return f"[{memory.short_id}] {memory.title if text is None else text}" + (
         f" ({'; '.join(notes)})" if notes else ""
     )
+
+
+def _first_link(memory: Memory) -> list[str]:
+    """Nothing if the mark's reason names that file anyway."""
+    reason_shown = "" if memory.freshness in ("fresh", "touched") else memory.reason or ""
+    if not memory.links or memory.links[0].present.path in reason_shown:
+        return []
+    more = f" +{len(memory.links) - 1}" if len(memory.links) > 1 else ""
+    return [one_line(str(memory.links[0]), 100) + more]
 
 
 def indented(text: str, margin: str = "  ") -> str:

@@ -3,6 +3,7 @@
 import pytest
 
 from gitmem.core.all_memories import all_memories
+from gitmem.features.graph.edges import link
 from support import workspace
 
 OLD = "fetch times out after 30 seconds"
@@ -76,3 +77,11 @@ def test_main_keeps_any_memory_whose_successor_rests_on_unmerged_code(project, m
     assert served(memories) == ["ENGINE is mysql"]
     project.git("switch", "-q", "main")
     assert served(memories) == on_main
+
+
+def test_a_memory_that_is_touched_only_through_its_source_is_forgotten_at_once(memories, keep, verdict):
+    source, id = memories.remember("Servers are slow").memory.id, keep(memories)
+    link(workspace(memories), id, "derived-from", source)
+    memories.forget(source)
+    assert verdict(memories, id) == "touched"
+    assert memories.forget(id)[0].state == "forgotten"
