@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from itertools import starmap
 from pathlib import Path
 
@@ -15,7 +15,8 @@ from gitmem.cache import queries
 from gitmem.catching_up import take_in
 from gitmem.core.approval import default_branch
 from gitmem.core.memory import Memory
-from gitmem.core.views import View, active, views
+from gitmem.core.moved_code import departures
+from gitmem.core.views import View, views
 from gitmem.core.workspace import Workspace
 from gitmem.evidence.anchor import parse_anchor
 from gitmem.render.memory import line
@@ -38,7 +39,7 @@ def renew(
 ) -> Snapshot:
     """A current snapshot with the cards of these files and the notes of these records."""
     made = _outline(ws)
-    _add(ws, root, made, {path for path in paths if made.concerns(path)}, numbers)
+    _add(ws, root, made, {path for path in paths if made.concerns(ws.repo, path)}, numbers)
     return _saved(ws, made)
 
 
@@ -53,22 +54,12 @@ def prepare(ws: Workspace, root: Path) -> Snapshot:
     return _saved(ws, made)
 
 
-def _follow_moves(ws: Workspace, made: Snapshot, judged: Sequence[View]) -> None:
-    """Note where the evidence of these memories, which have just been judged, has gone."""
-    for link in (link for view in judged for link in view.memory.links):
-        for path in ws.judge.moved_to([link]):
-            if link.path not in made.moved.setdefault(path, []):
-                made.moved[path].append(link.path)
-                made.cards.pop(path, None)
-
-
 def note_key(memory: Memory) -> str:
     """An edited text is news again."""
     return f"{memory.id}-{key_of(memory.text)}"
 
 
 def _saved(ws: Workspace, made: Snapshot) -> Snapshot:
-    made = made._replace(absent=snapshot.absent(ws.repo, [*made.linked, *made.moved]))
     snapshot.save(ws.repo, ws.cache.derived_dir, made)
     return made
 
@@ -83,15 +74,24 @@ def _outline(ws: Workspace) -> Snapshot:
     approvals = key_of(repr(queries.landed_lines(ws.cache)))
     branch = [default.ref, default.commit]
     change, directory = ws.cache.change, str(ws.cache.derived_dir)
-    made = Snapshot(stores, rules, branch, approvals, tips, change, linked, [], {}, globs, {}, {}, directory)
+    stamps, departed = snapshot.stamps_of(ws.repo, linked), _departed(ws)
+    made = Snapshot(
+        stores, rules, branch, approvals, tips, change, linked, stamps, departed, globs, {}, {}, directory
+    )
     before = snapshot.read(ws.repo, ws.cache.derived_dir)
-    if before:
-        made.moved.update(before.moved)
-        if (before.rules, before.approvals) == (rules, approvals):
-            _keep_unaffected(ws, before, made)
-    lost = set(snapshot.absent(ws.repo, [*linked, *made.moved])).difference(before.absent if before else ())
-    _follow_moves(ws, made, active(ws, selection.linked_to(ws, made.origins(lost))))
+    if before and (before.rules, before.approvals) == (rules, approvals):
+        _keep_unaffected(ws, before, made)
+    if before and before.departed != departed:
+        for path in [p for p, card in made.cards.items() if made.origins(ws.repo, [p]) - card.stamps.keys()]:
+            del made.cards[path]  # Code may have come into its file.
     return made
+
+
+def _departed(ws: Workspace) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for clue, path in sorted({(one.clue, one.path) for one in departures(ws, ws.judge)}):
+        found.setdefault(clue, []).append(path)
+    return found
 
 
 def _keep_unaffected(ws: Workspace, before: Snapshot, made: Snapshot) -> None:
@@ -131,30 +131,29 @@ def _unprepared(ws: Workspace, root: Path, made: Snapshot) -> Iterator[tuple[set
 
 def _add(ws: Workspace, root: Path, made: Snapshot, paths: set[str], numbers: Collection[int]) -> None:
     # Stamped before judging, so that an edit from now on makes a note old and never wrong.
-    stamps = {path: snapshot.stamp_of(root / path) for path in {*made.linked, *made.moved, *paths}}
+    stamps = {path: snapshot.stamp_of(root / path) for path in {*made.linked, *paths}}
 
     def stamped(names: set[str]) -> dict[str, str]:
         return {name: stamps.get(name) or snapshot.stamp_of(root / name) for name in names}
 
-    about = selection.about(ws, paths | made.origins(paths)) if paths else []
+    about = selection.about(ws, paths) if paths else []
     judged = about + views(ws, list(numbers))
-    _follow_moves(ws, made, judged)
     replaced = _replaced_paths(ws, judged)
     outdated = {
         memory.id for memory in outdated_by_edits(ws, [v for v in judged if v.memory.state == "active"])
     }
     for view in judged:
-        rests_on = _linked_paths(view.record) | selection.places(ws, view.memory) | replaced[view.record.id]
+        rests_on = _linked_paths(view.record) | set(view.memory.paths_now) | replaced[view.record.id]
         made.notes[str(view.number)] = _note(view, stamped(rests_on), outdated=view.memory.id in outdated)
     for path in paths:
-        made.cards[path] = Card(stamped({path, *made.moved.get(path, ())}), [])
-    _fill_cards(ws, made, paths, about)
+        made.cards[path] = Card(stamped({path, *made.origins(ws.repo, [path])}), [])
+    _fill_cards(made, paths, about)
 
 
-def _fill_cards(ws: Workspace, made: Snapshot, paths: set[str], about: list[View]) -> None:
+def _fill_cards(made: Snapshot, paths: set[str], about: list[View]) -> None:
     for view in sorted(about, key=lambda view: selection.importance(view.memory)):
         stamps = made.notes[str(view.number)].stamps
-        shown_on = (selection.places(ws, view.memory) & paths) | _covered(view.memory, paths)
+        shown_on = paths.intersection(view.memory.paths_now) | _covered(view.memory, paths)
         for path in shown_on | (stamps.keys() & paths):
             made.cards[path].stamps.update(stamps)
         for path in shown_on:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from gitmem.briefing.globs import matches
 from gitmem.cache import queries
 from gitmem.core.memory import Memory
+from gitmem.core.moved_code import resting_in
 from gitmem.core.scopes import SCOPES
 from gitmem.core.views import View, active
 from gitmem.core.vocabulary import QUIET_KINDS
@@ -38,20 +39,10 @@ def importance(memory: Memory) -> tuple[bool, bool, bool, int]:
     return not memory.pinned, memory.freshness == "touched", not memory.links, _KIND_ORDER.get(memory.kind, 3)
 
 
-def places(ws: Workspace, memory: Memory) -> set[str]:
-    """The files that a memory, which has just been judged, links to, and those that its evidence moved to."""
-    return {link.path for link in memory.links} | ws.judge.moved_to(memory.links)
-
-
-def linked_to(ws: Workspace, paths: Collection[str]) -> list[int]:
-    """The records that link to these files, or to files in these folders, in any checkout."""
-    return queries.select(ws.cache, scopes=SCOPES, under=paths) if paths else []
-
-
 def about(ws: Workspace, paths: Collection[str]) -> list[View]:
-    """The active memories that link to these paths, or have a glob that covers one."""
+    """The active memories whose code is in these paths, or that have a glob that covers one."""
     # A user's memory may link to a file of the same name in another project.
-    return [view for view in active(ws, _numbers_about(ws, paths)) if view.memory.freshness != "unchecked"]
+    return [view for view in active(ws, _numbers_about(ws, paths)) if not view.memory.is_foreign]
 
 
 def candidates(ws: Workspace, paths: Collection[str]) -> tuple[list[Memory], list[Memory], int]:
@@ -60,12 +51,7 @@ def candidates(ws: Workspace, paths: Collection[str]) -> tuple[list[Memory], lis
     linked = everything if "" in paths else _numbers_about(ws, paths)
     numbers = {n: None for group in (_pinned_numbers(ws), linked, everything) for n in group[:_MOST_WEIGHED]}
     views, named = active(ws, list(numbers)), set(linked)
-    near = [
-        view.memory
-        for view in views
-        if view.memory.freshness != "unchecked"
-        and (view.number in named or any(_lies_in(p, paths) for p in ws.judge.moved_to(view.memory.links)))
-    ]
+    near = [view.memory for view in views if view.number in named and not view.memory.is_foreign]
     return [view.memory for view in views], near, len(everything) - len(numbers)
 
 
@@ -80,8 +66,5 @@ def _pinned_numbers(ws: Workspace) -> list[int]:
 def _numbers_about(ws: Workspace, paths: Collection[str]) -> list[int]:
     globs = [g for g in queries.term_values(ws.cache, "glob") if any(matches(g, path) for path in paths)]
     covering = queries.select(ws.cache, scopes=SCOPES, terms=[("glob", globs)]) if globs else []
-    return list(dict.fromkeys(linked_to(ws, paths) + covering))
-
-
-def _lies_in(path: str, places: Collection[str]) -> bool:
-    return any(path == place or path.startswith(f"{place}/") for place in places)
+    resting = queries.select(ws.cache, scopes=SCOPES, among=resting_in(ws, paths)) if paths else []
+    return list(dict.fromkeys(resting + covering))

@@ -9,7 +9,7 @@ import json
 import os
 import time
 import zlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -47,20 +47,29 @@ class Snapshot(NamedTuple):
     tips: list[str | None]
     change: int  # of the cache
     linked: list[str]
-    absent: list[str]  # linked files that are not there, and may have been renamed
-    moved: dict[str, list[str]]  # files that evidence has moved to, each with the linked files that it left
+    linked_stamps: str  # a digest, since code may leave a file with any edit
+    departed: dict[str, list[str]]  # for each clue to code that may have moved, the linked files that it left
     globs: list[str]
     cards: dict[str, Card]  # by path
     notes: dict[str, Note]  # by number
     directory: str  # where it is kept, beside the search index
 
-    def origins(self, paths: Iterable[str]) -> set[str]:
-        """The linked files whose evidence lies in these."""
-        paths = set(paths)
-        return paths.intersection(self.linked).union(*(self.moved.get(path, ()) for path in paths))
+    def origins(self, repo: Repository, paths: Collection[str], commit: str | None = None) -> set[str]:
+        """The linked files whose code may lie in these, on disk or in `commit`."""
+        found = set(paths).intersection(self.linked)
+        if self.departed and paths:
+            from gitmem.freshness.clues import clues_in
 
-    def concerns(self, path: str) -> bool:
-        return path in self.cards or bool(self.origins([path])) or any(matches(g, path) for g in self.globs)
+            clues = clues_in(repo, paths, commit)
+            found.update(*(left for clue, left in self.departed.items() if clues is None or clue in clues))
+        return found
+
+    def concerns(self, repo: Repository, path: str) -> bool:
+        return (
+            path in self.cards
+            or any(matches(g, path) for g in self.globs)
+            or bool(self.origins(repo, [path]))
+        )
 
     def has_card(self, root: Path, path: str) -> bool:
         """False if it has to be worked out again."""
@@ -102,9 +111,9 @@ def load(repo: Repository) -> Snapshot | None:
     for generation in os.listdir(cache) if cache.is_dir() else ():
         known = read(repo, cache / generation)
         if known:
-            now = (rules(repo), tips(repo, known.stores), absent(repo, [*known.linked, *known.moved]))
+            now = (rules(repo), tips(repo, known.stores), stamps_of(repo, known.linked))
             known = known._replace(directory=str(cache / generation))  # The repository may have been moved.
-            return known if now == (known.rules, known.tips, known.absent) else None
+            return known if now == (known.rules, known.tips, known.linked_stamps) else None
     return None
 
 
@@ -137,11 +146,11 @@ def tips(repo: Repository, stores: list[str]) -> list[str | None]:
     return [remote and repo.resolve(remote.tracking), *(_tip(repo, Path(store)) for store in stores)]
 
 
-def absent(repo: Repository, paths: list[str]) -> list[str]:
-    return [path for path in paths if not os.path.lexists(f"{repo.root}/{path}")]
+def stamps_of(repo: Repository, paths: list[str]) -> str:
+    return key_of(" ".join(stamp_of(f"{repo.root}/{path}") for path in paths))
 
 
-def stamp_of(path: Path) -> str:
+def stamp_of(path: Path | str) -> str:
     found = file_stamp(path)
     # Where clocks tick in whole seconds, a second write within the tick would go unnoticed.
     if found and found[2] % 10**9 == 0 and time.time_ns() - found[2] < 2 * 10**9:

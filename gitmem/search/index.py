@@ -1,8 +1,10 @@
 """The search index: a folder that any number of processes read and write."""
 
+import os
 import sqlite3
 import threading
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -28,6 +30,8 @@ __all__ = ["CUTOFF", "Document", "Hit", "IndexLostError", "SearchIndex"]
 
 SMALL_BACKLOG = 256  # A search embeds this many passages before it answers; of more, only one batch.
 BATCH = 16
+_MOST_THREADS = 4
+_Map = Callable[[Callable[[str], Embedding], Iterable[str]], Iterable[Embedding]]
 
 
 class IndexLostError(GitmemError):
@@ -147,7 +151,8 @@ class SearchIndex:
             model = self._supply.get(insist=True) if len(missing) else None
             if model:
                 # Shuffled, so that processes which fill at the same time share the work.
-                self._fill(storage, model, np.random.default_rng().permutation(missing))
+                with _map_for(len(missing)) as each:
+                    self._fill(storage, model, np.random.default_rng().permutation(missing), each)
                 with storage.reading():
                     ids = np.flatnonzero(storage.catalog.embedded())
                 vectors = storage.vectors(model)
@@ -201,10 +206,11 @@ class SearchIndex:
         self._fill(storage, model, missing)
         return model
 
-    def _fill(self, storage: Storage, model: Encoder, ids: Ids) -> None:
+    def _fill(self, storage: Storage, model: Encoder, ids: Ids, each: _Map = map) -> None:
         for start in range(0, len(ids), BATCH):
             texts = storage.unembedded_texts(ids[start : start + BATCH])
-            embeddings = {i: self._recent.get(text) or model.embed(text) for i, text in texts.items()}
+            found = each(lambda text: self._recent.get(text) or model.embed(text), texts.values())
+            embeddings = dict(zip(texts, found, strict=True))
             with transaction(storage.db):
                 if not storage.is_current():
                     raise IndexLostError(
@@ -218,3 +224,14 @@ class SearchIndex:
         """Keeps the last texts' embeddings: a save, or a search with another filter, needs them again."""
         self._recent = {text: self._recent.get(text) or model.embed(text) for text in texts}
         return [self._recent[text] for text in texts]
+
+
+@contextmanager
+def _map_for(passages: int) -> Iterator[_Map]:
+    """A command that someone waits for embeds on several cores. Work in the background leaves them to the user."""
+    if passages <= BATCH or threading.current_thread() is not threading.main_thread():
+        yield map
+        return
+    # One text at a time in each: in a batch, a quantized model's vectors would depend on the other texts.
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as threads:
+        yield threads.map

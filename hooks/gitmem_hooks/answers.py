@@ -27,7 +27,7 @@ class Answers(ExitStack):
 
     def about_files(self, paths: Sequence[str]) -> list[Note]:
         known = self._snapshot
-        paths = [path for path in paths if known.concerns(path)]
+        paths = [path for path in paths if known.concerns(self._repo, path)]
         if not all(known.has_card(self._root, path) for path in paths):
             from gitmem.briefing import cards
 

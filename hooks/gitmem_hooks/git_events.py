@@ -71,14 +71,14 @@ def _pre_commit(repo: Repository, args: Sequence[str]) -> int:
         return 0
     staged = repo.git.fields("diff", "--cached", "--name-only", "--no-renames", "--no-relative", "-z")
     known = snapshot.load(repo)
-    if known and not known.origins(staged) and is_settled(repo):
+    if known and not known.origins(repo, staged, "HEAD") and is_settled(repo):
         return 0
     from gitmem.briefing import cards
     from gitmem.briefing.code_changes import outdated_by_staging
     from gitmem_hooks import library, wording
 
     with library.opened(repo, progress=_Waiting()) as ws:
-        linked = (known or cards.outline(ws)).origins(staged)
+        linked = (known or cards.outline(ws)).origins(repo, staged, "HEAD")
         outdated = outdated_by_staging(ws, linked) if linked else []
         if outdated:
             say(wording.outdating(outdated))
@@ -147,7 +147,7 @@ def _report_shift(repo: Repository, old: str) -> None:
     if not changed or not snapshot.in_use(repo):
         return
     known = snapshot.load(repo)
-    if known and not known.origins(changed):
+    if known and not known.origins(repo, changed, old):
         return
     from gitmem.briefing import cards
     from gitmem.briefing.code_changes import shift_since
@@ -156,7 +156,7 @@ def _report_shift(repo: Repository, old: str) -> None:
 
     waiting = _Waiting()
     with library.opened(repo, progress=waiting) as ws:
-        linked = (known or cards.outline(ws)).origins(changed)
+        linked = (known or cards.outline(ws)).origins(repo, changed, old)
         if not linked:
             return
         waiting.may_give_up = True

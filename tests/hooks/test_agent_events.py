@@ -171,6 +171,17 @@ def test_memories_follow_a_renamed_file(project, memories, fact):
     assert "no longer matches" in use(project, "Edit", path="options.py")
 
 
+def test_memories_follow_a_symbol_that_a_person_moved(project, memories, fact):
+    project.commit({"settings.py": "DEBUG = 1\n"})
+    assert FACT in use(project) and use(project, path="settings.py") == ""
+    project.write({"config.py": "RETRIES = 3\n", "settings.py": "DEBUG = 1\nTIMEOUT = 30\n"})
+    assert "settings.py" in use(project, path="settings.py", session_id="two")
+    assert FACT not in use(project, session_id="three")
+    project.commit()
+    project.write({"settings.py": "DEBUG = 1\n"})
+    assert "no longer matches" in use(project, "Edit", path="settings.py", session_id="two")
+
+
 def test_a_rule_saved_or_forgotten_since_counts_at_once(project, memories, fact):
     use(project)
     (rule,) = memories.remember_batch([Draft("Constants are upper case", globs=["*.py"])])

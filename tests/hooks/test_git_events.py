@@ -106,6 +106,11 @@ def test_pre_commit_follows_a_renamed_file(project, fact):
     assert fact.short_id in commit(project, {"settings.py": "TIMEOUT = 60\nRETRIES = 3\n"}, "--amend")
 
 
+def test_pre_commit_follows_a_moved_symbol(project, fact):
+    project.commit({"config.py": "RETRIES = 3\n", "settings.py": "DEBUG = 1\nTIMEOUT = 30\n"})
+    assert fact.short_id in commit(project, {"settings.py": "DEBUG = 1\n"})
+
+
 def test_a_long_jump_does_not_keep_git_waiting(project, memories, monkeypatch, capsys):
     old = project.commit({"many.py": "".join(f"LIMIT_{n} = 1\n" for n in range(45))})
     memories.remember_batch(Draft(f"LIMIT_{n} is 1", files=[f"many.py::LIMIT_{n}"]) for n in range(45))
