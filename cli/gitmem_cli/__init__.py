@@ -2,6 +2,7 @@
 
 import gc
 import io
+import os
 import sys
 
 
@@ -14,6 +15,8 @@ def main() -> int:
     if args[:1] == ["hook"] and args[1:2] not in (["-h"], ["--help"]):
         # Looking for garbage, while importing and again at exit, would take an eighth of a hook's time.
         gc.disable()
+        # A search is too small for more threads, and numpy's would spin while they wait.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         from gitmem_hooks.entry import main as run_hook
 
         status = run_hook(args[1:])

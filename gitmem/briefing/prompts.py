@@ -68,7 +68,7 @@ def has_pasted_error(prompt: str) -> bool:
 def rank(index_directory: Path, model: str | None, queries: list[str]) -> Ranked:
     from gitmem.search.index import SearchIndex
 
-    index = SearchIndex(index_directory, model, download=False)
+    index = SearchIndex(index_directory, model, brief=True)
     try:
         hits = [
             hit for query in queries for hit in index.search(query, groups=["memories"], limit=_MOST_RANKED)

@@ -41,7 +41,7 @@ def note(folder: Path, session_key: str, *, starting: bool = False, subagent: bo
     # A read-only git directory must not stop the hook.
     with suppress(OSError):
         common_dir = _common_dir(root)
-        if not (common_dir / "gitmem").is_dir():
+        if not (common_dir / "gitmem").is_dir() or not has_several_worktrees(common_dir):
             return
         file = common_dir / _FOLDER / session_key
         # Finding the client is slow. It changes only when a session starts or resumes.

@@ -11,12 +11,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from gitmem.search import tokenizing
 from gitmem.search.model import ModelError, ModelFiles
 
 Floats = NDArray[np.float32]
 
 MOST_TOKENS = 510
 WORD = re.compile(r"\S+")
+_UNREAD = ("错误", "测试")  # To an English model, these two words are the same unknown tokens.
 
 
 class Embedding(NamedTuple):
@@ -26,15 +28,17 @@ class Embedding(NamedTuple):
 
 
 class Encoder:
-    def __init__(self, files: ModelFiles) -> None:
+    def __init__(self, files: ModelFiles, *, brief: bool = False) -> None:
+        """`brief` is for a process that embeds a few texts and ends: it loads in half the time, and runs slower."""
         try:
             # Both release the interpreter's lock, and together they are a third of a cold start.
             with ThreadPoolExecutor(1) as worker:
-                tokenizer = worker.submit(_tokenizer, files.tokenizer)
-                self._session = _session(files.network)
-            self._tokenizer = tokenizer.result()
+                loading = worker.submit(tokenizing.per_text if brief else tokenizing.whole, files.tokenizer)
+                self._session = _session(files.network, brief)
+            self._tokenizer_for = loading.result()
+            tokenizer = self._tokenizer_for(" ".join(_UNREAD))
             self._inputs = [node.name for node in self._session.get_inputs()]
-            markers = list(self._tokenizer.encode("").ids)
+            markers = list(tokenizer.encode("").ids)
             self._start, self._end = markers[:-1], markers[-1:]
             self.dimensions: int = self.embed("a").tokens.shape[1]
         except ImportError as error:
@@ -45,36 +49,31 @@ class Encoder:
                 hint="Delete that folder to download it again, or set gitmem.model to another model.",
             ) from error
         self.weights = f"{files.network.name} {files.network.stat().st_size}"
-        # To an English model, these two words are the same unknown tokens.
-        self.latin_only = self._encode("错误") == self._encode("测试")
+        self.latin_only = _encode(tokenizer, _UNREAD[0]) == _encode(tokenizer, _UNREAD[1])
 
     def embed(self, text: str) -> Embedding:
+        tokenizer = self._tokenizer_for(text)
         # Word by word, because the tokenizer does not say where a token came from.
-        each = ((word.start(), token) for word in WORD.finditer(text) for token in self._encode(word[0]))
+        each = (
+            (word.start(), token) for word in WORD.finditer(text) for token in _encode(tokenizer, word[0])
+        )
         pieces = list(islice(each, MOST_TOKENS))
         tokens = [token for _, token in pieces]
         ids = np.array([self._start + tokens + self._end], np.int64)
         feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         states = self._session.run(None, {name: feed[name] for name in self._inputs})[0][0]
-        spelled = self._tokenizer.decode_tokens(tokens)
+        spelled = tokenizer.decode_tokens(tokens)
         kept = [i for i, token in enumerate(spelled) if any(map(str.isalnum, token))]
         return Embedding(
             unit(states.mean(axis=0)), unit(states[len(self._start) :][kept]), [pieces[i][0] for i in kept]
         )
 
-    def _encode(self, word: str) -> list[int]:
-        return list(self._tokenizer.encode(f" {word}", add_special_tokens=False).ids)
+
+def _encode(tokenizer: Any, word: str) -> list[int]:
+    return list(tokenizer.encode(f" {word}", add_special_tokens=False).ids)
 
 
-def _tokenizer(path: Path) -> Any:
-    from tokenizers import Tokenizer
-
-    tokenizer = Tokenizer.from_file(str(path))
-    tokenizer.padding = tokenizer.truncation = None
-    return tokenizer.compile()
-
-
-def _session(path: Path) -> Any:
+def _session(path: Path, brief: bool) -> Any:
     # Left alone, onnxruntime keeps a device id in the user's home and reports to its makers.
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
@@ -84,13 +83,16 @@ def _session(path: Path) -> Any:
     # Texts are short, and a second thread would spin on a core that the user's build needs.
     options.intra_op_num_threads = 1
     options.log_severity_level = 4
+    if brief:
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        options.add_session_config_entry("session.disable_prepacking", "1")
     return onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
 
 
 @lru_cache(maxsize=2)
-def load(files: ModelFiles) -> Encoder:
+def load(files: ModelFiles, *, brief: bool = False) -> Encoder:
     """One copy of a model serves every index in the process."""
-    return Encoder(files)
+    return Encoder(files, brief=brief)
 
 
 def unit(vectors: Floats) -> Floats:

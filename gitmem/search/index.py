@@ -44,13 +44,13 @@ class SearchIndex:
     """For one thread at a time."""
 
     def __init__(
-        self, directory: Path, model: str | None, progress: Progress | None = None, *, download: bool = True
+        self, directory: Path, model: str | None, progress: Progress | None = None, *, brief: bool = False
     ) -> None:
-        """Without `download`, a model that is not on disk is done without."""
+        """`brief` is for a hook, which searches once: it loads the model quickly, and never downloads it."""
         self.directory = directory
         self.model = model or DEFAULT_MODEL
         self._progress = progress
-        self._supply = Supply(self.model, directory, progress, download=download)
+        self._supply = Supply(self.model, directory, progress, brief=brief)
         self._storage: Storage | None = None
         self._recent: dict[str, Embedding] = {}
 

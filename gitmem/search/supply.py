@@ -11,11 +11,11 @@ RETRY_SECONDS = 3600
 
 
 class Supply:
-    def __init__(self, model: str, directory: Path, progress: Progress | None, *, download: bool) -> None:
+    def __init__(self, model: str, directory: Path, progress: Progress | None, *, brief: bool) -> None:
         self.trouble: str | None = None
         self._model = model
         self._progress = progress
-        self._download = download
+        self._brief = brief
         # On disk, so that without a network only one command in an hour waits for the download to fail.
         self._failure = directory / "download-failure"
         self.loaded: encoder.Encoder | None = None
@@ -24,13 +24,13 @@ class Supply:
         if self.loaded:
             return self.loaded
         files = find_model(self._model)
-        if not files and not self._download:
+        if not files and self._brief:
             return None
         self.trouble = None if files or insist else self._recent_failure()
         if self.trouble:
             return None
         try:
-            self.loaded = encoder.load(files or fetch_model(self._model, self._progress))
+            self.loaded = encoder.load(files or fetch_model(self._model, self._progress), brief=self._brief)
         except ModelError as error:
             self.trouble = f"{error.message} {error.hint}"
             if isinstance(error, DownloadError):

@@ -7,8 +7,9 @@ from functools import lru_cache
 import Stemmer
 
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af"
-WORD = re.compile(rf"[{CJK}]+|[^\W{CJK}]+")
-UNSPACED = re.compile(rf"[{CJK}]")
+# Compiling these two takes half as long as starting Python, so they wait for a text that is not ASCII.
+WORD = rf"[{CJK}]+|[^\W{CJK}]+"
+UNSPACED = rf"[{CJK}]"
 IDENTIFIER_BREAK = re.compile(r"_+|(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 LAST_KANA = "\u30ff"
 LONGEST_TERM = 64
@@ -27,12 +28,13 @@ STOP_WORDS = frozenset(
 
 def terms(text: str) -> list[str]:
     """Stems of words and of identifiers' parts, and character pairs for scripts that use no spaces."""
-    return [term for word in WORD.findall(unicodedata.normalize("NFKC", text)) for term in _word_terms(word)]
+    words = re.findall(r"\w+" if text.isascii() else WORD, unicodedata.normalize("NFKC", text))
+    return [term for word in words for term in _word_terms(word)]
 
 
 @lru_cache(maxsize=20_000)
 def _word_terms(word: str) -> tuple[str, ...]:
-    if UNSPACED.match(word):
+    if not word.isascii() and re.match(UNSPACED, word):
         # One ideograph or syllable block is often a word; one kana is only a sound.
         return (
             *(character for character in word if character > LAST_KANA),

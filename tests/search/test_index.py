@@ -15,7 +15,7 @@ from gitmem import Draft
 from gitmem.core.indexing import fill_in_background
 from gitmem.render.memory import COMMANDS
 from gitmem.render.recall import recalled
-from gitmem.search import forest, index, model, passages
+from gitmem.search import encoder, forest, index, model, passages
 from gitmem.search.encoder import unit
 from gitmem.search.index import Document, SearchIndex
 from gitmem.search.terms import terms
@@ -100,6 +100,15 @@ def test_a_first_clone_answers_at_once_and_fills_in_behind(project, memories, tm
         if thread.name.startswith("filling"):
             thread.join()
     assert cloned.recall("money").notice is None
+
+
+@pytest.mark.parametrize(
+    "text", ["Naïve CAFÉS re-tokenize max_retries=3!", "错误 한국어 İstanbul soft\xadhyphen 🙂"]
+)
+def test_a_brief_encoder_reads_a_text_as_the_whole_one_does(text):
+    usual, brief = (encoder.load(model.find_model(), brief=brief).embed(text) for brief in (False, True))
+    assert brief.places == usual.places
+    assert brief.sentence @ usual.sentence > 0.98
 
 
 def test_an_index_sees_what_another_process_wrote(tmp_path):
