@@ -24,7 +24,7 @@ class Voice(NamedTuple):
     """How a reader acts: a person types commands, an agent calls tools."""
 
     replace: str
-    settle: str
+    if_stale: str
     full: str
     kind: str
     link: str
@@ -32,14 +32,14 @@ class Voice(NamedTuple):
 
 COMMANDS = Voice(
     replace="If it replaces one of these: git mem replace OLD {id}",
-    settle="Still true: git mem confirm ID. Changed: git mem edit ID TEXT. No longer useful: git mem forget ID",
+    if_stale="Still true: git mem confirm ID. Changed: git mem edit ID TEXT. No longer useful: git mem forget ID",
     full="git mem show --full {ids}",
     kind="--kind {kind}",
     link="git mem confirm {id} {options}",
 )
 TOOLS = Voice(
     replace="If it replaces one of these, call replace(old, {id}).",
-    settle="Read the code, then confirm(id) if still true, or remember(text, replaces=id), or forget(id).",
+    if_stale="Read the code, then confirm(id) if still true, or remember(text, replaces=id), or forget(id).",
     full="show({ids}, full=true)",
     kind="kind={kind}",
     link="confirm({id}, files={files})",
@@ -114,7 +114,7 @@ def saved(result: Saved, voice: Voice) -> str:
         rows[0] += f" linked to {', '.join(one_line(str(link)) for link in memory.links)}"
     rows += anchored(memory.links) + suggested(memory, result.named_files, voice.link)
     if result.known and memory.freshness == "stale":
-        rows.append(f"It is stale, and stays withheld. {voice.settle}")
+        rows.append(f"It is stale, and stays withheld. {voice.if_stale}")
     if result.replaced:
         rows.append(f"It replaces {result.replaced.short_id}{where_it_applies(result.replaced)}")
     rows += lost_links(memory, result.lost_links)
@@ -169,7 +169,7 @@ def stale(memories: Sequence[Memory], voice: Voice, limit: int | None = None) ->
     if not memories:
         return "No memory is stale."
     rows = [f"{counted(len(memories))} went stale:", *map(line, memories[:limit])]
-    return "\n".join([*rows, *and_more(memories, limit), voice.settle])
+    return "\n".join([*rows, *and_more(memories, limit), voice.if_stale])
 
 
 def _heading(memory: Memory) -> str:

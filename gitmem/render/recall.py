@@ -81,7 +81,7 @@ def _withheld(result: Recall, voice: Voice) -> list[str]:
             rows[-1] += f": {one_line(memory.reason or '', 200)}"
             rows += [f"    {one_line(row, 100)}" for row in result.changes[memory.id]]
     if any(memory.scope != "guest" and memory.id in result.changes for memory in result.withheld):
-        rows.append(voice.settle)
+        rows.append(voice.if_stale)
     return rows
 
 

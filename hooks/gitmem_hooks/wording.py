@@ -14,7 +14,7 @@ def outdating(memories: list[Memory]) -> str:
     rows = [line(m) if is_trusted(m) else f"[{m.short_id}] (unapproved)" for m in memories[:MOST_LISTED]]
     rows += and_more(memories, MOST_LISTED, ": git mem check --staged")
     heading = f"this change outdates {counted(len(memories))}:"
-    return "\n".join([heading, *(f"  {row}" for row in rows), COMMANDS.settle])
+    return "\n".join([heading, *(f"  {row}" for row in rows), COMMANDS.if_stale])
 
 
 def shifted(stale: list[Memory], back: list[Memory]) -> str:

@@ -10,6 +10,7 @@ from gitmem.features.settling.answers import read_answer
 from gitmem.render.memory import TOOLS
 
 _FEW_WHEN_LINES = 10
+_OWN_ARE_DONE = "That settles what your edits outdated. Call again for older cases only if asked to tidy."
 
 
 def exchange(ws: Workspace, written: Sequence[dict[str, Any]], *, when: bool = False) -> str:
@@ -22,7 +23,7 @@ def exchange(ws: Workspace, written: Sequence[dict[str, Any]], *, when: bool = F
         following = asked.requested(ws)[: cases.FEW]
         # At the end of a turn the agent was asked about its own edits, and should not drift into the backlog.
         if not following and asked.end_request(ws) and done:
-            return f"{replies.settled(done)}\nThat settles what your edits outdated."
+            return f"{replies.settled(done)}\n{_OWN_ARE_DONE}"
         following = following or list(islice(cases.queue(ws), cases.FEW))
     found = asked.hand_out(ws, (cases.case(ws, view, when=when) for view in following))
     return (

@@ -84,12 +84,7 @@ class Search:
                 break
             best = pieces.pop(worths.index(max(worths)))
             chosen.append((best, max(worths)))
-            # A new helper often only hands on to another.
-            now = [row for row in best.rows if row.sign != "-" and not row.is_comment]
-            called = _names(_matching(clues.terms, now)) - set(best.symbol)
-            clues = clues._replace(
-                newly_called=clues.newly_called | called, still_called=clues.still_called | _names(now)
-            )
+            clues = _following(clues, best)
         return chosen
 
     def absent(self, names: Iterable[str]) -> list[str]:
@@ -168,6 +163,15 @@ def clues_from(terms: Terms, symbols: Iterable[str], rows: Sequence[Row]) -> Clu
 def code_names(terms: Terms) -> set[str]:
     """The identifiers that a text names."""
     return {key[1:] for key in terms.exact if _NAME.fullmatch(key[1:])}
+
+
+def _following(clues: Clues, piece: Piece) -> Clues:
+    """A new helper often only hands on to another."""
+    now = [row for row in piece.rows if row.sign != "-" and not row.is_comment]
+    called = _names(_matching(clues.terms, now)) - set(piece.symbol)
+    return clues._replace(
+        newly_called=clues.newly_called | called, still_called=clues.still_called | _names(now)
+    )
 
 
 def _worth(piece: Piece, clues: Clues, namesakes: int) -> float:

@@ -9,15 +9,14 @@ from gitmem.core.views import View
 from gitmem.core.workspace import Workspace
 from gitmem.errors import LinkError
 from gitmem.evidence.named_terms import Terms, read_terms
-from gitmem.evidence.reading import decode, is_text, read_outline
+from gitmem.evidence.reading import decode, is_text
 from gitmem.features.settling import relevance
+from gitmem.features.settling.linked_code import linked_code, path_now, versions
 from gitmem.features.settling.listings import Listing, diff_rows, fitted
 from gitmem.features.settling.other_code import Piece, Search, clues_from, code_names
-from gitmem.freshness.excerpts import Evidence, Excerpt
+from gitmem.freshness.excerpts import Evidence
 from gitmem.freshness.linking import is_ignored
-from gitmem.freshness.snapshots import Snapshots
 from gitmem.render.memory import marks
-from gitmem.store.links import Link
 from gitmem.text import one_line
 
 _TEXT_CHARACTERS = 1200
@@ -34,23 +33,18 @@ class Packet(NamedTuple):
 
 
 def packet(ws: Workspace, view: View) -> Packet:
-    memory = view.memory
     lines = _heading(view)
-    if not memory.links:
+    if not view.memory.links:
         return Packet("\n".join([*lines, "It is linked to no code."]), [])
-    evidence = _evidence(ws, view)
-    terms = read_terms(memory.text)
+    evidence, terms = linked_code(ws, view), read_terms(view.memory.text)
+    paths = list(dict.fromkeys(map(path_now, evidence)))
+    search = Search(ws, [path for path in paths if not is_ignored(ws.repo, path)], _commit_then(ws, view))
     listings = [_linked_listing(terms, item) for item in evidence]
-    paths = list(dict.fromkeys(item.now.path if item.now else item.link.path for item in evidence))
-    readable = [path for path in paths if not is_ignored(ws.repo, path)]
-    search = Search(ws, readable, _commit_then(ws, view))
     pieces = _other_code(search, terms, evidence, listings)
-    listings += [_other_listing(terms, piece, worth) for piece, worth in pieces]
-    if not pieces:
-        listings += _files_that_lost_code(ws, terms, evidence)
-    lost = code_names(terms) & {word for item in evidence if item.then for word in _words(item.then.text)}
-    notes = [_last_change(ws, view, paths), _gone_note(ws, view), _absent_note(search.absent(lost))]
-    lines += [one_line(note, _NOTE_CHARACTERS) for note in notes if note]
+    others = [_other_listing(terms, piece, worth) for piece, worth in pieces]
+    listings += others or _files_that_lost_code(ws, terms, evidence)
+    notes = [_last_change(ws, view, paths), _gone_note(ws, view), _absent_note(search, terms, evidence)]
+    lines += [one_line(note, _NOTE_CHARACTERS) for note in filter(None, notes)]
     lines += _code(listings, limits.PACKET_CHARACTERS - len("\n".join(lines)) - 1)
     return Packet("\n".join(lines), paths + [piece.path for piece, _ in pieces])
 
@@ -83,27 +77,11 @@ def _code(listings: Sequence[Listing], room: int) -> list[str]:
     return [*lines, one_line(f"Not shown: {', '.join(missing)}", _NOTE_CHARACTERS)]
 
 
-def _evidence(ws: Workspace, view: View) -> list[Evidence]:
-    """What has changed comes first. Code that several links rest on comes once."""
-    found = [_widened(ws, item) for item in ws.judge.evidence(view.revision)]
-    distinct: list[Evidence] = []
-    for item in sorted(found, key=lambda item: -len(item.then.text if item.then else "")):
-        if not any(_lies_in(item.then, other.then) and _lies_in(item.now, other.now) for other in distinct):
-            distinct.append(item)
-    return sorted(distinct, key=lambda item: item.freshness == "fresh")
-
-
-def _lies_in(part: Excerpt | None, whole: Excerpt | None) -> bool:
-    if part is None or whole is None:
-        return part is whole
-    return part.path == whole.path and whole.lines[0] <= part.lines[0] and part.lines[1] <= whole.lines[1]
-
-
 def _linked_listing(terms: Terms, item: Evidence) -> Listing:
     then, now = item.then, item.now
     new = now.text if now else ""
     rows = diff_rows(then.text if then else new, new, now.lines[0] if now else 1)
-    name = _name(now.path if now else item.link.path, item.symbol)
+    name = _name(path_now(item), item.symbol)
     if now is None:
         state = "linked, and gone from here"
     elif then is None:
@@ -114,39 +92,11 @@ def _linked_listing(terms: Terms, item: Evidence) -> Listing:
     return Listing(f"{name} ({state})", rows, [share * score for score in relevance.scores(terms, rows)])
 
 
-def _widened(ws: Workspace, item: Evidence) -> Evidence:
-    """Evidence can be a few statements, which mean little without the function around them."""
-    if item.then is None:
-        return item
-    path = item.now.path if item.now else item.link.path
-    old, new = _versions(ws, item.link, path)
-    then, now = _symbol(item.link.path, old, item.symbol), _symbol(path, new, item.symbol)
-    if then and not _lies_in(item.then, then):
-        # The evidence is the whole file, or takes in the symbol's comments.
-        return item._replace(symbol=None) if item.then.lines[0] == 1 else item
-    return item._replace(then=then, now=now) if then and now else item
-
-
-def _symbol(path: str, content: bytes | None, symbol: str | None) -> Excerpt | None:
-    """The lines of a symbol; without one, of the whole file."""
-    outline = read_outline(path, content) if content else None
-    if content is None or outline is None:
-        return None
-    rows = decode(content).split("\n")
-    if not symbol:
-        return Excerpt(path, (1, len(rows)), "\n".join(rows))
-    statements = [statement for name in outline.lookup(symbol) for statement in outline.body(name)]
-    if not statements:
-        return None
-    first, last = min(s.first for s in statements), max(s.last for s in statements)
-    return Excerpt(path, (first, last), "\n".join(rows[first - 1 : last]))
-
-
 def _other_code(
     search: Search, terms: Terms, evidence: Sequence[Evidence], listings: Sequence[Listing]
 ) -> list[tuple[Piece, float]]:
     shown = {
-        (item.now.path if item.now else item.link.path, row.line)
+        (path_now(item), row.line)
         for item, listing in zip(evidence, listings, strict=True)
         for row in listing.rows
         if row.sign != "-"
@@ -168,25 +118,15 @@ def _files_that_lost_code(ws: Workspace, terms: Terms, evidence: Sequence[Eviden
     links = {item.link.path: item.link for item in evidence if item.then and item.now is None}
     listings = []
     for path, link in links.items():
-        then, now = _versions(ws, link, path)
+        then, now = versions(ws, link, path)
         rows = diff_rows(decode(then), decode(now)) if then and now and is_text(now) else []
         scores = [_FILE_SHARE * score for score in relevance.scores(terms, rows)]
         listings.append(Listing(f"{_name(path, None)} (the whole file)", rows, scores))
     return [listing for listing in listings if listing.rows]
 
 
-def _versions(ws: Workspace, link: Link, path: str) -> tuple[bytes | None, bytes | None]:
-    """The file that was linked, and the one at `path` now."""
-    blob = ws.judge.checkout.blobs([path])[path]
-    return Snapshots(ws.repo).read(link.path, link.blob), ws.judge.checkout.read(path, blob) if blob else None
-
-
 def _name(path: str, symbol: str | None) -> str:
     return one_line(f"{path}::{symbol}" if symbol else path, _NOTE_CHARACTERS // 2)
-
-
-def _words(code: str) -> list[str]:
-    return re.findall(r"\w+", code)
 
 
 def _commit_then(ws: Workspace, view: View) -> str | None:
@@ -214,5 +154,7 @@ def _gone_note(ws: Workspace, view: View) -> str:
     return ""
 
 
-def _absent_note(names: list[str]) -> str:
+def _absent_note(search: Search, terms: Terms, evidence: Sequence[Evidence]) -> str:
+    had = {word for item in evidence if item.then for word in re.findall(r"\w+", item.then.text)}
+    names = search.absent(code_names(terms) & had)
     return f"No longer in any file of code: {', '.join(names)}" if names else ""
