@@ -25,7 +25,11 @@ from real_clients import GEMINI_QUIET, Machine, codex_has_tools
 PINNED = "Nobody edits the vendor folder"
 PROMPT = "How do I deploy to staging?"
 TASK = "You are the subagent."
-CHECK = "grep -q 60 config.py || { echo 'Error: upstream_gone after handshake' >&2; exit 1; }\n"
+# A memory explains the first error. The second is news, and mending it earns the reminder.
+SCRIPTS = {
+    "serve.sh": "echo 'Error: upstream_gone after handshake' >&2; exit 1\n",
+    "check.sh": "grep -q 60 config.py || { echo 'Error: too impatient' >&2; exit 1; }\n",
+}
 EXPECTED = {
     "briefing": "memories for this checkout",
     "prompt": "Deploys to staging need the VPN",
@@ -49,7 +53,8 @@ class Scene(NamedTuple):
 
 def fight(read, run, edit, *subagent):
     """The calls of the first turn. None ends it."""
-    return [read, run, run, edit, run, *subagent, None]
+    check = run("sh check.sh")
+    return [read, run("sh serve.sh"), check, check, edit, check, *subagent, None]
 
 
 def settling(scene, tool):
@@ -60,7 +65,7 @@ def settling(scene, tool):
 def claude(step, scene):
     calls = fight(
         ("Read", {"file_path": scene.file}),
-        ("Bash", {"command": "sh check.sh"}),
+        lambda command: ("Bash", {"command": command}),
         ("Edit", {"file_path": scene.file, "old_string": "30", "new_string": "60"}),
         ("Agent", {"description": "Look", "prompt": TASK, "subagent_type": "general-purpose"}),
     )
@@ -70,7 +75,7 @@ def claude(step, scene):
 def copilot(step, scene):
     calls = fight(
         ("view", {"path": scene.file}),
-        ("bash", {"command": "sh check.sh", "description": "Check"}),
+        lambda command: ("bash", {"command": command, "description": "Check"}),
         ("edit", {"path": scene.file, "old_str": "30", "new_str": "60"}),
         ("task", {"name": "look", "description": "Look", "prompt": TASK, "agent_type": "general-purpose"}),
     )
@@ -107,11 +112,16 @@ def codex(step, scene):
     patch = "*** Begin Patch\n*** Update File: config.py\n@@\n-TIMEOUT = 30\n+TIMEOUT = 60\n*** End Patch"
     calls = fight(
         "exec_command({cmd: 'cat config.py'})",
-        "exec_command({cmd: 'sh check.sh'})",
+        lambda command: f"exec_command({{cmd: '{command}'}})",
         f"apply_patch({json.dumps(patch)})",
+        ("spawn_agent", {"task_name": "look", "message": TASK, "fork_turns": "none"}),
+        ("wait_agent", {"timeout_ms": 60_000}),
     )
     calls += [f"{tool}({json.dumps(given)})" for tool, given in settling(scene, "mcp__gitmem__settle")]
-    if step < len(calls) and calls[step]:
+    if step < len(calls) and isinstance(calls[step], tuple):
+        item = {"type": "function_call", "call_id": f"call_{step}", "namespace": "collaboration"}
+        item |= {"name": calls[step][0], "arguments": json.dumps(calls[step][1])}
+    elif step < len(calls) and calls[step]:
         item = {"type": "custom_tool_call", "call_id": f"call_{step}", "name": "exec"}
         item["input"] = f"text(await tools.{calls[step]})"
     return [
@@ -123,7 +133,7 @@ def codex(step, scene):
 def gemini(step, scene):
     calls = fight(
         ("read_file", {"file_path": scene.file}),
-        ("run_shell_command", {"command": "sh check.sh"}),
+        lambda command: ("run_shell_command", {"command": command}),
         ("run_shell_command", {"command": "sed -i s/30/60/ config.py"}),
     )
     calls += settling(scene, "mcp_gitmem_settle")
@@ -189,7 +199,8 @@ def check(folder, script, client):
         by_key = {"security": {"auth": {"selectedType": "gemini-api-key"}}}
         machine.write(".gemini/settings.json", json.dumps(GEMINI_QUIET | by_key))
         machine.write(".gitconfig", "[user]\nname = A\nemail = a@example.com\n")
-        (machine.repo / "check.sh").write_text(CHECK)
+        for name, text in SCRIPTS.items():
+            (machine.repo / name).write_text(text)
         (machine.repo / "config.py").write_text("TIMEOUT = 30\n")
         run("git", "add", "-A")
         run("git", "commit", "-m", "Start")
