@@ -71,7 +71,7 @@ def _outline(ws: Workspace) -> Snapshot:
     take_in(ws)
     linked, globs = (queries.term_values(ws.cache, field) for field in ("path", "glob"))
     default = default_branch(ws)
-    approvals = key_of(repr(queries.landed_lines(ws.cache)))
+    approvals = default.version or ""
     branch = [default.ref, default.commit]
     change, directory = ws.cache.change, str(ws.cache.derived_dir)
     stamps, departed = snapshot.stamps_of(ws.repo, linked), _departed(ws)

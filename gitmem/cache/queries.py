@@ -164,11 +164,6 @@ def last_number(cache: Cache, collection: str) -> int:
     return _number(cache, "SELECT max(number) FROM records WHERE collection = ?", collection)
 
 
-def landed_lines(cache: Cache) -> list[tuple[str, str]]:
-    """Changes with the entries on the default branch."""
-    return cache.rows("SELECT place, entry FROM entries ORDER BY place")
-
-
 def is_purged(cache: Cache, id: str) -> bool:
     return bool(cache.rows("SELECT 1 FROM purged WHERE id = ?", [id]))
 

@@ -39,9 +39,22 @@ def update_entries(cache: Cache, name: str, read: Callable[[str | None], Update]
         new = {(place, row.id, _json(row.entry), _json(row.problem)) for place, row in rows.items() if row}
         db.executemany("DELETE FROM entries WHERE place = ?", (row[:1] for row in old - new))
         db.executemany("INSERT INTO entries VALUES (?, ?, ?, ?)", new - old)
-        return {row[1] for row in old ^ new}
+        return _to_refold(db, {row[1] for row in old ^ new})
 
     cache.revise(update)
+
+
+def _to_refold(db: sqlite3.Connection, ids: set[str]) -> set[str]:
+    """The rows of a memory with one event do not depend on its entry, so it is only marked as changed."""
+    sql = f"SELECT memory FROM events WHERE +scope = 'team' AND memory {_ANY_OF} GROUP BY memory HAVING count(*) = 1"
+    plain = [id for (id,) in db.execute(sql, (json.dumps(list(ids)),))]
+    if plain:
+        ((change,),) = db.execute("UPDATE meta SET value = value + 1 WHERE name = 'change' RETURNING value")
+        db.execute(
+            f"UPDATE records SET change = ? WHERE scope = 'team' AND id {_ANY_OF}",
+            (change, json.dumps(plain)),
+        )
+    return ids.difference(plain)
 
 
 def entries(cache: Cache, ids: Collection[str]) -> list[tuple[str, str, dict[str, Any] | None]]:

@@ -144,9 +144,6 @@ class Judge:
 
         return [set() if k.blob == blobs[k.path] else change(k.path, k.blob).clues(k) for k in links]
 
-    def moved_to(self, links: Sequence[Link]) -> set[str]:
-        return {now.path for link in links for now in link.now if now.path != link.path}
-
     def take_unsettled(self, edited: set[str]) -> set[str]:
         """The linked paths whose verdicts may differ now though their own files do not, given these edits."""
         unsettled, self._unsettled = self._unsettled, set()

@@ -152,7 +152,10 @@ def _parse_json(body: bytes) -> Any:
         raise InvalidEventError(f"larger than {limits.EVENT_BYTES:,} bytes")
     try:
         fields = json.loads(body)
-        too_deep = nested_deeper(fields, limits.JSON_DEPTH)
+        # Most events have too few brackets to be worth the walk.
+        too_deep = body.count(b"[") + body.count(b"{") >= limits.JSON_DEPTH and nested_deeper(
+            fields, limits.JSON_DEPTH
+        )
     except RecursionError:
         too_deep = True
     except ValueError:

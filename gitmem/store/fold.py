@@ -113,10 +113,11 @@ class Record:
 
 def fold(events: Iterable[Event]) -> Record | None:
     """The same record whatever order the events arrived in; None until the first `remember` has."""
+    ordered = list({event.id: event for event in events}.values())
+    if len(ordered) == 1 and ordered[0].type == "remember":
+        return _as_saved(ordered[0])
     # Machines disagree about the time, so order by logical clock.
-    ordered = sorted(
-        {event.id: event for event in events}.values(), key=lambda event: (event.clock, event.id)
-    )
+    ordered.sort(key=lambda event: (event.clock, event.id))
     births = [event for event in ordered if event.type == "remember"]
     if not births:
         return None
@@ -127,6 +128,16 @@ def fold(events: Iterable[Event]) -> Record | None:
         if step:
             step(record, event)
     _find_heads(record)
+    return record
+
+
+def _as_saved(event: Event) -> Record:
+    """Most memories never change, and a new clone folds each of them several times."""
+    record = Record([event], event)
+    step = EVENT_TYPES[event.type].fold
+    assert step
+    step(record, event)
+    record.heads = [record.revisions[event.id]]
     return record
 
 
