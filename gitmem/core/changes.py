@@ -78,7 +78,7 @@ def supersede(
     writer: Writer, view: View, text: str, links: Sequence[Link], reason: str | None, *, conditional: bool
 ) -> None:
     """A revision with exactly these links. If `conditional`, the old one stays wherever it holds."""
-    data = {
+    data: dict[str, Any] = {
         "text": text,
         "links": [link.stored() for link in links],
         "details": view.revision.details,
@@ -111,11 +111,14 @@ def edit(
         "text": text,
         "links": links or None,
         "details": details or None,
-        "supersedes": [revision.id for revision in view.record.live] if everywhere else [view.revision.id],
+        "supersedes": [view.revision.id],
         "reason": reason,
     }
-    condition = {} if everywhere else _condition(view, [Link.from_stored(link) for link in links])
-    writer.add("edit", view.record, data | condition)
+    if everywhere:
+        data["supersedes"] = [revision.id for revision in view.record.live]
+    else:
+        data |= _condition(ws, view, list(map(Link.from_stored, links)))
+    writer.add("edit", view.record, data)
 
 
 def label(writer: Writer, record: Record, wanted: Mapping[str, Any]) -> None:
@@ -148,11 +151,7 @@ def retire(
         "successor": successor,
         "reason": reason,
     }
-    if links is None and view.memory.freshness == "touched":
-        # A memory can also be touched through its source, and then its own code is no reason to wait.
-        (verdict,) = writer.ws.judge.verdicts([view.revision])
-        view = view._replace(memory=view.memory._replace(freshness=verdict.freshness))
-    condition = {} if everywhere else _condition(view, links)
+    condition = {} if everywhere else _condition(writer.ws, view, links)
     writer.add("retire", view.record, data | condition, since=since)
 
 
@@ -205,11 +204,17 @@ def require_same_place(old: View, scope: str, collection: str) -> None:
         )
 
 
-def _condition(old: View, new_links: Sequence[Link] | None) -> dict[str, Any]:
+def _condition(ws: Workspace, old: View, new_links: Sequence[Link] | None) -> dict[str, Any]:
     """What keeps a change away from checkouts that lack the code it was made for; see current_text.py."""
     if old.memory.freshness == "stale":
         return {"conditional": True}
     if new_links is None:
-        return {"waits": True} if old.memory.freshness == "touched" else {}
-    seen = {link.blob for link in old.memory.links}
-    return {"waits": True} if any(link.blob not in seen for link in new_links) else {}
+        waits = old.memory.freshness == "touched" and _code_is_touched(ws, old)
+    else:
+        waits = not {link.blob for link in new_links} <= {link.blob for link in old.memory.links}
+    return {"waits": True} if waits else {}
+
+
+def _code_is_touched(ws: Workspace, view: View) -> bool:
+    """A memory can also be touched through its source."""
+    return ws.judge.verdicts([view.revision])[0].freshness == "touched"
