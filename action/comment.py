@@ -11,11 +11,12 @@ from urllib.request import Request, urlopen
 
 MARK = "<!-- gitmem:review -->\n"
 PAGE = 100
+MEMBERS = ("OWNER", "MEMBER", "COLLABORATOR")
 
 
 def call(method: str, path: str, body: str | None = None) -> Any:
     request = Request(
-        f"{os.environ['GITHUB_API_URL']}/repos/{os.environ['GITHUB_REPOSITORY']}/issues/{path}",
+        f"{os.environ['GITHUB_API_URL']}/{path}",
         data=None if body is None else json.dumps({"body": body}).encode(),
         headers={"Authorization": f"Bearer {os.environ['TOKEN']}", "Content-Type": "application/json"},
         method=method,
@@ -24,30 +25,38 @@ def call(method: str, path: str, body: str | None = None) -> Any:
         return json.load(response)
 
 
+def is_trusted(comment: dict[str, Any]) -> bool:
+    """Anyone can type the mark, and could then rewrite what we put in their comment."""
+    user = comment["user"]
+    if "author_association" in comment or "type" in user:
+        return user.get("type") == "Bot" or comment["author_association"] in MEMBERS
+    # Gitea says neither. Its built-in users, such as the one for actions, have negative ids.
+    return bool(user["id"] < 0 or user["id"] == call("GET", "user")["id"])
+
+
 def earlier_comment(comments: str) -> dict[str, Any] | None:
+    seen = set()
     for page in itertools.count(1):
         found: list[dict[str, Any]] = call("GET", f"{comments}?per_page={PAGE}&page={page}")
         for comment in found:
-            # Anyone can type the mark, and could then rewrite what we put in their comment.
-            trusted = comment["user"]["type"] == "Bot" or comment["author_association"] in (
-                "OWNER",
-                "MEMBER",
-                "COLLABORATOR",
-            )
-            if trusted and comment["body"].startswith(MARK):
+            if comment["body"].startswith(MARK) and is_trusted(comment):
                 return comment
-        if len(found) < PAGE:
+        # Gitea gives every comment on every page.
+        if len(found) < PAGE or found[0]["id"] in seen:
             break
+        seen.add(found[0]["id"])
     return None
 
 
 def main(markdown: Path, report: Path) -> None:
-    body, comments = MARK + markdown.read_text(encoding="utf-8"), f"{os.environ['NUMBER']}/comments"
+    issues = f"repos/{os.environ['GITHUB_REPOSITORY']}/issues"
+    body, comments = MARK + markdown.read_text(encoding="utf-8"), f"{issues}/{os.environ['NUMBER']}/comments"
     has_news = any(value for value in json.loads(report.read_bytes()).values() if isinstance(value, list))
     try:
-        if earlier := earlier_comment(comments):
+        earlier = earlier_comment(comments)
+        if earlier:
             if earlier["body"].strip() != body.strip():
-                call("PATCH", f"comments/{earlier['id']}", body)
+                call("PATCH", f"{issues}/comments/{earlier['id']}", body)
         elif has_news:
             call("POST", comments, body)
     except OSError as error:

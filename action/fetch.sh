@@ -20,7 +20,7 @@ git fetch --quiet --no-tags origin "$HEAD_SHA" \
     "+refs/heads/$DEFAULT_BRANCH:refs/remotes/origin/$DEFAULT_BRANCH" \
     "+refs/heads/$GITHUB_BASE_REF:refs/remotes/origin/$GITHUB_BASE_REF"
 
-# The second is for hosts that refuse the first. With neither, the lines of AGENTS.md are the memories.
+# The second is for hosts that refuse the first. With neither, the reviewed files are the memories.
 for ref in refs/gitmem/memory refs/heads/gitmem-memory; do
     listed=$(git ls-remote origin "$ref")
     if [ -n "$listed" ]; then

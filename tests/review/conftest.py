@@ -1,15 +1,23 @@
 """A team around a bare remote, with the steps of a pull request."""
 
+import os
 import re
 import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
+import yaml
 
 from gitmem.core.saving import Draft, save
 from gitmem.features.review import syncing
+from gitmem.features.review.committing import before_commit
 from gitmem.memories import current
+from gitmem.section.entry_file import id_of
 from support import Project, workspace
 
+ROOT = Path(__file__).parents[2]
 CODE = {"config.py": "TIMEOUT = 30\nRETRIES = 3\n"}
 
 
@@ -47,6 +55,48 @@ class Clone(Project):
 
     def add_line(self, line):
         self.retype("\n\n<!-- gitmem:end", f"\n{line}\n\n<!-- gitmem:end")
+
+    def files(self):
+        """The path of each memory's file, by id."""
+        found = (self.root / ".gitmem").glob("*.txt")
+        return {id_of(file.name): f".gitmem/{file.name}" for file in found if file.name != "README.txt"}
+
+    def entries(self):
+        """The ids in whichever layout there is."""
+        return set(self.files()) if (self.root / ".gitmem").exists() else self.listed()
+
+    def change(self, id, old, new):
+        self.retype(old, new, self.files().get(id, "AGENTS.md"))
+
+    def delete(self, id):
+        if id in self.files():
+            self.write({self.files()[id]: None})
+        else:
+            self.delete_line(id)
+
+    def hook(self, **options):
+        with current(self.memories) as ws:
+            return before_commit(ws, **options)
+
+    def commit_with_hook(self, files=None):
+        self.write(files or {})
+        self.git("add", "-A")
+        self.hook()
+        self.git("commit", "-q", "--allow-empty", "-m", "Work")
+        return self.git("rev-parse", "HEAD")
+
+    def join(self):
+        """As after `init`, but without its hooks."""
+        refspec = "+refs/gitmem/memory*:refs/gitmem-remotes/origin/memory*"
+        self.git("config", "--add", "remote.origin.fetch", refspec)
+        self.git("fetch", "-q")
+        return self
+
+    def share(self):
+        self.git("fetch", "-q")
+        self.memories.list(limit=1)
+        if self.git("for-each-ref", "refs/gitmem/"):
+            self.git("push", "-q", "origin", "refs/gitmem/memory")
 
     def branch(self, name="feature"):
         self.git("switch", "-q", "-c", name, "main")
@@ -110,16 +160,17 @@ def templates(tmp_path_factory):
 
 @pytest.fixture
 def author(team, templates, request):
-    template = templates / str(with_lines := "approved" in request.fixturenames)
+    layout = request.getfixturevalue("layout") if "approved" in request.fixturenames else None
+    template = templates / str(layout)
     if not template.exists():
         Project.create(template / "remote.git", "--bare")
         author = Team(template).clone("Author")
         author.write(CODE)
         author.land()
-        if with_lines:
+        if layout:
             author.remember("TIMEOUT is 30 seconds", "config.py::TIMEOUT")
             author.remember("Deploys need the VPN")
-            author.sync()
+            author.sync(folder=layout == "folder")
             author.land()
             author.state()
         author.git("remote", "set-url", "origin", "../remote.git")
@@ -129,6 +180,44 @@ def author(team, templates, request):
 
 
 @pytest.fixture
-def approved(author):
-    """The ids of two memories whose lines are on main: one linked to TIMEOUT, and one with no link."""
-    return tuple(re.search(rf"\[(\w+)\] {word}", author.read())[1] for word in ("TIMEOUT", "Deploys"))
+def layout():
+    """That of `approved`. A test or a module may ask for another."""
+    return "list"
+
+
+@pytest.fixture
+def approved(author, layout):
+    """The ids of two memories whose entries are on main: one linked to TIMEOUT, and one with no link."""
+    text = author.read() + " ".join(author.files().values())
+    return tuple(re.search(rf"(?i)(\w{{16}})(?:\] |-){word}", text)[1] for word in ("TIMEOUT", "Deploys"))
+
+
+@pytest.fixture
+def run_action(tmp_path):
+    def run(server, repository, api, head, **given):
+        """The job's log and summary. The steps that install gitmem give way to this environment."""
+        temp = tmp_path / head
+        temp.mkdir()
+        (temp / "gitmem").symlink_to(sys.prefix)
+        env = {
+            "RUNNER_TEMP": str(temp),
+            "GITHUB_ACTION_PATH": str(ROOT),
+            "GITHUB_SERVER_URL": server,
+            "GITHUB_REPOSITORY": repository,
+            "GITHUB_BASE_REF": "main",
+            "GITHUB_API_URL": api,
+            "GITHUB_STEP_SUMMARY": str(temp / "summary"),
+            "GIT_CONFIG_GLOBAL": os.devnull,
+            "no_proxy": "127.0.0.1",
+        }
+        given |= {"DEFAULT_BRANCH": "main", "HEAD_SHA": head}
+        log = ""
+        for step in yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"][2:]:
+            variables = os.environ | env | {name: given[name] for name in step["env"]}
+            command = ["bash", "-eo", "pipefail", "-c", step["run"]]
+            done = subprocess.run(command, env=variables, capture_output=True, text=True)
+            assert done.returncode == 0, done.stderr
+            log += done.stdout
+        return log, (temp / "summary").read_text()
+
+    return run

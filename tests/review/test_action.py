@@ -2,16 +2,11 @@
 
 import json
 import os
-import subprocess
-import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
-from pathlib import Path
 
 import pytest
-import yaml
 
-ROOT = Path(__file__).parents[2]
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="the action runs on Linux and macOS")
 
 
@@ -49,58 +44,33 @@ def api():
         server.shutdown()
 
 
-def run_action(team, author, api, *, token):
-    """The job's log and summary. The steps that install gitmem give way to this environment."""
-    author.git("push", "-qf", "origin", "HEAD:refs/pull/7/head")
-    temp = team.folder / author.git("rev-parse", "HEAD")
-    temp.mkdir()
-    (temp / "gitmem").symlink_to(sys.prefix)
-    env = {
-        "RUNNER_TEMP": str(temp),
-        "GITHUB_ACTION_PATH": str(ROOT),
-        "GITHUB_SERVER_URL": team.folder.as_uri(),
-        "GITHUB_REPOSITORY": "remote.git",
-        "GITHUB_BASE_REF": "main",
-        "GITHUB_API_URL": f"http://127.0.0.1:{api.server_port}",
-        "GITHUB_STEP_SUMMARY": str(temp / "summary"),
-        "GIT_CONFIG_GLOBAL": os.devnull,
-        "no_proxy": "127.0.0.1",
-    }
-    given = {
-        "TOKEN": token,
-        "DEFAULT_BRANCH": "main",
-        "HEAD_SHA": temp.name,
-        "BRANCH": "feature",
-        "NUMBER": "7",
-    }
-    log = ""
-    for step in yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"][2:]:
-        variables = os.environ | env | {name: given[name] for name in step["env"]}
-        done = subprocess.run(
-            ["bash", "-eo", "pipefail", "-c", step["run"]], env=variables, capture_output=True, text=True
-        )
-        assert done.returncode == 0, done.stderr
-        log += done.stdout
-    return log, (temp / "summary").read_text()
+@pytest.fixture
+def run(team, author, api, run_action):
+    def run(token):
+        author.git("push", "-qf", "origin", "HEAD:refs/pull/7/head")
+        places = (team.folder.as_uri(), "remote.git", f"http://127.0.0.1:{api.server_port}")
+        return run_action(*places, author.git("rev-parse", "HEAD"), TOKEN=token, BRANCH="feature", NUMBER="7")
+
+    return run
 
 
-def test_it_summarises_annotates_and_keeps_one_comment(team, author, approved, api):
+def test_it_summarises_annotates_and_keeps_one_comment(team, author, approved, api, run):
     author.git("push", "-q", "origin", "refs/gitmem/memory")
     author.branch()
     author.commit({"config.py": "RETRIES = 3\nTIMEOUT = 60\n"})
-    log, summary = run_action(team, author, api, token="writes")
+    log, summary = run(token="writes")
     title = f"This outdates memory {approved[0][:8]}"
     assert log == f"::warning file=config.py,line=2,endLine=2,title={title}::TIMEOUT is 30 seconds\n"
     assert "1 made stale" in summary and api.comments[1]["body"].endswith(summary)
     author.commit({"config.py": "RETRIES = 3\nTIMEOUT = 30\n"})
-    run_action(team, author, api, token="writes")
+    run(token="writes")
     assert len(api.comments) == 2 and "changes no memory" in api.comments[1]["body"]
 
 
-def test_it_works_with_a_read_only_token_and_without_the_ref(team, author, approved, api):
+def test_it_works_with_a_read_only_token_and_without_the_ref(team, author, approved, api, run):
     author.branch()
     author.add_line("- Builds use Bazel")
     author.commit({"config.py": "TIMEOUT = 60\n"})
-    log, summary = run_action(team, author, api, token="reads")
+    log, summary = run(token="reads")
     assert "1 made stale, 1 added" in summary and "may not comment" in log
     assert len(api.comments) == 1 and "gitmem" not in team.remote.git("for-each-ref")

@@ -1,6 +1,9 @@
 import pytest
 
-from gitmem.features.review import decisions
+from gitmem.briefing import selection
+from gitmem.core import changes
+from gitmem.errors import InputError
+from gitmem.features.review import awaiting, decisions
 from gitmem.render import memory as replies
 from support import workspace
 
@@ -96,3 +99,58 @@ def test_a_proposed_retirement_does_not_release_a_successor(author, mate, approv
     mate.memories.forget(approved[0])
     author.take_ref(mate)
     assert (author.show(approved[0]).state, author.show(new).freshness) == ("active", "elsewhere")
+
+
+@pytest.mark.parametrize("layout", ["folder"])
+def test_anothers_labels_and_links_are_proposals_too(author, mate, approved):
+    timeout, vpn = approved
+    decisions.pin(workspace(author.memories), [vpn])
+    author.sync()
+    author.land()
+    mate.git("pull", "-q")
+    mate.take_ref(author)
+    wanted = {"pinned": False, "globs": ["**"], "tags": ["all"], "when": "always"}
+    changes.change(
+        workspace(mate.memories), [vpn], lambda writer, view: writer.add("label", view.record, wanted)
+    )
+    mate.memories.confirm(timeout, files=["config.py::RETRIES"])
+    author.take_ref(mate)
+    shown = author.show(vpn)
+    assert (shown.pinned, shown.globs, shown.tags, shown.when) == (True, (), (), None)
+    assert not selection.about(workspace(author.memories), ["other.txt"])
+    assert [p.text for id in approved for p in author.show(id).proposed] == [
+        "links: config.py::RETRIES",
+        "tags: all; globs: **; pinned: no; when: always",
+    ]
+    assert sorted(author.memories.status().review.proposed) == sorted(approved)
+    assert "Turned down" in author.mem("review", "--reject", vpn).stdout
+    decisions.accept(workspace(author.memories), timeout)
+    author.land()
+    mate.take_ref(author)
+    assert mate.show(vpn).pinned and not mate.show(vpn).globs
+    assert author.show(timeout).links[0].symbol == "RETRIES" and not author.memories.status().review.proposed
+
+
+@pytest.mark.parametrize("layout", ["folder", "list"])
+def test_accepting_one_proposal_takes_nothing_else_along(author, mate, approved):
+    timeout, vpn = approved
+    mate.memories.edit(timeout, "TIMEOUT is half a minute")
+    mate.memories.forget(timeout)
+    successor, other = mate.remember("Deploys need no VPN"), mate.remember("Logs go to stderr")
+    mate.memories.replace(vpn, successor)
+    author.take_ref(mate)
+    author.remember("Builds use Bazel")
+    ws = workspace(author.memories)
+    with pytest.raises(InputError, match="several proposals"):
+        decisions.accept(ws, timeout)
+    decisions.accept(ws, timeout, author.show(timeout).proposed[0].id)
+    decisions.accept(ws, vpn)
+    assert author.entries() == {timeout, successor}
+    decisions.put_up(ws, [other])
+    assert {memory.id for memory in awaiting.awaiting(workspace(author.memories)).listed} == {
+        successor,
+        other,
+    }
+    author.land()
+    assert author.state()[timeout][:4] == ("TIMEOUT is half a minute", "note", "active", True)
+    assert (author.show(vpn).successor, author.show(successor).approved) == (successor, True)

@@ -1,13 +1,6 @@
 """The pre-commit step. The story in test_story.py runs it through a real hook."""
 
-from gitmem.features.review.committing import before_commit
 from gitmem.features.review.settled import is_settled
-from gitmem.memories import current
-
-
-def step(clone, **options):
-    with current(clone.memories) as ws:
-        return before_commit(ws, **options)
 
 
 def test_unstaged_edits_stay_unstaged(author, approved):
@@ -16,13 +9,13 @@ def test_unstaged_edits_stay_unstaged(author, approved):
     author.write({"AGENTS.md": author.read() + "Unstaged\n", "config.py": "TIMEOUT = 60\n"})
     author.retype("the VPN", "the office VPN")
     id = author.remember("Builds use Bazel")
-    assert step(author) == "added 1 line in AGENTS.md"
+    assert author.hook() == "added 1 line in AGENTS.md"
     staged = author.git("show", ":AGENTS.md")
     assert staged.startswith("Staged") and id in staged and approved[0] in staged
     assert "Unstaged" not in staged and "office" not in staged
     assert author.read() == staged.replace("the VPN", "the office VPN") + "\nUnstaged\n"
     author.git("add", "config.py")
-    assert step(author) == "removed 1 line in AGENTS.md"
+    assert author.hook() == "removed 1 line in AGENTS.md"
 
 
 def test_it_stages_what_sync_wrote_but_not_what_a_person_took_out(author, approved):
@@ -30,19 +23,19 @@ def test_it_stages_what_sync_wrote_but_not_what_a_person_took_out(author, approv
     author.memories.forget(approved[1])
     author.sync()
     author.delete_line(deleted)
-    step(author)
+    author.hook()
     assert author.listed() == {approved[0], kept} and not author.git("diff")
 
 
 def test_it_changes_nothing_before_the_first_sync_when_off_or_in_the_framework(author):
     repo = author.memories._workspace.repo
     author.remember("Deploys need the VPN")
-    assert is_settled(repo) and step(author) is None
+    assert is_settled(repo) and author.hook() is None
     author.sync()
     author.commit()
-    assert step(author) is None and is_settled(repo)
+    assert author.hook() is None and is_settled(repo)
     author.remember("Builds use Bazel")
     assert not is_settled(repo)
-    assert "run `git mem sync`" in step(author, may_write=False)
+    assert "run `git mem sync`" in author.hook(may_write=False)
     author.git("config", "gitmem.autoSync", "false")
-    assert step(author) is None and not author.git("status", "--porcelain")
+    assert author.hook() is None and not author.git("status", "--porcelain")

@@ -1,8 +1,10 @@
-"""Each row of the table in docs/review.md."""
+"""The rules of docs/review.md, with the list."""
 
 import subprocess
 
 import pytest
+
+from gitmem.features.review.replies import synced
 
 SECRET = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
 
@@ -248,3 +250,55 @@ def test_a_clone_without_the_ref_does_not_revive_a_dropped_line(team, author, ap
     fork.take_ref(author)
     assert fork.state() == author.state()
     assert fork.show(timeout).freshness == "stale"
+
+
+ODD = "Call __init__ for *.py and a_b, as in 2 * 3 * 4 at http://example.com/x, but only after the backup"
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"__init__": "**init**", "*.py": "\\*.py", "a_b": "a\\_b", "2 * 3 * 4": "2 \\* 3 \\* 4"},  # Prettier
+        {"http://example.com/x": "<http://example.com/x>", "- [": "* ["},  # markdownlint
+        {" only after": "\nonly after", "- [": "-\u00a0["},
+    ],
+)
+def test_a_formatter_or_a_wrap_changes_nothing(author, changes):
+    id = author.remember(ODD)
+    author.sync()
+    author.land()
+    before = author.events()
+    for old, new in changes.items():
+        author.retype(old, new)
+    author.land()
+    assert (author.state()[id], author.events()) == ((ODD, "note", "active", True, "unlinked"), before)
+    author.retype("the backup", "a backup")
+    author.land()
+    assert author.show(id).text == ODD.replace("the backup", "a backup")
+
+
+def test_sync_names_the_stale_lines_that_a_new_branch_inherits(author, approved):
+    author.write({"config.py": "TIMEOUT = 60\n"})
+    author.land()
+    author.branch()
+    told = synced(author.sync())
+    assert "1 stale line" in told and "up to date" not in told
+
+
+def test_sync_says_when_codex_would_cut_the_file_or_git_ignores_it(author):
+    author.write({"AGENTS.md": "word " * 6550 + "\n"})
+    assert "Codex reads only the first 32" in synced(author.sync())
+    author.write({"AGENTS.md": None, ".gitignore": "AGENTS.md\n"})
+    told = synced(author.sync())
+    assert "git ignores AGENTS.md" in told and "Commit this" not in told
+
+
+def test_a_blobless_clone_fetches_the_past_lists_at_once(team, author, approved, monkeypatch, tmp_path):
+    for number in range(8):
+        author.add_line(f"- Fact number {number}")
+        author.land()
+    team.remote.git("config", "uploadpack.allowFilter", "true")
+    clone = team.clone("Blobless", "--filter=blob:none")
+    monkeypatch.setenv("GIT_TRACE", str(tmp_path / "trace"))
+    assert len(clone.state()) == 10
+    assert (tmp_path / "trace").read_text().count("built-in: git fetch") == 1
