@@ -1,12 +1,14 @@
 """A summary of the store, and of what needs a decision."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from gitmem.briefing.deliveries import Delivery, SessionTold, last_delivery, recent_sessions
 from gitmem.cache import queries
 from gitmem.core.all_memories import all_memories
 from gitmem.core.workspace import Workspace
+from gitmem.features.review.awaiting import awaiting, is_in_use
 from gitmem.features.review.problems import Problem, outdated, problems
 from gitmem.features.stats.decisions import waiting
 from gitmem.sharing.summary import Summary, summarize
@@ -16,6 +18,16 @@ class Skipped(NamedTuple):
     scope: str
     path: str
     reason: str
+
+
+class InReview(NamedTuple):
+    """The ids of the memories that `awaiting.Awaiting` describes."""
+
+    proposed: Sequence[str] = ()
+    listed: Sequence[str] = ()
+    unlisted: Sequence[str] = ()
+    left_out: Sequence[str] = ()
+    abandoned: Sequence[str] = ()
 
 
 class Status(NamedTuple):
@@ -29,8 +41,10 @@ class Status(NamedTuple):
     last_delivery: Delivery | None  # to an agent, by a hook or the `context` tool
     skipped: list[Skipped]  # files on a ref that are not valid events
     sharing: Summary
-    section: list[Problem]  # with the section in AGENTS.md
+    section: list[Problem]  # with review's files
     sessions_told: list[SessionTold]  # what the last agent sessions got unasked
+    review: InReview
+    is_reviewed: bool  # whether the project reviews its memories
 
 
 def status(ws: Workspace) -> Status:
@@ -50,4 +64,6 @@ def status(ws: Workspace) -> Status:
         sharing=summarize(ws),
         section=problems(ws) + outdated(ws),
         sessions_told=recent_sessions(ws.repo.common_dir),
+        review=InReview(*([memory.id for memory in group] for group in awaiting(ws))),
+        is_reviewed=is_in_use(ws),
     )

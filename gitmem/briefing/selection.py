@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 
 from gitmem.briefing.globs import matches
 from gitmem.cache import queries
+from gitmem.core.approval import reviewed
 from gitmem.core.memory import Memory
 from gitmem.core.moved_code import resting_in
 from gitmem.core.scopes import SCOPES
@@ -56,7 +57,8 @@ def candidates(ws: Workspace, paths: Collection[str]) -> tuple[list[Memory], lis
 
 
 def pinned(ws: Workspace) -> list[Memory]:
-    return deliverable(view.memory for view in active(ws, _pinned_numbers(ws)[:_MOST_WEIGHED]))
+    flagged = active(ws, _pinned_numbers(ws)[:_MOST_WEIGHED])  # A pin may be only proposed.
+    return deliverable(view.memory for view in flagged if view.memory.pinned)
 
 
 def _pinned_numbers(ws: Workspace) -> list[int]:
@@ -64,7 +66,10 @@ def _pinned_numbers(ws: Workspace) -> list[int]:
 
 
 def _numbers_about(ws: Workspace, paths: Collection[str]) -> list[int]:
-    globs = [g for g in queries.term_values(ws.cache, "glob") if any(matches(g, path) for path in paths)]
+    globs = {g for g in queries.term_values(ws.cache, "glob") if any(matches(g, path) for path in paths)}
     covering = queries.select(ws.cache, scopes=SCOPES, terms=[("glob", globs)]) if globs else []
+    # The cache also has the globs that are only proposed.
+    shown = (review.entry for review in reviewed(ws, queries.load(ws.cache, covering)))
+    covering = [entry.number for entry in shown if globs.intersection(entry.record.globs)]
     resting = queries.select(ws.cache, scopes=SCOPES, among=resting_in(ws, paths)) if paths else []
     return list(dict.fromkeys(resting + covering))

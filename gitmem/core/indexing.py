@@ -7,6 +7,7 @@ from contextlib import closing, suppress
 from typing import TypeVar
 
 from gitmem.cache import queries
+from gitmem.core.approval import reviewed
 from gitmem.core.vocabulary import QUIET_KINDS
 from gitmem.core.workspace import Workspace
 from gitmem.search.index import Document, IndexLostError, SearchIndex
@@ -59,7 +60,12 @@ def _documents(ws: Workspace, after: int) -> Iterator[Document]:
     flags = {number: (retired, landed) for number, retired, landed in queries.to_index(ws.cache, after)}
     numbers = list(flags)
     for start in range(0, len(numbers), _LOADED_AT_ONCE):
-        for number, _, record in queries.load(ws.cache, numbers[start : start + _LOADED_AT_ONCE]):
+        loaded = queries.load(ws.cache, numbers[start : start + _LOADED_AT_ONCE])
+        # Labels steer a search, so those that are only proposed stay out.
+        changed = [entry for entry in loaded if len(entry.record.events) > 1]
+        for entry, review in zip(changed, reviewed(ws, changed), strict=True):
+            entry.record.labels = review.entry.record.labels
+        for number, _, record in loaded:
             yield from _documents_of(number, record, *flags[number])
 
 

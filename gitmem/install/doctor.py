@@ -8,6 +8,7 @@ from gitmem.briefing.deliveries import last_delivery
 from gitmem.briefing.replies import describe_delivery
 from gitmem.errors import GitmemError, NoRepositoryError
 from gitmem.features.review.problems import problems
+from gitmem.features.review.syncing import layout_here
 from gitmem.install import checks, client_checks, store_checks, team_checks
 from gitmem.install.checks import Check
 from gitmem.install.setting_up import model_setting
@@ -56,13 +57,15 @@ def _repository(memories: Memories, git_hooks: Callable[[Path], Check], fix: boo
     if root:
         yield from _ask("merge driver", lambda: team_checks.merge_driver(ws), fix)
         if all(check.status != "fault" for check in stored):  # Review reads the ref and the cache.
-            yield from _ask("AGENTS.md", lambda: _section(memories), fix)
+            yield from _ask("review", lambda: _review(memories), fix)
         yield from _ask("git hooks", lambda: [git_hooks(root)], fix)
 
 
-def _section(memories: Memories) -> list[Check]:
+def _review(memories: Memories) -> list[Check]:
     with current(memories) as ws:
-        return [Check("AGENTS.md", "fault", *problem) for problem in problems(ws)]
+        name = "AGENTS.md" if layout_here(ws) == "list" else "review"
+        faults = [Check(name, "fault", *problem) for problem in problems(ws)]
+        return [*team_checks.default_branch_moved(ws), *faults]
 
 
 def _delivery(common_dir: Path) -> Check:

@@ -1,15 +1,20 @@
 """What `doctor` asks about whether memories reach the team."""
 
+import os
 from collections.abc import Iterator
 from functools import partial
 
+from gitmem.core.approval import default_branch
 from gitmem.core.workspace import Workspace
+from gitmem.errors import GitError
 from gitmem.git import remotes
 from gitmem.git.repository import Repository
 from gitmem.install.checks import Check
 from gitmem.section import driver, markers
 from gitmem.sharing import last_push, state, transport, wiring
 from gitmem.text import counted
+
+_ASKING_SECONDS = 10
 
 
 def remote(ws: Workspace) -> Check:
@@ -43,6 +48,26 @@ def _ask_remote(repo: Repository, chosen: remotes.Remote, known: state.State) ->
         detail = f"the purge of {counted(len(known.held))} awaits your consent"
         return Check("remote", "warning", detail, "git mem purge --incoming")
     return Check("remote", "ok", f"{chosen.name} answers, and has {found or 'no memories yet'}")
+
+
+def default_branch_moved(ws: Workspace) -> Iterator[Check]:
+    """Git notes the remote's default branch when it clones, and never looks again."""
+    chosen, default = remotes.chosen(ws.repo), default_branch(ws)
+    if chosen is None or default.layout is None or ws.settings.text("defaultBranch"):
+        return
+    try:
+        rows = list(
+            ws.repo.git.lines("ls-remote", "--symref", "--", chosen.name, "HEAD", seconds=_ASKING_SECONDS)
+        )
+    except (GitError, TimeoutError):
+        return  # The check of the remote says so.
+    names = [os.fsdecode(row.split()[1]) for row in rows if row.startswith(b"ref: ")]
+    name = names[0].removeprefix("refs/heads/") if names else default.branch
+    if name != default.branch:
+        detail = f"{chosen.name}'s default branch is now {name}, but approval reads {default.branch}"
+        yield Check(
+            "default branch", "fault", detail, f"git fetch && git remote set-head {chosen.name} --auto"
+        )
 
 
 def merge_driver(ws: Workspace) -> Iterator[Check]:

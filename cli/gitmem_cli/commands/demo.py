@@ -91,6 +91,11 @@ def _tour(folder: Path, tell: Callable[[str], None]) -> None:
     git("switch", "-q", "main")
     git(*question)
 
+    tell("\n# For review in pull requests, each memory gets a file. It is approved once that is on main.")
+    git("mem", "sync", "--folder")
+    file = next(folder.glob(".gitmem/*-retries-*.txt"))
+    tell(f"$ cat {file.relative_to(folder).as_posix()}\n{file.read_text(encoding='utf-8').rstrip()}")
+
     tell("\n# All of it lives on one git ref, which travels with push and pull.")
     git("log", "--format=%h %s", "refs/gitmem/memory")
     tell("\nTo start in your own repository: git mem setup")

@@ -109,8 +109,8 @@ def _outcome(done: "Purged") -> list[str]:
 def _traces(done: "Purged") -> Iterator[str]:
     if done.files:
         yield f"Tracked files that still hold the text: {_some([one_line(file) for file in done.files])}"
-    if "AGENTS.md" in done.files:
-        yield "`git mem sync` takes the memory's line out of AGENTS.md."
+    if any(file == "AGENTS.md" or file.startswith(".gitmem/") for file in done.files):
+        yield "`git mem sync` takes the memory out of review's files."
     if done.commits:
         yield f"Commits that add it, which gitmem leaves alone: {_some([id[:12] for id in done.commits])}"
     if not done.searched_all_commits:

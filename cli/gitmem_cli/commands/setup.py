@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Abort, Argument, Exit, Option
 
 from gitmem.errors import GitmemError, InputError
+from gitmem.section.markers import has_folder
 from gitmem.text import counted, one_line
 from gitmem_cli.options import DryRun, Json, Yes, new_app, open_workspace
 from gitmem_cli.plans import agree, by_owner, name_failures, short
@@ -66,6 +67,8 @@ def setup(
         _offer_import(ask=not (yes or json)) if root else ["Run `git mem setup` inside each repository too."]
     )
     advice.append("`git mem doctor` checks that it all works.")
+    if root and not has_folder(root):
+        advice.append("To review the team's memories in pull requests, run `git mem sync --folder`.")
     text = "\n".join(["", *done, "gitmem is set up. Next:", *(f"- {row}" for row in advice)])
     report({**document, "changes": changes, "notes": done, "next_steps": advice}, text, as_json=json)
 

@@ -1,8 +1,9 @@
 """The summary."""
 
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from gitmem.text import counted, one_line
+from gitmem.text import and_more, counted, one_line
 from gitmem_cli.options import Json, new_app, open_memories
 from gitmem_cli.terminal import report
 
@@ -11,6 +12,7 @@ if TYPE_CHECKING:
 
 GROUP = "Every day"
 app = new_app()
+_SHOWN = 5
 
 
 @app.command()
@@ -25,32 +27,59 @@ def _rows(status: "Status") -> list[str]:
     from gitmem.briefing.replies import describe_delivery, describe_sessions
     from gitmem.sharing.summary import describe
 
-    def tally(counts: dict[str, int]) -> str:
-        return ", ".join(
-            f"{count:,} {name}" for name, count in sorted(counts.items(), key=lambda item: -item[1])
-        )
-
-    rows = [f"{counted(status.active)}: {tally(status.freshness)}" if status.active else "No memories yet."]
-    if status.scopes.keys() - {"team"}:
-        rows.append(f"Scopes: {tally(status.scopes)}")
-    if status.retired:
-        rows.append(f"{status.retired:,} retired (git mem list --all)")
-    if stale := status.freshness.get("stale"):
-        rows.append(f"{counted(stale)} withheld until confirmed or corrected (git mem check)")
-    if status.conflicts:
-        rows.append(f"{counted(status.conflicts)} changed by two people at once (git mem conflicts)")
-    rows += describe(status.sharing)
-    if status.proposals:
-        rows.append(
-            f"{counted(status.proposals, 'proposal')} from a model to accept or reject (git mem inbox)"
-        )
-    if status.suggest_prune:
-        rows.append("The store is large: git mem prune proposes what could go")
+    rows = [*_counts(status), *_decisions(status), *_review(status), *describe(status.sharing)]
     if status.active:
         rows.append(describe_delivery(status.last_delivery))
     rows += describe_sessions(status.sessions_told)
-    rows += [f"{one_line(problem.message)}\n  {problem.hint}" for problem in status.section[:5]]
+    rows += [f"{one_line(problem.message)}\n  {problem.hint}" for problem in status.section[:_SHOWN]]
+    rows += and_more(status.section, _SHOWN, " (git mem doctor)")
     if status.skipped:
         rows.append(f"Skipped {counted(len(status.skipped), 'file')} on the ref:")
-        rows += [f"  {one_line(path, 80)}: {reason}" for _, path, reason in status.skipped[:5]]
+        rows += [f"  {one_line(path, 80)}: {reason}" for _, path, reason in status.skipped[:_SHOWN]]
     return rows
+
+
+def _counts(status: "Status") -> Iterator[str]:
+    yield f"{counted(status.active)}: {_tally(status.freshness)}" if status.active else "No memories yet."
+    if status.scopes.keys() - {"team"}:
+        yield f"Scopes: {_tally(status.scopes)}"
+    if status.retired:
+        yield f"{status.retired:,} retired (git mem list --all)"
+
+
+def _decisions(status: "Status") -> Iterator[str]:
+    if status.freshness.get("stale"):
+        yield f"{counted(status.freshness['stale'])} withheld until confirmed or corrected (git mem settle)"
+    if status.conflicts:
+        yield f"{counted(status.conflicts)} changed by two people at once (git mem conflicts)"
+    if status.proposals:
+        yield f"{counted(status.proposals, 'proposal')} from a model to accept or reject (git mem inbox)"
+    if status.suggest_prune:
+        yield "The store is large: git mem prune proposes what could go"
+
+
+def _review(status: "Status") -> Iterator[str]:
+    proposed, listed, unlisted, left_out, abandoned = status.review
+    if not status.is_reviewed:
+        if unlisted and status.sharing.remote:
+            yield "Memories are not reviewed. To review them in pull requests: git mem sync --folder"
+        return
+    if proposed:
+        yield f"{counted(len(proposed))} with a proposed change (git mem show {_some(proposed)})"
+        yield "  Put one up for review: git mem sync ID. Turn it down: git mem review --reject ID"
+    if listed:
+        yield f"{counted(len(listed))} in this checkout, approved once merged and pushed (git mem review)"
+    if unlisted:
+        yield f"{counted(len(unlisted))} unapproved, and not in this checkout (git mem sync {_some(unlisted)})"
+    if left_out:
+        yield f"{counted(len(left_out))} left out in review (to try again: git mem restore {_some(left_out)})"
+    if abandoned:
+        yield f"{counted(len(abandoned))} from an abandoned branch (git mem settle)"
+
+
+def _tally(counts: dict[str, int]) -> str:
+    return ", ".join(f"{count:,} {name}" for name, count in sorted(counts.items(), key=lambda item: -item[1]))
+
+
+def _some(ids: Sequence[str]) -> str:
+    return " ".join(id[:8] for id in ids[:_SHOWN])

@@ -93,7 +93,8 @@ def _was_missing_at_fetch(ws: Workspace, remote: str, branch: str) -> bool:
         text = (ws.repo.git_dir / "FETCH_HEAD").read_text(encoding="utf-8", errors="replace")
     except OSError:
         return False
-    address = remotes.address(ws.repo, remotes.urls(ws.repo).get(remote, ""))
+    # Git leaves the ending out of this file.
+    address = remotes.address(ws.repo, remotes.urls(ws.repo).get(remote, "")).removesuffix(".git")
     rows = [row for row in _FETCHED.findall(text) if remotes.address(ws.repo, row[2]) == address]
     return any(row[0] for row in rows) and branch not in (row[1] for row in rows)
 
