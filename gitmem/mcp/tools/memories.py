@@ -19,8 +19,8 @@ def register(server: Server) -> None:
         scope: str | None = None,
     ) -> str:
         """Save one fact for later sessions and teammates. files: the code it rests on, from the repository
-        root: path::Symbol (best), path:START-END or path. when: one line, the tasks or symptoms that
-        should bring it up, in other words than the text. kind: interface, pitfall, decision, measurement,
+        root: path::Symbol (best), path:START-END or path. when: always give it; the tasks or symptoms
+        that should bring this up, in other words than the text. kind: interface, pitfall, decision, measurement,
         workflow, history or note. replaces: the id of an older one. scope: team, private or user."""
         from gitmem.features.thinking.distilling import distilled_on_save
 
