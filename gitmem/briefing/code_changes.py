@@ -65,14 +65,9 @@ def changed_on_branch(ws: Workspace) -> list[str]:
 
 def _links_in(ws: Workspace, paths: Collection[str]) -> tuple[list[int], list[Link]]:
     """Every link to these files that any checkout may show, and beside it the number of its record."""
-    numbers, links = [], []
-    for number, _, record in queries.load(ws.cache, queries.select(ws.cache, scopes=SCOPES, under=paths)):
-        for version in (version for revision in record.revisions.values() for version in revision.versions):
-            for link in version.links:
-                if link.path in paths:
-                    numbers.append(number)
-                    links.append(link)
-    return numbers, links
+    numbers = queries.select(ws.cache, scopes=SCOPES, terms=[("path", paths)])
+    found = [(number, link) for number, link in queries.links_of(ws.cache, numbers) if link.path in paths]
+    return [number for number, _ in found], [link for _, link in found]
 
 
 def _holding_at_head(ws: Workspace, views: Sequence[View]) -> set[int]:

@@ -6,10 +6,14 @@ from typing import Any, NamedTuple
 
 from gitmem.cache.store_cache import Cache
 from gitmem.cache.tables import SYNCS
+from gitmem.store.event_types import EVENT_TYPES
 from gitmem.store.events import Event, load_event
 from gitmem.store.fold import Record, fold
+from gitmem.store.links import Link
 
 _ANY_OF = "IN (SELECT value FROM json_each(?))"
+# In any other type of event, nobody has checked what `links` holds.
+_WITH_LINKS = [name for name, type in EVENT_TYPES.items() if {"links", "links?"} & type.shape.keys()]
 
 
 class Entry(NamedTuple):
@@ -76,6 +80,15 @@ def load(cache: Cache, numbers: Sequence[int]) -> list[Entry]:
     return [entries[number] for number in numbers if number in entries]
 
 
+def links_of(cache: Cache, numbers: Collection[int]) -> list[tuple[int, Link]]:
+    """Every link that these records ever had, each with its record's number. Far quicker than `load`."""
+    sql = f"""SELECT number, json_extract(CAST(body AS TEXT), '$.data.links') FROM records
+        JOIN events ON events.memory = records.id AND events.scope = records.scope
+        WHERE number {_ANY_OF} AND json_extract(CAST(body AS TEXT), '$.type') {_ANY_OF}"""
+    rows = cache.rows(sql, [json.dumps(list(numbers)), json.dumps(_WITH_LINKS)])
+    return [(number, Link.from_stored(link)) for number, links in rows if links for link in json.loads(links)]
+
+
 def starting_with(cache: Cache, prefix: str) -> list[tuple[int, str, str, str]]:
     """Number, scope, id and collection of each record whose id starts with hex digits `prefix`."""
     return cache.rows(
@@ -100,7 +113,13 @@ def purged_ids(cache: Cache) -> set[str]:
 
 
 def term_values(cache: Cache, field: str) -> list[str]:
-    return _column(cache, "SELECT DISTINCT value FROM terms WHERE field = ?", field)
+    # DISTINCT would walk every row of the field. This jumps from each value to the next.
+    sql = """WITH RECURSIVE found(value) AS (
+        SELECT min(value) FROM terms WHERE field = ?1
+        UNION ALL SELECT (SELECT min(value) FROM terms WHERE field = ?1 AND value > found.value)
+        FROM found WHERE value IS NOT NULL
+    ) SELECT value FROM found WHERE value IS NOT NULL"""
+    return _column(cache, sql, field)
 
 
 def having(cache: Cache, field: str, values: Collection[str] | None = None) -> list[int]:

@@ -49,14 +49,18 @@ def departures(ws: Workspace, judge: Judge) -> list[Departure]:
     edited = [path for path, blob in blobs.items() if blobs_then.get(path, blob) != blob]
     numbers = {*queries.changed_since(ws.cache, change), *queries.having(ws.cache, "path", edited)}
     found = [Departure(*row) for row in rows if row[0] not in numbers]
-    found += _departures_of(ws, judge, queries.load(ws.cache, list(numbers)))
+    # Few links have left, so only their records are worth folding.
+    suspects = {one.number for one in _departures_of(judge, queries.links_of(ws.cache, numbers))}
+    entries = queries.load(ws.cache, sorted(suspects))
+    found += _departures_of(
+        judge, [(entry.number, link) for entry in entries for link in _newest_links(ws, entry)]
+    )
     judge.cache.put(key, (ws.cache.change, blobs, found))
     judge.cache.flush()
     return found
 
 
-def _departures_of(ws: Workspace, judge: Judge, entries: list[Entry]) -> list[Departure]:
-    links = [(entry.number, link) for entry in entries for link in _newest_links(ws, entry)]
+def _departures_of(judge: Judge, links: list[tuple[int, Link]]) -> list[Departure]:
     links.sort(key=lambda pair: (pair[1].path, pair[1].blob))
     found = zip(links, judge.clues([link for _, link in links]), strict=True)
     return [Departure(number, link.path, clue) for (number, link), clues in found for clue in sorted(clues)]
