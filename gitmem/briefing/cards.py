@@ -16,6 +16,8 @@ from gitmem.catching_up import take_in
 from gitmem.core.approval import default_branch
 from gitmem.core.memory import Memory
 from gitmem.core.moved_code import departures
+from gitmem.core.source_notes import default_versions, notes_saying
+from gitmem.core.source_notes import default_versions, notes_saying
 from gitmem.core.views import View, views
 from gitmem.core.workspace import Workspace
 from gitmem.evidence.anchor import parse_anchor
@@ -71,7 +73,7 @@ def _outline(ws: Workspace) -> Snapshot:
     take_in(ws)
     linked, globs = (queries.term_values(ws.cache, field) for field in ("path", "glob"))
     default = default_branch(ws)
-    approvals = default.version or ""
+    approvals = key_of(repr([default.version, default_versions(ws, default.commit, linked)]))
     branch = [default.ref, default.commit]
     change, directory = ws.cache.change, str(ws.cache.derived_dir)
     stamps, departed = snapshot.stamps_of(ws.repo, linked), _departed(ws)
@@ -144,7 +146,9 @@ def _add(ws: Workspace, root: Path, made: Snapshot, paths: set[str], numbers: Co
     }
     for view in judged:
         rests_on = _linked_paths(view.record) | set(view.memory.paths_now) | replaced[view.record.id]
-        made.notes[str(view.number)] = _note(view, stamped(rests_on), outdated=view.memory.id in outdated)
+        sources = notes_saying(ws, view.memory)
+        note = _note(view, stamped(rests_on.union(sources)), outdated=view.memory.id in outdated)
+        made.notes[str(view.number)] = note._replace(sources=sources)
     for path in paths:
         made.cards[path] = Card(stamped({path, *made.origins(ws.repo, [path])}), [])
     _fill_cards(made, paths, about)

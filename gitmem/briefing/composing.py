@@ -10,6 +10,8 @@ from gitmem.briefing.code_changes import changed_on_branch
 from gitmem.briefing.deliveries import record_delivery
 from gitmem.core.approval import is_hidden
 from gitmem.core.memory import Memory
+from gitmem.briefing.loaded_files import LoadedFiles
+from gitmem.core.source_notes import notes_saying
 from gitmem.core.workspace import Workspace
 from gitmem.features.sessions.journal import last_summary
 from gitmem.features.stats.decisions import waiting
@@ -38,14 +40,15 @@ def context(ws: Workspace, paths: Sequence[str] = ()) -> Briefing:
     return briefing
 
 
-def for_subagent(ws: Workspace) -> Briefing:
+def for_subagent(ws: Workspace, loaded: LoadedFiles | None = None) -> Briefing:
     """A subagent gets its task from its parent, but not the rules that always apply."""
     room = BRIEFING_TOKENS - tokens(TOUCHED)
-    rows, shown = _section("gitmem: this repository's pinned memories:", selection.pinned(ws), room)
+    rows, shown = _section("gitmem: this repository's pinned memories:", _unsaid(ws, selection.pinned(ws), loaded), room)
     return Briefing("\n".join([*rows, *legend(shown)]), shown)
 
 
-def compose(ws: Workspace, paths: Sequence[str] = ()) -> Briefing:
+def compose(ws: Workspace, paths: Sequence[str] = (), loaded: LoadedFiles | None = None) -> Briefing:
+    """It does not quote what the client has `loaded`."""
     places = {place.rstrip("/") for place in paths or changed_on_branch(ws)}
     active, near, unseen = selection.candidates(ws, places)
     closing = _last_session(ws) + _decisions(ws, active, near, partly=unseen > 0)
@@ -54,15 +57,22 @@ def compose(ws: Workspace, paths: Sequence[str] = ()) -> Briefing:
         return Briefing("", [])
     opening = f"gitmem has {counted(total)} for this checkout; `recall` searches them."
     room = BRIEFING_TOKENS - tokens("\n".join([opening, *closing, TOUCHED, ""]))
-    rows, shown = _quotations(active, near, room, asked=bool(paths))
+    pinned = [memory for memory in active if memory.pinned]
+    rows, shown = _quotations(_unsaid(ws, pinned, loaded), _unsaid(ws, near, loaded), room, asked=bool(paths))
     return Briefing("\n".join([opening, *rows, *legend(shown), *closing]), shown)
 
 
+def _unsaid(ws: Workspace, memories: list[Memory], loaded: LoadedFiles | None) -> list[Memory]:
+    if loaded is None:
+        return memories
+    return [memory for memory in memories if not loaded.include(notes_saying(ws, memory))]
+
+
 def _quotations(
-    active: list[Memory], near: list[Memory], room: int, *, asked: bool
+    pinned: list[Memory], near: list[Memory], room: int, *, asked: bool
 ) -> tuple[list[str], list[Memory]]:
     """The pinned memories, then those about the paths that were `asked` for, or that the branch changes."""
-    pinned = [memory for memory in selection.deliverable(active) if memory.pinned]
+    pinned = selection.deliverable(pinned)
     relevant = sorted((m for m in selection.deliverable(near) if not m.pinned), key=selection.importance)
     heading = "About these paths:" if asked else "About the files that this branch changes:"
     # However many are pinned, the others keep a share of the room.

@@ -30,6 +30,7 @@ class Note(NamedTuple):
     line: str = ""  # empty if it must not be delivered
     mark: str = ""  # `touched`, or `outdated` if it went stale since the last commit
     spans: list[tuple[str, int, int]] = []  # noqa: RUF012 (each link's file, first line and last line)
+    sources: list[str] = []  # noqa: RUF012 (the notes that it was imported from, and that still say it)
 
 
 class Card(NamedTuple):

@@ -1,4 +1,4 @@
-"""What the team has approved: the entries on the default branch.
+"""What the team has approved: the entries on the default branch, and what its notes say.
 
 Anyone can write to the ref, so approval is read from that branch and never stored in an event.
 """
@@ -11,6 +11,7 @@ from weakref import WeakKeyDictionary
 from gitmem.cache import queries, review_tables
 from gitmem.core import unreviewed
 from gitmem.core.memory import Conflict, Memory
+from gitmem.core.source_notes import vouched_entries
 from gitmem.core.unreviewed import Outcome
 from gitmem.core.workspace import Workspace
 from gitmem.errors import GitError
@@ -83,8 +84,11 @@ def reviewed(ws: Workspace, stored: Sequence[queries.Entry], *, as_proposed: boo
     team = {each.record.id for each in stored if _is_reviewable(each)}
     if not team:
         return [Reviewed(each) for each in stored]
-    entries = default_entries(ws, team) if default_branch(ws).layout else {}
+    default = default_branch(ws)
+    entries = default_entries(ws, team) if default.layout else {}
     outcomes = {} if as_proposed else _outcomes_here(ws, team, entries)
+    unlisted = (each.record for each in stored if _is_reviewable(each) and each.record.id not in entries)
+    entries |= vouched_entries(ws, default.commit, unlisted)
     guarded = not as_proposed and trust(ws) != "all"
     changed = (each.record.events for each in stored if len(each.record.events) > 1)
     ours = ws.local.written_here([event.id for events in changed for event in events]) if entries else ()

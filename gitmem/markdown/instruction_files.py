@@ -1,5 +1,6 @@
 """The files that AI clients read as instructions, known by their paths."""
 
+from collections.abc import Sequence
 from itertools import takewhile
 from pathlib import PurePosixPath
 
@@ -16,6 +17,14 @@ RULE_FOLDERS = (
     ".kiro/steering",
 )
 TOOL_FOLDERS = {folder.partition("/")[0] for folder in RULE_FOLDERS}
+FOREIGN_FOLDERS = {"node_modules", "vendor", "third_party", "site-packages"}
+_SAMPLE_FOLDERS = {"fixtures", "__fixtures__", "testdata", "samples"}
+
+
+def is_own_note(path: str) -> bool:
+    """Whether it holds the project's own words, and not a dependency's or a test's."""
+    is_note = path.lower().endswith(MARKDOWN) or is_instructions(path)
+    return is_note and (FOREIGN_FOLDERS | _SAMPLE_FOLDERS).isdisjoint(path.split("/"))
 
 
 def is_instruction_file(name: str) -> bool:
@@ -29,6 +38,11 @@ def is_instructions(name: str) -> bool:
     if path.endswith(tuple(f"/{known}" for known in (*_INSTRUCTIONS, *RULE_FILES))):
         return True
     return path.endswith(MARKDOWN) and any(f"/{folder}/" in path for folder in RULE_FOLDERS)
+
+
+def merged_globs(each: Sequence[Sequence[str]]) -> tuple[str, ...]:
+    """Where a rule applies that several notes have. No globs means everywhere."""
+    return tuple(dict.fromkeys(glob for globs in each for glob in globs)) if all(each) else ()
 
 
 def governed(name: str, globs: tuple[str, ...]) -> tuple[str, ...]:

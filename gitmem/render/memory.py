@@ -49,6 +49,8 @@ TOOLS = Voice(
 def marks(memory: Memory) -> list[str]:
     """What a reader must know beside the text. A fresh, plain memory has none."""
     found = _state_marks(memory)
+    if memory.globs:
+        found.append(f"only for {one_line(', '.join(memory.globs), 100)}")
     is_plain = "#" not in memory.id  # Guests and other collections have no review, and no scope to tell.
     if is_plain and not memory.trusted:
         found.append("unapproved")

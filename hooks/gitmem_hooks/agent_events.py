@@ -6,6 +6,7 @@ from pathlib import Path
 from gitmem.briefing import session_checkouts, snapshot
 from gitmem.briefing.budget import NOTE_TOKENS, fitting, tokens
 from gitmem.briefing.deliveries import record_delivery
+from gitmem.briefing.loaded_files import LoadedFiles
 from gitmem.briefing.snapshot import Note
 from gitmem.git.repository import Repository
 from gitmem.render.touched import TOUCHED
@@ -70,6 +71,7 @@ class _Turn:
         self.repo, self.root, self.event, self.answers = repo, root, event, answers
         self.session = Session(repo.common_dir, _context_id(event))
         self.settings = Settings(repo)
+        self.loaded = LoadedFiles(root, Path(event.cwd), event.client)
         self.settling = SettleRequest(repo.common_dir, event)
 
     def text(self) -> str:
@@ -112,7 +114,7 @@ class _Turn:
 
         ws = self.answers.workspace
         is_subagent = self.event.moment == "subagent"
-        briefing = composing.for_subagent(ws) if is_subagent else composing.compose(ws)
+        briefing = composing.for_subagent(ws, self.loaded) if is_subagent else composing.compose(ws, (), self.loaded)
         if not briefing.text or not self.session.claim(f"briefed-{snapshot.key_of(briefing.text)}"):
             return ""
         heard = [cards.note_key(memory) for memory in briefing.memories]
@@ -160,7 +162,8 @@ class _Turn:
             self.settling.note_outdated(outdated)
             rows = self._news(heading, outdated, NOTE_TOKENS - tokens(_SETTLE), "`git mem check`")
             rows += [_SETTLE] if rows else []
-        holding = self._by_bearing([note for note in notes if note.mark != "outdated"], paths)
+        unread = [note for note in notes if note.mark != "outdated" and set(paths).isdisjoint(note.sources)]
+        holding = self._by_bearing(self._not_loaded(unread), paths)
         heading = f"gitmem: memories about {'this file' if len(paths) == 1 else 'these files'}:"
         rows += self._news(heading, holding, NOTE_TOKENS - tokens("\n".join(rows)))
         return self._delivered("file", rows)
@@ -192,7 +195,10 @@ class _Turn:
         return self._delivered("prompt", self._news("gitmem: memories that may bear on this prompt:", notes))
 
     def _holding(self, numbers: list[int]) -> list[Note]:
-        return [note for note in self.answers.about_records(numbers) if note.mark != "outdated"]
+        return self._not_loaded([note for note in self.answers.about_records(numbers) if note.mark != "outdated"])
+
+    def _not_loaded(self, notes: list[Note]) -> list[Note]:
+        return [note for note in notes if not self.loaded.include(note.sources)]
 
     def _not_in_transcript(self, notes: list[Note]) -> list[Note]:
         """No hook delivered what the agent recalled or saved by itself, but the replies name its id."""

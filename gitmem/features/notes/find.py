@@ -8,6 +8,7 @@ from pathlib import Path
 
 from gitmem.features.notes import knowledge_graph
 from gitmem.markdown.instruction_files import (
+    FOREIGN_FOLDERS,
     MARKDOWN,
     RULE_FILES,
     RULE_FOLDERS,
@@ -17,14 +18,13 @@ from gitmem.markdown.instruction_files import (
 
 # Cline's and Serena's. An agent reads these when told to, so they are no instructions for a folder.
 NOTE_FOLDERS = ("memory-bank/", ".serena/memories/")
-_FOREIGN = {"node_modules", "vendor", "third_party", "site-packages"}
 _SLUG_LENGTH = 200
 
 
 def in_repository(root: Path, files: Iterable[str]) -> list[Path]:
     """The instruction files and rules among `files`, and those that are usually ignored."""
     usual = [*os.listdir(root), *RULE_FILES, ".claude/CLAUDE.md"]
-    ours = (name for name in (*files, *usual) if _FOREIGN.isdisjoint(name.split("/")))
+    ours = (name for name in (*files, *usual) if FOREIGN_FOLDERS.isdisjoint(name.split("/")))
     rules = (path for folder in (*RULE_FOLDERS, *NOTE_FOLDERS) for path in in_folder(root / folder))
     found = {path for path in (*map(root.joinpath, filter(is_instructions, ours)), *rules) if path.is_file()}
     if knowledge_graph.is_graph_file(root / "memory.jsonl"):
@@ -35,7 +35,9 @@ def in_repository(root: Path, files: Iterable[str]) -> list[Path]:
 def in_folder(folder: Path) -> Iterator[Path]:
     """Markdown and rule files at any depth, without dependencies and hidden folders like `.obsidian`."""
     for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(f for f in folders if f in TOOL_FOLDERS or not (f[0] == "." or f in _FOREIGN))
+        folders[:] = sorted(
+            f for f in folders if f in TOOL_FOLDERS or not (f[0] == "." or f in FOREIGN_FOLDERS)
+        )
         for name in sorted(names):
             if name.lower().endswith((*MARKDOWN, *RULE_FILES)) and not name.startswith("._"):
                 yield Path(parent, name)

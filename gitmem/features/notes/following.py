@@ -1,13 +1,13 @@
 """Brings earlier imports in line with what their notes say now, so that nothing is imported beside itself."""
 
 import hashlib
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from gitmem import limits
 from gitmem.cache import queries
 from gitmem.core.scopes import SCOPES
+from gitmem.core.source_notes import first_source
 from gitmem.core.views import View, views
 from gitmem.core.workspace import Workspace
 from gitmem.features.notes.plan import Entry, ImportPlan
@@ -15,11 +15,13 @@ from gitmem.features.notes.rewording import rewordings
 from gitmem.freshness.judge import Judge
 from gitmem.markdown import quotes
 from gitmem.markdown.blocks import join
+from gitmem.markdown.instruction_files import merged_globs
 from gitmem.markdown.note import Note
 from gitmem.store.fold import Record
 from gitmem.store.links import Link
 from gitmem.text import text_digest
 
+MOVED_OUT = "moved out of "
 _MOST_TIES = limits.LINKS // 2
 _TELLING_CHARACTERS = 40
 
@@ -29,7 +31,7 @@ def follow_notes(ws: Workspace, plan: ImportPlan, notes: dict[str, Note]) -> Non
     if not notes:
         return
     records = queries.load(ws.cache, queries.select(ws.cache, scopes=SCOPES, retired=True))
-    imports = views(ws, [number for number, _, record in records if _first_source(record)])
+    imports = views(ws, [number for number, _, record in records if first_source(record)])
     _Follower(ws.judge, plan, notes, imports).run()
 
 
@@ -76,6 +78,7 @@ class _Follower:
         if is_active and ties and view.memory.freshness != "elsewhere":
             # The note has gone back to an earlier wording, or has it again beside the later one.
             return replace(entry, id=self._unused_id(entry.id), known=False)
+        self._claimed.add(view.number)
         return _known(entry, view)
 
     def _retied(self, entry: Entry, view: View) -> Entry:
@@ -124,13 +127,13 @@ class _Follower:
                 self._plan.needless.append((view, "moved to the team scope"))
 
     def _unclaimed(self, source: str) -> Iterator[View]:
-        """The earlier imports from this note whose text it no longer gives, unless they stand alone by now."""
+        """The earlier imports from this note whose text it no longer gives."""
         for view in self._active:
             if view.number in self._claimed or view.memory.freshness in ("elsewhere", "unchecked"):
                 continue
             paths = {link.present.path for link in ties_of(view)}
             if (source in paths and paths <= self._notes.keys()) or (
-                not paths and _is_as_imported(view.record) and _first_source(view.record) == source
+                not paths and first_source(view.record) == source and not _was_moved_out(view.record)
             ):
                 yield view
 
@@ -152,24 +155,16 @@ def _merged(entries: list[Entry]) -> Entry:
 
 
 def _with_globs(entry: Entry, each: list[tuple[str, ...]]) -> Entry:
-    """No globs means everywhere."""
-    globs = dict.fromkeys(glob for globs in each for glob in globs) if all(each) else ()
-    return replace(entry, item=replace(entry.item, globs=tuple(globs)))
+    return replace(entry, item=replace(entry.item, globs=merged_globs(each)))
 
 
 def _known(entry: Entry, view: View) -> Entry:
     return replace(entry, id=view.record.id, known=True)
 
 
-def _first_source(record: Record) -> str | None:
-    """The note that a memory was imported from."""
-    place = re.fullmatch(r"(.+):\d+", record.first.data.get("source", ""))
-    return place[1] if place else None
-
-
-def _is_as_imported(record: Record) -> bool:
-    """Nobody has edited or confirmed it."""
-    return len(record.revisions) == 1 and all(event.type != "confirm" for event in record.events)
+def _was_moved_out(record: Record) -> bool:
+    """A new line that reads like a moved one is most likely another rule of the same pattern."""
+    return any(event.data.get("reason", "").startswith(MOVED_OUT) for event in record.events)
 
 
 def _is_withdrawn(text: str, note: Note) -> bool:

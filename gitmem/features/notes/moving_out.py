@@ -9,7 +9,7 @@ from gitmem.core.views import View, views
 from gitmem.core.workspace import Workspace
 from gitmem.core.writing import Writer, writing
 from gitmem.errors import InputError
-from gitmem.features.notes.following import ties_of
+from gitmem.features.notes.following import MOVED_OUT, ties_of
 from gitmem.features.notes.import_links import kept_code_links
 from gitmem.features.notes.import_planning import stored_as
 from gitmem.features.notes.narrow_rules import Folders, is_narrow
@@ -117,7 +117,7 @@ def _free(writer: Writer, view: View, paths: set[str], globs: tuple[str, ...]) -
     """On a branch that still has the paragraph, the memory goes on resting on it."""
     ties, today = [link for link in ties_of(view) if link.path not in paths], writer.origin
     links = [*kept_code_links(writer, view), *ties]
-    reason = f"moved out of {', '.join(sorted(paths))}"
+    reason = MOVED_OUT + ", ".join(sorted(paths))
     changes.supersede(writer, view, view.memory.text, links, reason, conditional=True)
     writer.origin = today
     if globs and not view.memory.globs:

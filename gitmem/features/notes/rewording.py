@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 _COLON = re.compile(r":\s")
-_ALIKE = 0.5  # the share of their words that two texts have in common
+# The share of their words that two texts have in common. One with no tie may have left its note on purpose.
+_ALIKE_IF_TIED, _ALIKE_IF_NOT = 0.5, 0.7
 
 
 def rewordings(old: Sequence[tuple[str, bool]], new: Sequence[str]) -> dict[int, int]:
@@ -19,7 +20,7 @@ def rewordings(old: Sequence[tuple[str, bool]], new: Sequence[str]) -> dict[int,
     pairs: dict[int, int] = {}
     free = dict(enumerate(new))
     for score, one, two in sorted(scores):
-        if -score >= _ALIKE and one not in pairs and two in free:
+        if -score >= (_ALIKE_IF_TIED if old[one][1] else _ALIKE_IF_NOT) and one not in pairs and two in free:
             pairs[one] = two
             del free[two]
     # A text that was written anew is known only as the one change under its heading.

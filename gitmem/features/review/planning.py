@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from gitmem.cache import queries, review_tables
 from gitmem.core.approval import default_entries
 from gitmem.core.lookup import Filter, select
+from gitmem.core.source_notes import note_paths
 from gitmem.core.views import View, views
 from gitmem.core.workspace import Workspace
 from gitmem.features.review import syncs
@@ -51,9 +52,10 @@ class _Case(NamedTuple):
         return self.entry is not None and not self.entry.revisions_in(self.record)
 
 
-def needs_no_entry(ws: Workspace, view: View) -> bool:
-    """Whether something else has reviewed this memory already, so that only naming it lists it."""
-    return False
+def needs_no_entry(view: View) -> bool:
+    """Whether it says no more than the tracked note that it rests on, which is reviewed like any other file."""
+    memory = view.memory
+    return bool(note_paths(memory.links)) and not (memory.pinned or memory.when)
 
 
 class Planner:
@@ -190,7 +192,7 @@ class Planner:
         memory, news = view.memory, [event for event in case.news if self._vouches(case, event)]
         is_whole = case.is_forced or self._is_due_again(case)
         if not (is_whole or news) or (
-            entry is None and not case.is_forced and needs_no_entry(self._ws, view)
+            entry is None and view.record.id not in self._named and needs_no_entry(view)
         ):
             return None
         named = {name for event in news if event.type == "label" for name in event.data}

@@ -12,6 +12,7 @@ from gitmem.core.views import View, views
 from gitmem.core.workspace import Workspace
 from gitmem.errors import InputError
 from gitmem.features.review.layouts import FolderLayout
+from gitmem.features.review.planning import needs_no_entry
 from gitmem.features.review.syncing import require_checkout
 from gitmem.freshness.checkouts import Commit
 from gitmem.freshness.excerpts import Evidence
@@ -156,6 +157,8 @@ class _Comparison:
         item = _item(new, True, old)._replace(
             before=old and old.text, evidence=self._evidence(said_by(old, record))
         )
+        if record and record.globs and not new.path:  # A line has no room for them.
+            item = item._replace(labels=spell_labels({"globs": tuple(record.globs)}))
         said = said_by(new, record)
         if self._outdates(said, anew=True):
             return "stale", self._as_stale(item, said)
@@ -184,6 +187,8 @@ class _Comparison:
             if is_new or not any(map(self._is_here, record.retirements)):
                 return None
             return "retired", item._replace(reason=_retirement(view), evidence=self._evidence(view.revision))
+        if entry is None and needs_no_entry(view):
+            return None
         if not self._is_here(view.revision.event) or (entry and view.revision in entry.revisions_in(record)):
             return None
         if is_new:
