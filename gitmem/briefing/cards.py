@@ -17,7 +17,6 @@ from gitmem.core.approval import default_branch
 from gitmem.core.memory import Memory
 from gitmem.core.moved_code import departures
 from gitmem.core.source_notes import default_versions, notes_saying
-from gitmem.core.source_notes import default_versions, notes_saying
 from gitmem.core.views import View, views
 from gitmem.core.workspace import Workspace
 from gitmem.evidence.anchor import parse_anchor

@@ -8,9 +8,9 @@ from gitmem.briefing import selection
 from gitmem.briefing.budget import BRIEFING_TOKENS, fitting, tokens
 from gitmem.briefing.code_changes import changed_on_branch
 from gitmem.briefing.deliveries import record_delivery
+from gitmem.briefing.loaded_files import LoadedFiles
 from gitmem.core.approval import is_hidden
 from gitmem.core.memory import Memory
-from gitmem.briefing.loaded_files import LoadedFiles
 from gitmem.core.source_notes import notes_saying
 from gitmem.core.workspace import Workspace
 from gitmem.features.sessions.journal import last_summary
@@ -43,7 +43,9 @@ def context(ws: Workspace, paths: Sequence[str] = ()) -> Briefing:
 def for_subagent(ws: Workspace, loaded: LoadedFiles | None = None) -> Briefing:
     """A subagent gets its task from its parent, but not the rules that always apply."""
     room = BRIEFING_TOKENS - tokens(TOUCHED)
-    rows, shown = _section("gitmem: this repository's pinned memories:", _unsaid(ws, selection.pinned(ws), loaded), room)
+    rows, shown = _section(
+        "gitmem: this repository's pinned memories:", _unsaid(ws, selection.pinned(ws), loaded), room
+    )
     return Briefing("\n".join([*rows, *legend(shown)]), shown)
 
 

@@ -114,7 +114,9 @@ class _Turn:
 
         ws = self.answers.workspace
         is_subagent = self.event.moment == "subagent"
-        briefing = composing.for_subagent(ws, self.loaded) if is_subagent else composing.compose(ws, (), self.loaded)
+        briefing = (
+            composing.for_subagent(ws, self.loaded) if is_subagent else composing.compose(ws, (), self.loaded)
+        )
         if not briefing.text or not self.session.claim(f"briefed-{snapshot.key_of(briefing.text)}"):
             return ""
         heard = [cards.note_key(memory) for memory in briefing.memories]
@@ -195,7 +197,9 @@ class _Turn:
         return self._delivered("prompt", self._news("gitmem: memories that may bear on this prompt:", notes))
 
     def _holding(self, numbers: list[int]) -> list[Note]:
-        return self._not_loaded([note for note in self.answers.about_records(numbers) if note.mark != "outdated"])
+        return self._not_loaded(
+            [note for note in self.answers.about_records(numbers) if note.mark != "outdated"]
+        )
 
     def _not_loaded(self, notes: list[Note]) -> list[Note]:
         return [note for note in notes if not self.loaded.include(note.sources)]

@@ -67,6 +67,12 @@ def test_importing_again_revises_under_the_same_id(project, memories, saved):
     assert run(memories) == []
 
 
+def test_a_rule_that_is_reworded_on_its_way_to_another_note_keeps_its_id(project, memories, saved):
+    project.commit({"AGENTS.md": "@CLAUDE.md\n", "CLAUDE.md": RULES.replace("weekdays", "Mondays")})
+    assert [memory.id for memory in run(memories)] == [saved[0].id]
+    assert [memory.links[0].path for memory in memories.list()] == ["CLAUDE.md"] * 3
+
+
 def test_a_new_heading_and_an_old_wording_make_no_copy(project, memories, saved):
     for text in (RULES.replace("## Rules", "## Habits"), RULES):
         project.commit({"AGENTS.md": text})

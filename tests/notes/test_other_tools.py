@@ -50,3 +50,6 @@ def test_the_graph_of_the_mcp_memory_server(project, memories):
     ]
     assert {entry.scope for entry in plan.new} == {"private"}
     assert [skipped.line for skipped in plan.skipped] == [5, 8]
+    for content, count in (("\n", 0), (json.dumps(GRAPH[:2], indent=1), 3), (json.dumps(GRAPH[0]) + ",", 2)):
+        project.write({"memory.jsonl": content})
+        assert len(plan_import(workspace(memories)).new) == count

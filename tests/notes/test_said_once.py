@@ -22,7 +22,9 @@ def run(memories, *paths):
 
 
 def label(memories, memory, **labels):
-    changes.change(workspace(memories), [memory.id], lambda writer, view: changes.label(writer, view.record, labels))
+    changes.change(
+        workspace(memories), [memory.id], lambda writer, view: changes.label(writer, view.record, labels)
+    )
 
 
 def told(project, session, **fields):

@@ -1,7 +1,6 @@
 """Brings earlier imports in line with what their notes say now, so that nothing is imported beside itself."""
 
 import hashlib
-from collections.abc import Iterator
 from dataclasses import replace
 
 from gitmem import limits
@@ -22,6 +21,7 @@ from gitmem.store.links import Link
 from gitmem.text import text_digest
 
 MOVED_OUT = "moved out of "
+_NOW_SHARED = "moved to the team scope"
 _MOST_TIES = limits.LINKS // 2
 _TELLING_CHARACTERS = 40
 
@@ -61,8 +61,7 @@ class _Follower:
             entry = _merged([entries[place] for place in (first, *copies)])
             entries[first] = self._compared(entry, self._by_text.get(key))
             self._drop_private_copy(entry)
-        for source in self._notes:
-            self._revise_reworded(source)
+        self._revise_reworded()
         for first, *copies in places.values():
             for place in copies:
                 entries[place] = replace(entries[place], id=entries[first].id, known=True)
@@ -109,37 +108,52 @@ class _Follower:
         copy = self._by_text.get(("private", digest)) if entry.scope == "team" else None
         if copy and copy.memory.state == "active" and text_digest(copy.memory.text) == digest:
             self._claimed.add(copy.number)
-            self._plan.needless.append((copy, "moved to the team scope"))
+            self._plan.needless.append((copy, _NOW_SHARED))
 
-    def _revise_reworded(self, source: str) -> None:
+    def _revise_reworded(self) -> None:
+        """Within each note first. What is left may have gone to another that applies to the same files."""
+        entries, homes = self._plan.entries, {view.number: self._home(view) for view in self._active}
+        old = [view for view in self._active if homes[view.number] and view.number not in self._claimed]
+        new = [
+            place for place, e in enumerate(entries) if e.source in self._notes and not (e.known or e.revises)
+        ]
+        for source in {homes[view.number] for view in old}:
+            here = [view for view in old if homes[view.number] == source]
+            self._pair(here, [place for place in new if entries[place].source == source], in_place=True)
+        old = [view for view in old if view.number not in self._claimed]
+        for globs in {view.memory.globs for view in old}:
+            alike = [view for view in old if view.memory.globs == globs and ties_of(view)]
+            self._pair(alike, [place for place in new if entries[place].item.globs == globs], in_place=False)
+        for view in old:
+            if view.number not in self._claimed:
+                self._let_go(view, self._notes.get(homes[view.number] or ""))
+
+    def _pair(self, old: list[View], new: list[int], *, in_place: bool) -> None:
         entries = self._plan.entries
-        old = list(self._unclaimed(source))
-        new = [place for place, e in enumerate(entries) if e.source == source and not (e.known or e.revises)]
-        pairs = rewordings([(v.memory.text, bool(ties_of(v))) for v in old], [entries[at].text for at in new])
-        for number, view in enumerate(old):
+        new = [place for place in new if not entries[place].revises]
+        texts = [(view.memory.text, in_place and bool(ties_of(view))) for view in old]
+        for one, two in rewordings(texts, [entries[place].text for place in new]).items():
+            view, entry = old[one], entries[new[two]]
             self._claimed.add(view.number)
-            place = new[pairs[number]] if number in pairs else None
-            if place is None:
-                self._let_go(view, self._notes[source])
-            elif entries[place].scope == view.scope:
-                entries[place] = replace(entries[place], id=view.record.id, revises=view)
+            if entry.scope == view.scope:
+                entries[new[two]] = replace(entry, id=view.record.id, revises=view)
             elif view.scope == "private":
-                self._plan.needless.append((view, "moved to the team scope"))
+                self._plan.needless.append((view, _NOW_SHARED))
 
-    def _unclaimed(self, source: str) -> Iterator[View]:
-        """The earlier imports from this note whose text it no longer gives."""
-        for view in self._active:
-            if view.number in self._claimed or view.memory.freshness in ("elsewhere", "unchecked"):
-                continue
-            paths = {link.present.path for link in ties_of(view)}
-            if (source in paths and paths <= self._notes.keys()) or (
-                not paths and first_source(view.record) == source and not _was_moved_out(view.record)
-            ):
-                yield view
+    def _home(self, view: View) -> str | None:
+        """The note whose changes an earlier import follows, if this import reads it or it was deleted."""
+        if view.memory.freshness in ("elsewhere", "unchecked"):
+            return None
+        paths = [link.present.path for link in ties_of(view)]
+        if paths:
+            unread = self._judge.checkout.blobs(set(paths) - self._notes.keys())
+            return None if any(unread.values()) else paths[0]
+        source = first_source(view.record)
+        return source if source in self._notes and not _was_moved_out(view.record) else None
 
-    def _let_go(self, view: View, note: Note) -> None:
+    def _let_go(self, view: View, note: Note | None) -> None:
         ties = ties_of(view)
-        if _is_withdrawn(view.memory.text, note):
+        if note and _is_withdrawn(view.memory.text, note):
             self._plan.needless.append((view, f"its decision is {note.withdrawn[0].status}"))
         elif ties and view.memory.withheld:
             self._plan.gone.append(view)

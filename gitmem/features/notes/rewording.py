@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 _COLON = re.compile(r":\s")
-# The share of their words that two texts have in common. One with no tie may have left its note on purpose.
-_ALIKE_IF_TIED, _ALIKE_IF_NOT = 0.5, 0.7
+# The share of their words that two texts have in common. More is asked unless the old one stood right there.
+_ALIKE_IN_PLACE, _ALIKE_OTHERWISE = 0.5, 0.7
 
 
 def rewordings(old: Sequence[tuple[str, bool]], new: Sequence[str]) -> dict[int, int]:
-    """For the place of an old text, that of its new one. An old text comes with whether it was tied to the note."""
+    """For the place of an old text, that of its new one. Each old text has a flag: it is tied to this note."""
     scores = [
         (-_likeness(text, other), one, two)
         for one, (text, _) in enumerate(old)
@@ -20,11 +20,15 @@ def rewordings(old: Sequence[tuple[str, bool]], new: Sequence[str]) -> dict[int,
     pairs: dict[int, int] = {}
     free = dict(enumerate(new))
     for score, one, two in sorted(scores):
-        if -score >= (_ALIKE_IF_TIED if old[one][1] else _ALIKE_IF_NOT) and one not in pairs and two in free:
+        if (
+            -score >= (_ALIKE_IN_PLACE if old[one][1] else _ALIKE_OTHERWISE)
+            and one not in pairs
+            and two in free
+        ):
             pairs[one] = two
             del free[two]
     # A text that was written anew is known only as the one change under its heading.
-    left = {one: _heading(text) for one, (text, is_tied) in enumerate(old) if is_tied and one not in pairs}
+    left = {one: _heading(text) for one, (text, in_place) in enumerate(old) if in_place and one not in pairs}
     lost, gained = Counter(left.values()), Counter(map(_heading, free.values()))
     under = {_heading(text): two for two, text in free.items()}
     return pairs | {
