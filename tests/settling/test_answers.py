@@ -60,7 +60,12 @@ def test_a_touched_memory_found_false_stays_on_the_old_code(project, memories, o
 
 @pytest.mark.parametrize(
     "given",
-    [{"verdict": "true"}, {"verdict": "false"}, {"verdict": "false", "text": "Other"}, {"verdict": "unsure"}],
+    [
+        {"verdict": "true"},
+        {"verdict": "false"},
+        {"verdict": "false", "text": "Timeout is 30"},
+        {"verdict": "unsure"},
+    ],
 )
 def test_restore_undoes_any_answer(memories, stale, given):
     hand_out(memories)

@@ -17,7 +17,7 @@ from gitmem.features.settling import cases
 from gitmem.features.settling.answers import Answer
 from gitmem.store.events import Event
 from gitmem.store.fold import Record
-from gitmem.text import counted, one_line, text_digest
+from gitmem.text import counted, is_same_text, one_line
 
 _REASON_CHARACTERS = 500
 _ASK_AGAIN = "Get the cases again: `git mem settle`, or the tool with no answers."
@@ -110,7 +110,7 @@ def _write(ws: Workspace, writer: Writer, view: View, answer: Answer, unattended
 
 def _carry_out(ws: Workspace, writer: Writer, view: View, answer: Answer) -> str:
     reason = answer.reason and one_line(answer.reason, _REASON_CHARACTERS)
-    same_text = answer.text is not None and text_digest(answer.text) == text_digest(view.memory.text)
+    same_text = answer.text is not None and is_same_text(answer.text, view.memory.text, match_case=True)
     if answer.text and same_text == (answer.verdict == "false"):
         raise InputError(
             'a new text goes with the verdict "false", and only with that.',

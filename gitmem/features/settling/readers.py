@@ -16,6 +16,7 @@ from gitmem import limits
 from gitmem.core.workspace import Workspace
 from gitmem.errors import GitmemError, InputError
 from gitmem.features.thinking.endpoint import configured
+from gitmem.programs import end_with_children
 from gitmem.text import one_line
 
 _MODEL_OPTION = re.compile(r" (?:-m|--model)[ =]\S+")
@@ -53,6 +54,8 @@ def _run(line: str, prompt: str, folder: Path, seconds: float) -> str:
         given.seek(0)
         # The command is often an agent, whose hooks would brief it and ask it to settle in turn.
         env = os.environ | {"GITMEM_OFF": "1"}
+        # Windows would otherwise prefer a program of that name in the repository.
+        env["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"
         with subprocess.Popen(
             line,
             shell=True,
@@ -102,7 +105,7 @@ def _read(process: "subprocess.Popen[bytes]", seconds: float) -> bytes:
 
 def _end(process: "subprocess.Popen[bytes]") -> None:
     if sys.platform == "win32":
-        subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True, check=False)
+        end_with_children(process.pid)
     else:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(process.pid, signal.SIGKILL)
