@@ -38,7 +38,7 @@ EXPECTED = {
     "edit": "no longer matches",
     "reminder": "lost unless it is saved",
     "request to settle": "your edits outdated 1 memory",
-    "packet": "+TIMEOUT = 60",
+    "packet": "config.py::TIMEOUT (linked)",
     "correction": "Corrected [",
 }
 # Gemini CLI has no event for the start of a subagent.
@@ -215,10 +215,12 @@ def check(folder, script, client):
         if script is codex:
             trust_in_codex(machine)
         provider = f'model_providers.scripted={{name="scripted",base_url="{url}"}}'
+        # Codex starts a turn without waiting for its servers, and this model would outrun ours.
+        overrides = (provider, "model_provider=scripted", "mcp_servers.gitmem.required=true")
         options = {
             claude: ["--allowedTools=Read,Edit,Bash,Agent,mcp__gitmem", "-p"],
             copilot: ["--allow-all", "-p"],
-            codex: ["exec", "-s", "danger-full-access", "-c", provider, "-c", "model_provider=scripted"],
+            codex: ["exec", "-s", "danger-full-access", *(f"--config={override}" for override in overrides)],
             gemini: ["--yolo", "-m", "gemini-2.5-pro", "-p"],
         }
         said = run(script.__name__, *options[script], PROMPT)
