@@ -50,12 +50,12 @@ def likely(ws: Workspace, about: View | None) -> list[Contradiction]:
     close = close_numbers(ws, numbers, _CLOSE_ON_SAME_CODE, around=[about.number] if about else None)
     linked = set(queries.having(ws.cache, "path"))
     close = {pair: cosine for pair, cosine in close.items() if cosine >= _CLOSE or linked.issuperset(pair)}
-    pairs = [
-        Contradiction(a.memory, b.memory, clash(a.memory.text, b.memory.text) or "", similarity)
-        for a, b, similarity in holding(ws, close)
-        if _may_contradict(a, b, similarity)
-    ]
-    return [pair for pair in pairs if pair.reason]
+    found = []
+    for a, b, similarity in holding(ws, close):
+        reason = _may_contradict(a, b, similarity) and clash(a.memory.text, b.memory.text)
+        if reason:
+            found.append(Contradiction(a.memory, b.memory, reason, similarity))
+    return found
 
 
 def _may_contradict(a: View, b: View, similarity: float) -> bool:

@@ -71,8 +71,9 @@ def merge(ws: Workspace, ids: Sequence[str], text: str | None = None) -> list[Me
             changes.require_active(view)
             changes.require_same_place(view, kept.scope, kept.record.collection)
         _take_links_and_text(ws, writer, kept, others, text)
-        _take_labels(writer, kept.record, [view.record for view in others])
-        _take_edges(writer, kept.record, [view.record for view in others])
+        records = [view.record for view in others]
+        _take_labels(writer, kept.record, records)
+        _take_edges(writer, kept.record, records)
         for view in others:
             changes.retire(writer, view, successor=kept.record.id, reason="a duplicate")
     _repoint(ws, {view.record.id for view in others}, kept.record.id)

@@ -16,7 +16,7 @@ _OWN_ARE_DONE = "That settles what your edits outdated. Call again for older cas
 def exchange(ws: Workspace, written: Sequence[dict[str, Any]], *, when: bool = False) -> str:
     answers = [read_answer(answer, f"Answer {place}") for place, answer in enumerate(written, 1)]
     done = asked.take_answers(ws, answers).settled
-    when = when or (bool(answers) and not any(answer.verdict for answer in answers))
+    when = when or {answer.verdict for answer in answers} == {None}
     if when:
         following = list(islice(cases.without_when(ws), _FEW_WHEN_LINES))
     else:

@@ -121,8 +121,9 @@ def _files_that_lost_code(ws: Workspace, terms: Terms, evidence: Sequence[Eviden
         then, now = versions(ws, link, path)
         rows = diff_rows(decode(then), decode(now)) if then and now and is_text(now) else []
         scores = [_FILE_SHARE * score for score in relevance.scores(terms, rows)]
-        listings.append(Listing(f"{_name(path, None)} (the whole file)", rows, scores))
-    return [listing for listing in listings if listing.rows]
+        if rows:
+            listings.append(Listing(f"{_name(path, None)} (the whole file)", rows, scores))
+    return listings
 
 
 def _name(path: str, symbol: str | None) -> str:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from gitmem import limits
 from gitmem.core import usage
+from gitmem.core.batch import json_object
 from gitmem.core.indexing import with_index
 from gitmem.core.input_files import numbered_lines, read_input
 from gitmem.core.lookup import Filter, find
@@ -117,14 +118,7 @@ def _scores(ranks: list[int]) -> tuple[float | None, float | None, float | None]
 
 
 def _case(ws: Workspace, line: str) -> Case:
-    try:
-        written = json.loads(line)
-    except (ValueError, RecursionError) as error:
-        cause = getattr(error, "msg", "nested too deeply")
-        raise InputError(f"not JSON ({cause}).", hint=_HINT) from None
-    if not isinstance(written, dict):
-        raise InputError("not a JSON object.", hint=_HINT)
-    fields = {name.strip().lower(): value for name, value in written.items()}
+    fields = {name.strip().lower(): value for name, value in json_object(line, _HINT).items()}
     query, answers = fields.get("query"), fields.get("answers")
     if not isinstance(query, str) or not query.strip():
         raise InputError("there is no query.", hint=_HINT)

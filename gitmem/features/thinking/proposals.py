@@ -112,13 +112,22 @@ def _carry_out(ws: Workspace, proposal: Proposal) -> list[Memory]:
         case "compatible":
             contradictions.keep_both(ws, sources[0], sources[1], reason)
         case _:
-            shared = [tag for tag in sources[0].memory.tags if tag in sources[-1].memory.tags]
-            details = {"model": proposal.model, "level": proposal.level, "sources": ids}
-            draft = Draft(proposal.text, tags=shared, details=details)
-            saved = save(ws, [draft], edges.narrowest_scope(sources))[0].view
-            edges.add(ws, [(saved, "derived-from", source) for source in sources])
-            ids = [saved.memory.id]
+            return [_save_derived(ws, proposal, sources)]
     return [find(ws, id).memory for id in ids]
+
+
+def _save_derived(ws: Workspace, proposal: Proposal, sources: list[View]) -> Memory:
+    shared = [tag for tag in sources[0].memory.tags if tag in sources[-1].memory.tags]
+    details = {
+        "model": proposal.model,
+        "level": proposal.level,
+        "sources": [view.memory.id for view in sources],
+    }
+    saved = save(ws, [Draft(proposal.text, tags=shared, details=details)], edges.narrowest_scope(sources))[
+        0
+    ].view
+    edges.add(ws, [(saved, "derived-from", source) for source in sources])
+    return find(ws, saved.memory.id).memory
 
 
 def _close(ws: Workspace, chosen: Sequence[View], reason: str) -> None:
