@@ -40,8 +40,9 @@ if (-not (Get-Command $uv -ErrorAction SilentlyContinue)) {
     $uv = Join-Path $env:UV_INSTALL_DIR 'uv'
 }
 
-# onnxruntime has no wheels for a later Python yet.
-& $uv tool install --reinstall-package git-mem --python '>=3.11,<3.15' $requirement
+# ast-grep has no wheels for Windows on Arm, which runs an x86-64 Python by emulation.
+$python = if ($env:PROCESSOR_ARCHITECTURE -eq 'ARM64') { 'cpython-3.13-windows-x86_64-none' } else { '>=3.11,<3.14' }
+& $uv tool install --reinstall-package git-mem --python $python $requirement
 if ($LASTEXITCODE) { throw 'uv could not install gitmem.' }
 
 $setup = @('setup')

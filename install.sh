@@ -38,6 +38,9 @@ main() {
         esac
     fi
     command -v git >/dev/null || fail "git is not installed." "Install git 2.39 or later, then run this again."
+    if ldd --version 2>&1 | grep -q musl; then
+        fail "onnxruntime and ast-grep have no builds for musl, which Alpine uses." "Use a Linux with glibc."
+    fi
 
     users_path=$PATH
     PATH=$PATH:$HOME/.local/bin
@@ -49,8 +52,8 @@ main() {
         printf '%s\n' "$script" | UV_INSTALL_DIR=$HOME/.local/bin sh
     fi
 
-    # onnxruntime has no wheels for a later Python yet.
-    uv tool install --reinstall-package git-mem --python '>=3.11,<3.15' "$source"
+    # On macOS 13 and Intel Macs, onnxruntime has no wheels for a later Python.
+    uv tool install --reinstall-package git-mem --python '>=3.11,<3.14' "$source"
     bin=$(uv tool dir --bin)
 
     # setup is given the user's own PATH, so that it can tell whether `git mem` will be found.

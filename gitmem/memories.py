@@ -257,8 +257,10 @@ class Memories:
             before = ws.allow_secrets
             try:
                 take_in(ws) if intake else ws.cache.catch_up()
+                ws.release_outdated()
                 ws.allow_secrets = before or allow_secret
                 yield ws
+                ws.release_outdated()
             except (OSError, sqlite3.OperationalError) as error:
                 raise GitmemError(
                     f"A file could not be read or written: {error}",

@@ -24,6 +24,12 @@ def find_program(name: str, folders: Iterable[str] | None = None) -> str | None:
     return None
 
 
+def locate_program(command: str) -> str | None:
+    """As `find_program`, for a command that may also be a path."""
+    folder, name = os.path.split(command)
+    return find_program(name, [os.path.abspath(folder)] if folder else None)
+
+
 def end_with_children(pid: int) -> None:
     """For Windows, which has no process groups: a child that lived on would keep our pipes open."""
     import psutil

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from typer import Exit
 
+from gitmem.programs import is_terminal
 from gitmem_cli.terminal import complain, consent, say, warn
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ def agree(sections: Sections, *, yes: bool, dry_run: bool, json: bool, default: 
     if dry_run:
         return False
     # Without a terminal the answer must not depend on the state of the machine.
-    nothing_to_ask = not rows and bool(sys.stdin) and sys.stdin.isatty()
+    nothing_to_ask = not rows and is_terminal(sys.stdin)
     if not consent("Go ahead?", yes=yes or nothing_to_ask, default=default):
         warn("Nothing was changed.")
         raise Exit(1)

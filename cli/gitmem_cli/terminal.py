@@ -11,6 +11,7 @@ import typer
 
 from gitmem.documents import to_json
 from gitmem.errors import InputError
+from gitmem.programs import is_terminal
 from gitmem.text import printable
 
 _STYLES = (
@@ -24,7 +25,7 @@ _progress_shown = 0.0
 
 def say(text: str) -> None:
     text = printable(text)
-    if sys.stdout.isatty() and not os.environ.get("NO_COLOR"):
+    if is_terminal(sys.stdout) and not os.environ.get("NO_COLOR"):
         for pattern, colour in _STYLES:
             text = pattern.sub(typer.style(r"\g<0>", fg=colour), text)
     typer.echo(text)
@@ -33,7 +34,7 @@ def say(text: str) -> None:
 def report(document: object, text: str | Callable[[], str], *, as_json: bool) -> None:
     """Print a command's result: exactly one JSON document, or its text."""
     if as_json:
-        print(json.dumps(to_json(document), indent=2 if sys.stdout.isatty() else None))
+        print(json.dumps(to_json(document), indent=2 if is_terminal(sys.stdout) else None))
     elif message := text if isinstance(text, str) else text():
         say(message)
 
@@ -48,7 +49,7 @@ def complain(message: str, hint: str) -> None:
 
 def show_progress(what: str, done: int, total: int) -> None:
     global _progress_shown
-    if sys.stderr.isatty():
+    if is_terminal(sys.stderr):
         print(
             "\r\033[K" + (f"{what}: {done:,} of {total:,}" if done < total else ""),
             end="",
@@ -66,7 +67,7 @@ def consent(question: str, *, yes: bool, default: bool = False) -> bool:
     """Ask, unless `--yes` was given. Without a terminal, refuse rather than hang."""
     if yes:
         return True
-    if not (sys.stdin and sys.stdin.isatty()):
+    if not is_terminal(sys.stdin):
         raise InputError(
             "This needs your consent, and there is no terminal to ask in.", hint="Run it again with --yes."
         )

@@ -99,7 +99,10 @@ class Cache:
         return self._healing(lambda db: db.execute(sql, parameters).fetchall())
 
     def rebuild(self) -> None:
-        self._delete()
+        try:
+            self._delete()
+        except PermissionError:  # Windows deletes no file that a running server has open.
+            self.rows("DELETE FROM meta")
         self.catch_up()
 
     def close(self) -> None:

@@ -34,6 +34,7 @@ class Workspace:
         self.directory = self._writable_copy(repo.common_dir / "gitmem")
         self.local = LocalState(self.directory / "local.sqlite")
         self.cache = Cache(self.directory / "cache", self.scopes.existing, progress)
+        self._generation = ""  # of the cache, when `release_outdated` last looked
         self._judge: tuple[Path, Judge] | None = None
         self._guest_judges: dict[str, tuple[tuple[Path, str], Judge]] = {}
         self._index: tuple[tuple[Path, str | None], SearchIndex] | None = None
@@ -74,14 +75,26 @@ class Workspace:
             self._index = (key, SearchIndex(*key, self.progress))
         return self._index[1]
 
+    def release_outdated(self) -> None:
+        """After a purge, delete the files that we held open. On Windows the rebuild could not."""
+        before, self._generation = self._generation, self.cache.generation
+        if before and before != self._generation:
+            import shutil
+
+            self._close_derived()
+            shutil.rmtree(self.cache.directory / before, ignore_errors=True)
+
     def close(self) -> None:
+        self._close_derived()
+        for part in (self.cache, self.local, self.scopes, self.repo, self._cleanup):
+            part.close()
+
+    def _close_derived(self) -> None:
         for opened in (self._judge, self._index, *self._guest_judges.values()):
             if opened:
                 opened[1].close()
         self._judge = self._index = None
         self._guest_judges.clear()
-        for part in (self.cache, self.local, self.scopes, self.repo, self._cleanup):
-            part.close()
 
     def _writable_copy(self, directory: Path) -> Path:
         """Some sandboxes keep `.git` read-only. Reading must work there too, from a passing copy."""

@@ -1,7 +1,6 @@
 """What `doctor` asks of this machine."""
 
 import re
-import shutil
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 from gitmem.errors import GitmemError
 from gitmem.git.process import Git
 from gitmem.install import connection
+from gitmem.programs import find_program
 from gitmem.progress import Progress
 from gitmem.search.model import DEFAULT_MODEL, fetch_model, find_model
 
@@ -47,14 +47,18 @@ def git() -> Check:
 
 
 def path() -> Check:
-    """Agents' hooks run `git mem`, which git finds only on the PATH."""
-    found = shutil.which("git-mem")
+    """Git finds `git mem` on the PATH, or through the alias that `init` sets in a repository."""
+    found = find_program("git-mem")
     if found is None:
         folder = Path(connection.program()).parent
         fix = f"Add {folder} to your PATH (with uv: `uv tool update-shell`), and open a new terminal."
-        return Check("path", "warning", "git-mem is not on the PATH, so agents' hooks cannot run", fix)
+        return Check(
+            "path", "warning", "git-mem is not on the PATH, so `git mem` works only where `init` ran", fix
+        )
     if (Path(found).parent.parent / "pyvenv.cfg").exists():
-        detail = "git-mem is in a virtual environment, so agents' hooks run only while that is active"
+        detail = (
+            "git-mem is in a virtual environment, so `git mem` needs that active, except where `init` ran"
+        )
         return Check("path", "warning", detail, "Install it with install.sh, uv tool or pipx.")
     return Check("path", "ok", found)
 

@@ -5,7 +5,6 @@ is used, else the first.
 """
 
 import os
-import shutil
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -13,6 +12,16 @@ from pathlib import Path
 from typing import Any
 
 from gitmem.errors import InputError
+from gitmem.programs import find_program
+
+# What the server reads, itself or through git and the model's download.
+VARIABLES = (
+    *("HF_HOME", "HF_HUB_CACHE", "XDG_CACHE_HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR"),
+    *("GITMEM_ENDPOINT_KEY", "GITMEM_SESSION", "GITMEM_TOOL", "GITMEM_DEBUG", "GITMEM_OFF"),
+    *("GIT_CONFIG_GLOBAL", "GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "SSL_CERT_FILE", "SSL_CERT_DIR"),
+    *("HF_HUB_OFFLINE", "HF_ENDPOINT", "HF_TOKEN", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"),
+    *("http_proxy", "https_proxy", "all_proxy", "no_proxy"),
+)
 
 
 @dataclass(frozen=True)
@@ -29,7 +38,7 @@ class Hooks:
     grouped: bool = True
     typed: bool = True
     blank: str = "{}\n"
-    posix_shell: bool = False  # on Windows too
+    shows_failures: bool = False  # of a hook, after every tool call
     off: tuple[tuple[str, ...], bool] | None = None  # the setting, in the same file, that silences every hook
     former_matchers: tuple[str, ...] = ()  # of earlier releases; any other is the user's own
 
@@ -85,7 +94,7 @@ CLIENTS = (
                 "PostToolUseFailure": "Bash|PowerShell",
                 "Stop": None,
             },
-            posix_shell=True,
+            shows_failures=True,
             off=(("disableAllHooks",), True),
             former_matchers=("Read|Edit|MultiEdit|Write|NotebookEdit|Bash",),
         ),
@@ -115,8 +124,7 @@ CLIENTS = (
         project=Files((".codex/config.toml",), ".codex/hooks.json", ".agents/skills"),
         key="mcp_servers",
         fields={
-            # Codex drops other variables, and the server would look for the model and user memories elsewhere.
-            "env_vars": ["HF_HOME", "HF_HUB_CACHE", "XDG_CACHE_HOME", "XDG_DATA_HOME"],
+            "env_vars": list(VARIABLES),  # Codex passes a server only these.
             # A busy machine can miss the default of 10, and the session would have no memory.
             "startup_timeout_sec": 60,
         },
@@ -249,7 +257,7 @@ def installed() -> list[Client]:
         for path, client in marks.items()
         if not any(path in other.parents and owner is not client for other, owner in marks.items())
     ]
-    return [client for client in CLIENTS if client in marked or any(map(shutil.which, client.programs))]
+    return [client for client in CLIENTS if client in marked or any(map(find_program, client.programs))]
 
 
 def locate(template: str, root: Path | None = None) -> Path:

@@ -1,12 +1,12 @@
 """A client's configuration file in memory, and how gitmem's entries go in and come out."""
 
 import re
-import shutil
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from gitmem.install import jsonc, toml
 from gitmem.install.jsonc import Keys
+from gitmem.programs import find_program, locate_program
 
 BOM = "\ufeff"
 _OUR_PROGRAM = re.compile(
@@ -33,6 +33,22 @@ def command_line(entry: Any) -> list[str]:
 
 def runs_gitmem(entry: Any) -> bool:
     return bool(_OUR_PROGRAM.search(" ".join(command_line(entry))))
+
+
+def _hooks_in(item: Any) -> list[tuple[Keys, Any]]:
+    """An item of an event's list is a hook, or a group of them. Each comes with its keys below the item."""
+    group = item.get("hooks") if isinstance(item, dict) else None
+    if isinstance(group, list):
+        return [(("hooks", position), hook) for position, hook in enumerate(group)]
+    return [((), item)]
+
+
+def _is_outdated(command: object) -> bool:
+    """A hook's command as an earlier version wrote it, or one whose folder has lost the program."""
+    if command in ("git mem hook", "git mem hook || true"):
+        return True
+    added = re.fullmatch(r"""PATH="\$PATH":'?([^']*?)'? git mem hook""", str(command))
+    return added is not None and not find_program("git-mem", [added[1]])
 
 
 class Document:
@@ -69,6 +85,7 @@ class Document:
         if self.has(keys):
             if is_hook:
                 self._renew_matcher(entry)
+                self._renew_command(entry)
             else:
                 self._repair(entry)
             return None
@@ -94,20 +111,32 @@ class Document:
             if self.has(keys):
                 self._delete(keys)
             return
-        while found := self._our_hooks(keys):
-            self._delete(found[0])
+        while self._our_hooks(keys):
+            self._delete(self._our_hooks(keys)[0])
 
     def remove_if_empty(self, keys: Keys) -> None:
         if self.get(keys) in ({}, []):
             self._delete(keys)
 
     def _repair(self, entry: Entry) -> None:
-        """Correct the command alone: any other field is the user's."""
+        """Correct the command, and add the variables that it needs. Any other field is the user's."""
         found = self.get(entry.keys)
-        if entry.replace or not shutil.which(command_line(found)[0]):
+        if entry.replace or not locate_program(command_line(found)[0]):
             for key in ("command", "args"):
                 if key in entry.value and found.get(key) != entry.value[key]:
                     self._put((*entry.keys, key), entry.value[key])
+        passed = found.get("env_vars")
+        if isinstance(passed, list):
+            missing = [name for name in entry.value.get("env_vars", ()) if name not in passed]
+            if missing:
+                self._put((*entry.keys, "env_vars"), passed + missing)
+
+    def _renew_command(self, entry: Entry) -> None:
+        wanted = entry.value.get("hooks", [entry.value])[0]["command"]
+        for index, item in enumerate(self.get(entry.keys)):
+            for keys, hook in _hooks_in(item):
+                if runs_gitmem(hook) and hook.get("command") != wanted and _is_outdated(hook.get("command")):
+                    self._put((*entry.keys, index, *keys, "command"), wanted)
 
     def _renew_matcher(self, entry: Entry) -> None:
         for index, group in enumerate(self.get(entry.keys)):
@@ -120,12 +149,11 @@ class Document:
         found: list[Keys] = []
         items = self.get(keys)
         for index, item in enumerate(items if isinstance(items, list) else []):
-            group = item.get("hooks") if isinstance(item, dict) else None
-            group = group if isinstance(group, list) else [item]
-            ours = [position for position, hook in enumerate(group) if runs_gitmem(hook)]
+            hooks = _hooks_in(item)
+            ours = [below for below, hook in hooks if runs_gitmem(hook)]
             if ours:
                 # The user may have put a hook of their own into our group.
-                found.append((*keys, index) if len(ours) == len(group) else (*keys, index, "hooks", ours[0]))
+                found.append((*keys, index) if len(ours) == len(hooks) else (*keys, index, *ours[0]))
         return found
 
     def _put(self, keys: Keys, value: Any) -> None:

@@ -1,7 +1,7 @@
 """What a client's files should hold for it to use gitmem."""
 
 import os
-import shutil
+import shlex
 import sys
 import sysconfig
 from contextlib import suppress
@@ -14,6 +14,7 @@ from gitmem.install import clients
 from gitmem.install.clients import Client, Files, Hooks
 from gitmem.install.config_file import Document, Entry
 from gitmem.install.ledger import Wanted
+from gitmem.programs import find_program
 
 NAME = "gitmem"
 # Codex asks for trust again whenever this string changes.
@@ -24,11 +25,12 @@ SKILL = Path(NAME, "SKILL.md")
 
 def program() -> str:
     """Return this installation's executable by a full path: desktop apps lack the shell's PATH."""
-    own = shutil.which("git-mem", path=sysconfig.get_path("scripts"))
+    own = find_program("git-mem", [sysconfig.get_path("scripts")])
+    called_from = os.path.dirname(os.path.abspath(sys.argv[0])) if os.path.dirname(sys.argv[0]) else ""
     # A link to it, as uv and pipx make, outlives the environment that it leads to.
-    for link in (shutil.which("git-mem"), shutil.which(sys.argv[0])):
-        if link and Path(link).stem == "git-mem" and (not own or os.path.samefile(own, link)):
-            return os.path.abspath(link)
+    for link in (find_program("git-mem"), find_program("git-mem", [called_from])):
+        if link and (not own or os.path.samefile(own, link)):
+            return link
     return own or "git-mem"
 
 
@@ -54,9 +56,18 @@ def snippet(client: Client | None, root: Path | None, *, project: bool) -> tuple
     return document.get(()), document.text
 
 
-def hook_entries(hooks: Hooks, *, project: bool) -> tuple[Entry, ...]:
-    # Without gitmem, git exits 1. That blocks nothing, but a teammate would see it after every tool call.
-    command = HOOK_COMMAND + (" || true" if project and hooks.posix_shell else "")
+def hook_command(hooks: Hooks, *, project: bool) -> str:
+    """Desktop apps start with a short PATH. A project's file names no folder, and relies on `init`'s alias."""
+    if project:
+        # Without gitmem, git exits 1. Unlike `|| true`, this ending works in sh, PowerShell and cmd.
+        return f"{HOOK_COMMAND} ; exit 0" if hooks.shows_failures else HOOK_COMMAND
+    folder = os.path.dirname(program())
+    if sys.platform == "win32" or not folder:  # Windows gives every app the user's PATH.
+        return HOOK_COMMAND
+    return f'PATH="$PATH":{shlex.quote(folder)} {HOOK_COMMAND}'
+
+
+def hook_entries(hooks: Hooks, command: str) -> tuple[Entry, ...]:
     entries = []
     for event, matcher in hooks.events.items():
         value: dict[str, Any] = {"command": command, "timeout": hooks.timeout}
@@ -80,7 +91,7 @@ def wanted(client: Client, root: Path | None, *, project: bool, repoint: bool = 
         server_entry(client, root, project=project),
         replace=repoint and client.project is None and root is not None,
     )
-    hooks = hook_entries(client.hooks, project=project) if client.hooks else ()
+    hooks = hook_entries(client.hooks, hook_command(client.hooks, project=project)) if client.hooks else ()
     if places.hooks in places.servers:
         found = [Wanted(path, client.name, "server and hooks", base, (server, *hooks))]
     else:

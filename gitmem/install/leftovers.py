@@ -21,18 +21,21 @@ def clear(repo: Repository, *, memories: bool, write: bool) -> list[str]:
     else:
         doomed, step = home, "Delete the private memories" if has_private else "Delete gitmem's working files"
     if doomed.exists():
-        steps.append(step)
-        if write:
-            delete_tree(doomed)
+        steps.append(delete_tree(doomed, step, write=write))
     return steps
 
 
-def delete_tree(folder: Path) -> None:
+def delete_tree(folder: Path, step: str, *, write: bool) -> str:
+    """Returns `step`, or what to do by hand: Windows deletes no file that a running server has open."""
+    if not write:
+        return step
+    if os.name == "nt":  # Nor git's read-only objects.
+        for path in folder.rglob("*"):
+            path.chmod(path.stat().st_mode | stat.S_IWRITE)
+    shutil.rmtree(folder, ignore_errors=True)
     if folder.exists():
-        if os.name == "nt":  # Windows will not delete git's read-only objects.
-            for path in folder.rglob("*"):
-                path.chmod(path.stat().st_mode | stat.S_IWRITE)
-        shutil.rmtree(folder)
+        return f"Some of {folder} is in use or read-only. Close your AI tools, and delete it yourself."
+    return step
 
 
 def _delete_refs(repo: Repository, *, write: bool) -> list[str]:

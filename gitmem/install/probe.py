@@ -10,6 +10,7 @@ from typing import TextIO, cast
 from mcp import Client, StdioServerParameters
 from mcp.client.stdio import stdio_client
 
+from gitmem.programs import locate_program
 from gitmem.text import one_line
 
 _PATIENCE_SECONDS = 30
@@ -17,8 +18,11 @@ _PATIENCE_SECONDS = 30
 
 def fault(command: Sequence[str], folder: Path, env: Mapping[str, str]) -> str | None:
     """Return what keeps the server from offering `recall`, or None if it does."""
+    program = locate_program(command[0])
+    if program is None:
+        return f"{command[0]}: No such program"
     server = StdioServerParameters(
-        command=command[0], args=list(command[1:]), cwd=folder, env={**os.environ, **env}
+        command=program, args=list(command[1:]), cwd=folder, env={**os.environ, **env}
     )
     with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as log:
 

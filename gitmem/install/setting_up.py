@@ -155,9 +155,7 @@ def delete_user_memories(*, write: bool) -> list[str]:
     store = user_store()
     if not store.exists():
         return []
-    if write:
-        leftovers.delete_tree(store)
-    return [f"Delete your user-scope memories, {store}"]
+    return [leftovers.delete_tree(store, f"Delete your user-scope memories, {store}", write=write)]
 
 
 def _plan(chosen: Sequence[clients.Client], wanted: list[Wanted], steps: list[str], project: bool) -> Plan:

@@ -57,6 +57,11 @@ def cache(ws: Workspace, reindex: Callable[[], object]) -> Iterator[Check]:
             )
             return
     ws.cache.catch_up()
+    outdated = [path for path in ws.cache.directory.glob("*/search") if path.parent != ws.cache.derived_dir]
+    if outdated:
+        detail = f"{outdated[0]} is outdated, and may hold purged text"
+        yield Check("cache", "fault", detail, "Close your AI tools, then: git mem reindex", reindex)
+        return
     yield Check("cache", "ok", f"holds {counted(queries.count_records(ws.cache))}")
     skipped = len(queries.skipped_files(ws.cache))
     if skipped:

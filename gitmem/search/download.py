@@ -6,11 +6,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import hf_hub_download
+from huggingface_hub import constants, hf_hub_download
 from huggingface_hub.errors import RemoteEntryNotFoundError
 from huggingface_hub.utils.tqdm import tqdm
 
 from gitmem.progress import Progress
+from gitmem.proxies import socks_understood, uses_socks
 
 
 def download(
@@ -28,7 +29,9 @@ def download(
             if progress and self.total:
                 progress("Downloading the search model", int(self.n), int(self.total))
 
+    if uses_socks():
+        constants.HF_HUB_DISABLE_XET = True  # Xet has an HTTP client of its own.
     for file in files:
-        with suppress(RemoteEntryNotFoundError):
+        with socks_understood(), suppress(RemoteEntryNotFoundError):
             hf_hub_download(name, file, revision=revision, cache_dir=cache, tqdm_class=Bar)
             return

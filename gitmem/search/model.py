@@ -63,7 +63,7 @@ def fetch_model(model: str | None = None, progress: Progress | None = None) -> M
     except Exception as error:  # The hub passes on whatever its HTTP client and the disk raise.
         raise DownloadError(
             f"The model {name} could not be downloaded ({type(error).__name__}).",
-            hint="Check the name and the network and run `git mem reindex`; a folder works too.",
+            hint="Check the name, the network and any proxy, and run `git mem reindex`; a folder works too.",
         ) from error
     files = find_model(name)
     if files:

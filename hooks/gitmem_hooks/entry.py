@@ -5,6 +5,7 @@ import sys
 
 from gitmem import limits
 from gitmem.errors import GitmemError, NoRepositoryError
+from gitmem.programs import is_terminal
 from gitmem_hooks import say
 
 
@@ -16,7 +17,7 @@ def main(args: list[str]) -> int:
             from gitmem_hooks import git_events
 
             return git_events.run(args[1], args[2:]) if args[1:] else 0
-        if sys.stdin.isatty():
+        if is_terminal(sys.stdin):
             say("agents' hooks run this, with an event on stdin; `git mem context` shows the briefing")
             return 0
         from gitmem_hooks import agent_events

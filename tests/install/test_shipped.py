@@ -19,7 +19,10 @@ posix_only = pytest.mark.skipif(os.name == "nt", reason="runs shell scripts")
 
 def test_the_plugin_holds_what_connect_writes():
     claude = clients.named("claude-code")
-    hooks = {entry.keys[1]: [entry.value] for entry in connection.hook_entries(claude.hooks, project=False)}
+    hooks = {
+        entry.keys[1]: [entry.value]
+        for entry in connection.hook_entries(claude.hooks, connection.HOOK_COMMAND)
+    }
 
     assert json.loads((connection.PLUGIN / "hooks/hooks.json").read_text()) == {"hooks": hooks}
     assert (
@@ -96,3 +99,12 @@ def test_the_installer_never_looks_a_name_up(install):
     result = install("gitmem")
 
     assert (result.returncode, result.stdout) == (1, "")
+
+
+@posix_only
+def test_the_installer_says_why_alpine_cannot_have_it(install, tmp_path):
+    (tmp_path / "my bin/ldd").write_text("#!/bin/sh\necho 'musl libc (x86_64)' >&2\nexit 1\n")
+    (tmp_path / "my bin/ldd").chmod(0o755)
+    result = install()
+
+    assert (result.returncode, result.stdout) == (1, "") and "musl" in result.stderr

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from gitmem.errors import InputError
+from gitmem.programs import is_terminal
 from gitmem.render.memory import COMMANDS, line
 from gitmem.text import counted
 from gitmem_cli.options import DryRun, Json, Scope, new_app, open_workspace
@@ -91,7 +92,7 @@ def _show(
     from gitmem.progress import track
     from gitmem_cli.interview import interview
 
-    if ask and not json and sys.stdin and sys.stdin.isatty() and sys.stdout.isatty():
+    if ask and not json and is_terminal(sys.stdin) and is_terminal(sys.stdout):
         return interview(ws, islice(waiting, limit), when=when)
     views = list(islice(waiting, cases.FEW if limit is None and not json else limit))
     shown = track(views, "Making packets", len(views), ws.progress, step=20)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from gitmem.programs import is_terminal
 from gitmem.text import MOST_LISTED, and_more, counted
 from gitmem_cli.options import DryRun, Json, Yes, new_app, open_workspace
 from gitmem_cli.plans import Sections, agree
@@ -159,4 +160,4 @@ def _arrivals(done: "Transfer") -> list[str]:
 
 
 def _can_prompt() -> bool:
-    return bool(sys.stdin) and sys.stdin.isatty()
+    return is_terminal(sys.stdin)

@@ -1,7 +1,7 @@
 """Taking gitmem out again."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
@@ -9,6 +9,9 @@ from gitmem.errors import GitmemError
 from gitmem_cli.options import DryRun, Json, Yes, new_app
 from gitmem_cli.plans import Sections, agree, by_owner, name_failures, short
 from gitmem_cli.terminal import complain, report
+
+if TYPE_CHECKING:
+    from gitmem.install.setting_up import Removal
 
 GROUP = "Install"
 app = new_app()
@@ -52,27 +55,33 @@ def uninstall(
     sections = {f"{short(Path(place))}:": rows for place, rows in steps.items()} | by_owner(changes)
     text, failed = "", False
     if agree(sections, yes=yes, dry_run=dry_run, json=json, default=not delete_memories):
-        leave(write=True)
+        planned, steps = _flat(steps), leave(write=True)
         changes = setting_up.restore_files(removal, write=True)
         failed = name_failures(changes, "Mend it and run `git mem uninstall` again.")
-        text = (
-            "\nDone."
-            if delete_memories
-            else "\nDone. Any memories stay, and `git mem setup` finds them again."
-        )
-        if removal.remaining:
-            text += f"\nStill set up: {', '.join(map(short, removal.remaining))}."
-            text += "" if removal.user_files else " Your clients stay connected for that."
-            text += " To leave them all, add --all-projects."
-        else:
-            text += "\nThe program and the search model remain. If uv installed it: uv tool uninstall git-mem"
+        unplanned = [step for step in _flat(steps) if step not in planned]
+        text = "\n".join(["", *unplanned, *_farewell(removal, delete_memories)])
     for place, error in errors.items():
         complain(f"{place}: {error.message}", error.hint)
-    done = [f"{place}: {step}" for place, rows in steps.items() for step in rows]
-    document = {"steps": done, "changes": changes, "remaining": removal.remaining}
+    document = {"steps": _flat(steps), "changes": changes, "remaining": removal.remaining}
     report(document, "" if failed or errors else text, as_json=json)
     if failed or errors:
         raise Exit(2)
+
+
+def _flat(steps: Sections) -> list[str]:
+    return [f"{place}: {step}" for place, rows in steps.items() for step in rows]
+
+
+def _farewell(removal: "Removal", deleted_memories: bool) -> list[str]:
+    done = "Done." if deleted_memories else "Done. Any memories stay, and `git mem setup` finds them again."
+    if not removal.remaining:
+        return [
+            done,
+            "The program and the search model remain. If uv installed it: uv tool uninstall git-mem",
+        ]
+    places = ", ".join(map(short, removal.remaining))
+    clients = "" if removal.user_files else " Your clients stay connected for that."
+    return [done, f"Still set up: {places}.{clients} To leave them all, add --all-projects."]
 
 
 def _leave(root: Path, *, memories: bool, write: bool) -> list[str]:

@@ -8,22 +8,23 @@ import http.client
 import json
 import os
 import threading
-import urllib.error
-import urllib.request
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from gitmem import limits
 from gitmem.errors import GitmemError, InputError
 from gitmem.git.repository import Repository
+from gitmem.proxies import socks_understood
+from gitmem.sharing.transport import without_credentials
 from gitmem.text import one_line
 
 KEY_VARIABLE = "GITMEM_ENDPOINT_KEY"
 _USERS_OWN = ("system", "global", "command")
 _TIMEOUT_SECONDS = 120
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
+_BAD_REQUEST = (400, 422)
 _HINTS = {
-    400: "Check gitmem.endpointModel, and that this model takes a JSON schema as its response_format.",
+    400: "Check gitmem.endpointModel, and that this model takes json_schema or json_object as its response_format.",
     401: f"Check the key in {KEY_VARIABLE}.",
     403: f"Check the key in {KEY_VARIABLE}.",
     429: "It limits your rate. Try again later.",
@@ -46,23 +47,25 @@ class Endpoint(NamedTuple):
 
     def ask(self, prompt: str, schema: dict[str, Any]) -> str:
         """The model's reply, which it was asked to shape by `schema`."""
-        body = {
-            "model": self.model,
-            "messages": [{"role": "user", "content": prompt}],
-            "response_format": {"type": "json_schema", "json_schema": {"name": "answer", "schema": schema}},
-        }
-        outcome: list[bytes | EndpointError] = []
-        # A socket's timeout is for each read, so only a thread bounds a reply that trickles in.
-        thread = threading.Thread(target=lambda: outcome.append(self._post(body)), daemon=True)
-        thread.start()
-        thread.join(self.timeout)
-        if not outcome:
-            raise self.error(
-                f"did not answer within {self.timeout:g} s", "Raise gitmem.endpointTimeout, or try later."
-            )
-        (reply,) = outcome
-        if isinstance(reply, EndpointError):
-            raise reply
+        status, reply = 400, b""
+        if self not in _WITHOUT_SCHEMAS:
+            shape = {"type": "json_schema", "json_schema": {"name": "answer", "schema": schema}}
+            status, reply = self._post_in_time(prompt, shape)
+        if status in _BAD_REQUEST:  # DeepSeek, for one, knows only json_object.
+            prompt += f"\n\nAnswer with one JSON object that fits this schema: {json.dumps(schema)}"
+            status, reply = self._post_in_time(prompt, {"type": "json_object"})
+            if status == 200:
+                _WITHOUT_SCHEMAS.add(self)
+        if status != 200:
+            # The body is left out: some servers repeat the key in it.
+            said = f"answered {status} {http.client.responses.get(status, '')}".rstrip()
+            raise self.error(said, _HINTS.get(status, _CHECK))
+        return self._content(reply)
+
+    def error(self, what: str, hint: str) -> EndpointError:
+        return EndpointError(f"The endpoint {self.url} {what}.", hint=hint)
+
+    def _content(self, reply: bytes) -> str:
         try:
             content = json.loads(reply)["choices"][0]["message"]["content"]
         except (ValueError, LookupError, TypeError, RecursionError):
@@ -73,33 +76,45 @@ class Endpoint(NamedTuple):
             raise self.error("repeated your key in its answer", _CHECK)
         return content
 
-    def error(self, what: str, hint: str) -> EndpointError:
-        return EndpointError(f"The endpoint {self.url} {what}.", hint=hint)
+    def _post_in_time(self, prompt: str, shape: dict[str, Any]) -> tuple[int, bytes]:
+        body = {
+            "model": self.model,
+            "messages": [{"role": "user", "content": prompt}],
+            "response_format": shape,
+        }
+        outcome: list[tuple[int, bytes] | EndpointError] = []
+        # A socket's timeout is for each read, so only a thread bounds a reply that trickles in.
+        thread = threading.Thread(target=lambda: outcome.append(self._post(body)), daemon=True)
+        thread.start()
+        thread.join(self.timeout)
+        if not outcome:
+            raise self.error(
+                f"did not answer within {self.timeout:g} s", "Raise gitmem.endpointTimeout, or try later."
+            )
+        if isinstance(outcome[0], EndpointError):
+            raise outcome[0]
+        return outcome[0]
 
-    def _post(self, body: dict[str, Any]) -> bytes | EndpointError:
-        headers = {"Content-Type": "application/json", "User-Agent": "gitmem"}
+    def _post(self, body: dict[str, Any]) -> tuple[int, bytes] | EndpointError:
+        """No redirect is followed, so the key cannot be sent on to another host."""
+        import httpx2
+
+        headers = {"Content-Type": "application/json", "User-Agent": "gitmem", "Accept-Encoding": "identity"}
         if _key():
             headers["Authorization"] = f"Bearer {_key()}"
-        request = urllib.request.Request(f"{self.url}/chat/completions", json.dumps(body).encode(), headers)
-        # Without a redirect handler, the key cannot be sent on to another host.
-        opener = urllib.request.OpenerDirector()
-        proxies: dict[str, str] | None = {} if urlsplit(self.url).hostname in _LOOPBACK else None
-        opener.add_handler(urllib.request.ProxyHandler(proxies))
-        opener.add_handler(urllib.request.HTTPHandler())
-        opener.add_handler(urllib.request.HTTPSHandler())
+        url, use_proxy = f"{self.url}/chat/completions", urlsplit(self.url).hostname not in _LOOPBACK
         try:
-            with opener.open(request, timeout=self.timeout + 1) as response:
-                status, reply = response.status, bytes(response.read(limits.REPLY_BYTES))
-        except http.client.HTTPException:
+            with socks_understood():
+                client = httpx2.Client(trust_env=use_proxy, timeout=self.timeout + 1, headers=headers)
+            with client, client.stream("POST", url, content=json.dumps(body)) as response:
+                return response.status_code, next(response.iter_raw(limits.REPLY_BYTES), b"")
+        except (httpx2.RemoteProtocolError, httpx2.ReadError):
             return self.error("broke off its answer, or does not speak HTTP", _CHECK)
-        except (OSError, ValueError) as error:
-            cause = error.reason if isinstance(error, urllib.error.URLError) else error
-            return self.error(f"cannot be reached ({one_line(str(cause), 100)})", _CHECK)
-        if status == 200:
-            return reply
-        # The body is left out: some servers repeat the key in it.
-        said = f"answered {status} {http.client.responses.get(status, '')}".rstrip()
-        return self.error(said, _HINTS.get(status, _CHECK))
+        except Exception as error:  # The proxy's and TLS's libraries raise errors of their own.
+            return self.error(f"cannot be reached ({one_line(without_credentials(str(error)), 100)})", _CHECK)
+
+
+_WITHOUT_SCHEMAS: set[Endpoint] = set()  # so that a long run is refused only once
 
 
 def configured(repo: Repository) -> Endpoint:
