@@ -20,6 +20,10 @@ def main() -> int:
         from gitmem_hooks.entry import main as run_hook
 
         status = run_hook(args[1:])
+        if "onnxruntime" in sys.modules:
+            os._exit(
+                status
+            )  # The reply is out and the files are closed. Unloading the model would add a tenth.
         gc.freeze()
         return status
     # Memories and outlines are many small objects, and Python would look for garbage at every 700th.
