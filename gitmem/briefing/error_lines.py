@@ -4,6 +4,7 @@ import re
 
 _SCANNED_CHARACTERS = 20_000  # at each end
 _MOST_LINES = 8
+_LAST_LINES = 3
 _LINE_CHARACTERS = 300
 _COLOUR = r"\x1b\[[\d;]*[A-Za-z]"
 # As tools write it: `TypeError: x`, `error[E0425]:`, `error TS2551:`, `FAILED test_x`, `npm ERR!`, pytest's `E   `.
@@ -18,7 +19,7 @@ def states_error(output: str) -> bool:
 
 
 def error_lines(output: str) -> list[str]:
-    """A short output whole. Of a long one, the lines that state an error, and the last, which often sums up."""
+    """A short output whole. Of a long one, the lines that state an error, and the last, which often sum up."""
     lines = list(dict.fromkeys(_lines(output)))
     if len(lines) <= _MOST_LINES:
         return lines
@@ -27,7 +28,8 @@ def error_lines(output: str) -> list[str]:
         return lines[-_MOST_LINES:]
     # The first errors tend to be the cause. What follows each often explains it.
     first_and_last = stating[:3] + stating[-3:]
-    wanted = dict.fromkeys([*first_and_last, len(lines) - 1, *(place + 1 for place in first_and_last)])
+    last_lines = range(len(lines) - _LAST_LINES, len(lines))
+    wanted = dict.fromkeys([*first_and_last, *last_lines, *(place + 1 for place in first_and_last)])
     return [lines[place] for place in wanted if place < len(lines)][:_MOST_LINES]
 
 
