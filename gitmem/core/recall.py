@@ -22,6 +22,7 @@ _MOST_EXAMINED = 4096
 _SPARE = 4  # hits beyond the limit, which the files at hand may lift into it
 _SHARE_OF_BEST = 0.55  # of the best score, which the other results need
 _RUNNER_UP = 0.7 * CUTOFF  # the least that they need
+_STRONG = 0.8  # of the best score. A weaker result is seldom the answer.
 _AT_HAND = 0.05  # added for a link to a file that is being worked on
 
 
@@ -119,7 +120,21 @@ def _answer(search: _Search, filter: Filter, limit: int) -> Recall:
     )
     for view, score in _would_be_results(search, found, passed_over, limit):
         _mention(search.ws, found, view, filter, is_best=score > best and not found.withheld)
-    return found._replace(best_withheld=best_withheld)
+    found = found._replace(best_withheld=best_withheld)
+    return _without_fillers(found, limit) if search.min_score is None else found
+
+
+def strong_results(found: Recall) -> list[Memory]:
+    """The first result, and any that match nearly as well as the best, which may be withheld."""
+    least = _STRONG * max([found.best_withheld, *(match.score for match in found.matches.values())])
+    return found.memories[:1] + [m for m in found.memories[1:] if found.matches[m.id].score >= least]
+
+
+def _without_fillers(found: Recall, limit: int) -> Recall:
+    """A withheld memory keeps its place, unless a strong result needs it."""
+    kept = {m.id for m in found.memories[: max(limit - len(found.withheld), 0)] + strong_results(found)}
+    memories = [memory for memory in found.memories if memory.id in kept]
+    return found._replace(memories=memories, matches={m.id: found.matches[m.id] for m in memories})
 
 
 def _would_be_results(

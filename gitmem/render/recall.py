@@ -16,8 +16,7 @@ _CHARACTERS_PER_MEMORY = 150
 _LEAST_CHARACTERS = 1200
 _SHORTEST_PREVIEW, _USUAL_PREVIEW = 70, 280
 _LEAD_IN = 50
-_STRONG = 0.8  # of the best score. A weaker result is seldom the answer, so it gets a few words and no more.
-_GLIMPSE, _GLIMPSE_LINE = 50, 65
+_GLIMPSE, _GLIMPSE_LINE = 50, 65  # characters for a weak result: of its text, and in all
 _WITHHELD_NAMED = 3
 
 
@@ -36,7 +35,9 @@ def recalled(result: Recall, voice: Voice, *, full: bool = False, why: bool = Fa
 
 
 def _results(result: Recall, *, full: bool, why: bool) -> list[str]:
-    rows, widths = [], _widths(_strong(result), len(result.memories))
+    from gitmem.core.recall import strong_results
+
+    rows, widths = [], _widths(strong_results(result), len(result.memories))
     for memory in result.memories:
         match = result.matches[memory.id]
         if full:
@@ -50,14 +51,6 @@ def _results(result: Recall, *, full: bool, why: bool) -> list[str]:
         if why:
             rows.append(f"  {_sum(match)}")
     return rows
-
-
-def _strong(result: Recall) -> list[Memory]:
-    """The first result, and any that match nearly as well as the best, which may be withheld."""
-    best = max([result.best_withheld, *(match.score for match in result.matches.values())])
-    return result.memories[:1] + [
-        m for m in result.memories[1:] if result.matches[m.id].score >= _STRONG * best
-    ]
 
 
 def _glimpse(memory: Memory, match: Match) -> str:
