@@ -11,8 +11,9 @@ from gitmem.store.fold import Record, Revision
 from gitmem.store.links import Link
 
 _LINE_NUMBERS = re.compile(r":\d+(?:-\d+)?$")
-# A Markdown formatter changes nothing but these and white space.
-_MARKUP = re.compile(r"[*_\\<>`&~]")
+# A Markdown formatter changes nothing but these.
+_NOT_WORDS = re.compile(r"[\W_]+")
+_REVERSED_LINK = re.compile(r"\(([^()]*)\)\[([^][]*)\]")
 
 
 class SectionError(InputError):
@@ -118,16 +119,16 @@ def plain(text: str) -> str:
 
 def reads_alike(one: str, other: str) -> bool:
     """Whether they are the same Markdown: a formatter turns `__init__` into `**init**`, and `*` into `\\*`."""
-    if _MARKUP.sub("", one).split() != _MARKUP.sub("", other).split():
+    if _NOT_WORDS.sub("", one) != _NOT_WORDS.sub("", other):
         return False
     return as_markdown(one) == as_markdown(other)
 
 
 @lru_cache(maxsize=2**12)
 def as_markdown(text: str) -> str:
-    """The parsed text in one spelling. Linters also move white space out of emphasis and code."""
+    """The parsed text in one spelling. Linters also move white space out of emphasis, and turn links round."""
     marks = {"em": "*", "strong": "**"}
-    (line,) = _parser().parseInline(plain(text))
+    (line,) = _parser().parseInline(_REVERSED_LINK.sub(r"[\1](\2)", plain(text)))
     parts = []
     for token in line.children or ():
         if token.type == "code_inline":

@@ -252,14 +252,19 @@ def test_a_clone_without_the_ref_does_not_revive_a_dropped_line(team, author, ap
     assert fork.show(timeout).freshness == "stale"
 
 
-ODD = "Call __init__ for *.py and a_b, as in 2 * 3 * 4 at http://example.com/x, but only after the backup"
+ODD = "Call __init__ for *.py and a_b, not _c or (d)[e], as in 2 * 3 * 4 at http://example.com/x, but only after the backup"
 
 
 @pytest.mark.parametrize(
     "changes",
     [
         {"__init__": "**init**", "*.py": "\\*.py", "a_b": "a\\_b", "2 * 3 * 4": "2 \\* 3 \\* 4"},  # Prettier
-        {"http://example.com/x": "<http://example.com/x>", "- [": "* ["},  # markdownlint
+        {
+            "http://example.com/x": "<http://example.com/x>",
+            " _c": "_c",
+            "(d)[e]": "[d](e)",
+            "- [": "* [",
+        },  # markdownlint
         {" only after": "\nonly after", "- [": "-\u00a0["},
     ],
 )
