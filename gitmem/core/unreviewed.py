@@ -54,25 +54,34 @@ def as_approved(
 
     `ours` are the events written in this clone, which apply at once. Unless `guarded`, all do.
     """
+    is_unchanged = len(record.events) == 1
     for entry in entries:
-        if guarded and len(record.events) > 1:
+        if guarded and not is_unchanged:
             review = _Review(record, entry, ours)
             if review.approved:
                 return review.shown(), frozenset(review.approved), review.proposals()
-        elif said := entry.revisions_in(record):
-            if len(record.events) == 1:
-                record.labels |= entry.labels
-            return record, frozenset(revision.id for revision in said), ()
+            continue
+        approved = frozenset(revision.id for revision in entry.revisions_in(record))
+        if approved:
+            record.labels |= entry.labels if is_unchanged else {}
+            return record, approved, ()
     return record, frozenset(), ()
+
+
+def labels_set_by(event: Event) -> set[str]:
+    return {"tags" if name == "untag" else name for name in event.data} & labels.LABELS.keys()
+
+
+def _with_every_revision(record: Record) -> Record:
+    """Another clone may have undone the very one that was approved."""
+    kept = [event for event in record.events if event.type != "restore"]
+    return record if len(kept) == len(record.events) else fold(kept) or record
 
 
 class _Review:
     def __init__(self, record: Record, entry: Entry, ours: Collection[str]) -> None:
         self._record, self._entry, self._ours = record, entry, ours
-        # With every revision, since another clone may have undone the very one that was approved.
-        self._whole = record
-        if any(event.type == "restore" for event in record.events):
-            self._whole = fold(event for event in record.events if event.type != "restore") or record
+        self._whole = _with_every_revision(record)
         said = entry.revisions_in(self._whole)
         standing = [revision for revision in said if revision.id in record.revisions] or said
         self.approved = {revision.id for revision in standing}
@@ -135,17 +144,19 @@ class _Review:
 
     def _label_proposals(self) -> list[Conflict]:
         """Each label that differs from the entry is proposed by the last event that set it."""
-        events = [event for event in self._record.events if event.type == "label"]
+        events = [
+            event for event in self._record.events if event.type == "label" and event.id not in self._ours
+        ]
         if not events:
             return []
-        now, shown = self._record.labels, self.shown().labels
-        found: dict[str, list[str]] = {}
-        for name in differing_labels(shown, now):
-            keys = {"tags", "untag"} if name == "tags" else {name}
-            setters = [e.id for e in events if keys & e.data.keys() and e.id not in self._ours]
-            if setters:
-                found.setdefault(setters[-1], []).append(spell_labels({name: now[name]}))
-        return [as_conflict(e)._replace(text="; ".join(found[e.id])) for e in events if e.id in found]
+        now, found = self._record.labels, list[Conflict]()
+        names = differing_labels(self.shown().labels, now)
+        for event in reversed(events):
+            values = {name: now[name] for name in names if name in labels_set_by(event)}
+            if values:
+                found.insert(0, as_conflict(event)._replace(text=spell_labels(values)))
+                names = [name for name in names if name not in values]
+        return found
 
 
 def spell_labels(values: dict[str, Any]) -> str:

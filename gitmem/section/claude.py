@@ -16,25 +16,31 @@ _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 
 def with_import(root: Path, section_path: str, *, create: bool) -> dict[str, str]:
     """The file to write, if Claude Code would not see the section otherwise."""
+    texts = _own_files(root, section_path)
+    if texts is None or not (texts or create):
+        return {}
+    if any(_imports(path, text, section_path) for path, text in texts.items()):
+        return {}
+    path, text = next(iter(texts.items()), (_FILES[0], ""))
+    newline, name = newline_of(text), posixpath.relpath(FILE, posixpath.dirname(path) or ".")
+    return {path: f"{with_gap(text, newline)}@{name}{newline}"}
+
+
+def _own_files(root: Path, section_path: str) -> dict[str, str] | None:
+    """Claude Code's files, by path. None if one is the section's own file, or is not ours to change."""
     texts = {}
     for name in _FILES:
         try:
             path, content = on_disk(root)(name)
         except SectionError:
-            return {}  # It leads out of the repository, so it is not ours to change.
+            return None  # It leads out of the repository.
         if path == section_path or (content is None and (root / name).is_symlink()):
-            return {}
+            return None
         if content is not None:
+            if _is_same_file(root / path, root / section_path):
+                return None
             texts[path] = decode(path, content)
-    if any(_is_same_file(root / path, root / section_path) for path in texts):
-        return {}
-    if any(_imports(path, text, section_path) for path, text in texts.items()) or not (texts or create):
-        return {}
-    path, text = next(iter(texts.items()), (_FILES[0], ""))
-    newline = newline_of(text)
-    return {
-        path: f"{with_gap(text, newline)}@{posixpath.relpath(FILE, posixpath.dirname(path) or '.')}{newline}"
-    }
+    return texts
 
 
 def _is_same_file(one: Path, other: Path) -> bool:

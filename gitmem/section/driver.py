@@ -52,7 +52,8 @@ def remove(repo: Repository) -> None:
 def _write(repo: Repository, ours: Sequence[bytes]) -> None:
     """Ours go first, so that the user's own lines keep their bytes and overrule them."""
     file, before = repo.common_dir / "info" / "attributes", _attributes(repo)
-    if (rows := [*ours, *(row for row in before if not _is_ours(row))]) == before:
+    rows = [*ours, *(row for row in before if not _is_ours(row))]
+    if rows == before:
         return
     if rows:
         file.parent.mkdir(exist_ok=True)

@@ -83,6 +83,12 @@ class Entry(NamedTuple):
             return False
         return not differing_labels(self.labels, other.labels)
 
+    def worded_as(self, other: "Entry | None") -> "Entry":
+        """A file whose labels change keeps the rest as it stands."""
+        if other is None or not other.path:
+            return self
+        return self._replace(text=other.text, links=other.links, blobs=other.blobs)
+
     def _links_as(self, revision: Revision) -> bool:
         if not self.links:
             return not revision.event.data.get("links")

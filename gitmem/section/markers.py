@@ -48,16 +48,18 @@ def opens_section(text: str) -> bool:
 
 def find_markers(found: Sequence[str], markers: Markers = LIST) -> tuple[list[int], list[int]]:
     """Which rows are opening markers, and which closing ones. One in a code fence is only an example."""
-    comments = [number for number, row in enumerate(found) if "<!--" in row]
-    begins = [number for number in comments if markers.begin.match(found[number])]
-    ends = [number for number in comments if markers.end.match(found[number])]
-    for fence in closed_fences(found) if begins or ends else ():
+    comments = {number: row for number, row in enumerate(found) if "<!--" in row}
+    begins, ends = ({number for number, row in comments.items() if marker.match(row)} for marker in markers)
+    for fence in closed_fences(found) if begins | ends else ():
         # A stray fence between the markers must not hide the closing one.
-        last_begin, last_end = (max((n for n in ns if n < fence.start), default=-1) for ns in (begins, ends))
-        if last_begin <= last_end:
-            begins = [number for number in begins if number not in fence]
-            ends = [number for number in ends if number not in fence]
-    return begins, ends
+        if _last_before(begins, fence.start) <= _last_before(ends, fence.start):
+            begins.difference_update(fence)
+            ends.difference_update(fence)
+    return sorted(begins), sorted(ends)
+
+
+def _last_before(numbers: set[int], limit: int) -> int:
+    return max((number for number in numbers if number < limit), default=-1)
 
 
 def closed_fences(found: Sequence[str]) -> list[range]:

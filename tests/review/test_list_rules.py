@@ -252,7 +252,7 @@ def test_a_clone_without_the_ref_does_not_revive_a_dropped_line(team, author, ap
     assert fork.show(timeout).freshness == "stale"
 
 
-ODD = "Call __init__ for *.py and a_b, not _c or (d)[e], as in 2 * 3 * 4 at http://example.com/x, but only after the backup"
+ODD = "Call __init__ for *.py and a_b, not _c or (d)[e], 2 * 3 * 4 at http://example.com/x only after the backup"
 
 
 @pytest.mark.parametrize(
@@ -264,7 +264,7 @@ ODD = "Call __init__ for *.py and a_b, not _c or (d)[e], as in 2 * 3 * 4 at http
             " _c": "_c",
             "(d)[e]": "[d](e)",
             "- [": "* [",
-        },  # markdownlint
+        },
         {" only after": "\nonly after", "- [": "-\u00a0["},
     ],
 )

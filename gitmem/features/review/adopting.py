@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Callable, Collection
 from contextlib import suppress
+from itertools import zip_longest
 from typing import Any
 
 from gitmem import limits
@@ -66,18 +67,20 @@ def links_of(
 
     `judge` gives that of the commit that changed the entry, and is None if the commit is unknown.
     """
-    old_blobs = set(zip(before.links, before.blobs, strict=False)) if before else set()
     links: list[Link] = []
-    for number, written in enumerate(entry.links):
-        blob = entry.blobs[number] if entry.blobs else ""
+    for written, blob in zip_longest(entry.links, entry.blobs, fillvalue=""):
         known = [link for link in earlier if target(link) == without_lines(written)]
-        is_new = (written, blob) not in old_blobs and not any(link.blob.startswith(blob) for link in known)
-        found = _at_blob(ws, written, blob, entry.text) if blob and is_new else []
-        if not found and (keep or judge is None):
-            found = known
-        links += found or [_at_commit(judge() if judge else None, written, entry.text, known)]
-    stored = [link.stored() for link in links]
-    return [link for number, link in enumerate(stored) if link not in stored[:number]] or None
+        found = _at_blob(ws, written, blob, entry.text) if _is_new(written, blob, before, known) else []
+        if keep or judge is None:
+            found = found or known
+        links += found or [_at_commit(judge, written, entry.text, known)]
+    return list({repr(link): link.stored() for link in links}.values()) or None
+
+
+def _is_new(written: str, blob: str, before: Entry | None, known: list[Link]) -> bool:
+    """Whether this blob id was written along with the change."""
+    old = zip(before.links, before.blobs, strict=False) if before else ()
+    return bool(blob) and (written, blob) not in old and not any(link.blob.startswith(blob) for link in known)
 
 
 def _at_blob(ws: Workspace, written: str, start: str, text: str) -> list[Link]:
@@ -93,10 +96,11 @@ def _at_blob(ws: Workspace, written: str, start: str, text: str) -> list[Link]:
         return []
 
 
-def _at_commit(judge: Judge | None, written: str, text: str, known: list[Link]) -> Link:
+def _at_commit(judge_there: Callable[[], Judge] | None, written: str, text: str, known: list[Link]) -> Link:
     citation = _citation(written)
-    if judge is None:
+    if judge_there is None:
         return Link(citation.path, _NO_BLOB, citation.symbol, anchor=NO_EVIDENCE)
+    judge = judge_there()
     # Line numbers go out of date, so a range is found again by its content.
     for link in known:
         with suppress(LinkError):

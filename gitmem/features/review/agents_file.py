@@ -15,7 +15,7 @@ from gitmem.freshness.linking import is_ignored
 from gitmem.section import pointer
 from gitmem.section.entry import Entry, said_by, without_lines
 from gitmem.section.lines import make_line
-from gitmem.section.markers import FILE, FOLDER
+from gitmem.section.markers import FILE, FOLDER, opens_section
 from gitmem.store.links import is_repository_path
 from gitmem.text import one_line
 
@@ -44,7 +44,9 @@ def agents_file(ws: Workspace) -> str | None:
 
 
 def why_no_pointer(ws: Workspace, path: str, text: str) -> str | None:
-    """Why a file that has no pointer must not get one."""
+    """Why a file must not get one. A file that has it, or has a list, was meant to."""
+    if pointer.has_pointer(text) or opens_section(text):
+        return None
     if is_ignored(ws.repo, path):
         return f"git ignores {path}"
     return f"{path} is generated" if _GENERATED.search(text[:_HEADER_CHARACTERS]) else None
@@ -56,12 +58,15 @@ def pinned(ws: Workspace, layout: Layout, edits: Mapping[str, Edit], judge: Judg
     ids = {*layout.changed_ids(), *(stored.record.id for stored in flagged)}
     after = layout.entries(ids) | {id: edit.entry for id, edit in edits.items()}
     entries = [entry for entry in after.values() if entry and entry.pinned]
-    records = records_of(ws, [entry.id for entry in entries])
-    said = {entry.id: said_by(entry, records.get(entry.id)) for entry in entries}
-    known = {id: revision for id, revision in said.items() if revision}
-    verdicts = zip(known, judge.verdicts(list(known.values())), strict=True)
-    withheld = {id for id, verdict in verdicts if not verdict.holds}
+    withheld = _withheld(ws, entries, judge)
     return Pinned(entries, [_line(entry) for entry in entries if entry.id not in withheld])
+
+
+def _withheld(ws: Workspace, entries: list[Entry], judge: Judge) -> set[str]:
+    records = records_of(ws, [entry.id for entry in entries])
+    said = list(filter(None, (said_by(entry, records.get(entry.id)) for entry in entries)))
+    verdicts = zip(said, judge.verdicts(said), strict=True)
+    return {revision.event.memory for revision, verdict in verdicts if not verdict.holds}
 
 
 def refreshed(text: str, wanted: Pinned, *, create: bool = False) -> str:

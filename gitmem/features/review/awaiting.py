@@ -1,5 +1,6 @@
 """What awaits review, and why."""
 
+from collections import defaultdict
 from typing import NamedTuple
 
 from gitmem.cache import queries, review_tables
@@ -24,22 +25,25 @@ class Awaiting(NamedTuple):
 
 
 def awaiting(ws: Workspace) -> Awaiting:
-    found = Awaiting([], [], [], [], [])
-    unapproved = []
+    groups: dict[str | None, list[Memory]] = defaultdict(list)
     for memory in all_memories(ws):
-        if memory.state != "active":
-            found.left_out.extend([memory] if memory.reason == LEFT_OUT else [])
-        elif memory.proposed:
-            found.proposed.append(memory)
-        elif memory.abandoned:
-            found.abandoned.append(memory)
-        elif memory.scope == "team" and not (memory.approved or memory.withheld):
-            unapproved.append(memory)
-    here = entries_on_disk(ws.repo.root, {m.id for m in unapproved}) if unapproved and ws.repo.root else {}
-    for memory in unapproved:
+        groups[_why(memory)].append(memory)
+    ids = {memory.id for memory in groups["unapproved"]}
+    here = entries_on_disk(ws.repo.root, ids) if ids and ws.repo.root else {}
+    for memory in groups["unapproved"]:
         is_listed = memory.id in here and here[memory.id].has_text(memory.text)
-        (found.listed if is_listed else found.unlisted).append(memory)
-    return found
+        groups["listed" if is_listed else "unlisted"].append(memory)
+    return Awaiting(*(groups[name] for name in Awaiting._fields))
+
+
+def _why(memory: Memory) -> str | None:
+    if memory.state != "active":
+        return "left_out" if memory.reason == LEFT_OUT else None
+    if memory.proposed:
+        return "proposed"
+    if memory.abandoned:
+        return "abandoned"
+    return "unapproved" if memory.scope == "team" and not (memory.approved or memory.withheld) else None
 
 
 def abandoned(ws: Workspace) -> list[View]:

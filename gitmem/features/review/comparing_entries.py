@@ -15,7 +15,7 @@ from gitmem.features.review.knowledge import Knowledge, point_of
 from gitmem.features.review.syncs import steps_of
 from gitmem.features.review.taking_in import Position
 from gitmem.progress import track
-from gitmem.section.entry import Entry, differing_labels
+from gitmem.section.entry import Entry, differing_labels, said_by
 from gitmem.store.events import Event
 from gitmem.store.fold import Record, fold
 
@@ -145,24 +145,35 @@ class _Comparison:
             events = record.events if record else []
             replay = Replay(setting, id, events, steps.get(id, ()))
             replay.run(history.get(id, ()), entry, tip)
-            if replay.is_guess or id in self._is_provisional or (record is None and not self._has_ref):
+            if replay.is_guess or self._stays_in_cache(id, record):
                 self._provisional[id] = replay.derived
             else:
                 lasting += replay.derived
-            self._note(id, entry, fold([*events, *replay.derived]), history.get(id, ()))
+            self._note(entry, fold([*events, *replay.derived]), history.get(id, ()))
         return lasting
 
-    def _note(self, id: str, entry: Entry | None, record: Record | None, changes: Sequence[Change]) -> None:
+    def _stays_in_cache(self, id: str, record: Record | None) -> bool:
+        """Without the ref, an adoption would add a version to an original that is yet to come."""
+        return id in self._is_provisional or (record is None and not self._has_ref)
+
+    def _note(self, entry: Entry | None, record: Record | None, changes: Sequence[Change]) -> None:
+        if entry:
+            self._note_present(entry, record)
+        elif record and _is_active(record):
+            self._note_absent(record, changes)
+
+    def _note_present(self, entry: Entry, record: Record | None) -> None:
         from gitmem.features.review.adopting import objection
 
-        if entry and not (record and agrees(entry, record)):
-            is_known = record and entry.revisions_in(record)
-            self._found.differing[id] = None if is_known else objection(entry)
-        elif entry is None and record and _is_active(record):
-            derived = [point_of(event) for event in record.events if event.derived]
-            self._found.absent[id] = changes[-1].commit.id if changes else next(iter(derived), None)
-            if changes and changes[-1].is_mishap:
-                self._found.mishaps[id] = changes[-1].commit.id
+        if not (record and agrees(entry, record)):
+            self._found.differing[entry.id] = None if said_by(entry, record) else objection(entry)
+
+    def _note_absent(self, record: Record, changes: Sequence[Change]) -> None:
+        commits = [point_of(event) for event in record.events if event.derived]
+        commits += [change.commit.id for change in changes]
+        self._found.absent[record.id] = commits[-1] if commits else None
+        if changes and changes[-1].is_mishap:
+            self._found.mishaps[record.id] = changes[-1].commit.id
 
     def _logged_tip(self) -> Logged:
         seconds, _, author = self._ws.repo.git.text(

@@ -6,7 +6,7 @@ from typing import Any
 from gitmem.core import changes
 from gitmem.core.lookup import find
 from gitmem.core.memory import Conflict, Memory
-from gitmem.core.unreviewed import LEFT_OUT, lineage
+from gitmem.core.unreviewed import LEFT_OUT, labels_set_by, lineage
 from gitmem.core.views import View
 from gitmem.core.workspace import Workspace
 from gitmem.core.writing import Writer
@@ -18,7 +18,6 @@ from gitmem.features.review.planning import Plan
 from gitmem.features.review.syncing import Synced, apply, reviewable
 from gitmem.store.events import Event
 from gitmem.store.fold import Record, Revision, fold
-from gitmem.store.labels import LABELS
 from gitmem.store.links import Link
 
 _TURNED_DOWN = "the proposed change was turned down"
@@ -70,7 +69,7 @@ def reject(ws: Workspace, id: str, proposal: str | None = None) -> Memory:
         chosen = _proposals(view, proposal)
         for event in (event for event in whole.events if event.id in {each.id for each in chosen}):
             if event.type == "label":
-                names |= _label_names(event)
+                names |= labels_set_by(event)
             elif event.type == "edit":
                 undone |= _edits_only_under(whole, event, view)
             else:
@@ -104,7 +103,7 @@ def _accepting(ws: Workspace, layout: Layout, view: View, proposal: Conflict) ->
             edits[successor.record.id] = _listing(layout, successor, successor.revision)
         return edits
     if event.type == "label":
-        wanted = {name: whole.labels[name] for name in _label_names(event)}
+        wanted = {name: whole.labels[name] for name in labels_set_by(event)}
         return {id: _listing(layout, view, None, labels=wanted)}
     if event.type == "confirm":
         return {id: _listing(layout, view, None, links=list(map(Link.from_stored, event.data["links"])))}
@@ -129,13 +128,9 @@ def _listing(
     wanted = layout.make(
         record, source.text, links, record.labels | (entry.labels if entry else {}) | (labels or {})
     )
-    if entry and entry.path and (keeps_links or wanted.same_wording(entry)):
-        wanted = wanted._replace(text=entry.text, links=entry.links, blobs=entry.blobs)
+    if keeps_links or wanted.same_wording(entry):
+        wanted = wanted.worded_as(entry)
     return Edit("listed" if revision else "labelled", source.id, record.events[-1].clock, wanted)
-
-
-def _label_names(event: Event) -> set[str]:
-    return {"tags" if name == "untag" else name for name in event.data} & LABELS.keys()
 
 
 def _edits_only_under(whole: Record, edit: Event, view: View) -> set[str]:

@@ -3,7 +3,7 @@
 Each change is judged by the events that were written before it, so reading it again undoes no later decision.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any, NamedTuple
 
 from gitmem.core.unreviewed import lineage
@@ -69,21 +69,21 @@ class Replay:
 
     def _reword(self, change: Change, entry: Entry, record: Record) -> None:
         was, said = self._revision_before(change, record), entry.revisions_in(record)
-        onwards = [revision for revision in said if was is None or was.id in lineage(record, [revision])]
-        outdated = self._twins(change, record, was)
-        if was and not onwards:
-            outdated.append(was)
+        onwards = [revision for revision in said if was is None or _descends(record, revision, was)]
+        outdated = _outdated_with(change, record, was, is_left_behind=not onwards)
         if not said:
-            # The reviewer edited what the branch proposed.
-            listed = [step.revision for step in self._steps_before(change.commit) if step.action == "listed"]
-            outdated += [head for head in record.heads if head.id in listed[-1:]]
-            self._revise(change, entry, record, outdated or record.live, None)
+            outdated += self._proposed(change.commit, record)
+            self._revise(change, entry, outdated or record.live, None)
         elif outdated:
-            self._revise(
-                change, entry, record, [*outdated, *(r for r in said if r in record.heads)], said[-1]
-            )
+            outdated += [head for head in record.heads if head in said]
+            self._revise(change, entry, outdated, said[-1])
         else:
             self._standing = onwards[0 if was else -1].id
+
+    def _proposed(self, commit: Logged, record: Record) -> list[Revision]:
+        """What the branch listed, before a reviewer edited it."""
+        listed = [step.revision for step in self._steps_before(commit) if step.action == "listed"]
+        return [head for head in record.heads if head.id in listed[-1:]]
 
     def _revision_before(self, change: Change, record: Record) -> Revision | None:
         """A text may have been written more than once, and a later copy may still await review."""
@@ -92,42 +92,41 @@ class Replay:
         derived = [revision for revision in found[::-1] if revision.event.derived]
         return next(iter([*standing, *derived, *found]), None)
 
-    def _twins(self, change: Change, record: Record, was: Revision | None) -> list[Revision]:
-        """Heads with the old wording that two clones made apart."""
-        found = change.before.revisions_in(record) if change.before and was else []
-        return [r for r in found if r in record.heads and was and was.id not in lineage(record, [r])]
-
-    def _revise(
-        self, change: Change, entry: Entry, record: Record, older: list[Revision], again: Revision | None
-    ) -> None:
+    def _revise(self, change: Change, entry: Entry, older: list[Revision], again: Revision | None) -> None:
         """`again` is the earlier revision whose wording returns."""
         commit = change.commit
         latest = max(older, key=lambda revision: (revision.event.clock, revision.id))
-        source = again or latest
+        source, was_stale = again or latest, self._is_stale(commit, latest)
         text = again.text if again else adopting.text_of(entry, source.text)
-        version = self._best_version(commit, source, entry)
-        was_stale = self._is_stale(commit, latest)
-        keep = bool(again) or not _needs_new_evidence(source.text, text, was_stale)
-        links = adopting.links_of(
-            self._setting.ws,
-            entry._replace(text=text),
-            lambda: self._setting.judge_at(commit.id),
-            before=change.before,
-            earlier=version.links if version else (),
-            keep=keep,
-        )
-        is_kept = version is not None and links == [link.stored() for link in version.links]
+        links, head = self._evidence(change, entry._replace(text=text), source, was_stale)
+        # A release branch keeps what is still true there. With the same evidence, the new text is.
+        is_as_true = head is not None and source is latest
         data = {
             "text": text,
             "links": links,
             "details": source.details or None,
             "supersedes": sorted({revision.id for revision in older}),
-            # A release branch keeps what is still true there. With the same evidence, the new text is.
-            "conditional": (was_stale and not (is_kept and source is latest)) or None,
+            "conditional": (was_stale and not is_as_true) or None,
         }
-        # Whether a memory is stale or `elsewhere` is traced from the commit where its evidence was seen.
-        head = version.event.origin.seen or version.event.origin.head if version and is_kept else None
         self._standing = self._add(commit, "edit", data, f"{entry.noun} was edited", head=head)
+
+    def _evidence(
+        self, change: Change, entry: Entry, source: Revision, was_stale: bool
+    ) -> tuple[list[dict[str, Any]] | None, str | None]:
+        """The new links. If they are the old ones, also the commit from which staleness is traced."""
+        commit = change.commit
+        version = self._best_version(commit, source, entry)
+        links = adopting.links_of(
+            self._setting.ws,
+            entry,
+            lambda: self._setting.judge_at(commit.id),
+            before=change.before,
+            earlier=version.links if version else (),
+            keep=not _needs_new_evidence(source.text, entry.text, was_stale),
+        )
+        if version is None or links != [link.stored() for link in version.links]:
+            return links, None
+        return links, version.event.origin.seen or version.event.origin.head or commit.id
 
     def _best_version(self, commit: Logged, revision: Revision, entry: Entry) -> Version | None:
         versions = [v for v in revision.versions if entry.has_links(v.links)] or revision.versions
@@ -159,18 +158,16 @@ class Replay:
             return
         self._reviewed_retirements = {event.id for event in record.retirements}
         said = said_by(change.before, record) or record.heads[-1]
-        covered = {revision.id: revision for revision in (*record.live, said)}.values()
-        if all(any(map(applies_everywhere, record.retired_by(revision))) for revision in covered):
+        covered, is_stale = [*record.live, said], self._is_stale(commit, said)
+        noun = change.before.noun if change.before else "file"
+        if _is_retired_already(record, covered, is_stale):
             return
-        is_stale = self._is_stale(commit, said)
-        if is_stale and all(map(record.retired_by, record.heads)):
+        if noun == "line" and self._was_dropped(commit, said, is_stale):
             return
-        if change.before and not change.before.path and self._was_dropped(commit, record, said, is_stale):
-            return
-        data = {"revisions": sorted(revision.id for revision in covered), "conditional": is_stale or None}
-        self._add(commit, "retire", data, f"{change.before.noun if change.before else 'file'} was deleted")
+        data = {"revisions": sorted({revision.id for revision in covered}), "conditional": is_stale or None}
+        self._add(commit, "retire", data, f"{noun} was deleted")
 
-    def _was_dropped(self, commit: Logged, record: Record, said: Revision, is_stale: bool) -> bool:
+    def _was_dropped(self, commit: Logged, said: Revision, is_stale: bool) -> bool:
         """Whether a line left the list because it was stale, which is nobody's decision to retire it."""
         steps = self._steps_before(commit)
         drops = [step for step in steps if step.action == "stale"]
@@ -263,6 +260,27 @@ class Replay:
         self._events.append(event)
         self.derived.append(event)
         return id
+
+
+def _descends(record: Record, revision: Revision, earlier: Revision) -> bool:
+    return earlier.id in lineage(record, [revision])
+
+
+def _outdated_with(
+    change: Change, record: Record, was: Revision | None, *, is_left_behind: bool
+) -> list[Revision]:
+    """The old wording's revisions that nothing supersedes yet. Two clones may have made it apart."""
+    if was is None or change.before is None:
+        return []
+    heads = [revision for revision in change.before.revisions_in(record) if revision in record.heads]
+    twins = [head for head in heads if not _descends(record, head, was)]
+    return [*twins, was] if is_left_behind else twins
+
+
+def _is_retired_already(record: Record, covered: Collection[Revision], is_stale: bool) -> bool:
+    if is_stale:
+        return all(map(record.retired_by, record.heads))
+    return all(any(map(applies_everywhere, record.retired_by(revision))) for revision in covered)
 
 
 def label_data(record: Record, wanted: dict[str, Any]) -> dict[str, Any]:

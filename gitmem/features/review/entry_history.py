@@ -149,19 +149,18 @@ class _Folder:
         listed = repo.git.fields("ls-tree", "-r", "-z", "--full-tree", start, "--", FOLDER) if start else []
         first = [_as_addition(row) for row in listed]
         every = [*first, *(each for commit in log for each in commit.differences)]
-        wanted = [each.after for each in every if folder.is_entry_path(each.path) and id_of(each.path) in ids]
-        self._read = folder.read_files(repo, filter(None, wanted))
+        self._read = folder.read_files(repo, _wanted_blobs(every, ids))
         self._ids, self._paths = ids, set[str]()
         self._blobs: dict[str, dict[str, Blob]] = {}  # by id and path
         self._entries: dict[str, Entry | None] = {}
         self.apply(first)
-        lists = (each for each in every if not each.path.startswith(f"{FOLDER}/"))
-        prefetch(repo, {blob.id for each in lists for blob in (each.before, each.after) if blob})
+        prefetch(repo, _list_blobs(every))
 
     def apply(self, differences: list[Difference]) -> None:
         for path, _, blob in differences:
-            if path == README or folder.is_entry_path(path):
-                self._paths.add(path) if blob else self._paths.discard(path)
+            self._paths.discard(path)
+            if blob and (path == README or folder.is_entry_path(path)):
+                self._paths.add(path)
             if folder.is_entry_path(path) and id_of(path) in self._ids:
                 self._put(id_of(path), path, blob)
 
@@ -180,6 +179,17 @@ class _Folder:
             readable = [self._read[b] for b in blobs.values() if not isinstance(self._read[b], SectionError)]
             only = readable[0] if len(readable) == 1 else None
             self._entries[id] = only if isinstance(only, Entry) else None
+
+
+def _wanted_blobs(differences: list[Difference], ids: Collection[str]) -> list[Blob]:
+    return [
+        blob for path, _, blob in differences if blob and folder.is_entry_path(path) and id_of(path) in ids
+    ]
+
+
+def _list_blobs(differences: list[Difference]) -> set[str]:
+    lists = (each for each in differences if not each.path.startswith(f"{FOLDER}/"))
+    return {blob.id for each in lists for blob in (each.before, each.after) if blob}
 
 
 def _as_addition(row: str) -> Difference:

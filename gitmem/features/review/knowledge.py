@@ -1,7 +1,6 @@
 """Tells whether an event was written before or after a commit on the default branch, without trusting clocks."""
 
 from collections.abc import Collection
-from contextlib import closing
 from datetime import datetime, timedelta
 from functools import cache
 
@@ -28,14 +27,15 @@ class Knowledge:
         self._contains = cache(self._ask_git)
         self.start: str | None = None  # Nothing up to this commit needs reading.
         missing = set(points)
-        with closing(repo.git.lines("rev-list", "--first-parent", tip, seconds=_PATIENCE_SECONDS)) as rows:  # type: ignore[type-var]
-            for age, row in enumerate(rows):
-                commit = row.decode().strip()
-                self._ages[commit] = age
-                missing.discard(commit)
-                if not missing:
-                    self.start = commit
-                    break
+        for age, row in enumerate(
+            repo.git.lines("rev-list", "--first-parent", tip, seconds=_PATIENCE_SECONDS)
+        ):
+            commit = row.decode().strip()
+            self._ages[commit] = age
+            missing.discard(commit)
+            if not missing:
+                self.start = commit
+                break
 
     def is_after(self, event: Event, commit: Logged) -> bool:
         """Whether the event takes the commit into account. One derived from the commit itself does not."""

@@ -86,19 +86,18 @@ class FolderLayout:
     def problems(self) -> list[SectionError]:
         """With the files that differ from the default branch's."""
         self._load(self._changed)
-        found = []
-        for id, paths in self._changed.items():
-            readable = self._readable(id)
-            for path in paths.keys() & self._files[id].keys():
-                file = self._files[id][path]
-                if isinstance(file, SectionError):
-                    found.append(file)
-                elif len(readable) > 1:
-                    other = next(entry.path for entry in readable if entry.path != path)
-                    found.append(refusal(path, f"it repeats the id of {other}"))
-                elif (cause := objection(file)) and not _is_known(self._ws, file):
-                    found.append(refusal(path, cause))
-        return sorted(found, key=lambda error: error.message)
+        found = (self._problem(id, path) for id, paths in self._changed.items() for path in paths)
+        return sorted(filter(None, found), key=lambda error: error.message)
+
+    def _problem(self, id: str, path: str) -> SectionError | None:
+        file = self._files[id].get(path)
+        if not isinstance(file, Entry):
+            return file
+        others = [entry.path for entry in self._readable(id) if entry.path != path]
+        if others:
+            return refusal(path, f"it repeats the id of {others[0]}")
+        cause = objection(file)
+        return refusal(path, cause) if cause and not _is_known(self._ws, file) else None
 
     def make(self, record: Record, text: str, links: Sequence[Link], labels: Mapping[str, Any]) -> Entry:
         self._load([record.id])
@@ -155,14 +154,21 @@ class FolderLayout:
         new = [id for id in ids if id not in self._files]
         self._files |= {id: {} for id in new}
         changed = {path: blob for id in new for path, blob in self._changed.get(id, {}).items()}
-        for path, id, fields in review_tables.entries(self._ws.cache, new) if self._tip and new else ():
-            if path not in changed:
-                self._files[id][path] = (
-                    Entry.from_json(id, fields) if fields else refusal(path, "it cannot be read")
-                )
-        for path, file in self._read(changed).items():
+        for path, file in {
+            **self._on_default_branch(new),
+            **dict.fromkeys(changed),
+            **self._read(changed),
+        }.items():
             if file is not None:
                 self._files[id_of(path)][path] = file
+
+    def _on_default_branch(self, ids: list[str]) -> dict[str, Entry | SectionError]:
+        rows = review_tables.entries(self._ws.cache, ids) if self._tip and ids else ()
+        return {
+            path: Entry.from_json(id, fields) if fields else refusal(path, "it cannot be read")
+            for path, id, fields in rows
+            if id_of(path) == id  # A name with invisible characters is kept with those spelt out.
+        }
 
     def _read(self, blobs: dict[str, Blob | None]) -> Mapping[str, Entry | SectionError | None]:
         if not self._staged:

@@ -1,7 +1,7 @@
 """Moves a list into the folder: once for good, and again whenever an old clone or branch brings one back."""
 
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -87,20 +87,25 @@ def _edits(
     ws: Workspace, layout: FolderLayout, lines: Mapping[str, Entry], base: Mapping[str, Entry] | None
 ) -> dict[str, Edit]:
     """With `base`, only what the list's side changed since."""
-    changed = {id: line for id, line in lines.items() if not (base and line.same_as(base.get(id)))}
-    gone = (base or {}).keys() - lines.keys()
-    files, records = layout.entries({*changed, *gone}), records_of(ws, {*changed, *gone})
-    shown = reviewed(ws, queries.load(ws.cache, queries.team_memories(ws.cache, changed)))
-    labels = {review.entry.record.id: review.entry.record.labels for review in shown}
-    edits = {
-        id: Edit("moved", "", 0) for id in gone if files.get(id) and not _was_dropped(ws, records.get(id))
-    }
+    changed = {id: line for id, line in lines.items() if not line.same_as((base or {}).get(id))}
+    edits = _deletions(ws, layout, (base or {}).keys() - lines.keys())
+    files, records, labels = layout.entries(changed), records_of(ws, changed), _approved_labels(ws, changed)
     for id in changed.keys() - queries.purged_ids(ws.cache):
         line, file, record = changed[id], files.get(id), records.get(id)
         if file is None or base is not None or _is_newer(line, file, record):
-            stated = labels.get(id, UNSET) | (file.labels if file else {}) | line.labels
+            stated = labels.get(id, UNSET) | (file or line).labels | line.labels
             edits[id] = Edit("moved", "", 0, _as_file(line, file, record, stated))
     return edits
+
+
+def _deletions(ws: Workspace, layout: FolderLayout, ids: set[str]) -> dict[str, Edit]:
+    files, records = layout.entries(ids), records_of(ws, ids)
+    return {id: Edit("moved", "", 0) for id in ids if files.get(id) and not _was_dropped(ws, records.get(id))}
+
+
+def _approved_labels(ws: Workspace, ids: Collection[str]) -> dict[str, dict[str, object]]:
+    shown = reviewed(ws, queries.load(ws.cache, queries.team_memories(ws.cache, ids)))
+    return {review.entry.record.id: review.entry.record.labels for review in shown}
 
 
 def _was_dropped(ws: Workspace, record: Record | None) -> bool:
@@ -118,7 +123,7 @@ def _as_file(line: Entry, file: Entry | None, record: Record | None, labels: dic
     said = said_by(line, record)
     if said is None:
         return make_file(path, line.text, (), labels)._replace(
-            links=line.links, blobs=("",) * len(line.links)
+            links=line.links, blobs=tuple("" for _ in line.links)
         )
     versions = [version.links for version in said.versions if line.has_links(version.links)]
     return make_file(path, said.text, versions[-1] if versions else (), labels)

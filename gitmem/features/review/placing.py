@@ -21,9 +21,24 @@ class Edit(NamedTuple):
 
 def place(section: Section, edits: Mapping[str, Edit], read: Reader, *, refill: bool = False) -> Section:
     """A line changes files only when it is pinned or unpinned, or with `refill`."""
-    lines = {"main": section.main.lines, "more": section.overflow.lines if section.overflow else ()}
-    homes = {} if refill else {line.id: home for home in ("more", "main") for line in lines[home]}
+    lines = {"more": section.overflow.lines if section.overflow else (), "main": section.main.lines}
+    homes = {} if refill else {line.id: home for home in lines for line in lines[home]}
     placed = {home: [line for line in lines[home] if line.id not in edits] for home in lines}
+    waiting = _place_known(placed, edits, homes)
+    room = section.main.budget - sum(map(_size, placed["main"]))
+    for line in waiting:
+        if _size(line) <= room:
+            placed["main"].append(line)
+            room -= _size(line)
+        else:
+            placed["more"].append(line)
+    return _holding(section, placed["main"], placed["more"], read)
+
+
+def _place_known(
+    placed: dict[str, list[Entry]], edits: Mapping[str, Edit], homes: dict[str, str]
+) -> list[Entry]:
+    """Returns the lines that the budget decides on, in the order in which they get the room."""
     waiting = []
     for id, edit in edits.items():
         home = _home(edit, homes.get(id))
@@ -31,12 +46,7 @@ def place(section: Section, edits: Mapping[str, Edit], read: Reader, *, refill: 
             placed[home].append(edit.entry)
         elif edit.entry:
             waiting.append((homes.get(id) != "main", edit.rank, edit.entry))
-    room = section.main.budget - sum(map(_size, placed["main"]))
-    for _, _, line in sorted(waiting):
-        fits = _size(line) <= room
-        placed["main" if fits else "more"].append(line)
-        room -= _size(line) if fits else 0
-    return _holding(section, placed["main"], placed["more"], read)
+    return [line for _, _, line in sorted(waiting)]
 
 
 def _home(edit: Edit, now: str | None) -> str | None:

@@ -8,6 +8,7 @@ from gitmem.cache import queries, review_tables
 from gitmem.core.approval import default_entries
 from gitmem.core.lookup import Filter, select
 from gitmem.core.source_notes import note_paths
+from gitmem.core.unreviewed import labels_set_by
 from gitmem.core.views import View, views
 from gitmem.core.workspace import Workspace
 from gitmem.features.review import syncs
@@ -80,10 +81,9 @@ class Planner:
         self._on_default_branch: Collection[str] = ()
 
     def plan(self) -> Plan:
-        listed = self._layout.changed_ids()
         purged = self._layout.entries(queries.purged_ids(self._ws.cache))
         edits, left = {id: Edit("purged", "", 0) for id in purged}, []
-        cases = self._cases(listed)
+        cases = self._cases(self._layout.changed_ids())
         outdated = set() if self._layout.is_folder else self._outdated(cases)
         for case in cases:
             edit = self._edit(case, case.view.record.id in outdated)
@@ -92,10 +92,14 @@ class Planner:
                 edit = self._deletion(case)
             if edit:
                 edits[case.view.record.id] = edit
+        return Plan(edits, left, self._series())
+
+    def _series(self) -> str | None:
+        """A series goes on while an entry of it awaits review."""
         waiting = [
             step for id, step in self._lasts.items() if step.action == "listed" and self._is_waiting(id)
         ]
-        return Plan(edits, left, max(waiting, key=lambda step: step.order).series if waiting else None)
+        return max(waiting, key=lambda step: step.order).series if waiting else None
 
     def _cases(self, listed: Collection[str]) -> list[_Case]:
         ws = self._ws
@@ -153,75 +157,50 @@ class Planner:
 
     def _edit(self, case: _Case, is_outdated: bool) -> Edit | None:
         """What the entry needs."""
-        view, clock = case.view, case.view.record.events[-1].clock
-        unstaged = self._unstaged(case)
-        if unstaged:
-            return unstaged
-        if view.memory.state != "active":
-            is_due = any(event in view.record.retirements for event in case.news) or _last_was(
-                case, "retired"
-            )
-            if case.entry and (case.is_forced or is_due):
-                return Edit("retired", view.revision.id, clock)
-        elif not view.memory.withheld:
-            listing = self._listing(case)
-            if listing:
-                return listing
+        view, edit = case.view, self._unstaged(case)
+        if edit is None and view.memory.state != "active":
+            edit = _retirement(case)
+        elif edit is None and not view.memory.withheld:
+            edit = self._listing(case)
         said = said_by(case.entry, case.record) if is_outdated else None
-        return Edit("stale", said.id, clock) if said else None
+        return edit or (said and Edit("stale", said.id, view.record.events[-1].clock))
 
     def _unstaged(self, case: _Case) -> Edit | None:
         """What an earlier `sync` did to the working tree, if that was not staged."""
         last = case.last
-        if self._working is None or last is None or last.action == "deleted" or self._was_committed(case):
+        if self._working is None or last is None or case.news:
             return None
         working = self._working.entries([last.memory]).get(last.memory)
-        is_new = working is not None and case.entry is None and last.action not in _REMOVALS
-        if working == case.entry or (case.entry and case.entry.same_as(working)):
-            return None
-        if (
-            case.news
-            or case.is_edited_by_hand
-            or not (is_new or _shows(last, working, case.record, strictly=True))
-        ):
+        if not _is_only_in(working, case, last) or self._was_committed(case):
             return None
         return Edit(last.action, last.revision, last.clock or 0, working, rank=_rank(case.view))
 
     def _listing(self, case: _Case) -> Edit | None:
         view, entry = case.view, case.entry
-        memory, news = view.memory, [event for event in case.news if self._vouches(case, event)]
+        news = [event for event in case.news if self._vouches(case, event)]
         is_whole = case.is_forced or self._is_due_again(case)
-        if not (is_whole or news) or (
-            entry is None and view.record.id not in self._named and needs_no_entry(view)
-        ):
+        if not (is_whole or news) or self._is_reviewed_elsewhere(case):
             return None
-        named = {name for event in news if event.type == "label" for name in event.data}
-        wanted = self._wanted(case, news, None if is_whole or entry is None else named)
-        moves = entry is None or "pinned" in named or (case.is_forced and memory.pinned)
-        if wanted.same_as(entry) and (self._layout.is_folder or not (moves or case.is_forced)):
-            return None
-        is_reworded = entry is None or not entry.has_text(wanted.text)
-        return Edit(
-            "listed" if is_reworded else "labelled",
-            view.revision.id,
-            view.record.events[-1].clock,
-            entry if wanted.same_as(entry) else wanted,
-            memory.pinned if moves else None,
-            _rank(view),
-        )
+        named = _labels_set_by(news)
+        wanted = self._wanted(case, news, None if is_whole else named)
+        pinned = view.memory.pinned if _may_change_files(case, named) else None
+        if wanted.same_as(entry):
+            # A line may still have to move between the list's two files.
+            is_final = self._layout.is_folder or (pinned is None and not case.is_forced)
+            return None if is_final else _as_edit(case, entry, pinned)
+        return _as_edit(case, wanted, pinned)
+
+    def _is_reviewed_elsewhere(self, case: _Case) -> bool:
+        return case.entry is None and case.view.record.id not in self._named and needs_no_entry(case.view)
 
     def _wanted(self, case: _Case, news: list[Event], changed: set[str] | None) -> Entry:
         """With `changed`, the names of some labels, the entry keeps all that the news did not change."""
         view, entry = case.view, case.entry
-        labels: dict[str, Any] = view.record.labels
-        if entry and changed is not None:
-            changed = changed | {"tags"} if "untag" in changed else changed
-            labels = labels | {name: value for name, value in entry.labels.items() if name not in changed}
-        relinks = [v.links for v in view.revision.versions if v.event in news and v.event.type == "confirm"]
+        labels = view.record.labels | _labels_but(entry, changed)
+        relinks = [version.links for version in view.revision.versions if version.event in news]
         wanted = self._layout.make(view.record, view.memory.text, [view.memory.links, *relinks][-1], labels)
-        if entry and entry.path and (wanted.same_wording(entry) or _only_labels(news, changed)):
-            return wanted._replace(text=entry.text, links=entry.links, blobs=entry.blobs)
-        return wanted
+        only_labels = changed is not None and all(event.type == "label" for event in news)
+        return wanted.worded_as(entry) if only_labels or wanted.same_wording(entry) else wanted
 
     def _vouches(self, case: _Case, event: Event) -> bool:
         """Whether this event of ours stands behind the memory as it is now, and belongs in its entry."""
@@ -256,12 +235,11 @@ class Planner:
             return False
         if case.is_edited_by_hand:
             return True
-        is_repeat = not case.news or edit.action == "stale"
-        if case.last and is_repeat and (case.last.action in _REMOVALS) == (edit.action in _REMOVALS):
+        if case.last and _repeats(case, case.last, edit):
             return self._was_committed(case) or self._rest_of_run_stands(case.last)
         # It was deleted here, or this branch is older than the entry, and would add the file a second time.
-        was_ours = _last_was(case, "retired") or _last_was(case, "stale")
-        return case.entry is None and case.view.record.id in self._on_default_branch and not was_ours
+        is_missing = case.entry is None and case.view.record.id in self._on_default_branch
+        return is_missing and not _last_was(case, *_REMOVALS)
 
     def _deletion(self, case: _Case) -> Edit | None:
         """A commit may yet be amended, and leave no trace of the entry that a person took out."""
@@ -291,8 +269,52 @@ class Planner:
         return changes_of(self._ws.repo, self._lasts, head, base) if head and head != base else {}
 
 
-def _last_was(case: _Case, action: str) -> bool:
-    return case.last is not None and case.last.action == action
+def _last_was(case: _Case, *actions: str) -> bool:
+    return case.last is not None and case.last.action in actions
+
+
+def _retirement(case: _Case) -> Edit | None:
+    record = case.view.record
+    is_due = any(event in record.retirements for event in case.news) or _last_was(case, "retired")
+    if case.entry and (case.is_forced or is_due):
+        return Edit("retired", case.view.revision.id, record.events[-1].clock)
+    return None
+
+
+def _as_edit(case: _Case, wanted: Entry | None, pinned: bool | None) -> Edit:
+    view = case.view
+    action = "labelled" if case.entry and wanted and case.entry.has_text(wanted.text) else "listed"
+    return Edit(action, view.revision.id, view.record.events[-1].clock, wanted, pinned, _rank(view))
+
+
+def _repeats(case: _Case, last: Step, edit: Edit) -> bool:
+    """Whether `sync` has done this before, and nothing new asks for it."""
+    is_same = (last.action in _REMOVALS) == (edit.action in _REMOVALS)
+    return is_same and (not case.news or edit.action == "stale")
+
+
+def _is_only_in(working: Entry | None, case: _Case, last: Step) -> bool:
+    """Whether the working tree shows the last step, and the index does not."""
+    if last.action == "deleted" or case.is_edited_by_hand:
+        return False
+    if case.entry is None:
+        return working is not None and last.action not in _REMOVALS
+    return not case.entry.same_as(working) and _shows(last, working, case.record, strictly=True)
+
+
+def _may_change_files(case: _Case, labels: set[str]) -> bool:
+    """Whether its pin decides which of the list's two files a line is in."""
+    return case.entry is None or "pinned" in labels or (case.is_forced and case.view.memory.pinned)
+
+
+def _labels_set_by(events: list[Event]) -> set[str]:
+    return {name for event in events if event.type == "label" for name in labels_set_by(event)}
+
+
+def _labels_but(entry: Entry | None, changed: set[str] | None) -> dict[str, Any]:
+    if entry is None or changed is None:
+        return {}
+    return {name: value for name, value in entry.labels.items() if name not in changed}
 
 
 def _shows(step: Step, entry: Entry | None, record: Record, *, strictly: bool = False) -> bool:
@@ -308,10 +330,6 @@ def _shows(step: Step, entry: Entry | None, record: Record, *, strictly: bool = 
 def _changes_links(case: _Case, confirmation: Event) -> bool:
     links = {target(Link.from_stored(link)) for link in confirmation.data["links"]}
     return case.entry is not None and links != case.entry.targets
-
-
-def _only_labels(news: list[Event], changed: set[str] | None) -> bool:
-    return changed is not None and all(event.type == "label" for event in news)
 
 
 def _stale(revisions: Mapping[str, Revision], judge: Judge) -> dict[str, Revision]:

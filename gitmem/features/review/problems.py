@@ -76,15 +76,21 @@ def _with_branch(ws: Workspace, default: Default) -> list[Problem]:
         message = f"There is no branch {chosen}, which gitmem.defaultBranch names, so no memory is approved."
         return [Problem(message, "Run `git config --unset gitmem.defaultBranch`, or name the right one.")]
     head = default.ref if chosen else remote_head(ws) or default.ref
-    name = (head or "").removeprefix(prefix)
-    if prefix == "refs/heads/" or (
-        head and ws.repo.resolve(head) and not _was_missing_at_fetch(ws, remote, name)
-    ):
+    if prefix == "refs/heads/" or (head and _is_there(ws, remote, head)):
         return []
-    now = f"approval still reads {default.branch}" if default.commit else "no memory is approved"
-    message = f"{remote} no longer has the default branch {name}".rstrip() + f", and {now}."
     hint = "git config gitmem.defaultBranch NAME" if chosen else f"git remote set-head {remote} --auto"
-    return [Problem(message, f"If it was renamed, run `{hint}`.")]
+    return [Problem(_renamed(remote, head, default), f"If it was renamed, run `{hint}`.")]
+
+
+def _is_there(ws: Workspace, remote: str, ref: str) -> bool:
+    branch = ref.removeprefix(branch_prefix(ws))
+    return bool(ws.repo.resolve(ref)) and not _was_missing_at_fetch(ws, remote, branch)
+
+
+def _renamed(remote: str, head: str | None, default: Default) -> str:
+    name = f" {head.removeprefix(f'refs/remotes/{remote}/')}" if head else ""
+    now = f"approval still reads {default.branch}" if default.commit else "no memory is approved"
+    return f"{remote} no longer has the default branch{name}, and {now}."
 
 
 def _was_missing_at_fetch(ws: Workspace, remote: str, branch: str) -> bool:

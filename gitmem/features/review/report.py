@@ -1,6 +1,7 @@
 """What a branch does to the team's memories. Private ones never enter it: it ends up in pull requests."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from gitmem.cache import queries, review_tables
@@ -96,12 +97,7 @@ def _entries_here(ws: Workspace, old: dict[str, Entry], warnings: list[str]) -> 
     """What cannot be read counts as unchanged, since it retires nothing."""
     root = require_checkout(ws)
     if has_folder(root):
-        layout = FolderLayout(ws, root)
-        warnings += [problem.message for problem in layout.problems()]
-        if has_section(root):
-            warnings.append(f"{FILE} has a list of memories, and only {FOLDER}/ counts. Run `git mem sync`.")
-        here = layout.entries({*old, *layout.changed_ids(), *review_tables.entry_ids(ws.cache)})
-        return {id: entry or old[id] for id, entry in here.items() if entry or id in old}
+        return _files_here(ws, root, old, warnings)
     try:
         section = read_section(on_disk(root))
     except SectionError as error:
@@ -111,6 +107,15 @@ def _entries_here(ws: Workspace, old: dict[str, Entry], warnings: list[str]) -> 
         was_folder = any(entry.path for entry in old.values())
         warnings.append(f"This branch removes {README if was_folder else f'the gitmem section of {FILE}'}.")
     return section.by_id(old) if section else old
+
+
+def _files_here(ws: Workspace, root: Path, old: dict[str, Entry], warnings: list[str]) -> dict[str, Entry]:
+    layout = FolderLayout(ws, root)
+    warnings += [problem.message for problem in layout.problems()]
+    if has_section(root):
+        warnings.append(f"{FILE} has a list of memories, and only {FOLDER}/ counts. Run `git mem sync`.")
+    here = layout.entries({*old, *layout.changed_ids(), *review_tables.entry_ids(ws.cache)})
+    return {id: entry or old[id] for id, entry in here.items() if entry or id in old}
 
 
 class _Comparison:

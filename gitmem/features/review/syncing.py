@@ -204,7 +204,9 @@ def _for_folder(ws: Workspace, root: Path, planning: Planning, *, asked: bool) -
     texts: Texts = {README: README_TEXT} if is_new else {}
     texts |= layout.texts(plan.edits)
     agents, notes = _agents_texts(ws, root, layout, plan, moved, create=asked)
-    texts |= agents
+    texts |= _unwritten(root, agents)
+    if asked and agents_file.agents_file(ws) == FILE:
+        texts |= _claude_import(root, agents)
     if moved.texts and is_new:
         notes.append(
             "Teammates and CI must upgrade gitmem: an older one loses nothing, but sees no approval."
@@ -218,6 +220,11 @@ def _for_folder(ws: Workspace, root: Path, planning: Planning, *, asked: bool) -
         notes=[*notes, *(f"{problem.message} {problem.hint}" for problem in layout.problems())],
     )
     return _Draft(layout, plan, texts, result)
+
+
+def _claude_import(root: Path, texts: Texts) -> Mapping[str, str]:
+    path, _ = on_disk(root)(FILE)
+    return claude.with_import(root, path, create=False) if pointer.has_pointer(texts.get(path) or "") else {}
 
 
 def _require_usable_folder(ws: Workspace, root: Path) -> None:
@@ -236,37 +243,37 @@ def _agents_texts(
 ) -> tuple[Texts, list[str]]:
     """Only `--folder` adds the pointer, so a team that took it out is not given it again."""
     disk, name = on_disk(root), agents_file.agents_file(ws)
-    texts, notes = dict(moved.texts), list[str]()
-    path, content = disk(name) if name else ("", None)
-    for other in texts.keys() - {path}:
-        texts[other] = pointer.without_list(texts[other] or "") or None
-    if name and (create or path in texts or b"gitmem:folder" in (content or b"")):
-        before = texts.get(path) or decode(path, content)
-        cause = (
-            None
-            if path in texts or pointer.has_pointer(before)
-            else agents_file.why_no_pointer(ws, path, before)
-        )
-        if cause:
-            return texts, [f"{cause}, so it has no pointer to {FOLDER}/. Review works all the same."]
-        wanted = agents_file.pinned(ws, layout, plan.edits, ws.judge)
-        texts[path] = agents_file.refreshed(before, wanted, create=create or path in texts)
-        notes = agents_file.overwritten(ws, path, before, wanted)
-        if create and name == FILE:
-            texts |= claude.with_import(root, path, create=False)
-    texts = {each: text for each, text in texts.items() if (text and text.encode()) != disk(each)[1]}
-    return texts, notes + agents_file.too_long(texts, path)
+    texts: Texts = {path: pointer.without_list(text or "") or None for path, text in moved.texts.items()}
+    path, content = disk(name or README)
+    is_wanted = create or path in moved.texts
+    if name is None or not (is_wanted or b"gitmem:folder" in (content or b"")):
+        return texts, []
+    before = moved.texts.get(path) or decode(path, content)
+    cause = agents_file.why_no_pointer(ws, path, before)
+    if cause:
+        return texts, [f"{cause}, so it has no pointer to {FOLDER}/. Review works all the same."]
+    wanted = agents_file.pinned(ws, layout, plan.edits, ws.judge)
+    texts[path] = agents_file.refreshed(before, wanted, create=is_wanted)
+    return texts, agents_file.overwritten(ws, path, before, wanted) + agents_file.too_long(texts, path)
+
+
+def _unwritten(root: Path, texts: Texts) -> Texts:
+    return {path: text for path, text in texts.items() if (text and text.encode()) != on_disk(root)(path)[1]}
 
 
 def _with_counts(ws: Workspace, draft: _Draft) -> Synced:
-    team = [memory for memory in all_memories(ws) if memory.scope == "team" and memory.state == "active"]
-    wanted = [memory for memory in team if draft.result.created or memory.freshness == "stale"]
-    after = draft.layout.entries([m.id for m in wanted]) | {id: e.entry for id, e in draft.plan.edits.items()}
-    unlisted = [
-        memory for memory in wanted if not (after.get(memory.id) or memory.withheld or memory.approved)
-    ]
-    stale = [memory for memory in wanted if after.get(memory.id) and memory.freshness == "stale"]
-    return draft.result._replace(others=sum(not memory.written_here for memory in unlisted), stale=len(stale))
+    team = [memory for memory in all_memories(ws) if (memory.scope, memory.state) == ("team", "active")]
+    stale = {memory.id for memory in team if memory.freshness == "stale"}
+    others = {m.id for m in team if draft.result.created and not (m.withheld or m.approved or m.written_here)}
+    return draft.result._replace(
+        others=len(others - _listed(draft, others)), stale=len(_listed(draft, stale))
+    )
+
+
+def _listed(draft: _Draft, ids: set[str]) -> set[str]:
+    """Those that have an entry after the run."""
+    after = draft.layout.entries(ids) | {id: edit.entry for id, edit in draft.plan.edits.items()}
+    return {id for id in ids if after.get(id)}
 
 
 def _new_section(read: Reader) -> Section:

@@ -6,6 +6,7 @@ The answers are never stored on the ref, so each ends as soon as the entry lands
 from collections.abc import Collection, Iterator
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from gitmem.core.approval import Default, branch_prefix, default_entries, records_of
 from gitmem.core.unreviewed import Outcome
@@ -23,43 +24,61 @@ from gitmem.store.fold import Record
 
 Tips = dict[str, str | None]
 _ASKED_FIRST = 20  # entries of a series, which may have thousands
+_BEFORE_ALL = (-1, "")
+
+
+class _Waiting(NamedTuple):
+    """A step that still awaits review."""
+
+    step: Step
+    events: list[str]  # the edits or retirements that it proposes; none if it adds the memory
+    record: Record
 
 
 def judge_unlanded(ws: Workspace, default: Default, found: Findings) -> tuple[dict[str, Outcome], Tips]:
     """Each memory's outcome, and the tips of the branches that the outcomes rest on."""
     never = {id for id, commit in found.absent.items() if commit is None}
-    ids = never | found.differing.keys()
-    if not ids:
-        return {}, {}
-    steps, records, entries = steps_of(ws, ids), records_of(ws, ids), default_entries(ws, ids)
-    waiting = {
-        id: _waiting(steps[id], records[id], next(iter(entries.get(id, ())), None))
-        for id in steps.keys() & records.keys()
-    }
-    landed = _last_landed(ws, default, found, {step.series for each in waiting.values() for step, _ in each})
+    waiting = _all_waiting(ws, never | found.differing.keys())
+    landed = _last_landed(ws, default, found, {each.step.series for each in waiting})
     branches, outcomes = _Branches(ws, default), dict[str, Outcome]()
-    for id, each in waiting.items():
-        for step, events in each:
-            branches.watch(step)
-            if step.series in landed and step.order <= landed[step.series] and not branches.was_picked(step):
-                left_out = [*outcomes.get(id, Outcome()).left_out, *events]
-                outcomes[id] = Outcome(step.series if id in never else None, left_out)
-            elif id in never and _is_last_word(step, records[id]) and not branches.hold(step):
-                outcomes[id] = Outcome(abandoned=True)
+    for step, events, record in waiting:
+        id = step.memory
+        branches.watch(step)
+        if step.order <= landed.get(step.series, _BEFORE_ALL) and not branches.was_picked(step):
+            left_out = [*outcomes.get(id, Outcome()).left_out, *events]
+            outcomes[id] = Outcome(step.series if id in never else None, left_out)
+        elif id in never and _is_last_word(step, record) and not branches.hold(step):
+            outcomes[id] = Outcome(abandoned=True)
     return outcomes, branches.watched
 
 
-def _waiting(steps: list[Step], record: Record, entry: Entry | None) -> list[tuple[Step, list[str]]]:
-    """The steps that still await review, each with the edits or retirements that it proposes."""
-    if entry is None:
-        listings = [step for step in steps if step.action != "deleted"]
-        return [(step, []) for step in listings[-1:] if step.action in ("listed", "labelled")]
+def _all_waiting(ws: Workspace, ids: set[str]) -> list[_Waiting]:
+    steps, records, entries = steps_of(ws, ids), records_of(ws, ids), default_entries(ws, ids)
+    found = []
+    for id in steps.keys() & records.keys():
+        if entries.get(id):
+            found += _waiting_edits(steps[id], records[id], entries[id][0])
+            found += _waiting_retirement(steps[id][-1], records[id])
+        else:
+            found += _waiting_addition(steps[id], records[id])
+    return found
+
+
+def _waiting_addition(steps: list[Step], record: Record) -> list[_Waiting]:
+    written = [step for step in steps if step.action != "deleted"]
+    return [_Waiting(step, [], record) for step in written[-1:] if step.action in ("listed", "labelled")]
+
+
+def _waiting_edits(steps: list[Step], record: Record, entry: Entry) -> list[_Waiting]:
     said = entry.revisions_in(record)
-    last = {(step.action, step.revision): step for step in steps}
-    edits = [last.get(("listed", head.id)) for head in record.heads if said and head not in said]
-    found = [(step, [step.revision]) for step in edits if step]
-    retirements = [event.id for event in record.retirements if steps[-1].follows(event)]
-    return [*found, (steps[-1], retirements)] if retirements and steps[-1].action == "retired" else found
+    proposed = {head.id for head in record.heads if said and head not in said}
+    last = {step.revision: step for step in steps if step.action == "listed"}
+    return [_Waiting(last[id], [id], record) for id in sorted(proposed & last.keys())]
+
+
+def _waiting_retirement(last: Step, record: Record) -> list[_Waiting]:
+    retirements = [event.id for event in record.retirements if last.follows(event)]
+    return [_Waiting(last, retirements, record)] if retirements and last.action == "retired" else []
 
 
 def _is_last_word(step: Step, record: Record) -> bool:
