@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Callable, Collection
 from contextlib import suppress
+from difflib import SequenceMatcher
 from itertools import zip_longest
 from typing import Any
 
@@ -15,7 +16,7 @@ from gitmem.errors import InputError, LinkError
 from gitmem.freshness.citations import Citation
 from gitmem.freshness.judge import Judge
 from gitmem.git.partial import promisor
-from gitmem.section.entry import Entry, as_markdown, target, without_lines
+from gitmem.section.entry import Entry, as_markdown, reads_alike, target, without_lines
 from gitmem.store.links import NO_EVIDENCE, Link, is_repository_path
 
 _NO_BLOB = "0" * 40
@@ -50,8 +51,16 @@ def text_of(entry: Entry, earlier: str | None) -> str:
     """In an edited line, the words that only a formatter changed get their old spelling back."""
     if entry.path or earlier is None:
         return entry.text.strip()
-    spellings = {as_markdown(word): word for word in earlier.split()}
-    return re.sub(r"\S+", lambda word: spellings.get(as_markdown(word[0]), word[0]), entry.text.strip())
+    old, new = earlier.split(" "), entry.text.strip().split(" ")
+    spellings = {as_markdown(word): word for word in old}
+    words: list[str] = []
+    # A linter may join or split words, so whole runs are compared first.
+    for _, old_start, old_end, start, end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+        if reads_alike(" ".join(old[old_start:old_end]), " ".join(new[start:end])):
+            words += old[old_start:old_end]
+        else:
+            words += [spellings.get(as_markdown(word), word) for word in new[start:end]]
+    return " ".join(words)
 
 
 def links_of(
