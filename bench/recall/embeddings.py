@@ -6,6 +6,7 @@ gets the token vectors that those halves had there, and their mean. Queries and 
 
 import pickle
 import sqlite3
+import threading
 from bisect import bisect_left
 from contextlib import closing, contextmanager
 from unittest.mock import patch
@@ -19,12 +20,16 @@ from gitmem.search.encoder import WORD, Embedding, Encoder, unit
 def kept_in(path, texts):
     """`texts` is what `locomo.texts` returned."""
     embed = Encoder.embed
+    lock = threading.Lock()  # The index embeds a backlog in several threads.
 
     def kept(encoder, text):
-        if not (row := db.execute("SELECT output FROM embeddings WHERE text = ?", (text,)).fetchone()):
+        with lock:
+            row = db.execute("SELECT output FROM embeddings WHERE text = ?", (text,)).fetchone()
+        if not row:
             sentence, tokens, places = embed(encoder, text)
             row = [pickle.dumps((sentence, tokens.astype(np.float16), places))]
-            db.execute("INSERT OR IGNORE INTO embeddings VALUES (?, ?)", (text, *row))
+            with lock:
+                db.execute("INSERT OR IGNORE INTO embeddings VALUES (?, ?)", (text, *row))
         return Embedding(*pickle.loads(row[0]))
 
     def put_together(encoder, text):
@@ -41,7 +46,7 @@ def kept_in(path, texts):
         tokens = np.concatenate(tokens).astype(np.float32)
         return Embedding(unit(tokens.mean(axis=0)), tokens, places)
 
-    with closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as db:
+    with closing(sqlite3.connect(path, timeout=60, isolation_level=None, check_same_thread=False)) as db:
         db.executescript(
             """PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF;
             CREATE TABLE IF NOT EXISTS embeddings (text TEXT PRIMARY KEY, output BLOB)"""
