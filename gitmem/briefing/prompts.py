@@ -15,7 +15,7 @@ _CUTOFF = 0.285
 _CUTOFF_WITHOUT_WHEN = 0.31
 _CUTOFF_BY_WORDS = 0.46  # for a text that the model has not read
 _SHARE_OF_BEST = 0.8
-_MOST_DELIVERED = 4
+_MOST_RELEVANT = 12  # Some may prove stale or unapproved.
 _MOST_RANKED = 40
 _QUERY_CHARACTERS = 300
 _QUERIES_AT_EACH_END = 2
@@ -83,7 +83,7 @@ def rank(index_directory: Path, model: str | None, queries: list[str]) -> Ranked
     ranked = sorted(scores, key=scores.__getitem__, reverse=True)
     best = max(scores.values(), default=0)
     relevant = [number for number in ranked if best >= 1 and scores[number] >= _SHARE_OF_BEST * best]
-    return Ranked(relevant[:_MOST_DELIVERED], ranked)
+    return Ranked(relevant[:_MOST_RELEVANT], ranked)
 
 
 def _cutoff(hit: "Hit") -> float:

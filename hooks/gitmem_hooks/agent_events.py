@@ -18,6 +18,7 @@ from gitmem_hooks.end_of_turn import SettleRequest
 from gitmem_hooks.session import Session
 
 _SETTLE = "They are withheld. Once your edits are done, call `settle` to confirm or correct them."
+_MOST_FOR_A_PROMPT = 4
 _TRANSCRIPT_BYTES = 2**22
 
 
@@ -26,19 +27,19 @@ def answer(raw: bytes) -> str:
     event = dialects.parse(raw)
     if event is None:
         return ""
-    session_checkouts.note(
-        Path(os.path.realpath(event.cwd)),
-        snapshot.key_of(_context_id(event)),
-        starting=event.moment == "start",
-        subagent=bool(event.subagent),
-    )
-    if event.moment == "tool" and not (event.call.paths or event.call.command):
+    if event.moment == "tool" and event.call.action != "shell" and not event.call.paths:
         return ""
     repo = Repository.discover(_folder(event))
     if repo.root is None or not _may_have_memories(repo, event):
         return ""
     if not Settings(repo).flag("agentHooks", default=True):
         return ""
+    session_checkouts.note(
+        Path(os.path.realpath(event.cwd)),
+        snapshot.key_of(_context_id(event)),
+        starting=event.moment == "start",
+        subagent=bool(event.subagent),
+    )
     with Answers(repo, repo.root, event.client) as answers:
         text = _Turn(repo, repo.root, event, answers).text()
     return dialects.reply(event, text) if text else ""
@@ -193,7 +194,7 @@ class _Turn:
         pasted = (
             self._explaining("", self.event.prompt) if prompts.has_pasted_error(self.event.prompt) else []
         )
-        notes = self._not_in_transcript(pasted + self._holding(ranked.relevant))
+        notes = self._not_in_transcript(pasted + self._holding(ranked.relevant)[:_MOST_FOR_A_PROMPT])
         return self._delivered("prompt", self._news("gitmem: memories that may bear on this prompt:", notes))
 
     def _holding(self, numbers: list[int]) -> list[Note]:
@@ -225,9 +226,7 @@ class _Turn:
     ) -> list[str]:
         """The notes that this session has not had, as many as fit."""
         new = list({note.key: note for note in notes if not self.session.knows(note.key)}.values())
-        room -= tokens(f"{heading}\n… and 1,000 more: {rest}\n")
-        if any(note.mark == "touched" for note in new) and not self.session.knows("touched"):
-            room -= tokens(TOUCHED)
+        room -= tokens("\n".join([heading, f"… and 1,000 more: {rest}", *self._legend(new), ""]))
         fit = len(fitting((note.line for note in new), room))
         won = [note for note in new[:fit] if self.session.claim(note.key)]
         if not won:
@@ -235,9 +234,13 @@ class _Turn:
         rows = [heading, *(note.line for note in won)]
         if fit < len(new):
             rows.append(f"… and {len(new) - fit:,} more: {rest}")
-        if any(note.mark == "touched" for note in won) and self.session.claim("touched"):
+        if self._legend(won) and self.session.claim("touched"):
             rows.append(TOUCHED)
         return rows
+
+    def _legend(self, notes: list[Note]) -> list[str]:
+        is_due = any(note.mark == "touched" for note in notes) and not self.session.knows("touched")
+        return [TOUCHED] if is_due else []
 
     def _delivered(self, trigger: str, rows: list[str]) -> str:
         text = "\n".join(rows)
