@@ -81,26 +81,31 @@ def default_entries(ws: Workspace, ids: Collection[str]) -> dict[str, list[Entry
 
 def reviewed(ws: Workspace, stored: Sequence[queries.Entry], *, as_proposed: bool = False) -> list[Reviewed]:
     """With `as_proposed`, every change applies, whether or not it has passed review."""
-    team = {each.record.id for each in stored if _is_reviewable(each)}
+    team = {each.record.id: each.record for each in stored if _is_reviewable(each)}
     if not team:
         return [Reviewed(each) for each in stored]
     default = default_branch(ws)
     entries = default_entries(ws, team) if default.layout else {}
-    outcomes = {} if as_proposed else _outcomes_here(ws, team, entries)
-    unlisted = (each.record for each in stored if _is_reviewable(each) and each.record.id not in entries)
-    entries |= vouched_entries(ws, default.commit, unlisted)
+    outcomes = {} if as_proposed else _outcomes_here(ws, set(team), entries)
+    entries |= vouched_entries(ws, default.commit, [team[id] for id in team.keys() - entries.keys()])
     guarded = not as_proposed and trust(ws) != "all"
-    changed = (each.record.events for each in stored if len(each.record.events) > 1)
-    ours = ws.local.written_here([event.id for events in changed for event in events]) if entries else ()
+    ours = _changes_made_here(ws, [team[id] for id in entries])
 
     def review(each: queries.Entry) -> Reviewed:
+        if not _is_reviewable(each):
+            return Reviewed(each)
         record, outcome = each.record, outcomes.get(each.record.id, Outcome())
         record = unreviewed.without_left_out(record, outcome)
         record, approved, proposed = unreviewed.as_approved(record, entries.get(record.id, ()), ours, guarded)
         record.events = each.record.events  # History and clocks take in everything.
         return Reviewed(each._replace(record=record), approved, proposed, outcome.abandoned)
 
-    return [review(each) if _is_reviewable(each) else Reviewed(each) for each in stored]
+    return list(map(review, stored))
+
+
+def _changes_made_here(ws: Workspace, records: list[Record]) -> Collection[str]:
+    events = [event.id for record in records if len(record.events) > 1 for event in record.events]
+    return ws.local.written_here(events) if events else ()
 
 
 def records_of(ws: Workspace, ids: Collection[str]) -> dict[str, Record]:
