@@ -43,7 +43,14 @@ def _lines(blocks: Iterable[Block]) -> set[int]:
 
 def _needed(note: Note, leaving: Collection[Fact]) -> set[int]:
     staying = (fact for fact in note.facts if fact not in leaving)
-    return _lines(block for fact in staying for block in (*fact.own, *fact.context, *fact.under))
+    needed = _lines(block for fact in staying for block in (*fact.own, *fact.context, *fact.under))
+    # Steps or a checklist with a gap would mislead.
+    sequences = (_lines(block.items) for block in note.blocks if block.type == "list" and _is_sequence(block))
+    return needed.union(*(lines for lines in sequences if lines & needed))
+
+
+def _is_sequence(block: Block) -> bool:
+    return block.numbered or block.items[0].text.startswith(("[ ]", "[x]"))
 
 
 def _is_introduction(fact: Fact, unneeded: set[int]) -> bool:

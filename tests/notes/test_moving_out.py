@@ -92,6 +92,12 @@ def test_the_command_previews_the_file_and_the_saving(shop):
     assert moved["after"] == (shop.root / "AGENTS.md").read_text() == "<!-- ask before changing -->\n"
 
 
+def test_a_checklist_moves_whole_or_not_at_all():
+    note = Note("AGENTS.md", "- [ ] Register it in `a/b.py` first.\n- [ ] Write a test for it.\n")
+    assert cutting.removable(note, note.facts[:1], note.facts) == set()
+    assert len(cutting.removable(note, note.facts, note.facts)) == 2
+
+
 OPENINGS = ["", "", "- ", "- ", "  - ", "1. ", "## ", "### ", "> ", "This ", "| "]
 ENDINGS = ["", ":", ".", ".\n", " is so.\n", "\n```", "\n|---|", " long" * 300, "\n<tag>", "\n<!-- hm -->"]
 
