@@ -12,6 +12,7 @@ from gitmem.git.repository import Repository
 from gitmem.install.checks import Check
 from gitmem.section import driver, markers
 from gitmem.sharing import last_push, state, transport, wiring
+from gitmem.sharing.init import REVIEW_IS_PUBLIC
 from gitmem.text import counted
 
 _ASKING_SECONDS = 10
@@ -32,7 +33,14 @@ def remote(ws: Workspace) -> Check:
     refusal = last_push.refusal(repo)
     if refusal and repo.resolve(remotes.REF) != repo.resolve(chosen.tracking):
         return Check("remote", "fault", *refusal)
-    return _ask_remote(repo, chosen, known)
+    answer = _ask_remote(repo, chosen, known)
+    if answer.status == "ok" and wiring.is_memories_only(repo, chosen.name) and _has_review_files(repo):
+        return Check("remote", "warning", REVIEW_IS_PUBLIC, "To end review, see docs/review.md.")
+    return answer
+
+
+def _has_review_files(repo: Repository) -> bool:
+    return repo.root is not None and (markers.has_folder(repo.root) or markers.has_section(repo.root))
 
 
 def _ask_remote(repo: Repository, chosen: remotes.Remote, known: state.State) -> Check:

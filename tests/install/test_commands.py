@@ -47,8 +47,9 @@ def clone(project, tmp_path):
 def every_client(home):
     for name, text in USERS_FILES.items():
         user_files.write(home / name, text)
-    for folder in ("{apps}/Code/User", "{apps}/Claude"):
+    for folder in ("{apps}/Code/User", "{apps}/Claude", "{home}/.kiro"):
         clients.locate(folder).mkdir(parents=True)
+    user_files.write(clients.locate("{copilot}/config.json"), "{}\n")
 
 
 @pytest.mark.parametrize("flags", [(), ("--project",)])

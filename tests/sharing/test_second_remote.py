@@ -4,7 +4,9 @@ import subprocess
 
 import pytest
 
+from gitmem.install import team_checks
 from sharing.team import Clone
+from support import workspace
 
 
 @pytest.fixture
@@ -41,3 +43,8 @@ def test_changing_over_says_what_stays_behind(team, author, private):
     plan = author.plan(str(private.root))
     assert "git push origin :refs/gitmem/memory" in plan.notes[0] and len(plan.publishes) == 1
     assert not author.plan(team.url).memories_only
+
+
+def test_doctor_warns_that_review_makes_them_public(author, private):
+    author.init(str(private.root)), author.write({".gitmem/README.txt": "Review these.\n"})
+    assert "as public as the code" in team_checks.remote(workspace(author.memories)).detail
