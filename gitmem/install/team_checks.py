@@ -35,7 +35,9 @@ def remote(ws: Workspace) -> Check:
         return Check("remote", "fault", *refusal)
     answer = _ask_remote(repo, chosen, known)
     if answer.status == "ok" and wiring.is_memories_only(repo, chosen.name) and _has_review_files(repo):
-        return Check("remote", "warning", REVIEW_IS_PUBLIC, "To end review, see docs/review.md.")
+        return Check(
+            "remote", "warning", REVIEW_IS_PUBLIC, "Save what must not be public with --scope private."
+        )
     return answer
 
 
