@@ -61,9 +61,7 @@ class Server(MCPServer[Any]):
         call = _CALL.get()
         with self._opening:
             key = (call.top, call.repo.git_dir)
-            memories = self._open.pop(key, None) or gitmem.Memories.open(
-                call.top, tool=self._client, session=self._session, record_use=not self.read_only
-            )
+            memories = self._open.pop(key, None) or self._open_anew()
             self._open[key] = memories
             if len(self._open) > _MOST_OPEN:
                 self._open.pop(next(iter(self._open))).close()
@@ -74,6 +72,19 @@ class Server(MCPServer[Any]):
         from gitmem.memories import current
 
         return current(self.memories)
+
+    @contextmanager
+    def own_workspace(self) -> Iterator["Workspace"]:
+        """For a call that waits on the network. The shared one would hold up every other call meanwhile."""
+        from gitmem.memories import current
+
+        with self._open_anew() as memories, current(memories) as ws:
+            yield ws
+
+    def _open_anew(self) -> "gitmem.Memories":
+        return gitmem.Memories.open(
+            _CALL.get().top, tool=self._client, session=self._session, record_use=not self.read_only
+        )
 
     def reads(self, function: F) -> F:
         """Register a tool that changes no memory. Its docstring is its description."""

@@ -79,3 +79,9 @@ def test_arguments_are_taken_as_models_send_them(project):
 
     saved = [(memory.kind, memory.tags, memory.links[0].path) for memory in project.open().list()]
     assert saved == [("pitfall", ("ops", "ci"), "config.py"), ("note", (), "config.py")]
+
+
+def test_a_save_is_distilled_when_the_setting_asks_for_it(project):
+    project.git("config", "gitmem.distill", "true")
+    with project.mcp("--tools", "upkeep") as agent:
+        assert 'propose(task="distill"' in agent.call("remember", text="Deploys need the VPN")

@@ -27,9 +27,10 @@ def register(server: Server) -> None:
         saved = server.memories.remember(
             text, files=files or (), when=when, kind=kind, tags=tags or (), replaces=replaces, scope=scope
         )
-        if saved.known:
-            return replies.saved(saved, TOOLS)
         with server.workspace() as ws:
+            if saved.known or not ws.settings.flag("distill", default=False):
+                return replies.saved(saved, TOOLS)
+        with server.own_workspace() as ws:
             distilled = distilled_on_save(
                 ws, saved.memory, agent=True, can_propose="upkeep" in server.tool_sets
             )
