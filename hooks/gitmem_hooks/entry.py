@@ -11,7 +11,7 @@ from gitmem_hooks import say
 
 def main(args: list[str]) -> int:
     if os.environ.get("GITMEM_OFF", "").lower() not in ("", "0", "false", "no", "off"):
-        if args[:1] != ["git"] and not sys.stdin.isatty():
+        if args[:1] != ["git"] and not is_terminal(sys.stdin):
             sys.stdin.buffer.read(
                 limits.HOOK_BYTES
             )  # A client may report a hook that leaves its event unread.
