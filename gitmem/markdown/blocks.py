@@ -78,6 +78,12 @@ def join(blocks: Iterable[Block]) -> str:
     return "\n".join(block.text for block in blocks)
 
 
+def section(blocks: list[Block], start: int) -> list[Block]:
+    """A heading with all that stands under it."""
+    ends = (at for at in range(start + 1, len(blocks)) if 0 < blocks[at].level <= blocks[start].level)
+    return blocks[start : next(ends, None)]
+
+
 def originals(blocks: Iterable[Block]) -> tuple[Block, ...]:
     """The blocks as they stand in the file."""
     return tuple(original for block in blocks for original in block.made_of or [block])

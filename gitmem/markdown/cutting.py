@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator
+from itertools import chain
 
-from gitmem.markdown.blocks import Block, is_tag_line
+from gitmem.markdown.blocks import Block, is_tag_line, section
 from gitmem.markdown.facts import Fact
 from gitmem.markdown.note import Note
 
@@ -13,17 +14,21 @@ _RULE = re.compile(r"\s*([-*_] *){3,}\s*")
 
 def removable(note: Note, wanted: Collection[Fact], allowed: Collection[Fact]) -> set[Fact]:
     """The wanted facts that nothing else needs, with those `allowed` introductions that would lead nowhere."""
+    leaving = _unneeded(note, {fact for fact in wanted if fact.own})
+    dangling = _context_lines(leaving) - _context_lines(set(note.facts) - leaving)
+    return leaving | {fact for fact in allowed if _is_introduction(fact, dangling)}
+
+
+def _unneeded(note: Note, leaving: set[Fact]) -> set[Fact]:
+    """A fact that has to stay may hold back another."""
     comments = _lines(block for block in note.all_blocks if block.type == "comment")
-    leaving = {fact for fact in wanted if fact.own}
-    while True:
-        needed = comments | _needed(note, leaving)
-        held = {fact for fact in leaving if needed & _lines(fact.own)}
-        if not held:
-            break
-        leaving -= held
-    unneeded = _lines(block for fact in leaving for block in fact.context)
-    unneeded -= _lines(block for fact in note.facts if fact not in leaving for block in fact.context)
-    return leaving | {fact for fact in allowed if _is_introduction(fact, unneeded)}
+    needed = comments | _needed(note, leaving)
+    free = {fact for fact in leaving if needed.isdisjoint(_lines(fact.own))}
+    return free if free == leaving else _unneeded(note, free)
+
+
+def _context_lines(facts: Iterable[Fact]) -> set[int]:
+    return _lines(block for fact in facts for block in fact.context)
 
 
 def without(text: str, note: Note, leaving: Collection[Fact]) -> str:
@@ -60,15 +65,13 @@ def _is_introduction(fact: Fact, unneeded: set[int]) -> bool:
 def _emptied_sections(note: Note, cut: set[int]) -> Iterator[tuple[Block, float]]:
     """Each heading that has nothing left under it, with the line at which its section ends."""
     blocks = [block for block in note.all_blocks if block.type != "comment"]
-    stated = {block for fact in note.facts for block in fact.own if block.type == "heading"}
+    stated = set(chain.from_iterable(fact.own for fact in note.facts))  # A lone heading can be a rule.
     for place, heading in enumerate(blocks):
-        if heading.type != "heading":
-            continue
-        after = blocks[place + 1 :]
-        size = next((at for at, block in enumerate(after) if 0 < block.level <= heading.level), len(after))
-        content = [block for block in after[:size] if block.type != "heading" or block in stated]
+        under = section(blocks, place)[1:] if heading.type == "heading" else []
+        content = [block for block in under if block.type != "heading" or block in stated]
         if content and all(_is_cut(block, cut) for block in content):
-            yield heading, after[size].line if after[size:] else float("inf")
+            following = blocks[place + len(under) + 1 :]
+            yield heading, following[0].line if following else float("inf")
 
 
 def _is_cut(block: Block, cut: set[int]) -> bool:

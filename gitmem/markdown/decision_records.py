@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from gitmem.markdown.blocks import Block
+from gitmem.markdown.blocks import Block, section
 
 _DECISION = re.compile(r"(?<![a-z])(adrs?|decisions?)(?![a-z])", re.IGNORECASE)
 _STATUS_HEADING = re.compile(r"[\W\d]*status\W*(:.*)?", re.IGNORECASE)
@@ -34,7 +34,7 @@ def withdrawn(path: str, stated_status: str, blocks: list[Block]) -> Iterator[Wi
             above = [*(at for at in above if blocks[at].level < block.level), place]
         owners = [at for at in above if not _STATUS_HEADING.fullmatch(blocks[at].text)]
         status = _withdrawn_status(block, is_under_status=owners != above)
-        record = _section(blocks, owners[-1]) if status and owners else blocks
+        record = section(blocks, owners[-1]) if status and owners else blocks
         if status and _is_decision(path, record):
             yield Withdrawn(status, record)
 
@@ -44,12 +44,6 @@ def _withdrawn_status(block: Block, *, is_under_status: bool) -> str | None:
         return None
     values = _STATUS_LINE.findall(block.text) + (block.text.split("\n") if is_under_status else [])
     return next((found[1].lower() for found in map(_WITHDRAWN.match, values) if found), None)
-
-
-def _section(blocks: list[Block], start: int) -> list[Block]:
-    """A heading with all that stands under it."""
-    ends = (at for at in range(start + 1, len(blocks)) if 0 < blocks[at].level <= blocks[start].level)
-    return blocks[start : next(ends, None)]
 
 
 def _is_decision(path: str, record: list[Block]) -> bool:

@@ -112,25 +112,36 @@ class _Follower:
 
     def _revise_reworded(self) -> None:
         """Within each note first. What is left may have gone to another that applies to the same files."""
-        entries, homes = self._plan.entries, {view.number: self._home(view) for view in self._active}
-        old = [view for view in self._active if homes[view.number] and view.number not in self._claimed]
-        new = [
-            place for place, e in enumerate(entries) if e.source in self._notes and not (e.known or e.revises)
+        by_home: dict[str, list[View]] = {}
+        tied_by_globs: dict[tuple[str, ...], list[View]] = {}
+        for view in self._unclaimed(self._active):
+            home = self._home(view)
+            if home:
+                by_home.setdefault(home, []).append(view)
+            if home and ties_of(view):
+                tied_by_globs.setdefault(view.memory.globs, []).append(view)
+        for home, old in by_home.items():
+            self._pair(old, self._additions(source=home), in_place=True)
+        for globs, old in tied_by_globs.items():
+            self._pair(self._unclaimed(old), self._additions(globs=globs), in_place=False)
+        for home, old in by_home.items():
+            for view in self._unclaimed(old):
+                self._let_go(view, self._notes.get(home))
+
+    def _unclaimed(self, imports: list[View]) -> list[View]:
+        return [view for view in imports if view.number not in self._claimed]
+
+    def _additions(self, source: str | None = None, globs: tuple[str, ...] | None = None) -> list[int]:
+        """The places of the entries that would be new memories."""
+        return [
+            place
+            for place, entry in enumerate(self._plan.entries)
+            if entry.source in self._notes and not (entry.known or entry.revises)
+            if source in (None, entry.source) and globs in (None, entry.item.globs)
         ]
-        for source in {homes[view.number] for view in old}:
-            here = [view for view in old if homes[view.number] == source]
-            self._pair(here, [place for place in new if entries[place].source == source], in_place=True)
-        old = [view for view in old if view.number not in self._claimed]
-        for globs in {view.memory.globs for view in old}:
-            alike = [view for view in old if view.memory.globs == globs and ties_of(view)]
-            self._pair(alike, [place for place in new if entries[place].item.globs == globs], in_place=False)
-        for view in old:
-            if view.number not in self._claimed:
-                self._let_go(view, self._notes.get(homes[view.number] or ""))
 
     def _pair(self, old: list[View], new: list[int], *, in_place: bool) -> None:
         entries = self._plan.entries
-        new = [place for place in new if not entries[place].revises]
         texts = [(view.memory.text, in_place and bool(ties_of(view))) for view in old]
         for one, two in rewordings(texts, [entries[place].text for place in new]).items():
             view, entry = old[one], entries[new[two]]

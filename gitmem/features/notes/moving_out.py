@@ -15,6 +15,7 @@ from gitmem.features.notes.import_planning import stored_as
 from gitmem.features.notes.narrow_rules import Folders, is_narrow
 from gitmem.features.notes.plan import Entry, ImportPlan
 from gitmem.markdown import cutting
+from gitmem.markdown.facts import Fact
 from gitmem.text import counted, text_digest
 
 _BYTES_PER_TOKEN = 4
@@ -85,14 +86,20 @@ def _require_committed(ws: Workspace, plan: ImportPlan) -> None:
 
 
 def _plan_move(ws: Workspace, plan: ImportPlan, path: str, folders: Folders, everything: bool) -> Move:
-    note, entries = plan.notes[path], [entry for entry in plan.entries if entry.source == path]
-    served = {e.item.fact: e for e in entries if e.item.fact and note.is_markdown and _is_served(ws, e)}
+    note, served = plan.notes[path], _served_facts(ws, plan, path)
     wanted = [fact for fact, entry in served.items() if everything or is_narrow(entry, folders)]
     leaving = cutting.removable(note, wanted, served)
     moved = [entry for fact, entry in served.items() if fact in leaving]
     before = user_files.read(_file(ws, path)) or ""
     globs = {entry.id: folders.globs_in(entry.text) for entry in moved if not entry.files}
-    return Move(path, before, cutting.without(before, note, leaving), moved, len(entries) - len(moved), globs)
+    return Move(
+        path, before, cutting.without(before, note, leaving), moved, len(note.facts) - len(moved), globs
+    )
+
+
+def _served_facts(ws: Workspace, plan: ImportPlan, path: str) -> dict[Fact, Entry]:
+    entries = plan.entries if plan.notes[path].is_markdown else []
+    return {e.item.fact: e for e in entries if e.source == path and e.item.fact and _is_served(ws, e)}
 
 
 def _is_served(ws: Workspace, entry: Entry) -> bool:

@@ -27,13 +27,16 @@ def rewordings(old: Sequence[tuple[str, bool]], new: Sequence[str]) -> dict[int,
         ):
             pairs[one] = two
             del free[two]
-    # A text that was written anew is known only as the one change under its heading.
-    left = {one: _heading(text) for one, (text, in_place) in enumerate(old) if in_place and one not in pairs}
-    lost, gained = Counter(left.values()), Counter(map(_heading, free.values()))
-    under = {_heading(text): two for two, text in free.items()}
-    return pairs | {
-        one: under[heading] for one, heading in left.items() if lost[heading] == gained[heading] == 1
-    }
+    left = {one: text for one, (text, in_place) in enumerate(old) if in_place and one not in pairs}
+    return pairs | _only_changes(left, free)
+
+
+def _only_changes(old: dict[int, str], new: dict[int, str]) -> dict[int, int]:
+    """A text that was written anew is known only as the one change under its heading."""
+    lost, gained = Counter(map(_heading, old.values())), Counter(map(_heading, new.values()))
+    under = {_heading(text): place for place, text in new.items()}
+    headings = {place: _heading(text) for place, text in old.items()}
+    return {place: under[name] for place, name in headings.items() if lost[name] == gained[name] == 1}
 
 
 def _heading(text: str) -> str:
