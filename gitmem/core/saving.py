@@ -245,7 +245,9 @@ def _inherited_links(ws: Workspace, old: View, text: str) -> tuple[tuple[Link, .
     if lost and not found:
         # With no link at all it could never go stale, so it takes the files that are still there.
         files = [
-            Citation(path) for path, blob in ws.judge.checkout.blobs([k.path for k in lost]).items() if blob
+            Citation(path)
+            for path, blob in ws.judge.checkout.blobs([k.present.path for k in lost]).items()
+            if blob
         ]
         return ws.judge.link(files, text, allow_ignored=True), lost
     return tuple(found), lost

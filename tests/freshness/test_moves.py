@@ -4,6 +4,7 @@ import pytest
 
 from gitmem.core.comparing import compare, outdated_by
 from gitmem.documents import to_json
+from gitmem.features.review import syncing
 from gitmem.freshness.moves import Moves
 from gitmem.render.evidence import compared
 from gitmem.render.memory import line
@@ -152,3 +153,17 @@ def test_a_link_is_stored_in_gits_spelling(project, memories, keep, client, type
     id = keep(memories, "fetch times out after 30 seconds", typed)
     assert memories.show(id)[0].links[0].path == tracked
     assert ids(memories, typed) == [id]
+
+
+def test_a_review_file_keeps_its_link_and_an_export_shows_the_present_one(project, memories, limit, tmp_path):
+    syncing.sync(workspace(memories), (), folder=True)
+    project.commit()
+    project.commit(RENAMED)
+    assert memories.show(limit)[0].approved
+    syncing.sync(workspace(memories), (), all=True)
+    assert project.git("status", "--porcelain") == ""
+    assert "Link: a.py::LIMIT" in next((project.root / ".gitmem").glob(f"{limit}*")).read_text()
+
+    project.mem("export", "--format", "markdown", "--output", tmp_path / "vault")
+    notes = "".join(note.read_text() for note in (tmp_path / "vault").rglob("*.md"))
+    assert "b.py::LIMIT" in notes and "`a.py`" not in notes
