@@ -5,6 +5,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable
 from datetime import datetime
+from time import process_time
 from typing import NamedTuple
 
 from gitmem.freshness.blobs import read_blob
@@ -41,7 +42,9 @@ class Past(NamedTuple):
 class History:
     """The commits up to `tip`. It keeps what git said, which cannot change."""
 
-    def __init__(self, regions: RegionJudge, tip: str | None) -> None:
+    def __init__(self, regions: RegionJudge, tip: str | None, until: float) -> None:
+        """Once the process has used `until` seconds of CPU, no earlier version is parsed any more."""
+        self._until = until
         self._regions, self._repo, self._cache, self.tip = regions, regions.repo, regions.cache, tip
         self.fork = functools.cache(self._fork)
         self._log = functools.cache(self._read_log)
@@ -88,6 +91,9 @@ class History:
 
         for _ in range(_MOST_MOVES):
             if len(trail) < 2 or not lacks_it(trail[-1]):
+                break
+            if self._is_late():
+                self._cache.gaps += 1
                 break
             turn = _last_turn(trail, lacks_it)
             commit, time, path, _, _, parent = trail[turn]
@@ -140,9 +146,13 @@ class History:
         return self._repo.git.text("log", *raw, *order, revisions, "--", path).splitlines()
 
     def _judge(self, link: Link, version: FileVersion) -> list[Place]:
-        return self._regions.places(
-            link, version.path, version.blob, functools.partial(read_blob, self._repo)
-        )
+        return self._regions.places(link, version.path, version.blob, self._read)
+
+    def _read(self, path: str, blob: str) -> bytes | None:
+        return None if self._is_late() else read_blob(self._repo, path, blob)
+
+    def _is_late(self) -> bool:
+        return process_time() > self._until
 
     def _is_own_work(self, link: Link, event: Event) -> bool:
         """Whether this clone linked an edit on this branch, which was then changed, amended or dropped."""

@@ -6,6 +6,7 @@ import os
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
+from time import process_time
 from typing import TYPE_CHECKING, Literal
 
 from gitmem.freshness.checkouts import Checkout, Commit
@@ -50,12 +51,17 @@ class Judge:
         # For each file that code moved to, the linked paths that it left.
         self.sources: dict[str, set[str]] = {}
         self._unsettled: set[str] = set()
+        self._history_until = float("inf")
 
     def against(self, checkout: Checkout) -> Judge:
         """A judge of another checkout. It shares this one's cache, and needs no closing."""
         other = Judge(self._repo, self._directory, checkout, progress=self._progress)
-        other.cache = self.cache
+        other.cache, other._history_until = self.cache, self._history_until
         return other
+
+    def hurry(self, seconds: float) -> None:
+        """After this much more CPU time, stale memories are withheld without finding the commit that did it."""
+        self._history_until = process_time() + seconds
 
     def link(self, citations: Sequence[Citation], text: str, *, allow_ignored: bool) -> tuple[Link, ...]:
         """Link a text to the code as it is here, or raise LinkError."""
@@ -162,7 +168,7 @@ class Judge:
     def _link_judge(self) -> LinkJudge:
         from gitmem.freshness.link_judge import LinkJudge
 
-        return LinkJudge(self._repo, self.checkout, self.cache)
+        return LinkJudge(self._repo, self.checkout, self.cache, self._history_until)
 
     def _best_versions(self, revisions: Sequence[Revision]) -> list[tuple[Verdict, Event]]:
         versions = [version for revision in revisions for version in revision.versions]

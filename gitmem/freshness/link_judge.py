@@ -33,10 +33,10 @@ class LinkVerdict(NamedTuple):
 
 
 class LinkJudge:
-    def __init__(self, repo: Repository, checkout: Checkout, cache: VerdictCache) -> None:
+    def __init__(self, repo: Repository, checkout: Checkout, cache: VerdictCache, until: float) -> None:
         self.repo, self.checkout, self._cache = repo, checkout, cache
         self._regions = regions = RegionJudge(repo, cache)
-        self._history = History(regions, checkout.tip())
+        self._history = History(regions, checkout.tip(), until)
         self._moves = Moves(regions, checkout)
 
     def places(self, link: Link, event: Event | None) -> list[Place]:

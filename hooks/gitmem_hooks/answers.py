@@ -13,6 +13,8 @@ from gitmem.git.repository import Repository
 if TYPE_CHECKING:
     from gitmem.core.workspace import Workspace
 
+_HISTORY_SECONDS = 1.5  # The client waits, and in a new clone of an old project many memories are stale.
+
 
 class Answers(ExitStack):
     def __init__(self, repo: Repository, root: Path, client: str) -> None:
@@ -23,7 +25,9 @@ class Answers(ExitStack):
     def workspace(self) -> "Workspace":
         from gitmem_hooks import library
 
-        return self.enter_context(library.opened(self._repo, self._client))
+        ws = self.enter_context(library.opened(self._repo, self._client))
+        ws.judge.hurry(_HISTORY_SECONDS)
+        return ws
 
     def about_files(self, paths: Sequence[str]) -> list[Note]:
         known = self._snapshot

@@ -78,6 +78,14 @@ def test_removed_code_is_looked_for_again_only_where_it_may_be(
     assert verdict(memories, limit) == "fresh"
 
 
+def test_a_judge_in_a_hurry_withholds_without_the_commit_and_keeps_nothing(project, memories, limit):
+    culprit = project.commit({"a.py": "LIMIT = 60\n" + OTHER})
+    project.commit({"a.py": "LIMIT = 60\n"})
+    workspace(memories).judge.hurry(-1)
+    assert memories.show(limit)[0].reason == "a.py::LIMIT changed"
+    assert culprit[:8] in project.open().show(limit)[0].reason
+
+
 def test_a_change_outdates_code_that_moved_before_it(project, memories, limit):
     project.commit(MOVED)
     project.write({"b.py": "LIMIT = 60\n"})
