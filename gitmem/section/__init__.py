@@ -1,1 +1,1 @@
-"""The managed section of AGENTS.md: its format, where it lives, and how two of them merge."""
+"""The files of review, in both layouts: the folder `.gitmem/`, and the list in AGENTS.md."""

@@ -1,1 +1,1 @@
-"""Review in pull requests: what `sync` proposes in AGENTS.md, and what flows back once that lands."""
+"""Review in pull requests: what `sync` proposes, and what follows once that merges."""
