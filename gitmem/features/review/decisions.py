@@ -58,7 +58,10 @@ def accept(ws: Workspace, id: str, proposal: str | None = None) -> Synced:
     if others:
         listed = ", ".join(f"{each.id[:8]} ({each.action})" for each in view.memory.proposed)
         raise InputError(f"{view.memory.short_id} has several proposals: {listed}", hint="Name one of them.")
-    return apply(ws, lambda layout, first: Plan(_accepting(ws, layout, view, chosen), []))
+    done = apply(ws, lambda layout, first: Plan(_accepting(ws, layout, view, chosen), []))
+    if chosen.action in ("edit", "forget", "replace") and not view.memory.approved:
+        changes.change(ws, [id], lambda writer, now: _withdraw_own_edit(writer, now, chosen))
+    return done
 
 
 def reject(ws: Workspace, id: str, proposal: str | None = None) -> Memory:
@@ -81,6 +84,18 @@ def reject(ws: Workspace, id: str, proposal: str | None = None) -> Memory:
             writer.add("label", view.record, {**data, "reason": _TURNED_DOWN})
 
     return changes.change(ws, [id], turn_down)[0]
+
+
+def _withdraw_own_edit(writer: Writer, view: View, accepted: Conflict) -> None:
+    """If the accepted change did not build on it, the two would meet as a conflict after the merge."""
+    whole = fold(view.record.events) or view.record
+    event = next(event for event in whole.events if event.id == accepted.id)
+    built_on = [
+        whole.revisions[id] for id in event.data.get("revisions", [event.id]) if id in whole.revisions
+    ]
+    own = lineage(whole, [view.revision]) - lineage(whole, built_on) - {whole.first.id}
+    if own:
+        writer.add("restore", view.record, {"undoes": sorted(own), "reason": "another change was accepted"})
 
 
 def _proposals(view: View, start: str | None) -> list[Conflict]:

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from gitmem.cache import queries
@@ -37,6 +37,13 @@ def queue(ws: Workspace, *, scope: str | None = None) -> Iterator[View]:
     possible = {*queries.having(ws.cache, "path"), *(view.number for view in abandoned(ws))}
     candidates = [number for number in numbers if number in possible]
     return (view for view in _in_order(ws, candidates) if waits(ws, view))
+
+
+def queue_among(ws: Workspace, ids: Collection[str]) -> list[View]:
+    """The queue, for a caller that has judged the store, and knows that no other memory needs a look."""
+    stored = queries.ids_by_number(ws.cache)
+    candidates = [number for number in select(ws, Filter()) if stored[number] in ids]
+    return [view for view in _in_order(ws, candidates) if waits(ws, view)]
 
 
 def without_when(ws: Workspace, *, scope: str | None = None) -> Iterator[View]:
@@ -86,6 +93,11 @@ def case(ws: Workspace, view: View, *, when: bool = False) -> Case:
     packet, paths = packets.packet(ws, view)
     paths = sorted({*paths, *(link.path for link in memory.links)})
     return Case(memory.id, memory.text, memory.freshness, packet, _stamp(ws, view, _VERDICT, paths))
+
+
+def stamp_of_links(ws: Workspace, view: View) -> str:
+    """For a reader who was shown the linked code, and no packet."""
+    return _stamp(ws, view, _VERDICT, view.memory.paths_now)
 
 
 def asks_for(stamp: str, verdict: str | None) -> bool:
