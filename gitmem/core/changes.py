@@ -16,6 +16,7 @@ from gitmem.store import labels
 from gitmem.store.fold import Record
 from gitmem.store.links import Link
 
+UNDONE = "undone"  # why a memory is retired whose saving was undone
 _DECIDING = ("remember", "edit", "confirm", "retire", "restore")
 
 
@@ -180,6 +181,10 @@ def restore(writer: Writer, view: View, reason: str | None = None) -> None:
     undone = deciding[-1:] if answered else view.record.retirements
     if undone:
         writer.add("restore", view.record, {"undoes": [event.id for event in undone], "reason": reason})
+
+
+def was_undone(record: Record) -> bool:
+    return any(event.data.get("reason") == UNDONE for event in record.retirements)
 
 
 def require_active(view: View) -> None:

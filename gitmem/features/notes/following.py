@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from gitmem import limits
 from gitmem.cache import queries
+from gitmem.core.changes import was_undone
 from gitmem.core.scopes import SCOPES
 from gitmem.core.source_notes import first_source
 from gitmem.core.views import View, views
@@ -31,7 +32,7 @@ def follow_notes(ws: Workspace, plan: ImportPlan, notes: dict[str, Note]) -> Non
     if not notes:
         return
     records = queries.load(ws.cache, queries.select(ws.cache, scopes=SCOPES, retired=True))
-    imports = views(ws, [number for number, _, record in records if first_source(record)])
+    imports = views(ws, [n for n, _, record in records if first_source(record) and not was_undone(record)])
     _Follower(ws.judge, plan, notes, imports).run()
 
 

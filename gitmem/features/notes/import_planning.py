@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from gitmem import limits
 from gitmem.cache import queries
+from gitmem.core.changes import was_undone
 from gitmem.core.scopes import SCOPES, clean_scope
 from gitmem.core.vocabulary import clean_label, clean_labels, clean_tags, clean_text
 from gitmem.core.workspace import Workspace
@@ -57,6 +58,12 @@ def stored_as(ws: Workspace, id: str) -> dict[str, int]:
     return {scope: number for number, scope, _, _ in queries.starting_with(ws.cache, id) if scope in SCOPES}
 
 
+def _undone(ws: Workspace) -> set[str]:
+    retired = set(queries.select(ws.cache, retired=True)).difference(queries.select(ws.cache))
+    records = (stored.record for stored in queries.load(ws.cache, list(retired)))
+    return {record.id for record in records if was_undone(record)}
+
+
 class _Planner:
     def __init__(self, ws: Workspace, files: FileIndex, scope: str | None) -> None:
         self.plan = ImportPlan()
@@ -64,6 +71,7 @@ class _Planner:
         self._files = files
         self._scope = scope
         self._purged = queries.purged_ids(ws.cache)
+        self._undone = _undone(ws)
         self._planned: dict[tuple[str, str], str] = {}  # ids, by scope and by id or text digest
 
     def add(self, source: Source) -> None:
@@ -102,7 +110,7 @@ class _Planner:
         # What the team has need not be kept privately too, but a private copy does not serve the team.
         visible = SCOPES if scope == "private" else (scope,)
         digest = text_digest(item.text)
-        ids = {where: _derived_id(where, source, item, digest) for where in SCOPES}
+        ids = {where: self._past_undone(_derived_id(where, source, item, digest)) for where in SCOPES}
         self._refuse_purged(*ids.values(), item.id)
         known = self._known(item, digest, visible, ids)
         if known is None:
@@ -111,6 +119,12 @@ class _Planner:
                 self._planned[scope, digest] = ids[scope]
         files, ties = self._files_of(source, item, scope), self._ties(source, item, scope)
         return Entry(known or ids[scope], item, source.name, scope, files, known is not None, ties=ties)
+
+    def _past_undone(self, id: str) -> str:
+        """An import that was undone can be made again, under the next id."""
+        while id in self._undone:
+            id = hashlib.sha256(id.encode()).hexdigest()[:16]
+        return id
 
     def _ties(self, source: Source, item: Item, scope: str) -> tuple[Tie, ...]:
         note, fact = source.note, item.fact
@@ -137,7 +151,7 @@ class _Planner:
         cache = self._ws.cache
         # Another tool may have gone back to a text that it had retired, and then that text is news.
         same = queries.select(cache, scopes=scopes, retired=item.key is None, terms=[("text", [digest])])
-        return queries.load(cache, same[:1])[0].record.id if same else None
+        return next((e.record.id for e in queries.load(cache, same) if e.record.id not in self._undone), None)
 
     def _restored(self, source: Source, history: History) -> Entry:
         record, scope = history.record, self._scope or history.scope
