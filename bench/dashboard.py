@@ -56,7 +56,12 @@ class Client:
         self.address, self.id, self.headers = urlsplit(url), id, {}
         self.ask(f"/?{self.address.query}")
         self.headers = {"Cookie": self.cookie.partition(";")[0], "Origin": f"http://{self.address.netloc}"}
+        start = time.perf_counter()
         self.first, page = self.ask("/")
+        while 'id="reading"' in page:  # As the page's script does.
+            time.sleep(0.2)
+            page = self.ask("/")[1]
+        self.filled = time.perf_counter() - start
         self.project = re.search(r'data-project="([^"]+)"', page)[1]
 
     def ask(self, path, form=None):
@@ -67,13 +72,14 @@ class Client:
         body = response.read().decode()
         seconds = time.perf_counter() - start
         connection.close()
-        assert response.status in (200, 303), (path, body)
+        assert response.status in (200, 202, 303), (path, body)
         self.cookie = response.getheader("set-cookie")
         return seconds, body
 
     def page(self, path, round):
         word = f"{NOUNS[round % 10]}+{LIMITS[round // 10 % 5]}"
-        return self.ask(self.project + path.format(id=self.id, word=word, page=round + 2))[0]
+        seconds, page = self.ask(self.project + path.format(id=self.id, word=word, page=round + 2))
+        return seconds + self.page(path, round) if 'id="reading"' in page else seconds
 
     def decide(self, round):
         """What one press of `c` costs: the decision, and the inbox after it."""
@@ -128,7 +134,8 @@ def main():
         for name, path in PAGES.items():
             measure(name, lambda client, round, path=path: client.page(path, round))
         measure("confirm, then the inbox", Client.decide)
-        report("first page, nothing judged yet (once)", *(client.first for client in clients))
+        report("first page, nothing judged (once)", *(client.first for client in clients))
+        report("until it has filled in (once)", *(client.filled for client in clients))
 
 
 if __name__ == "__main__":

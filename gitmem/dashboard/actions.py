@@ -1,143 +1,165 @@
 """Decisions. Each names the memories that it is about, with the stamps that the page showed."""
 
-import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
-from gitmem.dashboard import undoing
+from gitmem.core.views import View
+from gitmem.core.workspace import Workspace
+from gitmem.dashboard import editing, undoing
+from gitmem.dashboard.open_projects import OpenProject, Undo
+from gitmem.dashboard.review_files import ReviewFiles
+from gitmem.dashboard.stamps import as_seen
 from gitmem.dashboard.visits import Reply, Visit, action
 from gitmem.errors import InputError
 from gitmem.features.conflicts.disagreements import resolve
 from gitmem.features.review import decisions, syncing
-from gitmem.features.review.replies import synced
+from gitmem.features.review.syncing import Synced
+from gitmem.features.settling import answering, cases
+from gitmem.features.settling.answers import Answer
 from gitmem.features.thinking import proposals
 from gitmem.memories import current
 from gitmem.text import counted
 
-_UNDOABLE = 100
-Decision = Callable[[Visit, list[str]], Reply]
+Decision = Callable[[Visit, Workspace, list[View]], Reply]
 
 
-def _remember(visit: Visit, ids: list[str]) -> Reply:
-    """Add a memory; with an id, it replaces that one."""
-    saved = visit.memories.remember(
-        visit.text("text"),
-        files=_new_links(visit),
-        kind=visit.text("kind") or None,
-        tags=[tag for tag in visit.text("tags").split(",") if tag.strip()],
-        replaces=ids[0] if ids else None,
-        scope=None if ids else visit.text("scope") or None,
-    )
-    if saved.replaced:
-        return Reply(f"Replaced {saved.replaced.short_id} with {saved.memory.short_id}")
-    told = f"{'Already known as' if saved.known else 'Saved'} {saved.memory.short_id}"
-    return Reply(told, location=visit.url("memory", saved.memory.id))
+def _confirm(visit: Visit, ws: Workspace, shown: list[View]) -> Reply:
+    _answer(ws, shown, "true")
+    return Reply(f"Confirmed {_names(shown)}")
 
 
-def _edit(visit: Visit, ids: list[str]) -> Reply:
-    memories, text, links = visit.memories, visit.text("text"), _new_links(visit)
-    (before,) = memories.show(ids[0])
-    if links and text == before.text:
-        return Reply(f"Linked {memories.confirm(ids[0], files=links).short_id} anew")
-    after = memories.edit(ids[0], text, files=links)
-    if after.etag == before.etag:
-        return Reply("Nothing was changed.")
-    return Reply(f"{'Confirmed' if after.text == before.text else 'Edited'} {after.short_id}")
+def _leave_unsure(visit: Visit, ws: Workspace, shown: list[View]) -> Reply:
+    _answer(ws, shown, "unsure")
+    return Reply(f"Left {_names(shown)} undecided\nIt returns to the inbox when its code changes again.")
 
 
-def _confirm(visit: Visit, ids: list[str]) -> Reply:
-    return _did("Confirmed", [m.short_id for m in undoing.confirm_all(visit.memories, ids)])
+def _answer(ws: Workspace, shown: list[View], verdict: str) -> None:
+    answers = [Answer(view.memory.id, verdict, place=view.memory.short_id) for view in shown]
+    answering.settle(ws, answers, {view.memory.id: cases.stamp_of_links(ws, view) for view in shown})
 
 
-def _discard(visit: Visit, ids: list[str]) -> Reply:
-    return _did("Discarded", [memory.short_id for memory in visit.memories.forget(*ids)])
+def _discard(visit: Visit, ws: Workspace, shown: list[View]) -> Reply:
+    visit.memories.forget(*_ids(shown))
+    return Reply(f"Discarded {_names(shown)}")
 
 
-def _restore(visit: Visit, ids: list[str]) -> Reply:
-    return _did("Restored", [memory.short_id for memory in visit.memories.restore(*ids)])
+def _restore(visit: Visit, ws: Workspace, shown: list[View]) -> Reply:
+    visit.memories.restore(*_ids(shown))
+    return Reply(f"Restored {_names(shown)}")
 
 
-def _resolve(visit: Visit, ids: list[str]) -> Reply:
-    """With two ids it resolves a contradiction; with one, concurrent changes."""
+def _resolve(visit: Visit, ws: Workspace, shown: list[View]) -> Reply:
+    """With two memories it resolves a contradiction; with one, concurrent changes."""
+    ids = _ids(shown)
     keep = visit.text("keep") or ids[0]
     other = next((id for id in ids if id != keep), None) if len(ids) > 1 else None
-    with current(visit.memories) as ws:
-        resolve(ws, keep, other, both=not visit.text("keep"))
+    resolve(ws, keep, other, both=not visit.text("keep"))
     return Reply("Settled the conflict.")
 
 
-def _accept(visit: Visit, ids: list[str]) -> Reply:
-    with current(visit.memories) as ws:
-        proposals.accept(ws, ids)
+def _accept(visit: Visit, ws: Workspace, shown: list[View]) -> Reply:
+    proposals.accept(ws, _ids(shown))
     return Reply("Accepted the proposal.")
 
 
-def _reject(visit: Visit, ids: list[str]) -> Reply:
-    with current(visit.memories) as ws:
-        proposals.reject(ws, ids)
+def _reject(visit: Visit, ws: Workspace, shown: list[View]) -> Reply:
+    proposals.reject(ws, _ids(shown))
     return Reply("Rejected the proposal.")
 
 
-def _turn_down(visit: Visit, ids: list[str]) -> Reply:
-    with current(visit.memories) as ws:
-        return Reply(f"Rejected the change to {decisions.reject(ws, ids[0]).short_id}")
+def _turn_down(visit: Visit, ws: Workspace, shown: list[View]) -> Reply:
+    decisions.reject(ws, shown[0].memory.id, visit.text("proposal") or None)
+    return Reply(f"Rejected the change to {_names(shown[:1])}")
 
 
-def _sync(visit: Visit, ids: list[str]) -> Reply:
-    """With ids, it puts others' memories and changes up for review on this branch."""
-    with current(visit.memories) as ws:
-        told = synced(syncing.sync(ws, ids))
-    return Reply(told + "\nIt waits here until that is on the default branch." * bool(ids))
+def _sync(visit: Visit) -> Reply:
+    """Each of these writes review's files, and the last alone takes more than it names."""
+    with current(visit.memories) as ws, as_seen(ws, _seen(visit)) as shown:
+        files = ReviewFiles(ws)
+        with undoing.recording(ws) as steps:
+            if shown and shown[0].memory.proposed:
+                done = decisions.accept(ws, shown[0].memory.id, visit.text("proposal") or None)
+                did = f"Accepted the change to {_names(shown[:1])}"
+            elif shown:
+                done = decisions.put_up(ws, _ids(shown))
+                did = f"Put {_names(shown)} up for review"
+            else:
+                done = syncing.sync(ws, folder=bool(visit.text("folder")))
+                did = _what_sync_did(done)
+        can_undo = files.note_written(done.files) and (steps or done.files)
+    undo = undo_of(visit.project, steps, files) if can_undo else None
+    return Reply("\n".join([did, *_what_is_left(done)]), undo)
+
+
+def _what_sync_did(done: Synced) -> str:
+    counts = {"added": done.added, "changed": done.changed, "removed": done.removed}
+    parts = [f"{counted(len(entries))} {did}" for did, entries in counts.items() if entries]
+    if done.created:
+        return f"Started review: {', '.join(parts) or 'no memories yet'}"
+    return f"Synced: {', '.join(parts)}" if parts else "Review has all of this branch's work."
+
+
+def _what_is_left(done: Synced) -> list[str]:
+    rows = list(done.notes[:5])
+    if done.left:
+        rows.append(f"Left alone, as changed by hand or newer than this branch: {counted(len(done.left))}.")
+    if done.files:
+        files = ", ".join(done.files) if len(done.files) <= 3 else counted(len(done.files), "file")
+        rows.insert(0, f"Commit {files}. It counts as approved once that is on the default branch.")
+    return rows
+
+
+def undo_of(project: OpenProject, steps: Sequence[undoing.Step], files: ReviewFiles | None = None) -> Undo:
+    def undo() -> None:
+        with current(project.memories) as ws:
+            if files:
+                files.require_unchanged(ws)
+            undoing.undo(ws, steps, project.cancelled)
+            if files:
+                files.put_back()
+
+    return undo
 
 
 def _undo(visit: Visit) -> Reply:
-    if not (steps := visit.shelf.undoable.pop(visit.text("token"), None)):
-        raise InputError("That can no longer be undone.", hint="The memory's page shows its history.")
-    undoing.undo(visit.memories, steps)
+    undo = visit.projects.undos.get(visit.text("token"))
+    if undo is None:
+        raise InputError("That can no longer be undone.", hint="A memory's page shows its history.")
+    undo()
+    visit.projects.undos.pop(visit.text("token"), None)
     return Reply("Undone.")
 
 
-def _deciding(
-    decide: Decision, *, needs_memory: bool = True, undoes: bool = True
-) -> Callable[[Visit], Reply]:
+def _deciding(decide: Decision, *, needs_memory: bool = True) -> Callable[[Visit], Reply]:
     def act(visit: Visit) -> Reply:
-        pairs = (pair.partition(":") for value in visit.given.getlist("seen") for pair in value.split())
-        seen = {id: stamp for id, _, stamp in pairs}
+        seen = _seen(visit)
         if needs_memory and not seen:
             raise InputError("No memory is selected.", hint="Tick one or more first.")
-        with undoing.as_seen(visit.memories, seen) as steps:
-            reply = decide(visit, list(seen))
-        if not (steps and undoes):
-            return reply
-        undoable = visit.shelf.undoable
-        undoable[token := secrets.token_hex(8)] = steps
-        for old in list(undoable)[:-_UNDOABLE]:
-            undoable.pop(old, None)
-        return reply._replace(undo=token)
+        with current(visit.memories) as ws, as_seen(ws, seen) as shown, undoing.recording(ws) as steps:
+            reply = decide(visit, ws, shown)
+        return reply._replace(undo=undo_of(visit.project, steps)) if steps else reply
 
     return act
 
 
-def _new_links(visit: Visit) -> list[str]:
-    """Links that were left as they stood are found again by content, never by their old line numbers."""
-    links, before = (
-        [row.strip() for row in visit.text(name).splitlines() if row.strip()]
-        for name in ("links", "links_before")
-    )
-    if before and not links:
-        raise InputError(
-            "A linked memory needs a link.", hint="Name the code that it rests on now, or discard it."
-        )
-    return [] if links == before else links
+def _seen(visit: Visit) -> dict[str, str]:
+    """The stamps by id, from pairs such as `ID:STAMP ID:STAMP`."""
+    pairs = (pair.partition(":") for value in visit.given.getlist("seen") for pair in value.split())
+    return {id: stamp for id, _, stamp in pairs}
 
 
-def _did(verb: str, ids: list[str]) -> Reply:
-    return Reply(f"{verb} {ids[0] if len(ids) == 1 else counted(len(ids))}")
+def _ids(shown: list[View]) -> list[str]:
+    return [view.memory.id for view in shown]
+
+
+def _names(shown: list[View]) -> str:
+    return shown[0].memory.short_id if len(shown) == 1 else counted(len(shown))
 
 
 _DECISIONS: dict[str, Decision] = {
     "confirm": _confirm,
-    "edit": _edit,
-    "replace": _remember,
+    "unsure": _leave_unsure,
+    "edit": editing.edit,
+    "replace": editing.replace,
     "discard": _discard,
     "restore": _restore,
     "resolve": _resolve,
@@ -147,7 +169,7 @@ _DECISIONS: dict[str, Decision] = {
 }
 ROUTES = [
     *(action(f"/{{project}}/do/{name}", _deciding(decide)) for name, decide in _DECISIONS.items()),
-    action("/{project}/do/add", _deciding(_remember, needs_memory=False)),
-    action("/{project}/do/sync", _deciding(_sync, needs_memory=False, undoes=False)),
+    action("/{project}/do/add", _deciding(editing.add, needs_memory=False)),
+    action("/{project}/do/sync", _sync),
     action("/{project}/do/undo", _undo),
 ]

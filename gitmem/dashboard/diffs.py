@@ -10,7 +10,7 @@ from markupsafe import Markup, escape
 from pygments import token
 from pygments.lexers import TextLexer, find_lexer_class_for_filename
 
-from gitmem.dashboard.exhibits import Evidence, Excerpt
+from gitmem.freshness.excerpts import Evidence, Excerpt
 from gitmem.text import printable
 
 _WIDTH = 400
@@ -48,7 +48,7 @@ class Block(NamedTuple):
 class Layout(NamedTuple):
     blocks: list[Block]
     left_out: int  # lines
-    telling: int | None  # the change that has most in common with the memory's text
+    most_relevant: int | None  # the change that has most in common with the memory's text
 
 
 class Hunk(NamedTuple):
@@ -56,35 +56,42 @@ class Hunk(NamedTuple):
     new: int
     signs: str  # one for each of its rows
 
+    @property
+    def lines_then(self) -> range:
+        return range(self.old, self.old + len(self.signs) - self.signs.count("+"))
+
+    @property
+    def lines_now(self) -> range:
+        return range(self.new, self.new + len(self.signs) - self.signs.count("-"))
+
 
 def lay_out(evidence: Evidence, text: str, most_lines: int) -> Layout:
     if not evidence.diff:
-        shown = evidence.now or evidence.then
-        first, last = shown.lines if shown else (1, 0)
-        lines = _tokens(shown, range(first, min(last + 1, first + most_lines)))
-        plain = [_line(number, tokens) for number, tokens in lines.items()]
-        return Layout([Block("same", [], plain)] if plain else [], last - first + 1 - len(plain), None)
+        return _one_side(evidence.now or evidence.then, most_lines)
     named = _words(text)
     hunks, left_out = _hunks(evidence.diff, named, most_lines)
-    then = iter(
-        _tokens(
-            evidence.then, [h.old + n for h in hunks for n in range(len(h.signs.replace("+", "")))]
-        ).items()
-    )
-    now = iter(
-        _tokens(
-            evidence.now, [h.new + n for h in hunks for n in range(len(h.signs.replace("-", "")))]
-        ).items()
-    )
-    blocks = [block for hunk in hunks for block in (Block("gap", [], []), *_blocks(hunk.signs, then, now))][
-        1:
-    ]
-    # The memory rests on the old code, so what that lost counts most.
-    weights = [
-        (len(named & b.before) + len(named & b.before - b.after), len(named & b.after), b.kind == "changed")
-        for b in blocks
-    ]
+    then = iter(_tokens(evidence.then, [number for hunk in hunks for number in hunk.lines_then]).items())
+    now = iter(_tokens(evidence.now, [number for hunk in hunks for number in hunk.lines_now]).items())
+    blocks: list[Block] = []
+    for hunk in hunks:
+        if blocks:
+            blocks.append(Block("gap", [], []))
+        blocks += _blocks(hunk.signs, then, now)
+    weights = [_relevance(block, named) for block in blocks]
     return Layout(blocks, left_out, weights.index(max(weights)))
+
+
+def _one_side(shown: Excerpt | None, most_lines: int) -> Layout:
+    first, last = shown.lines if shown else (1, 0)
+    tokens = _tokens(shown, range(first, min(last + 1, first + most_lines)))
+    lines = [_line(number, each) for number, each in tokens.items()]
+    return Layout([Block("same", [], lines)] if lines else [], last - first + 1 - len(lines), None)
+
+
+def _relevance(block: Block, named: frozenset[str]) -> tuple[int, int, bool]:
+    """The memory rests on the old code, so the words that it lost count most."""
+    had = named & block.before
+    return len(had) + len(had - block.after), len(named & block.after), block.kind == "changed"
 
 
 def _hunks(diff: str, named: frozenset[str], room: int) -> tuple[list[Hunk], int]:
@@ -95,7 +102,8 @@ def _hunks(diff: str, named: frozenset[str], room: int) -> tuple[list[Hunk], int
         header, *rows = hunk.removesuffix("\n").split("\n")
         old, new = map(int, re.findall(r"[-+](\d+)", header)[:2])
         signs = "".join(row[:1] for row in rows if row.startswith((" ", "-", "+")))
-        if kept := _fit(signs, room):
+        kept = _fit(signs, room)
+        if kept:
             hunks.append(Hunk(old, new, kept))
         room, left_out = room - len(kept), left_out + len(signs) - len(kept)
     return sorted(hunks), left_out
@@ -114,21 +122,24 @@ def _fit(signs: str, room: int) -> str:
 def _blocks(
     signs: str, then: Iterator[tuple[int, Tokens]], now: Iterator[tuple[int, Tokens]]
 ) -> Iterator[Block]:
-    for same, group in groupby(signs, str.isspace):
+    for is_same, group in groupby(signs, str.isspace):
         run = list(group)
-        sides = [
-            list(islice(lines, len(run) - run.count(other))) for lines, other in ((then, "+"), (now, "-"))
-        ]
-        texts = [["".join(text for _, text in tokens) for _, tokens in side] for side in sides]
-        marked = [
-            [
-                _line(number, tokens, (0, 0) if same else _difference(own[at], other))
-                for at, (number, tokens) in enumerate(side)
-            ]
-            for side, own, other in zip(sides, texts, texts[::-1], strict=True)
-        ]
-        before, after = (_words("" if same else " ".join(side)) for side in texts)
-        yield Block("same" if same else "changed", marked[0], marked[1], before, after)
+        old = list(islice(then, len(run) - run.count("+")))
+        new = list(islice(now, len(run) - run.count("-")))
+        if is_same:
+            yield Block("same", [_line(*line) for line in old], [_line(*line) for line in new])
+        else:
+            before, after = (_words(" ".join(_text(tokens) for _, tokens in side)) for side in (old, new))
+            yield Block("changed", _marked(old, new), _marked(new, old), before, after)
+
+
+def _marked(side: list[tuple[int, Tokens]], other: list[tuple[int, Tokens]]) -> list[Line]:
+    counterparts = [_text(tokens) for _, tokens in other]
+    return [_line(number, tokens, _difference(_text(tokens), counterparts)) for number, tokens in side]
+
+
+def _text(tokens: Tokens) -> str:
+    return "".join(text for _, text in tokens)
 
 
 def _difference(line: str, others: list[str]) -> tuple[int, int]:
@@ -187,7 +198,8 @@ def _line(number: int, tokens: Tokens, marked: tuple[int, int] = (0, 0)) -> Line
     indent, at = "", 0
     for style, text in tokens:
         if not parts:
-            indent += text.removesuffix(text := text.lstrip())
+            indent += text[: len(text) - len(text.lstrip())]
+            text = text.lstrip()
             at = len(indent)
         start, end = (max(0, edge - at) for edge in marked)
         for piece, extra in ((text[:start], ""), (text[start:end], " differs"), (text[end:], "")):

@@ -40,17 +40,13 @@ class Guard:
 
     def _intercept(self, request: Request) -> Response | None:
         headers, reading = request.headers, request.method in ("GET", "HEAD")
-        if (host := headers.get("host")) not in self._hosts:
+        if headers.get("host") not in self._hosts:
             return PlainTextResponse("The dashboard answers only at the address that it printed.", 403)
-        own = f"http://{host}"
+        own = f"http://{headers['host']}"
         if headers.get("origin", own if reading else None) != own:
             return PlainTextResponse("The dashboard takes requests only from its own pages.", 403)
-        if reading and (given := request.query_params.get("token")):
-            if _same(given, self.ticket):
-                self.ticket = secrets.token_urlsafe(24)
-                return self._admit(request)
-            if _same(given, self.token):
-                return self._admit(request)
+        if reading and self._accepts(request.query_params.get("token", "")):
+            return self._admit(request)
         if not _same(request.cookies.get(self._cookie, ""), self.token):
             return PlainTextResponse(
                 "Open the address that `git mem ui` printed: it holds this launch's token.", 403
@@ -60,6 +56,12 @@ class Guard:
                 f"A request may hold {limits.REQUEST_BYTES:,} bytes, and must say how many.", 413
             )
         return None
+
+    def _accepts(self, given: str) -> bool:
+        if _same(given, self.ticket):
+            self.ticket = secrets.token_urlsafe(24)
+            return True
+        return _same(given, self.token)
 
     def _admit(self, request: Request) -> Response:
         """Trade the token for a cookie, so that it stays out of the address bar and of bookmarks."""

@@ -3,17 +3,26 @@
 import hashlib
 import os
 import re
+import secrets
 import threading
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from gitmem.dashboard.census import glance
-from gitmem.dashboard.undoing import Step
+from gitmem.core.workspace import Workspace
+from gitmem.dashboard.project_state import ProjectState, read_state
 from gitmem.errors import GitmemError, NoRepositoryError
 from gitmem.features.projects import listing
-from gitmem.memories import Memories
+from gitmem.memories import Memories, current
 from gitmem.progress import Progress
+
+# How long a request waits for the store to be judged. After that, the page draws without it and fills in.
+FIRST_WAIT_SECONDS = 0.1
+LATER_WAIT_SECONDS = 2.0
+_MOST_UNDOS = 100
+Undo = Callable[[], object]
 
 
 class Place(NamedTuple):
@@ -29,12 +38,67 @@ class Place(NamedTuple):
         return f"{slug}-{hashlib.sha256(os.fsencode(self.path)).hexdigest()[:6]}"
 
 
-class Shelf:
+class OpenProject:
+    def __init__(self, path: Path, progress: Progress | None) -> None:
+        self._path = path
+        self._tell_terminal = progress
+        self._reader = ThreadPoolExecutor(1)
+        self._is_read = False
+        self._is_closed = False
+        self.progress: tuple[str, int, int] | None = None  # of long work that is under way
+        self.cancelled: set[str] = set()  # the events that undoing added, and those that it took back
+        self.memories = self._open()
+
+    def start_reading(self) -> Future[ProjectState]:
+        return self._reader.submit(self._read)
+
+    def state(self) -> ProjectState | None:
+        """None if it takes long. The work goes on, so a later call has it."""
+        reading = self.start_reading()
+        if wait([reading], LATER_WAIT_SECONDS if self._is_read else FIRST_WAIT_SECONDS).done:
+            return reading.result()
+        reading.cancel()  # This only takes effect if it still waits behind another.
+        return None
+
+    @contextmanager
+    def workspace_apart(self, *, intake: bool = True) -> Iterator[Workspace]:
+        """For long work, such as waiting for a remote. The pages go on reading through `memories`."""
+        try:
+            with self._open() as memories, current(memories, intake=intake) as ws:
+                yield ws
+        finally:
+            self.progress = None
+
+    def close(self) -> None:
+        self._is_closed = True
+        self._reader.shutdown(cancel_futures=True)
+        self.memories.close()
+
+    def _open(self) -> Memories:
+        # A person looking around says nothing about what helps an agent.
+        return Memories.open(self._path, tool="dashboard", progress=self._note_progress, record_use=False)
+
+    def _read(self) -> ProjectState:
+        try:
+            with current(self.memories) as ws:
+                return read_state(ws)
+        finally:
+            self._is_read = True
+
+    def _note_progress(self, what: str, done: int, total: int) -> None:
+        if self._is_closed:
+            raise CancelledError  # Ctrl+C does not wait for a large store to be judged.
+        self.progress = (what, done, total) if done < total else None
+        if self._tell_terminal:
+            self._tell_terminal(what, done, total)
+
+
+class OpenProjects:
     def __init__(self, start: Path, progress: Progress | None = None) -> None:
         self._progress = progress
-        self._open: dict[Path, Memories] = {}
+        self._open: dict[Path, OpenProject] = {}
         self._lock = threading.Lock()
-        self.undoable: dict[str, list[Step]] = {}  # by the token that the page holds
+        self.undos: dict[str, Undo] = {}  # by the token that the page holds
         try:
             with Memories.open(start) as memories:
                 self.launched: Path | None = memories.root or start.resolve()
@@ -47,21 +111,25 @@ class Shelf:
             places.insert(0, Place(self.launched.name, self.launched, self.launched.exists(), listed=False))
         return places
 
-    def open(self, place: Place) -> Memories:
+    def open(self, path: Path) -> OpenProject:
         with self._lock:
-            if place.path not in self._open:
-                # A person looking around says nothing about what helps an agent.
-                self._open[place.path] = Memories.open(
-                    place.path, tool="dashboard", progress=self._progress, record_use=False
-                )
-            return self._open[place.path]
+            if path not in self._open:
+                self._open[path] = OpenProject(path, self._progress)
+            return self._open[path]
 
     def read_ahead(self) -> None:
-        """Survey the launch's repository while the browser starts. The first page reports what fails."""
-        with suppress(GitmemError):
-            for place in self.places():
-                if place.path == self.launched:
-                    glance(self.open(place))
+        """Start on the launch's repository while the browser starts. The first page reports what fails."""
+        if self.launched:
+            with suppress(GitmemError):
+                self.open(self.launched).start_reading()
+
+    def keep_undo(self, undo: Undo) -> str:
+        """Returns its token."""
+        token = secrets.token_hex(8)
+        self.undos[token] = undo
+        for old in list(self.undos)[:-_MOST_UNDOS]:
+            self.undos.pop(old, None)
+        return token
 
     def close(self) -> None:
         while self._open:

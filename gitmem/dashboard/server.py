@@ -11,8 +11,8 @@ from starlette.staticfiles import StaticFiles
 
 from gitmem.dashboard import actions
 from gitmem.dashboard.guard import Guard
-from gitmem.dashboard.open_projects import Shelf
-from gitmem.dashboard.pages import archive, browse, inbox, lab, memory, notes, overview, projects
+from gitmem.dashboard.open_projects import OpenProjects
+from gitmem.dashboard.pages import archive, browse, inbox, lab, memory, notes, overview, projects, status
 from gitmem.dashboard.visits import not_found
 from gitmem.errors import InputError
 
@@ -20,7 +20,7 @@ from gitmem.errors import InputError
 class Dashboard:
     """It listens from the moment it is made. Port 0 is any free one."""
 
-    def __init__(self, shelf: Shelf, port: int = 0) -> None:
+    def __init__(self, opened: OpenProjects, port: int = 0) -> None:
         try:
             listening = socket.create_server(("127.0.0.1", port))
         except OSError as error:
@@ -30,9 +30,9 @@ class Dashboard:
             ) from None
         # asyncio turns off Nagle's 40 ms wait only on a socket that names its protocol.
         self._socket = socket.socket(proto=socket.IPPROTO_TCP, fileno=listening.detach())
-        self._shelf = shelf
+        self._opened = opened
         port = self._socket.getsockname()[1]
-        guard = Guard(_application(shelf), port)
+        guard = Guard(_application(opened), port)
         self.url, self.single_use_url = (
             f"http://127.0.0.1:{port}/?token={t}" for t in (guard.token, guard.ticket)
         )
@@ -51,19 +51,19 @@ class Dashboard:
         try:
             self._server.run([self._socket])
         finally:
-            self._shelf.close()
+            self._opened.close()
 
     def stop(self) -> None:
         self._server.should_exit = True
 
 
-def _application(shelf: Shelf) -> Starlette:
-    modules = (inbox, browse, memory, overview, notes, archive, lab, actions)
+def _application(opened: OpenProjects) -> Starlette:
+    modules = (inbox, browse, memory, overview, notes, archive, lab, status, actions)
     routes = [
         Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),
         *projects.ROUTES,
         *(route for module in modules for route in module.ROUTES),
     ]
     app = Starlette(routes=routes, exception_handlers={404: not_found})
-    app.state.shelf = shelf
+    app.state.projects = opened
     return app

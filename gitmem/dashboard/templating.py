@@ -1,20 +1,16 @@
 """Templates, in which every value is text: markup is escaped, and invisible characters are spelled out."""
 
-import re
 from datetime import UTC, datetime
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup, escape
 
-from gitmem.dashboard.census import KINDS, SCOPES
+from gitmem.core.memory import KINDS
+from gitmem.core.scopes import SCOPES
+from gitmem.dashboard import hints
+from gitmem.dashboard.texts import differing, markdown, prose
 from gitmem.text import counted, one_line, printable
 
 _UNITS = (("year", 365 * 86400), ("month", 30 * 86400), ("day", 86400), ("hour", 3600), ("minute", 60))
-
-
-def prose(text: str) -> Markup:
-    """The one piece of Markdown that is drawn: `code`."""
-    return Markup(re.sub(r"(?<!`)`([^`\n]+)`(?!`)", r"<code>\1</code>", str(escape(printable(text)))))
 
 
 def ago(time: str) -> str:
@@ -42,7 +38,6 @@ TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-TEMPLATES.filters.update(
-    prose=prose, ago=ago, person=person, counted=counted, line=one_line, number="{:,}".format
-)
+TEMPLATES.filters.update(prose=prose, markdown=markdown, differing=differing, hint=hints.for_page)
+TEMPLATES.filters.update(ago=ago, person=person, counted=counted, line=one_line, number="{:,}".format)
 TEMPLATES.globals.update(KINDS=KINDS, SCOPES=SCOPES)

@@ -1,127 +1,105 @@
-"""Changes made from a page: refused if the page is out of date, and open to undoing."""
+"""Notes the events that an action adds, and takes them back by adding their opposites."""
 
-import hashlib
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
 
 from gitmem import dates
 from gitmem.cache import queries
 from gitmem.core import changes
-from gitmem.core.lookup import find
-from gitmem.core.memory import Memory
-from gitmem.core.scopes import SCOPES
-from gitmem.core.views import View, views
+from gitmem.core.unreviewed import labels_set_by
+from gitmem.core.views import View, qualifier
 from gitmem.core.workspace import Workspace
 from gitmem.core.writing import Writer
-from gitmem.errors import GitmemError, LinkError
-from gitmem.memories import Memories, current
+from gitmem.dashboard.stamps import ChangedError, locked
+from gitmem.features.review.deriving import label_data
+from gitmem.store.events import Event
+from gitmem.store.fold import fold
 
-_CANCELLABLE = {"remember", "repeat", "edit", "confirm", "retire"}
-
-
-class ChangedError(GitmemError):
-    code = "changed"
-
-    def __init__(self, memory: Memory, stamp: str) -> None:
-        state = memory.freshness if memory.state == "active" else memory.state
-        super().__init__(
-            f"Nothing was done: {memory.short_id} or its code changed after the page was loaded.",
-            hint=f"It is {state} now, and reads: {memory.title}",
-        )
-        self.memory = memory
-        self.stamp = stamp
+_OPPOSITE_EDGE = {"relate": "unrelate", "unrelate": "relate"}
 
 
 class Step(NamedTuple):
-    """What one change added to one memory."""
+    """What one action added to one memory."""
 
     id: str
-    events: list[str]
-    created: bool
-    length: int  # of its history afterwards
-
-
-def stamps(memories: Memories, shown: Sequence[Memory]) -> dict[str, str]:
-    """By id. A stamp covers the linked files too: confirming vouches for the code that the page showed."""
-    with current(memories) as ws:
-        return _stamps(ws, shown)
+    earlier: list[Event]
+    added: list[Event]
 
 
 @contextmanager
-def as_seen(memories: Memories, seen: Mapping[str, str]) -> Iterator[list[Step]]:
-    """Hold off other writers, if these stamps still stand. Afterwards the list has the steps to undo, if any."""
-    with current(memories) as ws, _locked(ws, list(seen)) as found:
-        for view in found:
-            stamp = _stamps(ws, [view.memory])[view.memory.id]
-            if seen.get(view.memory.id) != stamp:
-                raise ChangedError(view.memory, stamp)
-        steps: list[Step] = []
-        change, started = ws.cache.change, dates.now()
-        yield steps
-        touched = queries.changed_since(ws.cache, change)
-        types = set()
-        for view in views(ws, touched):
-            history = view.record.events
-            recent = [
-                event
-                for event in history
-                if event.recorded > started and event.origin.tool == ws.tool and not event.derived
-            ]
-            if created := view.record.first in recent:
-                steps.append(Step(view.memory.id, [], created, len(history)))
-            elif cancelled := [event.id for event in recent if event.type != "repeat"]:
-                steps.append(Step(view.memory.id, cancelled, created, len(history)))
-                types |= {event.type for event in recent}
-        if not types <= _CANCELLABLE:
-            steps.clear()
+def recording(ws: Workspace) -> Iterator[list[Step]]:
+    """The list is filled when the block ends."""
+    steps: list[Step] = []
+    change, started = ws.cache.change, dates.now()
+    yield steps
+    for _, scope, record in queries.load(ws.cache, queries.changed_since(ws.cache, change)):
+        added = [
+            e for e in record.events if e.recorded > started and e.origin.tool == ws.tool and not e.derived
+        ]
+        earlier = [event for event in record.events if event not in added]
+        if added:
+            steps.append(Step(qualifier(scope, record.collection) + record.id, earlier, added))
 
 
-def undo(memories: Memories, steps: Sequence[Step]) -> list[Memory]:
+def undo(ws: Workspace, steps: Sequence[Step], cancelled: set[str]) -> None:
+    """Refused if a memory has changed since. Changes that were undone, which are in `cancelled`, do not count."""
     by_id = {step.id: step for step in steps}
-
-    def take_back(writer: Writer, view: View) -> None:
-        step = by_id[view.memory.id]
-        if step.created:
-            changes.retire(writer, view, reason="undone", everywhere=True)
-        else:
-            writer.add("restore", view.record, {"undoes": step.events})
-
-    with current(memories) as ws, _locked(ws, list(by_id)) as found:
+    with locked(ws, by_id) as found:
         for view in found:
-            if len(view.record.events) != by_id[view.memory.id].length:
-                raise ChangedError(view.memory, _stamps(ws, [view.memory])[view.memory.id])
-        return changes.change(ws, list(by_id), take_back)
+            step = by_id[view.memory.id]
+            known = {event.id for event in (*step.earlier, *step.added)}
+            if not all(event.id in known or event.id in cancelled for event in view.record.events):
+                raise ChangedError(ws, view.memory)
+        with recording(ws) as opposites:
+            changes.change(
+                ws, list(by_id), lambda writer, view: _take_back(writer, view, by_id[view.memory.id])
+            )
+    cancelled.update(event.id for step in (*steps, *opposites) for event in step.added)
 
 
-def confirm_all(memories: Memories, ids: Sequence[str]) -> list[Memory]:
-    """In one commit for each store. If one has lost its code, none is confirmed."""
-    with current(memories) as ws:
-        for view in (find(ws, id) for id in ids):
-            try:
-                changes.links_for(ws, view, view.memory.text, ())
-            except LinkError as error:
-                raise LinkError(
-                    f"{view.memory.short_id} cannot be confirmed: {error.message}",
-                    hint="Edit it to link the code that it rests on now, or discard it.",
-                ) from error
-        return changes.change(ws, ids, lambda writer, view: changes.confirm(ws, writer, view))
+def _take_back(writer: Writer, view: View, step: Step) -> None:
+    if not step.earlier:
+        changes.retire(writer, view, reason=changes.UNDONE, everywhere=True)
+        return
+    undone = []
+    for event in reversed(step.added):
+        if event.type == "label":
+            _label_as_before(writer, view, event, step.earlier)
+        elif event.type == "restore":
+            _do_again(writer, view, event, step.earlier)
+        elif event.type in _OPPOSITE_EDGE:
+            writer.add(_OPPOSITE_EDGE[event.type], view.record, event.data)
+        elif event.type == "annotate":
+            writer.add(
+                "annotate", view.record, {"name": event.data["name"], "value": {}, "supersedes": [event.id]}
+            )
+        else:
+            undone.append(event.id)
+    if undone:
+        writer.add("restore", view.record, {"undoes": undone})
 
 
-@contextmanager
-def _locked(ws: Workspace, ids: Sequence[str]) -> Iterator[list[View]]:
-    with ExitStack() as locks:
-        for scope in sorted({find(ws, id).scope for id in ids}.intersection(SCOPES)):
-            locks.enter_context(ws.scopes.writable(scope).locked())
-        ws.cache.catch_up()
-        yield [find(ws, id) for id in ids]
+def _label_as_before(writer: Writer, view: View, label: Event, earlier: list[Event]) -> None:
+    before, after = fold(earlier), fold([*earlier, label])
+    assert before and after
+    data = label_data(after, {name: before.labels[name] for name in labels_set_by(label)})
+    last_setter = next((event for event in reversed(earlier) if event.type == "label"), None)
+    if data:
+        _add_in_place_of(writer, view, last_setter or label, data)
 
 
-def _stamps(ws: Workspace, shown: Sequence[Memory]) -> dict[str, str]:
-    blobs = ws.judge.checkout.blobs({path for memory in shown for path in memory.paths_now})
-    return {
-        memory.id: hashlib.sha256(
-            repr((memory.etag, [blobs[path] for path in memory.paths_now])).encode()
-        ).hexdigest()[:16]
-        for memory in shown
-    }
+def _do_again(writer: Writer, view: View, restore: Event, earlier: list[Event]) -> None:
+    """A `restore` cannot be undone, so what it took back is written anew."""
+    taken_back = [event for event in earlier if event.id in restore.data["undoes"]]
+    for event in taken_back:
+        _add_in_place_of(writer, view, event, event.data)
+    if not taken_back:  # Review had left the memory out, which no event records.
+        changes.retire(writer, view, everywhere=True)
+
+
+def _add_in_place_of(writer: Writer, view: View, original: Event, data: dict[str, Any]) -> None:
+    """What a teammate proposed returns as a proposal. As this clone's own change, it would skip review."""
+    writer.add(original.type, view.record, data)
+    if not writer.ws.local.written_here([original.id]):
+        writer.foreign.append(writer.events.pop())

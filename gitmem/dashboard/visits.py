@@ -11,11 +11,11 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
-from gitmem.dashboard.census import Glance, glance
-from gitmem.dashboard.open_projects import Shelf
+from gitmem.dashboard import hints
+from gitmem.dashboard.open_projects import OpenProject, OpenProjects, Undo
+from gitmem.dashboard.project_state import ProjectState
+from gitmem.dashboard.stamps import ChangedError
 from gitmem.dashboard.templating import TEMPLATES
-from gitmem.dashboard.undoing import ChangedError
-from gitmem.dashboard.waiting import Waiting, waiting
 from gitmem.errors import GitmemError, NoRepositoryError, UnknownMemoryError
 from gitmem.memories import Memories
 from gitmem.text import printable
@@ -25,7 +25,7 @@ class Reply(NamedTuple):
     """What an action tells the page."""
 
     message: str
-    undo: str | None = None
+    undo: Undo | None = None
     location: str | None = None
 
 
@@ -46,27 +46,33 @@ class Visit:
     def __init__(self, request: Request, given: QueryParams) -> None:
         self.request = request
         self.given = given  # the query, or the form
-        self.shelf: Shelf = request.app.state.shelf
-        self.places = self.shelf.places()
+        self.projects: OpenProjects = request.app.state.projects
+        self.places = self.projects.places()
         key = request.path_params.get("project") or given.get("from")
         usable = [place for place in self.places if place.exists]
-        launched = (place for place in usable if place.path == self.shelf.launched)
+        launched = (place for place in usable if place.path == self.projects.launched)
         named = next((place for place in usable if place.key == key), None)
         self.place = named if "project" in request.path_params else named or next(launched, None)
 
-    @cached_property
-    def memories(self) -> Memories:
+    @property
+    def project(self) -> OpenProject:
         if self.place is None:
-            raise NoRepositoryError("There is no such project.", hint="Add its repository under Projects.")
-        return self.shelf.open(self.place)
+            raise NoRepositoryError("That project is not on your list.", hint="Add it under Projects.")
+        return self.projects.open(self.place.path)
+
+    @property
+    def memories(self) -> Memories:
+        return self.project.memories
 
     @cached_property
-    def glance(self) -> Glance:
-        return glance(self.memories)
+    def state_if_read(self) -> ProjectState | None:
+        return self.project.state() if self.place else None
 
-    @cached_property
-    def waiting(self) -> Waiting:
-        return waiting(self.memories, self.glance.version, self.glance.census)
+    @property
+    def state(self) -> ProjectState:
+        """For a page in a project, which is only asked to draw once this is read."""
+        assert self.state_if_read
+        return self.state_if_read
 
     def text(self, name: str) -> str:
         return self.given.get(name, "").strip()
@@ -89,42 +95,57 @@ class Visit:
 
     def failure(self, message: str, hint: str, status: int) -> Response:
         self.leave_broken_project()
-        return self.render("error.html", status, message=message, hint=hint)
+        return self.render("error.html", status, message=message, hint=hints.for_page(hint))
 
     def leave_broken_project(self) -> None:
         """For a page that must show even if the project in its frame cannot be read."""
         try:
-            self.waiting.total()
+            _ = self.state_if_read
         except GitmemError:
             self.place = None
 
 
-def page(path: str, show: Callable[[Visit], Response]) -> Route:
+def page(path: str, show: Callable[[Visit], Response], *, needs_project: bool = True) -> Route:
     def endpoint(request: Request) -> Response:
         visit = Visit(request, request.query_params)
         try:
-            return show(visit)
+            return show_when_read(visit, show) if needs_project else show(visit)
         except GitmemError as error:
             return visit.failure(error.message, error.hint, _status(error))
 
     return Route(path, endpoint)
 
 
+def show_when_read(visit: Visit, show: Callable[[Visit], Response]) -> Response:
+    """Until the store is judged, the answer is the frame alone. Its script asks again."""
+    project = visit.project
+    return (
+        show(visit) if visit.state_if_read else visit.render("reading.html", 202, progress=project.progress)
+    )
+
+
 def action(path: str, act: Callable[[Visit], Reply]) -> Route:
     def answer(request: Request, form: QueryParams) -> Response:
+        visit = Visit(request, form)
         try:
-            reply = act(Visit(request, form))
+            message, undo, location = act(visit)
         except GitmemError as error:
-            body = {"message": printable(error.message), "hint": printable(error.hint), "code": error.code}
-            if isinstance(error, ChangedError):
-                body |= {"seen": f"{error.memory.id}:{error.stamp}", "text": printable(error.memory.text)}
-            return JSONResponse(body, _status(error))
-        return JSONResponse(reply._replace(message=printable(reply.message))._asdict())
+            return _refusal(error)
+        token = visit.projects.keep_undo(undo) if undo else None
+        return JSONResponse({"message": printable(message), "undo": token, "location": location})
 
     async def endpoint(request: Request) -> Response:
         return await run_in_threadpool(answer, request, QueryParams(await request.body()))
 
     return Route(path, endpoint, methods=["POST"])
+
+
+def _refusal(error: GitmemError) -> Response:
+    hint = error.hint if isinstance(error, ChangedError) else hints.for_page(error.hint)
+    body = {"message": printable(error.message), "hint": printable(hint), "code": error.code}
+    if isinstance(error, ChangedError):
+        body |= {"seen": f"{error.memory.id}:{error.stamp}", "text": printable(error.memory.text)}
+    return JSONResponse(body, _status(error))
 
 
 def not_found(request: Request, _: Exception) -> Response:

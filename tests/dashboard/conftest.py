@@ -12,8 +12,11 @@ from urllib.parse import urlencode, urlsplit
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from gitmem.dashboard.open_projects import Shelf
+from dashboard.browsing import share
+from gitmem.dashboard import open_projects
+from gitmem.dashboard.open_projects import OpenProjects
 from gitmem.dashboard.server import Dashboard
+from gitmem.features.review.syncing import sync
 from gitmem.sharing.init import init, plan_init
 from support import Project, workspace
 
@@ -30,13 +33,15 @@ class Answer(NamedTuple):
 
 class Site:
     def __init__(self, start):
-        shelf = Shelf(start)
-        self.dashboard = Dashboard(shelf)
+        projects = OpenProjects(start)
+        self.dashboard = Dashboard(projects)
         self.thread = threading.Thread(target=self.dashboard.serve)
         self.thread.start()
         address = urlsplit(self.dashboard.url)
         self.host, self.origin = address.netloc, f"http://{address.netloc}"
-        self.base = next((f"/{place.key}" for place in shelf.places() if place.path == shelf.launched), "")
+        self.base = next(
+            (f"/{place.key}" for place in projects.places() if place.path == projects.launched), ""
+        )
         self.cookie = self.ask(f"/?{address.query}").headers["set-cookie"].partition(";")[0]
 
     def ask(self, path, body=None, **headers):
@@ -64,7 +69,10 @@ class Site:
 
 
 @pytest.fixture
-def launch():
+def launch(monkeypatch):
+    # On a busy machine, any page could come as the frame alone.
+    monkeypatch.setattr(open_projects, "FIRST_WAIT_SECONDS", 60)
+    monkeypatch.setattr(open_projects, "LATER_WAIT_SECONDS", 60)
     sites = []
     yield lambda start: sites.append(Site(start)) or sites[-1]
     for site in sites:
@@ -96,6 +104,18 @@ def teammate(project, memories, tmp_path):
     for each in (memories, theirs):
         init(workspace(each), plan_init(workspace(each)))
     return theirs
+
+
+@pytest.fixture
+def approved(project, memories, teammate):
+    """A memory that has passed review, and that the teammate has too."""
+    memory = memories.remember("TIMEOUT is 30", files=["config.py::TIMEOUT"]).memory
+    sync(workspace(memories), folder=True)
+    project.commit()
+    project.git("push", "-q")
+    Project(teammate.root).git("pull", "-q")
+    share(memories, teammate)
+    return memory
 
 
 @pytest.fixture(scope="module")

@@ -5,6 +5,7 @@ import os
 import pytest
 from playwright.sync_api import expect
 
+from dashboard.browsing import click, press, told
 from gitmem import Draft
 from gitmem.features.archive import entries
 from gitmem.features.graph import edges
@@ -17,21 +18,7 @@ from support import Project, workspace
 MARKUP = """<img src=x onerror="document.title='ran'">'"></textarea>{{ 7*7 }}"""
 
 
-def told(page, words):
-    expect(page.locator("#toast")).to_contain_text(words)
-
-
-def press(page, key, words):
-    page.keyboard.press(key)
-    told(page, words)
-
-
-def click(page, name, words):
-    page.get_by_role("button", name=name, exact=True).click()
-    told(page, words)
-
-
-def standing(memories):
+def freshness_by_text(memories):
     return {memory.text: memory.freshness for memory in memories.list()}
 
 
@@ -45,13 +32,13 @@ def test_the_inbox_shows_then_and_now_and_a_key_confirms(visit, memories, stale)
 
     page.keyboard.press("j")
     press(page, "c", "Confirmed")
-    assert standing(memories) == {"TIMEOUT is 30": "stale", "RETRIES is 3": "fresh"}
+    assert freshness_by_text(memories) == {"TIMEOUT is 30": "stale", "RETRIES is 3": "fresh"}
     press(page, "d", "Discarded")
-    assert standing(memories) == {"RETRIES is 3": "fresh"}
+    assert freshness_by_text(memories) == {"RETRIES is 3": "fresh"}
     expect(page.get_by_text("Nothing here needs a decision")).to_be_visible()
 
     press(page, "u", "Undone")
-    page.keyboard.press("u")
+    press(page, "u", "Undone")
     expect(page.get_by_role("article")).to_have_count(2)
     assert len(memories.check()) == 2
     assert [change.action for change in memories.explain(stale[1].id).history] == [
@@ -74,7 +61,7 @@ def test_a_stale_memory_is_reworded_and_that_is_undone(visit, memories, stale, k
     assert (new.text, new.freshness, new.id == stale[0].id) == ("TIMEOUT is 60, déjà", "fresh", key == "e")
 
     click(page, "Undo", "Undone")
-    assert standing(memories) == {"TIMEOUT is 30": "stale", "RETRIES is 3": "stale"}
+    assert freshness_by_text(memories) == {"TIMEOUT is 30": "stale", "RETRIES is 3": "stale"}
 
 
 def test_many_are_decided_at_once(visit, memories, stale):
@@ -86,6 +73,7 @@ def test_many_are_decided_at_once(visit, memories, stale):
     assert memories.check() == []
 
     press(page, "u", "Undone")
+    expect(page.get_by_role("article")).to_have_count(2)
     for key in "xjx":
         page.keyboard.press(key)
     press(page, "d", "Discarded 2 memories")
@@ -105,7 +93,7 @@ def test_a_change_made_elsewhere_appears_and_refuses_an_edit_begun_before(visit,
 
     expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text("Their wording")
     expect(page.get_by_label("Text", exact=True)).to_have_value("My wording")
-    assert list(standing(memories)) == ["Their wording: TIMEOUT is 60"]
+    assert list(freshness_by_text(memories)) == ["Their wording: TIMEOUT is 60"]
 
 
 def test_browsing_searches_filters_and_pages_at_addresses_that_reload(visit, memories, stale):
@@ -196,10 +184,8 @@ def test_memories_are_pushed_and_pulled_and_a_conflict_is_settled(visit, memorie
 
 def test_review_runs_from_sync_to_a_rejected_change(visit, project, memories, teammate):
     ours = memories.remember("Deploys run on Mondays.").memory
-    section = project.root / "AGENTS.md"
     page = visit("overview")
-    click(page, "Sync", "Updated AGENTS.md")
-    assert "Mondays" in section.read_text()
+    click(page, "Start review", "Started review: 1 memory added")
 
     project.commit()
     project.git("push", "-q")
@@ -213,8 +199,9 @@ def test_review_runs_from_sync_to_a_rejected_change(visit, project, memories, te
     expect(visit().get_by_role("article").first).to_contain_text("whenever")
     press(page, "d", "Rejected")
     assert [memory for memory in memories.list() if memory.proposed] == []
-    press(page, "a", "Updated AGENTS.md")
-    assert "nightly" in section.read_text() and "whenever" not in section.read_text()
+    press(page, "a", "up for review")
+    files = "".join(path.read_text() for path in project.root.glob(".gitmem/*"))
+    assert "Mondays" in files and "nightly" in files and "whenever" not in files
 
 
 def test_a_contradiction_and_a_models_proposal_are_decided(visit, memories):
@@ -231,18 +218,7 @@ def test_a_contradiction_and_a_models_proposal_are_decided(visit, memories):
     press(page, "u", "Undone")
     press(page, "a", "Accepted")
 
-    assert set(standing(memories)) == {"We use MySQL.", "We favour relational stores."}
-
-
-def test_only_ticked_notes_are_imported(visit, project, memories):
-    project.commit({"CLAUDE.md": "- Deploys need the VPN.\n- Lunch is at noon on Fridays.\n"})
-    page = visit("import")
-
-    page.get_by_label("Lunch").uncheck()
-    expect(page.get_by_text("1 of 2 ticked")).to_be_visible()
-    click(page, "Import ticked", "Imported 1 memory")
-
-    assert list(standing(memories)) == ["Deploys need the VPN."]
+    assert set(freshness_by_text(memories)) == {"We use MySQL.", "We favour relational stores."}
 
 
 def test_a_project_is_found_added_opened_and_removed(visit, tmp_path):

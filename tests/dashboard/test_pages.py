@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gitmem import Draft
-from gitmem.dashboard.census import glance
 from gitmem.dashboard.charts import axis
 from gitmem.dashboard.diffs import lay_out
-from gitmem.dashboard.exhibits import exhibits, over_time
+from gitmem.dashboard.over_time import over_time
+from gitmem.dashboard.panels import panels
 from gitmem.dashboard.plots import main_plot, plots
 from gitmem.features.lab import recording
 from support import Project, workspace
@@ -79,15 +79,15 @@ def test_a_touched_memory_names_the_commit_that_changed_its_function(project, me
     culprit = project.commit({"client.py": (code := code.replace("start", "begin"))})
     project.commit({"client.py": code.replace("OTHER = 1", "OTHER = 2")})
 
-    (exhibit,) = exhibits(memories, memory.id)
+    (panel,) = panels(workspace(memories), memory, "stamp", 90)
 
-    assert (exhibit.evidence.freshness, exhibit.commit.id) == ("touched", culprit)
+    assert (panel.evidence.freshness, panel.commit.id) == ("touched", culprit)
 
 
 def test_a_long_change_is_cut_on_both_sides_and_keeps_its_line_numbers(project, memories):
     project.commit({"list.txt": "".join(f"old {n}\r\n" for n in range(1, 301))})
     memory = memories.remember("The inventory is complete", files=["list.txt:11-300"]).memory
-    (evidence,) = (exhibit.evidence for exhibit in exhibits(memories, memory.id))
+    (evidence,) = (panel.evidence for panel in panels(workspace(memories), memory, "stamp", 90))
     now = evidence.now._replace(text=evidence.now.text.replace("old", "new"))
     diff = "\n".join(["@@ -11,290 +11,290 @@", *["-old"] * 290, *["+new"] * 290])
 
@@ -111,7 +111,8 @@ def test_a_memory_counts_as_stale_from_the_commit_that_outdated_it(project, memo
     monkeypatch.setenv("GIT_COMMITTER_DATE", ago(2))
     project.commit({"config.py": "TIMEOUT = 60\n"})
 
-    counts = [(day.holding, day.stale) for day in over_time(memories, glance(memories).census)[-6:]]
+    days = over_time(workspace(memories), memories.list(), datetime.now(UTC).date())
+    counts = [(day.holding, day.stale) for day in days[-6:]]
 
     assert counts == [(0, 0), (1, 0), (1, 0), (0, 1), (0, 1), (0, 1)]
 

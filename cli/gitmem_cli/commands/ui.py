@@ -23,14 +23,14 @@ def ui(
     import threading
     import webbrowser
 
-    from gitmem.dashboard.open_projects import Shelf
+    from gitmem.dashboard.open_projects import OpenProjects
     from gitmem.dashboard.server import Dashboard
 
-    shelf = Shelf(Path.cwd(), show_progress)
-    dashboard = Dashboard(shelf, port)
+    projects = OpenProjects(Path.cwd(), show_progress)
+    dashboard = Dashboard(projects, port)
     print(dashboard.url, flush=True)
     warn("Press Ctrl+C to stop.")
-    threading.Thread(target=shelf.read_ahead, daemon=True).start()
+    projects.read_ahead()
     if not no_open:
         # Some browsers return only when they are closed.
         threading.Thread(target=webbrowser.open, args=[dashboard.single_use_url], daemon=True).start()

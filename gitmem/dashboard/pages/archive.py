@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from starlette.responses import Response
 
-from gitmem import Memories, Memory
+from gitmem import Memories, Memory, limits
 from gitmem.dashboard.visits import Visit, page
 from gitmem.features.archive import entries as archive
 from gitmem.memories import current
@@ -16,10 +16,7 @@ _PAGE = 30
 
 def show(visit: Visit) -> Response:
     query, kind, tag = map(visit.text, ("q", "kind", "tag"))
-    entries = _entries(visit.memories, visit.glance.version)
-    if query:
-        entries = _found(visit, entries, query)
-    tagged = [entry for entry in entries if tag in ("", *entry.tags)]
+    tagged = [entry for entry in _found(visit, query) if tag in ("", *entry.tags)]
     retired = [entry for entry in tagged if entry.state != "active"]
     entries = retired if visit.text("retired") else [entry for entry in tagged if entry.state == "active"]
     kinds = Counter(entry.kind for entry in entries)
@@ -38,8 +35,11 @@ def show(visit: Visit) -> Response:
     )
 
 
-def _found(visit: Visit, entries: list[Memory], query: str) -> list[Memory]:
+def _found(visit: Visit, query: str) -> list[Memory]:
     """An id or a source finds only its own entries. Otherwise those that hold the very words come first."""
+    entries = _entries(visit.memories, visit.state.version)
+    if not query:
+        return entries
     named = [entry for entry in entries if archive.is_named_by(entry, query)]
     if named:
         return named
@@ -48,7 +48,7 @@ def _found(visit: Visit, entries: list[Memory], query: str) -> list[Memory]:
         e for e in entries if all(w in f"{e.text} {e.details.get('source')}".casefold() for w in words)
     ]
     with current(visit.memories) as ws:
-        recalled = archive.recall(ws, query, limit=_PAGE, all=True).memories
+        recalled = archive.recall(ws, query, limit=limits.RESULTS, all=True).memories
     return list({entry.id: entry for entry in (*literal, *recalled)}.values())
 
 
@@ -58,7 +58,8 @@ def source_url(source: object) -> str | None:
         return None
     if re.fullmatch(r"https?://\S+", source, re.IGNORECASE):
         return source
-    if doi := re.fullmatch(r"(?:doi:)?\s*(10\.\d+/[^\s#?]+)", source, re.IGNORECASE):
+    doi = re.fullmatch(r"(?:doi:)?\s*(10\.\d+/[^\s#?]+)", source, re.IGNORECASE)
+    if doi:
         return f"https://doi.org/{doi[1]}"
     paper = re.fullmatch(r"(?:arxiv:)?\s*(\d{4}\.\d{4,5}(?:v\d+)?)", source, re.IGNORECASE)
     return paper and f"https://arxiv.org/abs/{paper[1]}"

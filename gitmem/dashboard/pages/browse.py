@@ -3,7 +3,7 @@
 from starlette.responses import Response
 
 from gitmem.core.indexing import fill_in_background
-from gitmem.dashboard.census import FACETS, browse
+from gitmem.dashboard.memory_index import FACETS, browse
 from gitmem.dashboard.visits import Visit, page
 from gitmem.memories import current
 
@@ -11,11 +11,12 @@ _PAGE = 30
 
 
 def show(visit: Visit) -> Response:
-    filters = {field: value for field in (*FACETS, "file") if (value := visit.text(field))}
-    query, paging = visit.text("q"), visit.paging(_PAGE)
-    found = browse(visit.memories, visit.glance.census, query, filters, paging.part)
-    if paging != (paging := paging.within(found.total)):
-        found = browse(visit.memories, visit.glance.census, query, filters, paging.part)
+    filters = {field: visit.text(field) for field in (*FACETS, "file") if visit.text(field)}
+    query, asked = visit.text("q"), visit.paging(_PAGE)
+    found = browse(visit.memories, visit.state.memory_index, query, filters, asked.part)
+    paging = asked.within(found.total)
+    if paging != asked:
+        found = browse(visit.memories, visit.state.memory_index, query, filters, paging.part)
     if query:
         with current(visit.memories) as ws:
             fill_in_background(ws)

@@ -1,55 +1,37 @@
 """The first page: what needs a decision."""
 
-from typing import Any
+from starlette.responses import Response
 
-from starlette.responses import PlainTextResponse, Response
-
-from gitmem import Memory
 from gitmem.dashboard.panels import panels
-from gitmem.dashboard.undoing import stamps
+from gitmem.dashboard.stamps import stamps, successors
 from gitmem.dashboard.visits import Visit, page
-from gitmem.features.conflicts.concurrent import Concurrent
-from gitmem.features.conflicts.contradictions import Contradiction
+from gitmem.memories import current
 
 _PAGE = 20
 _LINES = 90
 
 
 def show(visit: Visit) -> Response:
-    only = visit.text("show") if visit.text("show") in visit.waiting.queues else ""
-    total = visit.waiting.total(only)
-    paging = visit.paging(_PAGE).within(total)
-    items = [(_card(queue, item), item) for queue, item in visit.waiting.items(only, paging.part)]
-    seen = stamps(visit.memories, [memory for _, item in items for memory in _about(visit, item)])
-    evidence = {
-        item.id: panels(visit.memories, item.id, item.text, (seen[item.id], visit.glance.head), _LINES)
-        for card, item in items
-        if card in ("stale", "touched")
-    }
+    queues = visit.state.queues
+    only = visit.text("show") if visit.text("show") in queues.cards else ""
+    paging = visit.paging(_PAGE).within(queues.total(only))
+    cards = queues.page(only, paging.part)
+    shown = [memory for card in cards for memory in card.memories]
+    outdated = [memory for memory in shown if memory.freshness in ("stale", "touched")]
+    with current(visit.memories) as ws:
+        seen = stamps(ws, shown)
+        evidence = {memory.id: panels(ws, memory, seen[memory.id], _LINES) for memory in outdated}
+        replacements = {id: other for memory in shown for id, other in successors(ws, memory).items()}
     return visit.render(
-        "inbox.html", only=only, total=total, paging=paging, items=items, seen=seen, evidence=evidence
+        "inbox.html",
+        queues=queues,
+        only=only,
+        paging=paging,
+        cards=cards,
+        seen=seen,
+        evidence=evidence,
+        replacements=replacements,
     )
 
 
-def version(visit: Visit) -> Response:
-    """An open page asks for this, to learn of changes made elsewhere."""
-    return PlainTextResponse(visit.glance.page_version)
-
-
-def _card(queue: str, item: object) -> str:
-    if queue == "conflicts":
-        return "concurrent" if isinstance(item, Concurrent) else "contradiction"
-    if queue == "proposals":
-        return "proposed" if isinstance(item, Memory) else "proposal"
-    return queue
-
-
-def _about(visit: Visit, item: Any) -> list[Memory]:
-    if isinstance(item, Concurrent):
-        return [item.memory]
-    if isinstance(item, Contradiction):
-        return [item.older, item.newer]
-    return [item] if isinstance(item, Memory) else visit.memories.show(item.id)
-
-
-ROUTES = [page("/{project}/inbox", show), page("/{project}/version", version)]
+ROUTES = [page("/{project}/inbox", show)]

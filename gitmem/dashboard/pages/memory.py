@@ -7,7 +7,7 @@ from starlette.responses import Response
 from gitmem import Memory
 from gitmem.dashboard.pages.archive import source_url
 from gitmem.dashboard.panels import panels
-from gitmem.dashboard.undoing import stamps
+from gitmem.dashboard.stamps import stamps
 from gitmem.dashboard.visits import Visit, page
 from gitmem.features.graph.edges import Edge, graph
 from gitmem.features.graph.timeline import timeline
@@ -23,11 +23,11 @@ class Neighbour(NamedTuple):
 
 
 def show(visit: Visit) -> Response:
-    memories, head = visit.memories, visit.glance.head
-    story = memories.explain(visit.request.path_params["id"])
+    story = visit.memories.explain(visit.request.path_params["id"])
     memory = story.memory
-    seen = stamps(memories, [memory])
-    with current(memories) as ws:
+    with current(visit.memories) as ws:
+        seen = stamps(ws, [memory])
+        evidence = panels(ws, memory, seen[memory.id], _LINES)
         chain, around = timeline(ws, memory.id).memories, graph(ws, memory.id)
     known = {other.id: other for other in (*chain, *around.memories)}
     edges = [
@@ -39,7 +39,8 @@ def show(visit: Visit) -> Response:
         memory=memory,
         history=story.history,
         seen=seen,
-        evidence=panels(memories, memory.id, memory.text, (seen[memory.id], head), _LINES),
+        evidence=evidence,
+        queue=visit.state.queues.holding(memory.id) if memory.proposed else None,
         chain=chain,
         inward=[Neighbour(known[edge.source], edge.relation) for edge in edges if edge.target == memory.id],
         outward=[Neighbour(known[edge.target], edge.relation) for edge in edges if edge.source == memory.id],

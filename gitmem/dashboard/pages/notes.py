@@ -5,58 +5,88 @@ from pathlib import Path
 
 from starlette.responses import Response
 
+from gitmem.core.workspace import Workspace
+from gitmem.dashboard import undoing
+from gitmem.dashboard.actions import undo_of
 from gitmem.dashboard.visits import Reply, Visit, action, page
 from gitmem.errors import InputError
 from gitmem.features.notes.import_planning import plan_import
 from gitmem.features.notes.importing import apply_import
-from gitmem.features.notes.plan import ImportPlan
+from gitmem.features.notes.plan import Entry, ImportPlan
+from gitmem.features.notes.replies import amount
 from gitmem.features.notes.sources import Sources
 from gitmem.memories import current
-from gitmem.text import counted
+from gitmem.text import text_digest
 
 _SHOWN = 1000
 
 
 def show(visit: Visit) -> Response:
     try:
-        (plan, outside), problem = _plan(visit), None
+        with current(visit.memories) as ws:
+            (plan, outside), problem = _plan(visit, ws), None
     except InputError as error:
         plan, outside, problem = ImportPlan(), 0, error
-    return visit.render("import.html", plan=plan, entries=plan.new[:_SHOWN], outside=outside, problem=problem)
+    return visit.render(
+        "import.html",
+        plan=plan,
+        entries=plan.new[:_SHOWN],
+        outside=outside,
+        problem=problem,
+        name_of=_name_of,
+        stamp_of=_stamp_of,
+    )
 
 
 def save(visit: Visit) -> Reply:
-    plan, ticked = _plan(visit)[0], set(visit.given.getlist("only"))
+    ticked = set(visit.given.getlist("only"))
     if not ticked:
         raise InputError("Nothing is ticked.", hint="Tick the memories to import.")
-    if not ticked <= {entry.id for entry in plan.entries}:
-        raise InputError(
-            "Nothing was saved: the notes changed after the preview.", hint="Preview them again."
-        )
-    with current(visit.memories) as ws:
-        saved = apply_import(ws, plan, ticked)
-    return Reply(f"Imported {counted(len(saved))}.", location=visit.url("browse"))
+    with visit.project.workspace_apart() as ws:
+        plan, _ = _plan(visit, ws)
+        ids = {_stamp_of(entry): entry.id for entry in plan.new}
+        if not ticked <= ids.keys():
+            raise InputError(
+                "Nothing was saved: the notes changed after the preview.",
+                hint="Check the ticks, and press Import ticked again.",
+            )
+        with undoing.recording(ws) as steps:
+            saved = apply_import(ws, plan, {ids[seen] for seen in ticked})
+    told = f"Imported {amount([memory.scope for memory in saved])}."
+    return Reply(told, undo_of(visit.project, steps), visit.url("browse"))
 
 
-def _plan(visit: Visit) -> tuple[ImportPlan, int]:
+def _stamp_of(entry: Entry) -> str:
+    """A new memory's id comes from its text and its scope. A revision keeps the id that it had."""
+    return entry.id + _name_of(entry) if entry.revises else entry.id
+
+
+def _name_of(entry: Entry) -> str:
+    """The same in every scope, and another once the note is reworded."""
+    return text_digest(f"{entry.source} {entry.text}")[:12]
+
+
+def _plan(visit: Visit, ws: Workspace) -> tuple[ImportPlan, int]:
     """With the number of sources that lie outside the repository, and are left out."""
-    root, written = visit.memories.root, visit.text("path")
+    root, written = ws.repo.root, visit.text("path")
     if root is None:
         raise InputError("This repository has no working tree.", hint="Import from a checkout of it.")
     if written and not _is_inside(root, written):
         raise InputError(
             f"{written} is outside this repository's files.", hint="Import it with `git mem import PATH`."
         )
-    with current(visit.memories) as ws:
-        found = [root / written] if written else Sources(ws).found()
-        paths = [path for path in found if _is_inside(root, path)]
-        plan = plan_import(ws, paths, scope=visit.text("scope")) if paths else ImportPlan()
-    # A folder may hold symlinks that lead anywhere.
-    sources = {name for name in plan.sources if _is_inside(root, name)}
-    outside = len(found) - len(paths) + len(plan.sources) - len(sources)
-    plan.entries = [entry for entry in plan.entries if entry.source in sources]
+    found = [root / written] if written else Sources(ws).found()
+    paths = [path for path in found if _is_inside(root, path)]
+    plan = plan_import(ws, paths, scope=visit.text("scope")) if paths else ImportPlan()
+    return plan, len(found) - len(paths) + _drop_outside(root, plan)
+
+
+def _drop_outside(root: Path, plan: ImportPlan) -> int:
+    """A folder may hold symlinks that lead anywhere. Returns how many did."""
+    inside = {name for name in plan.sources if _is_inside(root, name)}
+    plan.entries = [entry for entry in plan.entries if entry.source in inside]
     plan.skipped = [skipped for skipped in plan.skipped if _is_inside(root, skipped.source)]
-    return plan, outside
+    return len(plan.sources) - len(inside)
 
 
 def _is_inside(root: Path, path: str | Path) -> bool:

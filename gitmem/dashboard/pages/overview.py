@@ -1,5 +1,6 @@
 """The store in numbers, and its exchange with the team."""
 
+from datetime import UTC, date, datetime
 from functools import lru_cache
 
 from starlette.responses import Response
@@ -7,12 +8,13 @@ from starlette.responses import Response
 from gitmem import Memories
 from gitmem.briefing.deliveries import recent_sessions
 from gitmem.briefing.replies import describe_told
-from gitmem.dashboard.census import FRESHNESS
 from gitmem.dashboard.charts import axis
-from gitmem.dashboard.exhibits import over_time
+from gitmem.dashboard.memory_index import MemoryIndex
+from gitmem.dashboard.over_time import Day, over_time
 from gitmem.dashboard.visits import Reply, Visit, action, page
 from gitmem.features.stats import counts
 from gitmem.features.stats.counts import Used
+from gitmem.freshness.verdicts import FRESHNESS
 from gitmem.memories import current
 from gitmem.sharing import transfer
 from gitmem.sharing.summary import Summary, purge_news, summarize
@@ -20,8 +22,8 @@ from gitmem.text import counted
 
 
 def show(visit: Visit) -> Response:
-    days = over_time(visit.memories, visit.glance.census)
-    summary, most_used = _activity(visit.memories, visit.glance.page_version)
+    days = _days(visit.memories, visit.state.memory_index, datetime.now(UTC).date())
+    summary, most_used = _activity(visit.memories, visit.state.version)
     with current(visit.memories) as ws:
         sessions = recent_sessions(ws.repo.common_dir)
     return visit.render(
@@ -39,7 +41,7 @@ def show(visit: Visit) -> Response:
 
 # A password prompt would wait unseen in the terminal.
 def push(visit: Visit) -> Reply:
-    with current(visit.memories) as ws:
+    with visit.project.workspace_apart() as ws:
         done = transfer.push(ws, prompts=False)
     return Reply(
         f"Pushed {counted(len(done.sent))} to {done.remote}." if done.sent else "There was nothing to push."
@@ -47,10 +49,16 @@ def push(visit: Visit) -> Reply:
 
 
 def pull(visit: Visit) -> Reply:
-    with current(visit.memories, intake=False) as ws:
+    with visit.project.workspace_apart(intake=False) as ws:
         done = transfer.pull(ws, prompts=False)
     news = len({*done.received, *done.purged})
     return Reply(f"Pulled {counted(news)} from {done.remote}." if news else f"{done.remote} has nothing new.")
+
+
+@lru_cache(maxsize=1)
+def _days(memories: Memories, index: MemoryIndex, today: date) -> list[Day]:
+    with current(memories) as ws:
+        return over_time(ws, index.memories, today)
 
 
 @lru_cache(maxsize=4)

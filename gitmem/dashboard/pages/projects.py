@@ -2,13 +2,12 @@
 
 import os
 from collections import deque
-from contextlib import suppress
 from pathlib import Path
 
 from starlette.responses import RedirectResponse, Response
 
 from gitmem.dashboard.pages import inbox
-from gitmem.dashboard.visits import Reply, Visit, action, page
+from gitmem.dashboard.visits import Reply, Visit, action, page, show_when_read
 from gitmem.errors import InputError
 from gitmem.features.projects import listing
 
@@ -17,7 +16,7 @@ _MOST_FOLDERS = 5000
 
 
 def home(visit: Visit) -> Response:
-    return inbox.show(visit) if visit.place else RedirectResponse("/projects", 303)
+    return show_when_read(visit, inbox.show) if visit.place else RedirectResponse("/projects", 303)
 
 
 def show(visit: Visit) -> Response:
@@ -37,16 +36,20 @@ def show(visit: Visit) -> Response:
 
 def add(visit: Visit) -> Reply:
     project, new = listing.add_around(_folder(visit.text("path")))
-    return Reply(f"{'Added' if new else 'Already listed:'} {project.name}")
+    if not new:
+        return Reply(f"Already listed: {project.name}")
+    return Reply(f"Added {project.name}", undo=lambda: listing.remove(project.path))
 
 
 def remove(visit: Visit) -> Reply:
     place = next((place for place in visit.places if place.key == visit.text("key")), None)
     if place is None:
-        raise InputError("That project is no longer listed.", hint="Reload the page.")
+        raise InputError("That project is no longer listed.", hint="Press Find to add it again.")
     project = listing.find(str(place.path))
     listing.remove(project.path)
-    return Reply(f"Removed {project.name} from the list. Its memories stay.")
+    return Reply(
+        f"Removed {project.name} from the list. Its memories stay.", undo=lambda: listing.add(project.path)
+    )
 
 
 def _folder(written: str) -> Path:
@@ -62,20 +65,27 @@ def _repositories(top: Path) -> tuple[list[Path], bool]:
     for _ in range(_MOST_FOLDERS):
         if not queue:
             break
-        if os.path.exists((folder := queue.popleft()) / ".git"):
+        folder = queue.popleft()
+        is_repository = os.path.exists(folder / ".git")
+        if is_repository:
             found.append(folder)
-            if folder != top:
-                continue
-        if len(folder.parts) - len(top.parts) < _DEPTH:
-            with suppress(OSError), os.scandir(folder) as entries:
-                inner = sorted(e.name for e in entries if e.is_dir(follow_symlinks=False))
-                queue += [folder / name for name in inner if name[0] != "." and name != "node_modules"]
+        if (folder == top or not is_repository) and len(folder.parts) - len(top.parts) < _DEPTH:
+            queue += _folders_in(folder)
     return found, not queue
 
 
+def _folders_in(folder: Path) -> list[Path]:
+    try:
+        with os.scandir(folder) as entries:
+            names = sorted(entry.name for entry in entries if entry.is_dir(follow_symlinks=False))
+    except OSError:
+        return []
+    return [folder / name for name in names if not name.startswith(".") and name != "node_modules"]
+
+
 ROUTES = [
-    page("/", home),
-    page("/projects", show),
+    page("/", home, needs_project=False),
+    page("/projects", show, needs_project=False),
     action("/projects/add", add),
     action("/projects/remove", remove),
 ]

@@ -1,27 +1,11 @@
-// Sends decisions, and tells what came of them. What the server says is only ever set as text.
-import { all, busy, one, redraw, setBusy, showTelling, ticks } from "./page.js";
+// Sends actions, each with the stamps of what the page showed.
+import { all, one } from "./dom.js";
+import { keepChoice, ticks } from "./items.js";
+import { dropUndoable, lastUndoable, placeFor, tell, tellOnNextPage } from "./outcomes.js";
+import { busy, caughtUp, project, redraw, rest, setBusy, showProgress } from "./page.js";
 
-const project = document.body.dataset.project;
-const toast = one("#toast");
-const editor = one("#editor");
-const undoable = [];
-let fading;
-
-function fill(note, message, hint = "") {
-  one("strong", note).textContent = message;
-  one("span", note).textContent = hint;
-  note.hidden = false;
-}
-
-export function tell({ message, hint, undo }) {
-  if (undo) undoable.push(undo);
-  const [first, ...rest] = message.split("\n");
-  fill(toast, first, [...rest, hint ?? ""].join("\n").trim());
-  toast.classList.toggle("is-stale", hint !== undefined);
-  one("#undo").hidden = !undo;
-  clearTimeout(fading);
-  if (hint === undefined) fading = setTimeout(() => (toast.hidden = true), 12000);
-}
+const PROGRESS_MS = 400;
+export const hasFailed = (reply) => reply.hint !== undefined;
 
 async function send(url, fields) {
   try {
@@ -33,71 +17,67 @@ async function send(url, fields) {
   }
 }
 
-// One at a time: a second press must not land on the item that moves up.
-export async function post(url, fields, button, onFailure = tell) {
-  if (busy) return;
+async function sendWithProgress(url, fields) {
+  const timer = setInterval(() => {
+    one("#progress").hidden = false;
+    showProgress("Working").catch(() => {});
+  }, PROGRESS_MS);
+  const reply = await send(url, fields);
+  clearInterval(timer);
+  one("#progress").hidden = true;
+  return reply;
+}
+
+// One at a time. Returns the reply once the page shows its effect.
+export async function post(url, fields, button, cause = "decision") {
   setBusy(true);
   button?.setAttribute("aria-busy", "true");
-  try {
-    const reply = await send(url, fields);
-    const failed = reply.hint !== undefined;
-    if (!failed) editor?.close();
-    if (reply.location) {
-      sessionStorage.setItem("reply", JSON.stringify(reply));
-      return location.assign(reply.location);
-    }
-    await redraw(failed ? null : url.split("/").at(-1)).catch(() => {});
-    (failed ? onFailure : tell)(reply);
-  } finally {
-    setBusy(false);
-    button?.removeAttribute("aria-busy");
-  }
+  const reply = await sendWithProgress(url, fields);
+  if (!reply.location) await redraw(hasFailed(reply) ? null : cause).catch(() => {});
+  button?.removeAttribute("aria-busy");
+  setBusy(false);
+  rest();
+  return reply;
 }
+
+export const report = (reply, place) => (reply.location ? tellOnNextPage(reply) : tell(reply, place));
 
 function seenBy(button) {
   if (!button.closest("[data-bulk]")) return button.closest("[data-seen]")?.dataset.seen ?? "";
   return ticks().flatMap((tick) => (tick.checked ? [tick.value] : [])).join(" ");
 }
 
-const fieldsOf = (button) => ({ ...JSON.parse(button.dataset.fields ?? "{}"), seen: seenBy(button) });
+export const fieldsOf = (button) => ({ ...JSON.parse(button.dataset.fields ?? "{}"), seen: seenBy(button) });
 
-export const decide = (button) => post(button.dataset.do, fieldsOf(button), button);
-
-export function undo() {
-  if (undoable.length && !busy) post(`${project}/do/undo`, { token: undoable.pop() });
+export async function decide(button) {
+  if (busy || button.ariaDisabled) return;
+  const place = placeFor(button);
+  report(await post(button.dataset.do, fieldsOf(button), button), place);
 }
 
-// The dialog covers the page, so it brings along the code that the new text must match.
-function bringEvidence(seen) {
-  const subject = all("[data-seen]").find((item) => item.dataset.seen.trim() === seen.trim());
-  const evidence = subject && one(".evidence", subject.closest("[data-item], main"));
-  one("#editor-evidence").replaceChildren(...(evidence ? [evidence.cloneNode(true)] : []));
-  showTelling(editor);
+// A remote may take long to answer, so the rest of the page stays usable meanwhile.
+export async function exchange(button) {
+  if (button.ariaBusy) return;
+  const place = placeFor(button);
+  button.ariaBusy = "true";
+  const reply = await send(button.dataset.exchange, {});
+  if (!busy) await redraw().catch(() => {});
+  button.ariaBusy = null;
+  tell(reply, place);
 }
 
-export function openEditor(button) {
-  const [form, mode, fields] = [one("form", editor), button.dataset.editor, fieldsOf(button)];
-  const opening = JSON.stringify([mode, fields]);
-  // Closed by accident and opened again, it still has what was typed.
-  if (editor.dataset.opening !== opening) {
-    form.reset();
-    for (const [name, value] of Object.entries({ ...fields, links_before: fields.links ?? "" })) {
-      form.elements[name].value = value;
-    }
-  }
-  Object.assign(editor.dataset, { opening, mode });
-  for (const part of all("[data-for]", editor)) part.hidden = !part.dataset.for.includes(mode);
-  one(".note", editor).hidden = true;
-  editor.showModal();
-  bringEvidence(fields.seen);
+export async function submit(form, button) {
+  await caughtUp();
+  if (busy) return;
+  keepChoice();
+  report(await post(form.dataset.post, new FormData(form), button));
 }
 
-export async function saveEditor(form) {
-  const { mode, opening } = editor.dataset;
-  editor.dataset.opening = "";
-  await post(`${project}/do/${mode}`, new FormData(form), one(".primary", form), (reply) => {
-    editor.dataset.opening = opening;
-    if (reply.seen) bringEvidence((form.elements.seen.value = reply.seen));
-    fill(one(".note", editor), reply.message, reply.seen ? `\n${reply.hint}\nSave again to go ahead.` : reply.hint);
-  });
+export async function undo(token = lastUndoable()) {
+  if (busy || !token) return;
+  const button = all("main [data-undo]").find((each) => each.dataset.undo === token);
+  // The token says which project it is about, so any address will do.
+  const reply = await post(`${project() ?? "/projects"}/do/undo`, { token }, button, "undo");
+  dropUndoable(token);
+  tell(reply, button?.closest(".outcome"));
 }

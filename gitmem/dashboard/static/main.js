@@ -1,6 +1,12 @@
 // Wires clicks, keys and typing. A key presses the control that carries it as data-key.
-import { decide, openEditor, post, saveEditor, tell, undo } from "./actions.js";
-import { all, countTicks, current, makeCurrent, one, redraw, showTelling, step, ticks, watch } from "./page.js";
+import { decide, exchange, submit, undo } from "./actions.js";
+import { all, one } from "./dom.js";
+import { dropDraft, keepDraft, openEditor, saveEditor } from "./editor.js";
+import { current, keepChoice, makeCurrent, scrollToRelevantCode, showTicks, step, ticks } from "./items.js";
+import { dismiss, showUndoable, tellFromLastPage } from "./outcomes.js";
+import { project, redraw, setParameter, setParameterSoon, wake, watch } from "./page.js";
+
+const COMPOSING = 229; // Safari gives this code, and no isComposing, to the Enter that ends a composition.
 
 function switchTheme() {
   const root = document.documentElement;
@@ -12,15 +18,21 @@ function switchTheme() {
 
 const BUTTONS = {
   "[data-do]": decide,
+  "[data-exchange]": exchange,
   "[data-editor]": openEditor,
+  "[data-undo]": (button) => undo(button.dataset.undo),
+  "[data-dismiss]": dismiss,
   "[data-close]": (button) => button.closest("dialog").close(),
-  "#undo": undo,
-  "#dismiss": () => (one("#toast").hidden = true),
+  "#cancel": dropDraft,
+  "#undo": () => undo(),
   "#theme": switchTheme,
   "#show-keys": () => one("#keys").showModal(),
 };
 
-document.addEventListener("click", ({ target }) => {
+document.addEventListener("click", (event) => {
+  const { target, detail } = event;
+  // The second click of a double click lands on whatever has moved under the pointer.
+  if (detail > 1 && target.closest("button, a")) return event.preventDefault();
   for (const [selector, press] of Object.entries(BUTTONS)) {
     if (target.closest(selector)) press(target.closest(selector));
   }
@@ -33,29 +45,26 @@ for (const type of ["focusin", "click"]) {
 }
 
 document.addEventListener("change", ({ target }) => {
+  if (target.matches("select[data-parameter]")) setParameter(target.name, target.value);
+  if (!target.matches("main [type=checkbox]")) return;
   if (target.matches("[data-all]")) for (const tick of ticks()) tick.checked = target.checked;
-  countTicks();
+  keepChoice();
+  showTicks();
+});
+
+document.addEventListener("input", ({ target }) => {
+  if (target.closest("#editor")) keepDraft();
+  else if (target.matches("[type=search]")) setParameterSoon(target.name, target.value);
 });
 
 document.addEventListener("submit", (event) => {
   const form = event.target;
-  if (form.closest("#editor")) saveEditor(form);
-  else if (form.dataset.post) post(form.dataset.post, new FormData(form), event.submitter);
-  else if (!form.matches("[data-as-you-type]")) return;
+  const parameter = one("input[data-parameter]", form);
+  if (form.closest("#editor")) saveEditor();
+  else if (form.dataset.post) submit(form, event.submitter);
+  else if (parameter) setParameter(parameter.name, parameter.value);
+  else return;
   event.preventDefault();
-});
-
-let typing;
-one("[data-as-you-type]")?.addEventListener("input", ({ target }) => {
-  const url = new URL(location);
-  url.searchParams.delete("page");
-  if (target.value) url.searchParams.set("q", target.value);
-  else url.searchParams.delete("q");
-  clearTimeout(typing);
-  typing = setTimeout(() => {
-    history.replaceState(null, "", url);
-    redraw();
-  }, 120);
 });
 
 function controlFor(key) {
@@ -69,23 +78,20 @@ function controlFor(key) {
 
 function search() {
   if (one("[type=search]")) one("[type=search]").select();
-  else if (document.body.dataset.project) location.assign(`${document.body.dataset.project}/browse#search`);
+  else if (project()) location.assign(`${project()}/browse#search`);
 }
 
-const KEYS = { j: () => step(1), k: () => step(-1), u: undo, "/": search };
+// Whoever moves to an item has seen it, and need not wait.
+function move(by) {
+  step(by);
+  wake();
+}
+
+const KEYS = { j: () => move(1), k: () => move(-1), "/": search };
 let prefix = "";
 
-document.addEventListener("keydown", (event) => {
+function pressShortcut(event) {
   const { key, target } = event;
-  if (one("dialog[open]")) {
-    if (key === "Enter" && (event.ctrlKey || event.metaKey)) target.form?.requestSubmit();
-    return;
-  }
-  if (target.matches("[type=search]") && (key === "ArrowDown" || key === "Enter")) {
-    event.preventDefault();
-    return makeCurrent(one("[data-item]"), { move: true });
-  }
-  if (target.matches("input:not([type=checkbox]), textarea, select")) return;
   // Some layouts need Ctrl and Alt together, as AltGr, for the brackets.
   if (event.metaKey || event.ctrlKey !== event.altKey) return;
   if (event.repeat && !"jk".includes(key)) return;
@@ -96,12 +102,32 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
   if (control) control.click();
   else KEYS[pressed]();
+}
+
+document.addEventListener("keydown", (event) => {
+  const { key, target } = event;
+  if (event.isComposing || event.keyCode === COMPOSING) return;
+  if (one("dialog[open]")) {
+    if (key === "Enter" && (event.ctrlKey || event.metaKey)) target.form?.requestSubmit();
+  } else if (target.matches("[type=search]") && (key === "ArrowDown" || key === "Enter")) {
+    event.preventDefault();
+    makeCurrent(one("[data-item]"), { move: true });
+  } else if (!target.matches("input:not([type=checkbox]), textarea, select")) {
+    pressShortcut(event);
+  }
 });
 
-if (sessionStorage.getItem("reply")) tell(JSON.parse(sessionStorage.getItem("reply")));
-sessionStorage.removeItem("reply");
+document.addEventListener("redrawn", showUndoable);
+
+// Back may bring the page out of the browser's memory, as it was left.
+window.addEventListener("pageshow", ({ persisted }) => {
+  showUndoable();
+  if (persisted) redraw();
+});
+
+tellFromLastPage();
 if (location.hash === "#search") one("[type=search]")?.focus();
 makeCurrent(one(".card"));
-countTicks();
-showTelling();
-if (document.body.dataset.project) setTimeout(watch, 1500);
+showTicks();
+scrollToRelevantCode(document);
+watch();

@@ -1,44 +1,19 @@
-// The item that the keys act on, the ticks, and redrawing the page without losing either.
-export const one = (selector, within = document) => within.querySelector(selector);
-export const all = (selector, within = document) => [...within.querySelectorAll(selector)];
-export const current = () => one("[data-item].current");
-export const ticks = () => all("[data-item] input[type=checkbox]");
+// Keeps the page current. It asks for its own address again, so it follows whatever it shows.
+import { all, morph, one } from "./dom.js";
+import { current, items, makeCurrent, scrollToRelevantCode, showTicks } from "./items.js";
 
-export function makeCurrent(item, { move = false } = {}) {
-  current()?.classList.remove("current");
-  item?.classList.add("current");
-  if (item && move) {
-    item.focus({ preventScroll: true });
-    item.scrollIntoView({ block: "nearest" });
-  }
-}
+const REST_MS = 500;
+const WATCH_MS = 1500;
+const READING_MS = 200;
+const IDLE_PER_BUSY = 15; // A page that is dear to draw is asked for less often.
+const STILL_READING = 202;
 
-export function step(by) {
-  const items = all("[data-item]");
-  makeCurrent(items[items.indexOf(current()) + by] ?? current() ?? items[0], { move: true });
-}
-
-export function countTicks() {
-  const ticked = ticks().filter((tick) => tick.checked).length;
-  for (const count of all("[data-selected]")) count.textContent = ticked;
-  for (const bulk of all("[data-bulk]")) bulk.hidden = !ticked;
-  for (const tabs of all("[data-unless-selection]")) tabs.hidden = ticked > 0;
-  for (const every of all("[data-all]")) {
-    every.disabled = !ticks().length;
-    every.checked = ticked > 0 && ticked === ticks().length;
-    every.indeterminate = ticked > 0 && !every.checked;
-  }
-}
-
-export function showTelling(within = document) {
-  for (const block of all("[data-telling]", within)) {
-    const code = block.parentElement;
-    if (block.offsetTop > code.clientHeight - 80) code.scrollTop = block.offsetTop - 90;
-  }
-}
-
-const drawn = new Map(all("[data-live]").map((region) => [region.id, region.innerHTML]));
+export const project = () => one(".sidebar").dataset.project;
+const isReading = () => Boolean(one("#reading"));
+const snapshot = () => items().map((item) => `${item.dataset.item} ${item.dataset.seen}`).join();
+let drawn;
 let latest = 0;
+let resting;
 export let busy = false;
 
 // While a decision is under way only its own redraw counts: another would take it for a change made elsewhere.
@@ -47,57 +22,96 @@ export function setBusy(value) {
   if (busy) latest++;
 }
 
-// After a decision the next item becomes current, and after an undo the one that returns. After a change made
-// elsewhere, an item that changed stops being current, so that no key acts on what the reader has not seen.
-export async function redraw(after) {
-  const mine = ++latest;
-  const response = await fetch(location.href);
-  const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
-  if (mine !== latest || !one("#content", fresh)) return;
-
-  const before = current();
-  const names = all("[data-item]").map((item) => item.dataset.item);
-  const position = names.indexOf(before?.dataset.item);
-  const ticked = new Map(ticks().map((tick) => [tick.value, tick.checked]));
-  const opened = all("details[open]").map((details) => details.id);
-  const focus = document.activeElement;
-  const replaced = all("[data-live]").filter((region) => {
-    const next = fresh.getElementById(region.id);
-    if (drawn.get(region.id) === next.innerHTML) return false;
-    drawn.set(region.id, next.innerHTML);
-    region.replaceWith(next);
-    return true;
-  });
-  document.body.dataset.version = fresh.body.dataset.version;
-  if (!replaced.some((region) => region.id === "content")) return;
-
-  for (const tick of ticks()) tick.checked = ticked.get(tick.value) ?? tick.checked;
-  for (const details of all("details")) details.open = opened.includes(details.id);
-  const items = all("[data-item]");
-  const same = items.find((item) => item.dataset.item === before?.dataset.item);
-  const returned = after === "undo" && items.find((item) => !names.includes(item.dataset.item));
-  if (returned) {
-    makeCurrent(returned, { move: true });
-  } else if (after && before) {
-    makeCurrent(same ?? items[position] ?? items.at(-1), { move: true });
-  } else if (same && same.dataset.seen === before.dataset.seen) {
-    makeCurrent(same);
-    if (!focus.isConnected) same.focus({ preventScroll: true });
-  }
-  countTicks();
-  showTelling(one("main"));
+// Items have just moved. A press that comes this soon was meant for what stood there before.
+export function rest() {
+  clearTimeout(resting);
+  for (const button of all("[data-do]")) button.ariaDisabled = "true";
+  resting = setTimeout(wake, REST_MS);
 }
 
-export async function watch() {
-  if (!document.hidden) {
-    try {
-      const response = await fetch(`${document.body.dataset.project}/version`);
-      one("#offline").hidden = response.status !== 403;
-      const version = await response.text();
-      if (response.ok && !busy && version !== document.body.dataset.version) await redraw();
-    } catch {
-      one("#offline").hidden = false;
-    }
+export function wake() {
+  for (const button of all("[aria-disabled]")) button.ariaDisabled = null;
+}
+
+export async function showProgress(fallback) {
+  const response = project() && (await fetch(`${project()}/progress`));
+  const [what, done, total] = (response && (await response.json())) || [fallback];
+  const bar = one("#progress progress");
+  one("#progress span").textContent = total ? `${what}: ${done.toLocaleString("en")} of ${total.toLocaleString("en")}` : what;
+  if (total) bar.value = done / total;
+  else bar.removeAttribute("value");
+}
+
+// After a decision the next item becomes current, and after an undo the one that returns. After a change made
+// elsewhere, an item that changed stops being current, so that no key acts on what the reader has not seen.
+function chooseCurrent(cause, before, earlier) {
+  const [now, names] = [items(), earlier.map((item) => item.dataset.item)];
+  const returned = cause === "undo" && now.find((item) => !names.includes(item.dataset.item));
+  if (returned) return makeCurrent(returned, { move: true });
+  if (cause === "first") return makeCurrent(one(".card"));
+  if (!cause || !before) return;
+  const same = now.find((item) => item.dataset.item === before.dataset.item);
+  makeCurrent(same ?? now[earlier.indexOf(before)] ?? now.at(-1), { move: true });
+}
+
+// Returns whether the server had the page ready.
+export async function redraw(cause) {
+  const mine = ++latest;
+  const response = await fetch(location.href);
+  const html = await response.text();
+  one("#offline").hidden = response.status !== 403;
+  const isReady = response.status !== STILL_READING;
+  if (mine !== latest || html === drawn || !(isReady || isReading())) return isReady;
+  const fresh = new DOMParser().parseFromString(html, "text/html");
+  if (!one("main", fresh)) return isReady;
+
+  const [before, earlier, shown, wasReading] = [current(), items(), snapshot(), isReading()];
+  drawn = html;
+  document.title = fresh.title;
+  for (const region of [".sidebar", "main"]) morph(one(region), one(region, fresh));
+  chooseCurrent(wasReading ? "first" : cause, before, earlier);
+  if (shown !== snapshot() && !wasReading) rest();
+  showTicks();
+  scrollToRelevantCode(one("main"));
+  document.dispatchEvent(new Event("redrawn"));
+  return isReady;
+}
+
+let typing;
+let following = Promise.resolve();
+
+// A search or a choice is part of the address, and the page follows it.
+export function setParameter(name, value) {
+  const url = new URL(location);
+  url.searchParams.delete("page");
+  if (value) url.searchParams.set(name, value);
+  else url.searchParams.delete(name);
+  history.replaceState(null, "", url);
+  following = redraw().catch(() => {});
+}
+
+export function setParameterSoon(name, value) {
+  clearTimeout(typing);
+  typing = setTimeout(setParameter, 120, name, value);
+}
+
+export const caughtUp = () => following;
+
+async function look() {
+  try {
+    const isReady = await redraw();
+    if (busy) return;
+    if (!isReady) await showProgress("Checking the memories against the code");
+    one("#progress").hidden = isReady || isReading();
+  } catch {
+    one("#offline").hidden = false;
   }
-  setTimeout(watch, 1500);
+}
+
+export async function watch(took = 0) {
+  await new Promise((resolve) => setTimeout(resolve, isReading() ? READING_MS : Math.max(WATCH_MS, took * IDLE_PER_BUSY)));
+  const started = performance.now();
+  if (!busy && (!document.hidden || isReading())) await look();
+  // Waiting for the store to be judged says nothing about what the page costs.
+  watch(one("#progress").hidden ? Math.min(performance.now() - started, 400) : 0);
 }

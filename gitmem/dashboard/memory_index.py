@@ -5,21 +5,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
-from gitmem.cache import queries
-from gitmem.core.all_memories import all_memories
-from gitmem.core.memory import KINDS as KINDS
+from gitmem import limits
 from gitmem.core.memory import Memory
-from gitmem.core.scopes import SCOPES as SCOPES
-from gitmem.core.workspace import Workspace
-from gitmem.freshness.verdicts import FRESHNESS as FRESHNESS
-from gitmem.git import remotes
-from gitmem.git.repository import Head
-from gitmem.memories import Memories, current
+from gitmem.core.scopes import SCOPES
+from gitmem.freshness.verdicts import FRESHNESS
+from gitmem.memories import Memories
 
 FACETS = ("freshness", "kind", "tag", "scope", "author", "state")
-_BY_MEANING = 30
 
 
 class Branch(NamedTuple):
@@ -40,7 +33,7 @@ class Found(NamedTuple):
     notice: str | None
 
 
-class Census:
+class MemoryIndex:
     """A set of memories is an integer with one bit for each, so that filters and counts are one `&`."""
 
     def __init__(self, memories: list[Memory]) -> None:
@@ -56,19 +49,13 @@ class Census:
         return hash(tuple(memory.etag for memory in self.memories))
 
     @cached_property
-    def waiting(self) -> dict[str, list[Memory]]:
-        """What needs a decision, by reason. A memory waits for one reason at a time."""
-        queues: dict[str, list[Memory]] = {"proposed": [], "stale": [], "touched": [], "unapproved": []}
-        for memory in self.active:
-            if memory.conflicts or memory.freshness == "elsewhere":
-                continue
-            if memory.proposed:
-                queues["proposed"].append(memory)
-            elif memory.freshness in queues:
-                queues[memory.freshness].append(memory)
-            elif not memory.trusted:
-                queues["unapproved"].append(memory)
-        return queues
+    def in_doubt(self) -> list[Memory]:
+        """Those that may be in `settle`'s queue."""
+        return [m for m in self.active if m.abandoned or m.freshness in ("stale", "touched")]
+
+    @cached_property
+    def paths_in_doubt(self) -> set[str]:
+        return {path for memory in self.in_doubt for path in memory.paths_now}
 
     @cached_property
     def freshness(self) -> dict[str, int]:
@@ -95,17 +82,19 @@ class Census:
 
     def tree(self, among: int, chosen: str, folder: str = "") -> list[Branch]:
         branches = []
-        for path in self._folders.get(folder, ()):
-            if count := (self.having("file", path) & among).bit_count():
-                opened = f"{chosen}/".startswith(f"{path}/")
-                while len(inner := self._folders.get(path, [])) == 1 and inner[0] in self._folders:
-                    path = inner[0]
-                name, children = (
-                    path.removeprefix(folder).lstrip("/"),
-                    self.tree(among, chosen, path) if opened else [],
-                )
+        for top in self._folders.get(folder, ()):
+            count = (self.having("file", top) & among).bit_count()
+            if count:
+                path = self._past_lone_folders(top)
+                children = self.tree(among, chosen, path) if f"{chosen}/".startswith(f"{top}/") else []
+                name = path.removeprefix(folder).lstrip("/")
                 branches.append(Branch(name, path, count, path in self._folders, children))
         return sorted(branches, key=lambda branch: (not branch.is_folder, branch.name))
+
+    def _past_lone_folders(self, path: str) -> str:
+        """A folder that holds nothing but another shares its row, as in `src/app`."""
+        inner = self._folders.get(path, [])
+        return self._past_lone_folders(inner[0]) if len(inner) == 1 and inner[0] in self._folders else path
 
     def containing(self, words: Sequence[str]) -> list[int]:
         """Finds what is half typed, which neither stems nor vectors do."""
@@ -146,43 +135,13 @@ class Census:
         return folders
 
 
-class Glance(NamedTuple):
-    """What the frame of every page needs."""
-
-    census: Census
-    head: Head
-    default_scope: str
-    collections: set[str]  # those in use
-    version: str  # differs whenever a memory or its verdict does
-    page_version: str  # also when their use does, or the remote
-
-
-def glance(memories: Memories) -> Glance:
-    with current(memories) as ws:
-        counted, head = census(ws), ws.repo.head()
-        collections = {name for name in ("archive", "lab") if queries.last_number(ws.cache, name)}
-        version = hash((counted.version, ws.cache.generation, ws.cache.change, head))
-        remote = remotes.chosen(ws.repo)
-        local = ws.local.version()
-        page_version = hash((version, local, remote, remote and ws.repo.resolve(remote.tracking)))
-        return Glance(counted, head, ws.scopes.default(), collections, str(version), str(page_version))
-
-
-_CENSUSES: WeakKeyDictionary[Workspace, Census] = WeakKeyDictionary()
-
-
-def census(ws: Workspace) -> Census:
-    memories = all_memories(ws)
-    if ws not in _CENSUSES or _CENSUSES[ws].memories is not memories:
-        _CENSUSES[ws] = Census(memories)
-    return _CENSUSES[ws]
-
-
-def browse(memories: Memories, counted: Census, query: str, filters: Mapping[str, str], part: slice) -> Found:
+def browse(
+    memories: Memories, index: MemoryIndex, query: str, filters: Mapping[str, str], part: slice
+) -> Found:
     """Newest first, or best first with a query. `filters` has values for `FACETS` and for `file`."""
-    chosen = {field: counted.having(field, value) for field, value in {"state": "active", **filters}.items()}
-    ranked, notice = _search(memories, counted, query) if query else (None, None)
-    matching = (1 << len(counted.memories)) - 1 if ranked is None else counted.bits(ranked)
+    chosen = {field: index.having(field, value) for field, value in {"state": "active", **filters}.items()}
+    ranked, notice = _search(memories, index, query) if query else (None, None)
+    matching = (1 << len(index.memories)) - 1 if ranked is None else index.bits(ranked)
 
     def among(but: str = "") -> int:
         bits = matching
@@ -190,26 +149,27 @@ def browse(memories: Memories, counted: Census, query: str, filters: Mapping[str
             bits &= allowed if field != but else bits
         return bits
 
-    passing = f"{among():0{len(counted.memories)}b}"[::-1]
+    passing = f"{among():0{len(index.memories)}b}"[::-1]
     if ranked is None:
         places = (found.start() for found in re.finditer("1", passing))
     else:
         places = (place for place in ranked if passing[place] == "1")
     return Found(
-        [counted.memories[place] for place in islice(places, part.start, part.stop)],
+        [index.memories[place] for place in islice(places, part.start, part.stop)],
         among().bit_count(),
-        {field: counted.counts(field, among(but=field)) for field in FACETS},
-        counted.tree(among(but="file"), filters.get("file", "")),
+        {field: index.counts(field, among(but=field)) for field in FACETS},
+        index.tree(among(but="file"), filters.get("file", "")),
         notice,
     )
 
 
-def _search(memories: Memories, counted: Census, query: str) -> tuple[list[int], str | None]:
-    """Those that hold the very words come first."""
-    recalled = memories.recall(query, limit=_BY_MEANING, all=True)
-    by_meaning = [counted.place_of[m.id] for m in recalled.memories if m.id in counted.place_of]
-    literal = counted.containing(query.casefold().split())
+def _search(memories: Memories, index: MemoryIndex, query: str) -> tuple[list[int], str | None]:
+    """Those that hold the very words come first. The filters come after, so it takes all that recall can give."""
+    recalled = memories.recall(query, limit=limits.RESULTS, all=True)
+    by_meaning = [index.place_of[m.id] for m in recalled.memories if m.id in index.place_of]
+    literal = index.containing(query.casefold().split())
     both = set(by_meaning).intersection(literal)
-    return list(
-        dict.fromkeys([*(p for p in by_meaning if p in both), *literal, *by_meaning])
-    ), recalled.notice
+    ranked = dict.fromkeys([*(place for place in by_meaning if place in both), *literal, *by_meaning])
+    if len(recalled.memories) == limits.RESULTS:
+        return list(ranked), f"Of the matches by meaning, only the best {limits.RESULTS:,} are included."
+    return list(ranked), recalled.notice

@@ -1,0 +1,44 @@
+"""What the pages show of a whole project. It is read on every request, and redoes only what changed."""
+
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from gitmem.cache import queries
+from gitmem.core.all_memories import all_memories
+from gitmem.core.workspace import Workspace
+from gitmem.dashboard.memory_index import MemoryIndex
+from gitmem.dashboard.queues import Queues, read_queues
+from gitmem.features.review.syncing import layout_here
+from gitmem.git import remotes
+from gitmem.git.repository import Head
+
+
+class ProjectState(NamedTuple):
+    memory_index: MemoryIndex
+    queues: Queues
+    head: Head
+    default_scope: str
+    review_layout: str | None
+    collections: set[str]  # those in use
+    version: str  # differs whenever a memory, its verdict or its use does, or the remote
+
+
+_INDEXES: WeakKeyDictionary[Workspace, MemoryIndex] = WeakKeyDictionary()
+
+
+def read_state(ws: Workspace) -> ProjectState:
+    memories = all_memories(ws)
+    if ws not in _INDEXES or _INDEXES[ws].memories is not memories:
+        _INDEXES[ws] = MemoryIndex(memories)
+    index, head, remote = _INDEXES[ws], ws.repo.head(), remotes.chosen(ws.repo)
+    pushed = remote and ws.repo.resolve(remote.tracking)
+    version = (index.version, ws.cache.generation, ws.cache.change, head, ws.local.version(), remote, pushed)
+    return ProjectState(
+        memory_index=index,
+        queues=read_queues(ws, index),
+        head=head,
+        default_scope=ws.scopes.default(),
+        review_layout=layout_here(ws),
+        collections={name for name in ("archive", "lab") if queries.last_number(ws.cache, name)},
+        version=str(hash(version)),
+    )
