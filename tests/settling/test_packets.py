@@ -60,3 +60,56 @@ def test_the_queue_has_uncommitted_edits_first_and_then_the_most_used(project, m
     assert list(packets(memories)) == stale
     project.write({"client.py": (project.root / "client.py").read_text().replace("log(url)", "trace(url)")})
     assert list(packets(memories)) == [on_fetch, *stale]
+
+
+def packet_after(project, memories, text, link, before, after):
+    project.commit(before)
+    memories.remember(text, files=[link])
+    project.commit(after)
+    (packet,) = packets(memories).values()
+    return packet
+
+
+def test_a_default_export_is_found_by_the_name_of_its_file(project, memories):
+    send = "function send(config) {\n  %s;\n  return open(config);\n}\n"
+    steps = "".join(f"  config.step{n} = {n};\n" for n in range(20))
+    before = {"send.js": send % "config.header = basic(config.auth)"}
+    after = {
+        "send.js": send % "config = resolveConfig(config)",
+        "resolveConfig.js": f"export default (config) => {{\n{steps}  config.header = bearer(config.auth);\n}}\n",
+    }
+    packet = packet_after(project, memories, "auth is sent as basic", "send.js::send", before, after)
+    assert "bearer(config.auth)" in packet
+    assert "resolveConfig(config)" in packet
+
+
+def test_a_name_of_the_text_outweighs_common_names_that_moved(project, memories):
+    before = {"dirs.py": 'def cache():\n    return read_env("APP_CACHE")\n\ndef start():\n    pass\n'}
+    others = "".join(f'def app_cache_{n}():\n    return read_env("place", overrides)\n\n' for n in range(6))
+    after = {"dirs.py": 'def start():\n    use(environ["APP_CACHE"])\n', "others.py": others}
+    packet = packet_after(project, memories, "APP_CACHE overrides the place", "dirs.py::cache", before, after)
+    assert 'environ["APP_CACHE"]' in packet
+
+
+def test_a_changed_constant_that_the_linked_code_uses_is_shown(project, memories):
+    code = 'RE_CODE = "%s"\n\ndef split(text):\n    found = RE_CODE.split(text)\n    return %s\n'
+    before, after = {"ansi.py": code % ("a+", "drop(found)")}, {"ansi.py": code % ("b+", "found")}
+    packet = packet_after(project, memories, "Unknown escapes are dropped", "ansi.py::split", before, after)
+    assert '+RE_CODE = "b+"' in packet
+
+
+def test_a_string_is_followed_from_a_long_body_into_a_data_file(project, memories):
+    others = "".join(f'    mapping.insert("*.kind{n}", "Files of kind {n}")\n' for n in range(150))
+    before = {"kinds.py": f'def builtin():\n    mapping.insert("*.h", "C++")\n{others}'}
+    after = {"kinds.py": "def builtin():\n    return load()\n", "cpp.toml": '[kinds]\n"C" = ["*.h"]\n'}
+    text = "The mapping takes .h files as C++"
+    packet = packet_after(project, memories, text, "kinds.py::builtin", before, after)
+    assert '"C" = ["*.h"]' in packet
+    assert "return load()" in packet
+
+
+def test_other_code_is_compared_with_the_old_commit_though_the_link_has_moved(project, memories):
+    code = "WAIT = %d\n\ndef fetch(url):\n    log(url)\n    check(url)\n    return get(url, WAIT, tries=%d)\n"
+    before, after = {"old.py": code % (30, 3)}, {"old.py": "", "new.py": code % (45, 4)}
+    packet = packet_after(project, memories, "fetch has 3 tries", "old.py::fetch", before, after)
+    assert "+WAIT = 45" in packet

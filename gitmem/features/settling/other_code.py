@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from gitmem.core.workspace import Workspace
-from gitmem.evidence.named_terms import Terms
+from gitmem.evidence.named_terms import Terms, token_keys
 from gitmem.evidence.outline import Statement
 from gitmem.evidence.reading import decode, read_outline
 from gitmem.features.settling import relevance
@@ -19,9 +19,13 @@ from gitmem.features.settling.listings import Row, diff_rows
 _NAME = re.compile(r"[A-Za-z_]\w{2,}", re.ASCII)
 # A bare word in lower case is a keyword or a local variable, unless it is called.
 _DEFINED_NAME = re.compile(r"\b(?:[a-z]\w{2,}(?=\()|(?=[a-z0-9]*[A-Z_])[A-Za-z_]\w{2,})", re.ASCII)
+_STRING = re.compile(r"""(["'])(.*?)\1""")
+_SEARCHABLE = re.compile(r"[ -\[\]-~]{3,60}")  # plain ASCII, without escapes
+_DEFAULT_EXPORT = re.compile(r"export default\b|module\.exports\s*=")
+_SPECIAL = re.compile(r"[\[.*+?^$(){|]")  # in git's extended patterns
 _SIDE_FILE = re.compile(
     r"(?i)(?:^|[/_.-])(?:tests?|specs?|examples?|docs?|fixtures|vendor|dist|benchmarks?|lock|min)(?:[/_.-]|$)"
-    r"|\.(?:md|rst|txt|svg|map|sum|d\.ts)$"
+    r"|\.(?:md|rst|txt|svg|map|sum|d\.[cm]?ts)$"
 )
 _MOST_NAMES = 40
 _MOST_FILES = 8
@@ -32,9 +36,11 @@ _DISTINCT_LINE = 15  # characters
 # What speaks for a piece of code.
 _NEWLY_CALLED = 3.0
 _STILL_CALLED = 2.0  # and changed
+_IN_LINKED_FILE = 2.5  # and changed
 _NAMED = 3.0  # by the text or the link
 _MOVED_LINE = 1.5  # for each of up to three
-_MOVED_NAME = 2.4  # a name that the linked code lost is in a new line
+_MOVED_WORD = 2.4  # a name or a string that the linked code lost is in a new line
+_MOVED_SUBJECT = 4.0  # and the text names it
 _TEXT_MATCH = 0.3  # for each unit of `relevance.coverage`
 _LEAST_WORTH = 3.0
 
@@ -46,6 +52,7 @@ class Piece(NamedTuple):
     symbol: tuple[str, ...]
     rows: list[Row]
     added: set[str]  # the text of its new lines
+    words: set[str]  # its names and strings
 
     @property
     def name(self) -> str:
@@ -58,6 +65,7 @@ class Clues(NamedTuple):
     newly_called: set[str]
     still_called: set[str]
     lost_names: set[str]  # in removed lines that match the text
+    lost_subjects: set[str]  # names and strings that are gone, and that the text writes as code
     lost_lines: set[str]
 
 
@@ -77,9 +85,10 @@ class Search:
             if not any((path, row.line) in shown for row in piece.rows if row.sign != "-")
         ]
         namesakes = Counter(piece.name for piece in pieces)
+        holders = Counter(word for piece in pieces for word in piece.words)
         chosen: list[tuple[Piece, float]] = []
         while pieces and len(chosen) < _MOST_PIECES:
-            worths = [_worth(piece, clues, namesakes[piece.name]) for piece in pieces]
+            worths = [self._worth(piece, clues, namesakes[piece.name], holders) for piece in pieces]
             if max(worths) < _LEAST_WORTH:
                 break
             best = pieces.pop(worths.index(max(worths)))
@@ -93,17 +102,35 @@ class Search:
         present = {name for _, name in self._grep(wanted)}
         return [name for name in wanted if name not in present]
 
+    def _worth(self, piece: Piece, clues: Clues, namesakes: int, holders: Counter[str]) -> float:
+        """A name says the less, the more pieces have it."""
+        worth = _worth_by_name(piece, clues) / namesakes**0.5 + _worth_by_moves(piece, clues, holders)
+        if piece.added and piece.path in self._linked:
+            worth += _IN_LINKED_FILE
+        lines = [row.text for row in piece.rows if not row.is_comment] if worth else piece.added
+        return worth + _TEXT_MATCH * relevance.coverage(clues.terms, lines) if lines else 0
+
     def _files(self, clues: Clues) -> list[str]:
-        """The linked ones, then those that hold the most of the rarest names."""
-        groups = (clues.named, clues.newly_called, clues.lost_names, clues.still_called)
+        """The linked ones, those named after something newly called, and those with the most of the rarest names."""
+        groups = (clues.lost_subjects, clues.named, clues.newly_called, clues.lost_names, clues.still_called)
         names = dict.fromkeys(name for group in groups for name in sorted(group, key=_longest_first))
         hits = self._grep(list(names)[:_MOST_NAMES])
         spread = Counter(name for _, name in hits)
         weights: dict[str, float] = {}
         for path, name in sorted(hits):
             weights[path] = weights.get(path, 0) + sum(name in group for group in groups) / spread[name]
+            if name in clues.lost_subjects:
+                weights[path] += _MOVED_SUBJECT / spread[name]
         best = sorted(weights, key=lambda path: -weights[path])[:_MOST_FILES]
-        return list(dict.fromkeys([*self._linked, *best]))
+        return list(dict.fromkeys([*self._linked, *self._modules(clues.newly_called), *best]))
+
+    def _modules(self, names: set[str]) -> list[str]:
+        """A file's default export need not have the name by which it is called."""
+        if not names or self._ws.repo.root is None:
+            return []
+        paths = os.fsdecode(self._ws.repo.git.call("ls-files", "-z").stdout).split("\0")
+        found = [path for path in paths if _module_name(path) in names and self._may_decide(path)]
+        return found[:_MOST_FILES]
 
     def _grep(self, names: Sequence[str]) -> set[tuple[str, str]]:
         """Each file with each of these words that it has."""
@@ -119,7 +146,8 @@ class Search:
             "-w",
             "-E",
         )
-        done = self._ws.repo.git.call("grep", *options, "-e", "|".join(names))
+        pattern = "|".join(_SPECIAL.sub(r"\\\g<0>", name) for name in names)
+        done = self._ws.repo.git.call("grep", *options, "-e", pattern)
         hits = (row.partition("\0") for row in set(os.fsdecode(done.stdout).split("\n")))
         return {(path, name) for path, _, name in hits if name and self._may_decide(path)}
 
@@ -150,12 +178,14 @@ def clues_from(terms: Terms, symbols: Iterable[str], rows: Sequence[Row]) -> Clu
     code = [row for row in rows if not row.is_comment]
     matching = _matching(terms, code)
     then, now = (_names(row for row in code if row.sign != other) for other in "+-")
+    old_words, new_words = (_words(row.text for row in code if row.sign != other) for other in "+-")
     return Clues(
         terms,
         named=code_names(terms) | {symbol.rpartition(".")[2] for symbol in symbols},
         newly_called=now - then,
-        still_called=now & _names(matching),
+        still_called=now,
         lost_names=_names(matching) - now,
+        lost_subjects={word for word in old_words - new_words if token_keys(word) & terms.exact},
         lost_lines={row.text for row in code if row.sign == "-" and len(row.text) >= _DISTINCT_LINE},
     )
 
@@ -174,18 +204,22 @@ def _following(clues: Clues, piece: Piece) -> Clues:
     )
 
 
-def _worth(piece: Piece, clues: Clues, namesakes: int) -> float:
-    """A name says the less, the more pieces have it."""
-    by_name = _NAMED if piece.name in clues.named and piece.added else 0
+def _worth_by_name(piece: Piece, clues: Clues) -> float:
+    worth = _NAMED if piece.name in clues.named and piece.added else 0
     if piece.name in clues.newly_called:
-        by_name += _NEWLY_CALLED
+        worth += _NEWLY_CALLED
     elif piece.name in clues.still_called and piece.added:
-        by_name += _STILL_CALLED
-    worth = by_name / namesakes**0.5 + _MOVED_LINE * min(3, len(piece.added & clues.lost_lines))
-    if not clues.lost_names.isdisjoint(_NAME.findall(" ".join(piece.added))):
-        worth += _MOVED_NAME
-    lines = [row.text for row in piece.rows if not row.is_comment] if worth else piece.added
-    return worth + _TEXT_MATCH * relevance.coverage(clues.terms, lines) if lines else 0
+        worth += _STILL_CALLED
+    return worth
+
+
+def _worth_by_moves(piece: Piece, clues: Clues, holders: Counter[str]) -> float:
+    """For what the linked code lost and the piece gained. Only the rarest word of each kind counts."""
+    worth = _MOVED_LINE * min(3, len(piece.added & clues.lost_lines))
+    gained = _words(piece.added)
+    for lost, weight in ((clues.lost_names, _MOVED_WORD), (clues.lost_subjects, _MOVED_SUBJECT)):
+        worth += max((weight / holders[word] ** 0.5 for word in gained & lost), default=0)
+    return worth
 
 
 @lru_cache(maxsize=64)
@@ -198,9 +232,11 @@ def _split(path: str, then: bytes, now: bytes) -> list[Piece]:
     pieces = []
     for head in _heads(outline.statements):
         own = rows[bisect_left(lines, head.first) : bisect_right(lines, head.last)]
-        pieces.append(
-            Piece(path, head.path, own, {row.text for row in own if row.sign == "+" and not row.is_comment})
-        )
+        code = [row for row in own if row.sign != "-" and not row.is_comment]
+        added = {row.text for row in code if row.sign == "+"}
+        is_default = any(_DEFAULT_EXPORT.match(row.text) for row in code[:1])
+        symbol = (_module_name(path),) if is_default else head.path
+        pieces.append(Piece(path, symbol, own, added, _words(row.text for row in code)))
     return pieces
 
 
@@ -222,6 +258,18 @@ def _matching(terms: Terms, rows: Sequence[Row]) -> list[Row]:
 
 def _names(rows: Iterable[Row]) -> set[str]:
     return {name for row in rows for name in _DEFINED_NAME.findall(row.text)}
+
+
+def _words(lines: Iterable[str]) -> set[str]:
+    """The names and the strings."""
+    code = "\n".join(lines)
+    strings = {string for _, string in _STRING.findall(code) if _SEARCHABLE.fullmatch(string)}
+    return strings.union(_NAME.findall(code))
+
+
+def _module_name(path: str) -> str:
+    file = PurePosixPath(path)
+    return file.parent.name if file.stem == "index" else file.stem
 
 
 def _longest_first(name: str) -> tuple[int, str]:

@@ -41,6 +41,7 @@ def packet(ws: Workspace, view: View) -> Packet:
     search = Search(ws, [path for path in paths if not is_ignored(ws.repo, path)], _commit_then(ws, view))
     listings = [_linked_listing(terms, item) for item in evidence]
     pieces = _other_code(search, terms, evidence, listings)
+    listings = [_keeping_calls(listing, {piece.name for piece, _ in pieces}) for listing in listings]
     others = [_other_listing(terms, piece, worth) for piece, worth in pieces]
     listings += others or _files_that_lost_code(ws, terms, evidence)
     notes = [_last_change(ws, view, paths), _gone_note(ws, view), _absent_note(search, terms, evidence)]
@@ -107,6 +108,17 @@ def _other_code(
     )
 
 
+def _keeping_calls(listing: Listing, names: set[str]) -> Listing:
+    """Other code tells nothing without the new line that leads to it."""
+    scores = list(listing.scores)
+    for name in names:
+        for at, row in enumerate(listing.rows):
+            if row.sign == "+" and not row.is_comment and name in re.findall(r"\w+", row.text):
+                scores[at] = max(scores)
+                break
+    return listing._replace(scores=scores)
+
+
 def _other_listing(terms: Terms, piece: Piece, worth: float) -> Listing:
     share = min(1, _OTHER_CODE_SHARE * worth)
     scores = [share * score for score in relevance.scores(terms, piece.rows)]
@@ -132,9 +144,9 @@ def _name(path: str, symbol: str | None) -> str:
 
 def _commit_then(ws: Workspace, view: View) -> str | None:
     """Where the links were made, if this clone has that commit."""
-    heads = [
-        version.event.origin.head for version in view.revision.versions if version.links == view.memory.links
-    ]
+    # A judged link also says where its code has moved to, and a stored one does not.
+    stored = tuple(link._replace(now=()) for link in view.memory.links)
+    heads = [version.event.origin.head for version in view.revision.versions if version.links == stored]
     return heads[-1] if heads and heads[-1] and ws.repo.read_object(heads[-1]) else None
 
 

@@ -10,6 +10,8 @@ _GOOD_MATCH = 0.4  # of the best one
 _REACH = 32  # rows
 _CHANGED = {"+": 0.9, "-": 0.4, " ": 0.0}
 _GONE_SHARE = 0.7  # The code as it is now decides.
+_HALVING_RANK = 40  # A listing's row of this rank counts half.
+_GONE_HALVING_RANK = 10  # The same among its removed rows.
 _COMMENT_SHARE = 0.4
 _NEIGHBOUR_SHARES = {-2: 0.25, -1: 0.5, 1: 0.7, 2: 0.55, 3: 0.4, 4: 0.25}  # A condition's effect follows it.
 
@@ -37,7 +39,15 @@ def scores(terms: Terms, rows: Sequence[Row]) -> list[float]:
         near = [own[at - by] * part for by, part in _NEIGHBOUR_SHARES.items() if 0 <= at - by < len(rows)]
         found.append(max([own[at], *near]) + (closeness[at] + _CHANGED[row.sign]) * shares[at])
     _raise_headers(rows, found)
+    _taper(found, [at for at, row in enumerate(rows) if row.sign == "-"], _GONE_HALVING_RANK)
+    _taper(found, range(len(rows)), _HALVING_RANK)
     return found
+
+
+def _taper(found: list[float], places: Iterable[int], halving_rank: int) -> None:
+    """Each further row tells less, so a long body leaves room for other code."""
+    for rank, at in enumerate(sorted(places, key=lambda at: -found[at])):
+        found[at] /= 1 + rank / halving_rank
 
 
 def _closeness(rows: Sequence[Row], own: list[float]) -> list[float]:
