@@ -49,6 +49,8 @@ def prepare(ws: Workspace, root: Path) -> Snapshot:
     made = _outline(ws)
     deadline = time.monotonic() + _PREPARING_SECONDS
     for paths, numbers in _unprepared(ws, root, made):
+        if ws.judge.is_late():
+            break  # A note would last, and miss code that has moved.
         _add(ws, root, made, paths, numbers)
         if time.monotonic() > deadline:
             break

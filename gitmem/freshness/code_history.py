@@ -5,7 +5,6 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable
 from datetime import datetime
-from time import process_time
 from typing import NamedTuple
 
 from gitmem.freshness.blobs import read_blob
@@ -42,9 +41,7 @@ class Past(NamedTuple):
 class History:
     """The commits up to `tip`. It keeps what git said, which cannot change."""
 
-    def __init__(self, regions: RegionJudge, tip: str | None, until: float) -> None:
-        """Once the process has used `until` seconds of CPU, no earlier version is parsed any more."""
-        self._until = until
+    def __init__(self, regions: RegionJudge, tip: str | None) -> None:
         self._regions, self._repo, self._cache, self.tip = regions, regions.repo, regions.cache, tip
         self.fork = functools.cache(self._fork)
         self._log = functools.cache(self._read_log)
@@ -90,10 +87,7 @@ class History:
             return is_missing(self._judge(link, version)[index])
 
         for _ in range(_MOST_MOVES):
-            if len(trail) < 2 or not lacks_it(trail[-1]):
-                break
-            if self._is_late():
-                self._cache.gaps += 1
+            if len(trail) < 2 or not lacks_it(trail[-1]) or self._regions.is_late():
                 break
             turn = _last_turn(trail, lacks_it)
             commit, time, path, _, _, parent = trail[turn]
@@ -149,10 +143,7 @@ class History:
         return self._regions.places(link, version.path, version.blob, self._read)
 
     def _read(self, path: str, blob: str) -> bytes | None:
-        return None if self._is_late() else read_blob(self._repo, path, blob)
-
-    def _is_late(self) -> bool:
-        return process_time() > self._until
+        return None if self._regions.is_late() else read_blob(self._repo, path, blob)
 
     def _is_own_work(self, link: Link, event: Event) -> bool:
         """Whether this clone linked an edit on this branch, which was then changed, amended or dropped."""

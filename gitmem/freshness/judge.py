@@ -51,17 +51,20 @@ class Judge:
         # For each file that code moved to, the linked paths that it left.
         self.sources: dict[str, set[str]] = {}
         self._unsettled: set[str] = set()
-        self._history_until = float("inf")
+        self._until = float("inf")
 
     def against(self, checkout: Checkout) -> Judge:
         """A judge of another checkout. It shares this one's cache, and needs no closing."""
         other = Judge(self._repo, self._directory, checkout, progress=self._progress)
-        other.cache, other._history_until = self.cache, self._history_until
+        other.cache, other._until = self.cache, self._until
         return other
 
     def hurry(self, seconds: float) -> None:
-        """After this much more CPU time, stale memories are withheld without finding the commit that did it."""
-        self._history_until = process_time() + seconds
+        """After this much more CPU time, what does not hold in its own file is withheld without a search."""
+        self._until = process_time() + seconds
+
+    def is_late(self) -> bool:
+        return process_time() > self._until
 
     def link(self, citations: Sequence[Citation], text: str, *, allow_ignored: bool) -> tuple[Link, ...]:
         """Link a text to the code as it is here, or raise LinkError."""
@@ -168,7 +171,7 @@ class Judge:
     def _link_judge(self) -> LinkJudge:
         from gitmem.freshness.link_judge import LinkJudge
 
-        return LinkJudge(self._repo, self.checkout, self.cache, self._history_until)
+        return LinkJudge(self._repo, self.checkout, self.cache, self._until)
 
     def _best_versions(self, revisions: Sequence[Revision]) -> list[tuple[Verdict, Event]]:
         versions = [version for revision in revisions for version in revision.versions]

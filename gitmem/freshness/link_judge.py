@@ -35,8 +35,8 @@ class LinkVerdict(NamedTuple):
 class LinkJudge:
     def __init__(self, repo: Repository, checkout: Checkout, cache: VerdictCache, until: float) -> None:
         self.repo, self.checkout, self._cache = repo, checkout, cache
-        self._regions = regions = RegionJudge(repo, cache)
-        self._history = History(regions, checkout.tip(), until)
+        self._regions = regions = RegionJudge(repo, cache, until)
+        self._history = History(regions, checkout.tip())
         self._moves = Moves(regions, checkout)
 
     def places(self, link: Link, event: Event | None) -> list[Place]:
@@ -45,7 +45,7 @@ class LinkJudge:
             return places
         gaps = self._cache.gaps
         places = self._moves.follow(link, link.path, self._history.fork(event and event.origin.head))
-        if gaps != self._cache.gaps:
+        if gaps != self._cache.gaps and not self._regions.is_late():
             return [place._replace(unread=True) if is_missing(place) else place for place in places]
         return [self._along_history(link, event, at, p) if event else p for at, p in enumerate(places)]
 

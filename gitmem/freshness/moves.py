@@ -85,7 +85,7 @@ class Moves:
         places = self.judge_in(link, home)
         anchor = parse_anchor(link.anchor)
         for index, region in enumerate(anchor.regions if anchor else ()):
-            if is_missing(places[index]):
+            if is_missing(places[index]) and not self._regions.is_late():
                 places[index] = self._follow_region(link, index, region, places[index], origin)
         return places
 
@@ -119,6 +119,8 @@ class Moves:
         self, link: Link, index: int, region: Region, place: Place, origin: str | None
     ) -> Place:
         for path in self._likeliest(self._candidates(link, region, place, origin), region):
+            if self._regions.is_late():
+                break
             found = self.judge_in(link, path)[index]
             move = _Move(region, place, found, origin is not None)
             if rank(found) >= rank(place) or any(rule(move) for rule in _LOOK_ALIKE_RULES):

@@ -1,6 +1,7 @@
 """Where each region of a link is in one version of a file, and what became of it."""
 
 from collections.abc import Callable, Sequence
+from time import process_time
 from typing import NamedTuple
 
 from gitmem.evidence.anchor import Anchor, parse_anchor
@@ -46,9 +47,15 @@ def is_missing(place: Place) -> bool:
 class RegionJudge:
     """Judges a link against one version of one file, once: the findings are kept under the blob's id."""
 
-    def __init__(self, repo: Repository, cache: VerdictCache) -> None:
-        self.repo, self.cache = repo, cache
+    def __init__(self, repo: Repository, cache: VerdictCache, until: float = float("inf")) -> None:
+        self.repo, self.cache, self._until = repo, cache, until
         self._last_read: tuple[tuple[str, str], bytes] | None = None
+
+    def is_late(self) -> bool:
+        """Whether the CPU time for other files and earlier versions is used up. That counts as a gap."""
+        late = process_time() > self._until
+        self.cache.gaps += late
+        return late
 
     def at_home(
         self, links: Sequence[Link], checkout: Checkout, progress: Progress | None
