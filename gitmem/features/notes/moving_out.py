@@ -45,7 +45,7 @@ class Move(NamedTuple):
 def plan_moves(ws: Workspace, plan: ImportPlan, *, everything: bool = False) -> list[Move]:
     """One for each tracked note of the plan. Without `everything`, rules for every task stay."""
     _require_committed(ws, plan)
-    folders = Folders(ws.repo.git.fields("ls-files", "-z"))
+    folders = Folders(ws.repo.git.fields("ls-files", "-z"), _project_names(ws, plan))
     return [_plan_move(ws, plan, path, folders, everything) for path in plan.notes]
 
 
@@ -83,6 +83,12 @@ def _require_committed(ws: Workspace, plan: ImportPlan) -> None:
         raise InputError(f"{changed[0][3:]} has uncommitted changes.", hint="Commit or stash them first.")
     if any(entry.scope != "team" for entry in plan.entries if entry.source in plan.notes):
         raise InputError("The team would lose what is moved to another scope.", hint="Add --scope team.")
+
+
+def _project_names(ws: Workspace, plan: ImportPlan) -> list[str]:
+    """The checkout's folder, and the titles of the notes at its top."""
+    openings = [block for path, note in plan.notes.items() if "/" not in path for block in note.blocks[:1]]
+    return [(ws.repo.root or ws.cwd).name, *(block.text for block in openings if block.level == 1)]
 
 
 def _plan_move(ws: Workspace, plan: ImportPlan, path: str, folders: Folders, everything: bool) -> Move:

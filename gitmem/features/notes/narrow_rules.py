@@ -12,6 +12,7 @@ _EVERY_TASK = re.compile(
     r"(commit|task|change|edit|pr|pull request|push|session|response|finish)(s|es|ting|ing)?\b",
     re.IGNORECASE,
 )
+_EVERYDAY_COMMAND = re.compile(r"\bcommands:|\brun( all| the)* (tests|test suite|linters?)\b", re.IGNORECASE)
 _ONE_TASK = re.compile(
     r"\W*(when|how to|adding|creating|migrating|upgrading|releas(e|es|ing)|publishing|deploy(ing|ment)"
     r"|debugging|troubleshooting)\b",
@@ -35,12 +36,13 @@ _USUAL_FOLDERS = {
 
 
 class Folders:
-    """The folders of the repository."""
+    """The folders of the repository. One with a name of the project, such as its package, is no subject."""
 
-    def __init__(self, files: Iterable[str]) -> None:
+    def __init__(self, files: Iterable[str], project_names: Iterable[str] = ()) -> None:
         parents = {parent for file in files for parent in PurePosixPath(file).parents[:-1]}
         self._paths = {str(parent) for parent in parents}
         self._names = {parent.name.lower() for parent in parents if not str(parent).startswith(".")}
+        self._names -= _USUAL_FOLDERS | _words(" ".join(project_names))
 
     def globs_in(self, text: str) -> tuple[str, ...]:
         """For the folders and the patterns that a text names."""
@@ -49,7 +51,7 @@ class Folders:
         return tuple(dict.fromkeys([*folders, *(path for path in paths if "*" in path)]))
 
     def is_subject_of(self, heading: str) -> bool:
-        return bool(self._names.intersection(re.findall(r"[\w-]+", heading.lower())) - _USUAL_FOLDERS)
+        return bool(self._names & _words(heading))
 
 
 def is_narrow(entry: Entry, folders: Folders) -> bool:
@@ -57,9 +59,15 @@ def is_narrow(entry: Entry, folders: Folders) -> bool:
         return True
     if _EVERY_TASK.search(entry.text):
         return False  # "Run `scripts/check.sh` before each commit"
+    if _EVERYDAY_COMMAND.search(entry.text):
+        return False  # "Run the tests with `scripts/test`": an agent needs that before it opens the file
     headings = entry.item.fact.headings if entry.item.fact else ()
     has_subject = any(_ONE_TASK.match(heading) or folders.is_subject_of(heading) for heading in headings)
     return bool(entry.files or _paths_in(entry.text) or has_subject)
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[\w-]+", text.lower()))
 
 
 def _paths_in(text: str) -> list[str]:
