@@ -34,7 +34,9 @@ def one_line(text: str, width: int | None = None) -> str:
 
 
 def title(text: str, width: int = 100) -> str:
-    return one_line(text.partition("\n")[0], width)
+    """The first line. One that only leads in, such as "Releasing:", runs on into the rest."""
+    first_line = text.partition("\n")[0]
+    return one_line(text if first_line.rstrip().endswith(":") else first_line, width)
 
 
 def text_digest(text: str) -> str:

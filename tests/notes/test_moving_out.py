@@ -62,6 +62,26 @@ def test_narrow_rules_leave_the_file_and_stay_served(shop, memories, start, line
     assert all(memory.links[-1].is_note for memory in memories.list())
 
 
+@pytest.mark.parametrize(
+    "rules",
+    [
+        "# Billing\n\nKeep changes small.\n\n## Working on Billing\n\nAdd a test for each change of logic.\n",
+        "## Checks\n\n- Run the tests with `scripts/test.sh`.\n",
+        "## Useful commands\n\n- `scripts/test.sh` checks everything.\n",
+    ],
+)
+def test_the_projects_name_and_everyday_commands_make_no_rule_narrow(project, memories, rules):
+    project.commit({"AGENTS.md": rules, "billing/refunds.py": "", "scripts/test.sh": "pytest\n"})
+    move(memories)
+    assert (project.root / "AGENTS.md").read_text() == rules
+
+
+def test_steps_under_a_heading_have_more_than_the_heading_as_their_title(project, memories):
+    project.commit({"AGENTS.md": "## Releasing\n\n1. Tag it.\n2. Push the tag.\n"})
+    move(memories)
+    assert [memory.title for memory in memories.list()] == ["Releasing: 1. Tag it. 2. Push the tag."]
+
+
 def test_what_no_memory_would_serve_stays_in_the_file(shop, memories):
     saved = apply_import(workspace(memories), plan_import(workspace(memories)))
     memories.forget(saved[2].id)

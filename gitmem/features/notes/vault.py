@@ -89,7 +89,8 @@ def _relations(exported: list[View], links: dict[str, str]) -> dict[str, list[st
 
 
 def _name(memory: Memory) -> str:
-    return f"{_slug(memory.title)}-{memory.short_id}"
+    first_line = one_line(memory.text.partition("\n")[0], 100)
+    return f"{_slug(first_line)}-{memory.short_id}"
 
 
 def _memory_note(memory: Memory, links: list[str]) -> str:
