@@ -49,7 +49,7 @@ def before_push(repo: Repository, url: str, stdin: str) -> list[str]:
             raise GitmemError("This may be a dry run.", hint="")
         with _workspace(repo) as ws:
             sent = transfer.push(ws, prompts=False, only_news=last_push.is_recent(repo)).sent
-        return [f"pushed {counted(len(sent))} to {remote.name}"] if sent else []
+            return [f"pushed {counted(len(sent))} to {remote.name}", *_not_up_for_review(ws)] if sent else []
 
     def failed(why: str) -> list[str]:
         from gitmem.sharing.exchange import ahead
@@ -92,6 +92,20 @@ def after_update(repo: Repository, *, fetch: bool) -> list[str]:
         return [f"the team's memories were not updated; `git mem pull` tries again. {why}"]
 
     return _reporting(repo, receive, failed)
+
+
+def _not_up_for_review(ws: "Workspace") -> list[str]:
+    """What was saved after the last commit is in no entry, so the pull request would lack it."""
+    from gitmem.features.review.syncing import count_due, layout_here
+    from gitmem.text import counted
+
+    try:
+        count = count_due(ws) if layout_here(ws) else 0
+    except GitmemError:
+        return []  # The push went well, and `status` names entries that cannot be read.
+    return (
+        [f"this branch lacks your work on {counted(count)}: run `git mem sync` and commit"] if count else []
+    )
 
 
 def _rides_along(repo: Repository, remote: Remote, url: str, stdin: str) -> bool:

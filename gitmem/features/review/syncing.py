@@ -73,6 +73,16 @@ def sync(
     return _with_counts(ws, draft)
 
 
+def count_due(ws: Workspace) -> int:
+    """How many entries `sync` would add, change or remove."""
+
+    def planning(layout: Layout, first: bool) -> Plan:
+        return Planner(ws, layout, ws.judge, first=first).plan()
+
+    due = _carry_out(ws, planning, check=True).result
+    return len(due.added) + len(due.changed) + len(due.removed)
+
+
 def apply(ws: Workspace, planning: Planning) -> Synced:
     """Carry out a plan of the caller's own."""
     return _carry_out(ws, planning).result
