@@ -1,6 +1,7 @@
 """`git mem settle` in a terminal: one case at a time, in the manner of `git add -p`."""
 
 import os
+import shutil
 from collections.abc import Iterable
 
 import typer
@@ -96,3 +97,6 @@ def _print(packet: str) -> None:
     typer.secho(f"\n{title}", bold=True, color=colour)
     for row in rows:
         typer.secho(row, fg=_COLOURS.get(row[:1]), color=colour)
+    if len(rows) > shutil.get_terminal_size().lines // 2:
+        # The question is about this text, which long code and wrapped lines push off the screen.
+        typer.secho(title, bold=True, color=colour)

@@ -112,8 +112,9 @@ def test_a_script_reads_cases_and_pipes_answers(project, stale):
     assert "answer: true" in project.mem("explain", stale[1]).stdout
 
 
-def test_a_person_answers_case_by_case(project, memories, stale):
+def test_a_person_answers_case_by_case(project, memories, stale, monkeypatch):
     ours, theirs = os.openpty()
+    monkeypatch.setenv("LINES", "4")  # so low that each case's text must be said again
     with subprocess.Popen(["git", "mem", "settle"], cwd=project.root, stdin=theirs, stdout=theirs) as process:
         os.write(ours, b"?\ny\ne\nTIMEOUT is 60\n")
         assert process.wait(120) == 0
@@ -121,6 +122,7 @@ def test_a_person_answers_case_by_case(project, memories, stale):
     os.close(ours)
     os.close(theirs)
     assert "u - unsure" in shown
+    assert shown.count(f"Case {stale[0]}") == 2
     assert [(m.text, m.freshness) for m in memories.show(*stale)] == [
         ("TIMEOUT is 60", "fresh"),
         ("RETRIES is 3", "fresh"),
