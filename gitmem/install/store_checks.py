@@ -62,7 +62,7 @@ def cache(ws: Workspace, reindex: Callable[[], object]) -> Iterator[Check]:
         detail = f"{outdated[0]} is outdated, and may hold purged text"
         yield Check("cache", "fault", detail, "Close your AI tools, then: git mem reindex", reindex)
         return
-    yield Check("cache", "ok", f"holds {counted(queries.count_records(ws.cache))}")
+    yield Check("cache", "ok", f"holds {counted(queries.count_unretired(ws.cache))}")
     skipped = len(queries.skipped_files(ws.cache))
     if skipped:
         fix = "`git mem status` names them. If a later gitmem wrote them, upgrade."

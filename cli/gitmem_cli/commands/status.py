@@ -70,7 +70,7 @@ def _review(status: "Status") -> Iterator[str]:
     if listed:
         yield f"{counted(len(listed))} in this checkout, approved once merged and pushed (git mem review)"
     if unlisted:
-        yield f"{counted(len(unlisted))} unapproved, and not in this checkout (git mem sync {_some(unlisted)})"
+        yield f"{counted(len(unlisted))} unapproved, with no entry on this branch (git mem sync {_some(unlisted)})"
     if left_out:
         yield f"{counted(len(left_out))} left out in review (to try again: git mem restore {_some(left_out)})"
     if abandoned:
