@@ -17,6 +17,7 @@ from gitmem.features.settling import answering, cases
 from gitmem.features.settling.answers import Answer
 from gitmem.features.thinking import proposals
 from gitmem.memories import current
+from gitmem.section.markers import FOLDER
 from gitmem.text import counted
 
 Decision = Callable[[Visit, Workspace, list[View]], Reply]
@@ -57,8 +58,14 @@ def _resolve(visit: Visit, ws: Workspace, shown: list[View]) -> Reply:
 
 
 def _accept(visit: Visit, ws: Workspace, shown: list[View]) -> Reply:
-    proposals.accept(ws, _ids(shown))
-    return Reply("Accepted the proposal.")
+    """If a model found a contradiction, `keep` settles it in the same step."""
+    about = [memory.id for memory in proposals.accept(ws, _ids(shown))]
+    keep = visit.text("keep")
+    if keep not in about or len(about) != 2:
+        return Reply("Accepted the proposal.")
+    about.remove(keep)
+    resolve(ws, keep, about[0])
+    return Reply("Settled the conflict.")
 
 
 def _reject(visit: Visit, ws: Workspace, shown: list[View]) -> Reply:
@@ -103,7 +110,7 @@ def _what_is_left(done: Synced) -> list[str]:
     if done.left:
         rows.append(f"Left alone, as changed by hand or newer than this branch: {counted(len(done.left))}.")
     if done.files:
-        files = ", ".join(done.files) if len(done.files) <= 3 else counted(len(done.files), "file")
+        files = ", ".join(dict.fromkeys(f"{FOLDER}/" if f.startswith(FOLDER) else f for f in done.files))
         rows.insert(0, f"Commit {files}. It counts as approved once that is on the default branch.")
     return rows
 

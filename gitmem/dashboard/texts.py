@@ -17,8 +17,9 @@ from markupsafe import Markup, escape
 
 from gitmem.text import printable
 
+_WORD = re.compile(r"\s*(?:[\w`]+|\S)")  # with the space before it
 _ALIKE = 0.4  # With less in common, marks would cover nearly everything.
-_CONTEXT = 160  # characters that stay on each side of a difference
+_CONTEXT = 30  # words that stay on each side of a difference
 Tokens = Sequence[Token]
 
 
@@ -77,7 +78,7 @@ def markdown(text: str) -> Markup:
 @lru_cache(maxsize=256)
 def differing(text: str, other: str) -> Markup:
     """`text`, with the words marked that `other` lacks. Long stretches that both have are cut."""
-    own, theirs = (re.findall(r"\w+\s*|\W\s*", printable(each)) for each in (text, other))
+    own, theirs = (_WORD.findall(printable(each)) for each in (text, other))
     matcher = SequenceMatcher(None, own, theirs)
     if text == other or matcher.ratio() < _ALIKE:
         return escape(printable(text))
@@ -85,11 +86,14 @@ def differing(text: str, other: str) -> Markup:
     for change, start, end, _, _ in matcher.get_opcodes():
         words = "".join(own[start:end])
         if change == "equal":
-            parts.append(escape(_shortened(words)))
+            parts.append(escape(_shortened(own[start:end])))
         elif words:
-            parts.append(Markup("<mark>{}</mark>").format(words))
+            parts.append(
+                Markup("{}<mark>{}</mark>").format(words.removesuffix(words.lstrip()), words.lstrip())
+            )
     return Markup("").join(parts)
 
 
-def _shortened(shared: str) -> str:
-    return shared if len(shared) <= 3 * _CONTEXT else f"{shared[:_CONTEXT]} […] {shared[-_CONTEXT:]}"
+def _shortened(shared: list[str]) -> str:
+    is_long = len(shared) > 3 * _CONTEXT
+    return "".join([*shared[:_CONTEXT], " […]", *shared[-_CONTEXT:]] if is_long else shared)

@@ -10,6 +10,7 @@ from gitmem.dashboard.texts import differing, markdown
 from gitmem.features.conflicts.disagreements import conflicts
 from gitmem.features.graph import edges
 from gitmem.features.settling import cases
+from gitmem.features.thinking import proposals
 from support import workspace
 
 
@@ -47,7 +48,7 @@ def test_an_edit_on_both_sides_takes_one_decision(site, project, memories, teamm
     teammate.edit(approved.id, "TIMEOUT is 30 seconds")
     memories.edit(approved.id, "TIMEOUT is 30 s")
     share(teammate, memories)
-    assert re.search(r"<h3>Approved</h3><p[^>]*>TIMEOUT is (<mark>)?30<", site.get("inbox").text)
+    assert re.search(r"<h3>Approved</h3><p[^>]*>TIMEOUT is 30<", site.get("inbox").text)
 
     site.do("sync", seen=site.seen(approved))
     assert (cards(site), cards(site, show="in-review")) == ([], [approved.id])
@@ -69,6 +70,45 @@ def test_keeping_both_sides_of_a_contradiction_is_undone(site, memories):
     site.do("undo", token=token)
 
     assert len(conflicts(workspace(memories), likely=False).contradictions) == 1
+
+
+def test_a_contradiction_that_a_model_found_takes_one_decision(site, memories):
+    old, new = memories.remember_batch([Draft("We use Postgres."), Draft("We use MySQL.")])
+    proposals.propose(workspace(memories), "judge", [old.id, new.id], {"verdict": "contradiction"}, "local")
+    page = site.get("inbox").text
+    assert page.count("Keep this") == 2
+
+    site.do("accept", seen=re.search(r'data-seen="([^"]+)"', page)[1], keep=old.id)
+
+    assert ([memory.id for memory in memories.list()], "data-item" in site.get("inbox").text) == (
+        [old.id],
+        False,
+    )
+
+
+def test_a_memory_of_an_abandoned_branch_is_kept(site, project, memories, approved):
+    project.git("switch", "-qc", "attempt")
+    lesson = memories.remember("Caching the settings did not help.").memory
+    site.do("sync", seen=site.seen(lesson))
+    project.commit()
+    project.git("switch", "-q", "main")
+    project.git("branch", "-qD", "attempt")
+    assert cards(site, show="abandoned") == [lesson.id]
+
+    site.do("confirm", seen=site.seen(lesson))
+
+    assert (cards(site, show="abandoned"), cards(site, show="unapproved")) == ([], [lesson.id])
+
+
+def test_an_undone_listing_leaves_no_trace_in_review(site, project, memories, approved):
+    first, second = memories.remember_batch(["Deploys need the VPN.", "Lunch is at noon."])
+    site.do("undo", token=site.do("sync", seen=site.seen(first)).json["undo"])
+    token = site.do("sync", seen=site.seen(second)).json["undo"]
+    project.commit()
+    project.git("push", "-q")
+
+    assert site.do("undo", token=token).status == 400
+    assert cards(site, show="unapproved") == [first.id]
 
 
 def test_an_import_that_was_undone_can_be_made_again(site, project, memories):
@@ -126,4 +166,4 @@ def test_long_texts_show_where_they_differ():
 
     drawn = differing(f"{start} on Mondays", f"{start} on Fridays")
 
-    assert drawn.endswith("on <mark>Mondays</mark>") and len(drawn) < 400
+    assert drawn.endswith("on <mark>Mondays</mark>") and len(drawn) < 600

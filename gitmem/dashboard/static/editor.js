@@ -64,7 +64,7 @@ function showRefusal({ message, hint, seen }) {
     bringEvidence();
   }
   fill(note, message, seen ? `${hint}\nSave again to go ahead.` : hint);
-  one(".actions", form).scrollIntoView({ block: "nearest" });
+  note.scrollIntoView({ block: "nearest" });
 }
 
 export async function saveEditor() {

@@ -4,7 +4,7 @@ import { all, one } from "./dom.js";
 import { dropDraft, keepDraft, openEditor, saveEditor } from "./editor.js";
 import { current, keepChoice, makeCurrent, scrollToRelevantCode, showTicks, step, ticks } from "./items.js";
 import { dismiss, showUndoable, tellFromLastPage } from "./outcomes.js";
-import { project, redraw, setParameter, setParameterSoon, wake, watch } from "./page.js";
+import { project, redraw, rest, setParameter, setParameterSoon, wake, watch } from "./page.js";
 
 const COMPOSING = 229; // Safari gives this code, and no isComposing, to the Enter that ends a composition.
 
@@ -20,8 +20,11 @@ const BUTTONS = {
   "[data-do]": decide,
   "[data-exchange]": exchange,
   "[data-editor]": openEditor,
-  "[data-undo]": (button) => undo(button.dataset.undo),
-  "[data-dismiss]": dismiss,
+  "[data-undo]": (button) => button.ariaDisabled || undo(button.dataset.undo),
+  "[data-dismiss]": (button) => {
+    dismiss(button);
+    rest();
+  },
   "[data-close]": (button) => button.closest("dialog").close(),
   "#cancel": dropDraft,
   "#undo": () => undo(),
@@ -112,7 +115,7 @@ document.addEventListener("keydown", (event) => {
   } else if (target.matches("[type=search]") && (key === "ArrowDown" || key === "Enter")) {
     event.preventDefault();
     makeCurrent(one("[data-item]"), { move: true });
-  } else if (!target.matches("input:not([type=checkbox]), textarea, select")) {
+  } else if (!target.matches("main :is(input:not([type=checkbox]), select)")) {
     pressShortcut(event);
   }
 });

@@ -25,7 +25,7 @@ export function setBusy(value) {
 // Items have just moved. A press that comes this soon was meant for what stood there before.
 export function rest() {
   clearTimeout(resting);
-  for (const button of all("[data-do]")) button.ariaDisabled = "true";
+  for (const button of all("[data-do], main [data-undo]")) button.ariaDisabled = "true";
   resting = setTimeout(wake, REST_MS);
 }
 
