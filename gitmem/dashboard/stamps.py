@@ -1,7 +1,7 @@
 """A page stamps each memory that it shows. An action names those stamps, and is refused if one is out of date."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 
 from gitmem.core.lookup import find
@@ -50,19 +50,13 @@ def successors(ws: Workspace, memory: Memory) -> dict[str, Memory]:
 @contextmanager
 def as_seen(ws: Workspace, seen: Mapping[str, str]) -> Iterator[list[View]]:
     """These memories, if their stamps still stand. Other writers wait meanwhile."""
-    with locked(ws, seen) as found:
+    with ExitStack() as locks:
+        for scope in sorted({find(ws, id).scope for id in seen}.intersection(SCOPES)):
+            locks.enter_context(ws.scopes.writable(scope).locked())
+        ws.cache.catch_up()
+        found = [find(ws, id) for id in seen]
         now = stamps(ws, [view.memory for view in found])
         for view in found:
             if seen.get(view.memory.id) != now[view.memory.id]:
                 raise ChangedError(ws, view.memory)
         yield found
-
-
-@contextmanager
-def locked(ws: Workspace, ids: Iterable[str]) -> Iterator[list[View]]:
-    ids = list(ids)
-    with ExitStack() as locks:
-        for scope in sorted({find(ws, id).scope for id in ids}.intersection(SCOPES)):
-            locks.enter_context(ws.scopes.writable(scope).locked())
-        ws.cache.catch_up()
-        yield [find(ws, id) for id in ids]

@@ -1,17 +1,17 @@
 """Notes the events that an action adds, and takes them back by adding their opposites."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any, NamedTuple
 
 from gitmem import dates
 from gitmem.cache import queries
 from gitmem.core import changes
 from gitmem.core.unreviewed import labels_set_by
-from gitmem.core.views import View, qualifier
+from gitmem.core.views import View, views
 from gitmem.core.workspace import Workspace
-from gitmem.core.writing import Writer
-from gitmem.dashboard.stamps import ChangedError, locked
+from gitmem.core.writing import Writer, writing
+from gitmem.dashboard.stamps import ChangedError
 from gitmem.features.review.deriving import label_data
 from gitmem.store.events import Event
 from gitmem.store.fold import fold
@@ -22,6 +22,7 @@ _OPPOSITE_EDGE = {"relate": "unrelate", "unrelate": "relate"}
 class Step(NamedTuple):
     """What one action added to one memory."""
 
+    scope: str
     id: str
     earlier: list[Event]
     added: list[Event]
@@ -39,23 +40,28 @@ def recording(ws: Workspace) -> Iterator[list[Step]]:
         ]
         earlier = [event for event in record.events if event not in added]
         if added:
-            steps.append(Step(qualifier(scope, record.collection) + record.id, earlier, added))
+            steps.append(Step(scope, record.id, earlier, added))
 
 
 def undo(ws: Workspace, steps: Sequence[Step], cancelled: set[str]) -> None:
     """Refused if a memory has changed since. Changes that were undone, which are in `cancelled`, do not count."""
-    by_id = {step.id: step for step in steps}
-    with locked(ws, by_id) as found:
-        for view in found:
-            step = by_id[view.memory.id]
-            known = {event.id for event in (*step.earlier, *step.added)}
-            if not all(event.id in known or event.id in cancelled for event in view.record.events):
-                raise ChangedError(ws, view.memory)
-        with recording(ws) as opposites:
-            changes.change(
-                ws, list(by_id), lambda writer, view: _take_back(writer, view, by_id[view.memory.id])
-            )
+    by_key = {(step.scope, step.id): step for step in steps}
+    with recording(ws) as opposites, ExitStack() as stack:
+        writers = {
+            scope: stack.enter_context(writing(ws, scope)) for scope in sorted({s.scope for s in steps})
+        }
+        stored = (row for step in steps for row in queries.starting_with(ws.cache, step.id))
+        for view in views(ws, [number for number, scope, id, _ in stored if (scope, id) in by_key]):
+            step = by_key[view.scope, view.record.id]
+            _require_unchanged(ws, view, step, cancelled)
+            _take_back(writers[view.scope], view, step)
     cancelled.update(event.id for step in (*steps, *opposites) for event in step.added)
+
+
+def _require_unchanged(ws: Workspace, view: View, step: Step, cancelled: set[str]) -> None:
+    known = {event.id for event in (*step.earlier, *step.added)}
+    if not all(event.id in known or event.id in cancelled for event in view.record.events):
+        raise ChangedError(ws, view.memory)
 
 
 def _take_back(writer: Writer, view: View, step: Step) -> None:

@@ -295,6 +295,8 @@ def test_on_every_page_text_stays_text_and_labelled_controls_fit_a_narrow_window
     unlabelled = """() => [...document.querySelectorAll("input:not([type=hidden]), select, textarea, button, a")]
         .filter((e) => !(e.ariaLabel || (e.matches("button, a") ? e : e.labels[0])?.textContent.trim()))
         .map((e) => e.outerHTML)"""
+    too_small = """() => [...document.querySelectorAll("button, .button, select, .tick, nav a")]
+        .filter((e) => e.offsetHeight > 0 && e.offsetHeight < 44).map((e) => e.outerHTML)"""
     visit().set_viewport_size({"width": 360, "height": 700})
 
     for path in paths:
@@ -303,6 +305,7 @@ def test_on_every_page_text_stays_text_and_labelled_controls_fit_a_narrow_window
         assert path == "overview" or "<img" in page.locator("main").inner_text(), path
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, path
         assert page.evaluate(unlabelled) == [], path
+        assert page.evaluate(too_small) == [], path
 
     expect(page.locator(".card > .text")).to_contain_text("VALUE <U+202E> is")
     page.keyboard.press("e")
