@@ -171,8 +171,11 @@ def test_the_memories_of_an_abandoned_branch_stay_and_are_marked(author, approve
     assert not author.show(id).abandoned
 
 
-def test_detached_worktrees_and_release_branches_get_only_their_own(team, author, approved):
-    author.git("branch", "release")
+def test_detached_worktrees_and_release_branches_get_only_their_own(team, author, approved, monkeypatch):
+    # The reflog counts whole seconds, which cannot tell this branch from one started just after the save.
+    with monkeypatch.context() as patch:
+        patch.setenv("GIT_COMMITTER_DATE", "2020-01-01T00:00:00Z")
+        author.git("branch", "release")
     agents = []
     for name in ("one", "two"):
         author.git("worktree", "add", "-q", "--detach", f"../{name}")
