@@ -94,6 +94,17 @@ def recall(
     return found
 
 
+def best_numbers(ws: Workspace, query: str, limit: int) -> list[int]:
+    """The records that `recall` with `all` would find, by score. It reads none of them, so it is quick for many."""
+    query = query.encode(errors="replace").decode().strip()
+    _check(query, limit, None)
+    groups = _groups(_Search(ws, query, True, None, None, []), "memories")
+    hits = with_index(ws, lambda index: index.search(query, groups=groups, limit=limit))
+    if not any(hit.score >= CUTOFF for hit in hits):
+        return []
+    return [hit.number for hit in hits if hit.score >= _RUNNER_UP]
+
+
 def _check(query: str, limit: int, min_score: float | None) -> None:
     if not query:
         raise InputError("The query is empty.", hint="Ask a question, or list the memories instead.")

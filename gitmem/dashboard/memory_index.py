@@ -7,10 +7,12 @@ from itertools import islice
 from typing import NamedTuple
 
 from gitmem import limits
+from gitmem.cache import queries
 from gitmem.core.memory import Memory
+from gitmem.core.recall import best_numbers
 from gitmem.core.scopes import SCOPES
 from gitmem.freshness.verdicts import FRESHNESS
-from gitmem.memories import Memories
+from gitmem.memories import Memories, current
 
 FACETS = ("freshness", "kind", "tag", "scope", "author", "state")
 
@@ -165,11 +167,13 @@ def browse(
 
 def _search(memories: Memories, index: MemoryIndex, query: str) -> tuple[list[int], str | None]:
     """Those that hold the very words come first. The filters come after, so it takes all that recall can give."""
-    recalled = memories.recall(query, limit=limits.RESULTS, all=True)
-    by_meaning = [index.place_of[m.id] for m in recalled.memories if m.id in index.place_of]
+    with current(memories) as ws:
+        numbers, notice = best_numbers(ws, query, limits.RESULTS), ws.index.notice
+        ids = queries.ids_by_number(ws.cache)
+    by_meaning = [index.place_of[ids[n]] for n in numbers if ids.get(n) in index.place_of]
     literal = index.containing(query.casefold().split())
     both = set(by_meaning).intersection(literal)
     ranked = dict.fromkeys([*(place for place in by_meaning if place in both), *literal, *by_meaning])
-    if len(recalled.memories) == limits.RESULTS:
+    if len(numbers) == limits.RESULTS:
         return list(ranked), f"Of the matches by meaning, only the best {limits.RESULTS:,} are included."
-    return list(ranked), recalled.notice
+    return list(ranked), notice
