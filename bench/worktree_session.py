@@ -13,7 +13,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from hooks_clients import PROMPT, anthropic_events, serve
+from hooks_clients import PROMPT, Scene, anthropic_events, serve
 from real_clients import Machine
 
 RECALL = ("mcp__gitmem__recall", {"query": "what is the LIMIT"})
@@ -35,7 +35,7 @@ def play(folder, scratch):
     machine, requests = Machine(scratch, folder), []
     worktree = machine.repo / ".claude/worktrees/side"
     calls = [RECALL, ("EnterWorktree", {"path": str(worktree)}), RECALL]
-    url = serve(lambda step, _: anthropic_events(step, calls), "", requests, [])
+    url = serve(lambda step, scene: anthropic_events(step, scene, calls), lambda: Scene("", ""), requests, [])
     env = machine.env | {"HF_HOME": os.environ.get("HF_HOME", str(Path.home() / ".cache/huggingface"))}
     env |= {"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": "unused"}
 
