@@ -18,6 +18,7 @@ from gitmem.store.links import Link, is_repository_path
 _MOST_CANDIDATES = 12
 _MOST_SCANNED = 500
 _MOST_UNTRACKED = 200
+_GREPS_BEFORE_READING = 5
 # A name after keywords, a type or a receiver, and before a sign or a bracket. An import does not look so.
 _DEFINITION = rb"""^[ \t]*(?:[\w<>*&#\[\]]+ +|\([^()\n]*\) +)*[*"']?%b["']?(?: *[=:{(<]| +\w.*[={])"""
 _DISTINCTIVE_STATEMENTS = 3
@@ -73,6 +74,8 @@ class Moves:
         self._regions, self._checkout, self._repo = regions, checkout, regions.repo
         self._said: dict[tuple[str, ...], list[str] | None] = {}
         self._content = functools.lru_cache(maxsize=_MOST_SCANNED)(self._read)
+        self._greps = 0
+        self._changed_contents = functools.lru_cache(maxsize=4)(self._read_changed)
         self._at = functools.cache(lambda commit: Moves(regions, Commit(regions.repo, commit)))
 
     def judge_in(self, link: Link, path: str) -> list[Place]:
@@ -131,7 +134,7 @@ class Moves:
 
     def _candidates(self, link: Link, region: Region, left: Place, origin: str | None) -> list[str]:
         """The files that a region may have gone to, nearest first."""
-        paths = set(self._holding_word(region.symbol[-1], left.path) if region.symbol else ())
+        paths = set(self._holding_word(region.symbol[-1], left.path, origin) if region.symbol else ())
         if link.is_note:
             paths.update(filter(is_instructions, [*self._changes(origin), *self._untracked()]))
         if left.blob is None:
@@ -173,13 +176,41 @@ class Moves:
             changes[path] = next(fields) if status[0] == "R" else path if status == "A" else None
         return changes
 
-    def _holding_word(self, name: str, like: str) -> list[str]:
-        """Files of the same kind that hold this word."""
+    def _holding_word(self, name: str, like: str, origin: str | None) -> list[str]:
+        """Files of the same kind that hold this word. Those that are as at `origin` may be left out."""
+        suffix = PurePosixPath(like).suffix
+        # For a backlog, reading the changed files once is much quicker than starting git for each name.
+        is_backlog = self._greps >= _GREPS_BEFORE_READING
+        contents = self._changed_contents(origin, suffix) if origin and is_backlog else None
+        if contents is None:
+            return self._grep(name, suffix)
+        word = name.encode()
+        whole_word = rb"(?<!\w)%b(?!\w)" % re.escape(word)
+        return [
+            path for path, content in contents.items() if word in content and re.search(whole_word, content)
+        ]
+
+    def _read_changed(self, origin: str, suffix: str) -> dict[str, bytes] | None:
+        """None if there are too many such files, or one cannot be read."""
+        changes = self._changes(origin)
+        paths = [
+            path
+            for path in {*changes, *changes.values(), *self._untracked()}
+            if path and path.endswith(suffix)
+        ]
+        if len(paths) > _MOST_SCANNED:
+            return None
+        contents = {path: self._content(path) for path, blob in self._checkout.blobs(paths).items() if blob}
+        return contents if all(contents.values()) else None
+
+    def _grep(self, name: str, suffix: str) -> list[str]:
+        self._greps += 1
         selector = self._checkout.selector or ("--untracked",)
         commit = isinstance(self._checkout, Commit)
         options, where = ((), selector) if commit else (selector, ())
-        pattern = "*" + PurePosixPath(like).suffix
-        found = self._ask("grep", "-z", "-l", "-I", "-w", "-F", *options, "-e", name, *where, "--", pattern)
+        found = self._ask(
+            "grep", "-z", "-l", "-I", "-w", "-F", *options, "-e", name, *where, "--", f"*{suffix}"
+        )
         return [path.partition(":")[2] if commit else path for path in found]
 
     def _untracked(self) -> list[str]:
