@@ -143,8 +143,7 @@ class Moves:
             paths.update(self._untracked(), filter(None, self._changes(origin).values()))
         paths = {path for path in paths if path != left.path and _same_kind(path, left.path)}
         if paths and origin:
-            changes = self._changes(origin)
-            paths &= {*changes, *changes.values(), *self._untracked()}
+            paths &= self._changed_paths(origin)
         return _nearest_first(paths, left.path)
 
     def _likeliest(self, paths: list[str], region: Region) -> list[str]:
@@ -176,6 +175,11 @@ class Moves:
             changes[path] = next(fields) if status[0] == "R" else path if status == "A" else None
         return changes
 
+    def _changed_paths(self, origin: str) -> set[str]:
+        """Both ends of each change since `origin`, and the untracked files."""
+        changes = self._changes(origin)
+        return {*changes, *filter(None, changes.values()), *self._untracked()}
+
     def _holding_word(self, name: str, like: str, origin: str | None) -> list[str]:
         """Files of the same kind that hold this word. Those that are as at `origin` may be left out."""
         suffix = PurePosixPath(like).suffix
@@ -192,12 +196,7 @@ class Moves:
 
     def _read_changed(self, origin: str, suffix: str) -> dict[str, bytes] | None:
         """None if there are too many such files, or one cannot be read."""
-        changes = self._changes(origin)
-        paths = [
-            path
-            for path in {*changes, *changes.values(), *self._untracked()}
-            if path and path.endswith(suffix)
-        ]
+        paths = [path for path in self._changed_paths(origin) if path.endswith(suffix)]
         if len(paths) > _MOST_SCANNED:
             return None
         contents = {path: self._content(path) for path, blob in self._checkout.blobs(paths).items() if blob}
