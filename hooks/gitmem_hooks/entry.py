@@ -12,27 +12,15 @@ from gitmem_hooks import say
 def main(args: list[str]) -> int:
     if os.environ.get("GITMEM_OFF", "").lower() not in ("", "0", "false", "no", "off"):
         if args[:1] != ["git"] and not is_terminal(sys.stdin):
-            sys.stdin.buffer.read(
-                limits.HOOK_BYTES
-            )  # A client may report a hook that leaves its event unread.
+            # A client may report a hook that leaves its event unread.
+            sys.stdin.buffer.read(limits.HOOK_BYTES)
         return 0
     try:
         if args[:1] == ["git"]:
             from gitmem_hooks import git_events
 
             return git_events.run(args[1], args[2:]) if args[1:] else 0
-        if is_terminal(sys.stdin):
-            say("agents' hooks run this, with an event on stdin; `git mem context` shows the briefing")
-            return 0
-        from gitmem_hooks import agent_events
-
-        raw = sys.stdin.buffer.read(limits.HOOK_BYTES + 1)
-        if len(raw) > limits.HOOK_BYTES:
-            say(f"the event is larger than the limit of {limits.HOOK_BYTES:,} bytes, and was skipped")
-            return 0
-        reply = agent_events.answer(raw)
-        if reply:
-            print(reply, flush=True)
+        _answer_agent()
     except (NoRepositoryError, BrokenPipeError, KeyboardInterrupt):
         pass
     except GitmemError as error:
@@ -44,3 +32,18 @@ def main(args: list[str]) -> int:
             traceback.print_exc()
         say(f"the hook failed and was skipped: {error!r}. `git mem doctor` looks for the cause.")
     return 0
+
+
+def _answer_agent() -> None:
+    if is_terminal(sys.stdin):
+        say("agents' hooks run this, with an event on stdin; `git mem context` shows the briefing")
+        return
+    from gitmem_hooks import agent_events
+
+    raw = sys.stdin.buffer.read(limits.HOOK_BYTES + 1)
+    if len(raw) > limits.HOOK_BYTES:
+        say(f"the event is larger than the limit of {limits.HOOK_BYTES:,} bytes, and was skipped")
+        return
+    reply = agent_events.answer(raw)
+    if reply:
+        print(reply, flush=True)
