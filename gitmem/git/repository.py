@@ -86,6 +86,10 @@ class Repository:
         )
         places = [Path(line) for line in os.fsdecode(done.stdout).split("\n") if line]
         if len(places) < 2:
+            from gitmem.damaged_files import set_aside_hook_config
+
+            if set_aside_hook_config(os.fsdecode(done.stderr), git.directory.resolve()):
+                return cls.discover(start)
             if b"not a git repository" not in done.stderr:
                 raise failure(done)
             raise NoRepositoryError(

@@ -7,9 +7,11 @@ import pytest
 
 from gitmem import damaged_files
 from gitmem.features.projects import listing
+from gitmem.git.repository import Repository
 from gitmem.install import ledger, store_checks
 from gitmem.places import user_data_dir
 from gitmem.sharing import state
+from gitmem_hooks import installer
 from support import workspace
 
 HARMS = {
@@ -80,6 +82,21 @@ def test_a_damaged_json_file_is_set_aside(memories, content):
     assert [check.status for check in store_checks.local_files(ws)] == ["warning"] * 3
     assert state.load(ws.repo).purged == {}
     assert (user_data_dir() / "installed.damaged").read_bytes() == content
+
+
+def test_hook_settings_that_git_cannot_parse_are_set_aside(project):
+    project.git("config", "core.hooksPath", ".githooks")
+    installer.install(project.root)
+    project.write({"docs/index.md": ""})
+    home = project.root / ".git/gitmem"
+    for file in home.glob("hooks*.config"):
+        file.write_bytes(b"\xa5" * 40)
+    assert Repository.discover(project.root / "docs").root == project.root
+    assert project.git("config", "core.hooksPath") == ".githooks"
+    assert "hooks.config was damaged" in damaged_files.take_notices(home)[0]
+    assert installer.inspect(project.root).problems
+    installer.install(project.root)
+    assert not installer.inspect(project.root).problems
 
 
 def test_the_next_command_tells_once_and_doctor_until_it_is_deleted(project, local):
