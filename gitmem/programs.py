@@ -1,9 +1,9 @@
-"""Where Windows differs: finding a program, ending one, and telling a terminal."""
+"""Finding a program, ending one, and telling a terminal. Windows differs in each."""
 
 import os
 import sys
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from typing import TextIO
 
 
@@ -39,6 +39,28 @@ def end_with_children(pid: int) -> None:
         for process in [*parent.children(recursive=True), parent]:
             with suppress(psutil.Error):
                 process.terminate()
+
+
+@contextmanager
+def ending_within(seconds: float, end: Callable[[], None]) -> Iterator[None]:
+    """Call `end` when the block ends. If it outlasts `seconds`, call it then too, and raise TimeoutError."""
+    import threading
+
+    late = threading.Event()
+
+    def expire() -> None:
+        late.set()
+        end()
+
+    timer = threading.Timer(seconds, expire)
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+        end()
+    if late.is_set():
+        raise TimeoutError
 
 
 def is_terminal(stream: TextIO | None) -> bool:

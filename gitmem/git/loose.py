@@ -1,47 +1,60 @@
-"""Writes a few objects as loose files, the way git does, but syncs them side by side.
-
-`git unpack-objects` syncs one file after the other, and that was the largest part of a save.
-"""
+"""Writes a few objects as loose files, the way git does. Git would wait for the disk after each one."""
 
 import os
 import zlib
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
+from contextlib import ExitStack, suppress
+from typing import BinaryIO
 
 from gitmem.git.repository import Repository
 
 # These settings change how git writes a file, so with either of them git does the writing.
 _SETTINGS = ("core.sharedrepository", "core.fsyncmethod")
-_AT_ONCE = 8
 
 
 def write_loose(repo: Repository, objects: Mapping[bytes, tuple[str, bytes]]) -> bool:
     """Durably write each (type, content), given by its binary id. False if git has to do it."""
     if os.name == "nt" or any(name in repo.config() for name in _SETTINGS):
         return False
-    folder = repo.common_dir / "objects"
+    folder = f"{repo.common_dir}/objects"
+    # Under such a name, `git gc` clears away what a killed writer leaves.
+    drafts = {id: f"{folder}/tmp_obj_{os.urandom(6).hex()}" for id in objects}
     try:
-        with ThreadPoolExecutor(_AT_ONCE) as pool:
-            list(pool.map(lambda id: _write(folder, id.hex(), *objects[id]), objects))
+        _write_synced({drafts[id]: _encoded(*objects[id]) for id in objects})
+        for id, draft in drafts.items():
+            with suppress(FileExistsError):
+                os.mkdir(f"{folder}/{id[:1].hex()}")
+            os.replace(draft, f"{folder}/{id[:1].hex()}/{id[1:].hex()}")
     except OSError:
+        for draft in drafts.values():
+            with suppress(OSError):
+                os.unlink(draft)
         return False  # Git may know a way, or else says what is wrong.
     return True
 
 
-def _write(objects: Path, id: str, type: str, content: bytes) -> None:
-    folder = objects / id[:2]
-    folder.mkdir(exist_ok=True)
-    # Under this name, `git gc` clears away what a killed writer leaves.
-    draft = folder / f"tmp_obj_{os.urandom(6).hex()}"
+def _encoded(type: str, content: bytes) -> bytes:
     # A busy day's tree is large, and mostly ids that hardly compress. It is packed soon anyway.
     level = 0 if type == "tree" else 1
-    try:
-        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o444), "wb") as file:
-            file.write(zlib.compress(f"{type} {len(content)}\0".encode() + content, level))
-            file.flush()
+    return zlib.compress(f"{type} {len(content)}\0".encode() + content, level)
+
+
+def _write_synced(contents: Mapping[str, bytes]) -> None:
+    with ExitStack() as opened:
+        files = [opened.enter_context(open(path, "xb", opener=_read_only)) for path in contents]
+        for file, content in zip(files, contents.values(), strict=True):
+            _start_writing(file, content)
+        for file in files:
             os.fsync(file.fileno())
-        draft.replace(folder / id[2:])
-    except OSError:
-        draft.unlink(missing_ok=True)
-        raise
+
+
+def _read_only(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o444)
+
+
+def _start_writing(file: BinaryIO, content: bytes) -> None:
+    file.write(content)
+    file.flush()
+    if hasattr(os, "posix_fadvise"):
+        # On this advice Linux starts writing at once, so that the disk gets all the files together.
+        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)

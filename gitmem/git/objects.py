@@ -12,7 +12,8 @@ import time
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 
-from gitmem.git.repository import DURABLE, Repository
+from gitmem.git.process import DURABLE
+from gitmem.git.repository import Repository
 
 _PACK_TYPES = {"commit": 1, "tree": 2, "blob": 3}
 TREE_MODE, FILE_MODE = b"40000", b"100644"
@@ -121,6 +122,7 @@ class _NewObjects:
 
         kept = len(self._objects) >= _KEEP_AS_PACK
         if not kept and write_loose(self._repo, self._objects):
+            self._repo.last_written = {id.hex(): content for id, (_, content) in self._objects.items()}
             return
         # Git compresses again what it unpacks.
         entries = (_pack_entry(type, content, level=int(kept)) for type, content in self._objects.values())

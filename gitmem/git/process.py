@@ -9,7 +9,12 @@ from functools import cache
 from pathlib import Path
 
 from gitmem.errors import GitError
-from gitmem.programs import end_with_children, find_program
+from gitmem.programs import end_with_children, ending_within, find_program
+
+# By default git syncs neither loose objects nor refs.
+DURABLE = ("-c", "core.fsync=loose-object,reference")
+# The user's reference-transaction hook has no business with our refs, and may be slow.
+NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
 
 # Inside a hook these point at the calling repository, whichever one we mean.
 _LOCATION_VARIABLES = frozenset(
@@ -97,25 +102,9 @@ class Git:
         self, *args: str, seconds: float, env: Mapping[str, str] | None = None, stderr: int = subprocess.PIPE
     ) -> Iterator["subprocess.Popen[bytes]"]:
         """A git that can ask nothing, and ends with the block. Raises TimeoutError after `seconds`."""
-        import threading
-
         process = self.start(*args, env={**_NO_PROMPTS, **(env or {})}, detached=True, stderr=stderr)
-        late = threading.Event()
-
-        def expire() -> None:
-            late.set()
-            _end(process)
-
-        timer = threading.Timer(seconds, expire)
-        with process:
-            timer.start()
-            try:
-                yield process
-            finally:
-                timer.cancel()
-                _end(process)
-        if late.is_set():
-            raise TimeoutError
+        with process, ending_within(seconds, lambda: _end(process)):
+            yield process
 
     def call_within(
         self, seconds: float | None, *args: str, input: bytes = b"", env: Mapping[str, str] | None = None

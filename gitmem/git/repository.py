@@ -14,13 +14,10 @@ from typing import Any, NamedTuple, TypeVar
 
 from gitmem.errors import GitError, GitmemError, NoRepositoryError
 from gitmem.git.process import Git, failure
+from gitmem.git.ref_mover import RefMover
 
 T = TypeVar("T")
 OBJECT_ID = re.compile(r"[0-9a-f]{40}(?:[0-9a-f]{24})?")
-# By default git syncs neither loose objects nor refs.
-DURABLE = ("-c", "core.fsync=loose-object,reference")
-# The user's reference-transaction hook has no business with our refs, and may be slow.
-NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
 _ABANDONED_LOCK_SECONDS = 5
 _READ_PACKED_REFS_BYTES = 2**21  # Past this, starting git is quicker.
 
@@ -67,8 +64,10 @@ class Repository:
         location = {"GIT_DIR": str(git_dir)} | ({"GIT_WORK_TREE": str(root)} if root else {})
         self.git = Git(root or git_dir, location)
         self._user_config = os.environ.get("GIT_CONFIG_GLOBAL") or os.path.expanduser("~/.gitconfig")
+        self.last_written: dict[str, bytes] = {}  # by id; the next save builds on these
         self._answers: dict[str, tuple[object, Any]] = {}
         self._reader: subprocess.Popen[bytes] | None = None
+        self._mover: RefMover | None = None
 
     @classmethod
     def discover(cls, start: Path | None = None) -> "Repository":
@@ -174,12 +173,8 @@ class Repository:
 
     def move_ref(self, ref: str, new: str | None, old: str | None) -> bool:
         """Durably move a ref of ours from `old`, or delete it. False if it is no longer there."""
-        options = (*DURABLE, *NO_HOOKS)
-        patience = ("-c", "core.filesRefLockTimeout=3000", "-c", "reftable.lockTimeout=3000")
-        change = (ref, new, old or "") if new else ("-d", ref, old or "")
         for _ in range(3):
-            # Detached, so that killing us cannot leave the ref locked.
-            done = self.git.call(*options, *patience, "update-ref", *change, detached=True)
+            done = self._ref_mover().move(ref, new, old)
             if not done.returncode:
                 return True
             if self.resolve(ref) != old:
@@ -218,7 +213,7 @@ class Repository:
         return bool(self.git.maybe("rev-list", "--objects", "--no-walk", "--missing=allow-any", id))
 
     def require_object(self, name: str) -> bytes:
-        content = self.read_object(name)
+        content = self.last_written.get(name) or self.read_object(name)
         if content is None:
             raise GitError(f"The git object {name} is missing.", hint="Run `git fsck`, then `git mem pull`.")
         return content
@@ -227,6 +222,16 @@ class Repository:
         if self._reader is not None:
             self._reader.communicate()
             self._reader = None
+        if self._mover is not None:
+            self._mover.close()
+
+    def _ref_mover(self) -> RefMover:
+        stamp = self._config_stamp()
+        if self._mover and not self._mover.is_usable(stamp):
+            self._mover.close()
+            self._mover = None
+        self._mover = self._mover or RefMover(self.git, stamp)
+        return self._mover
 
     def _resolve_packed(self, ref: str) -> str | None:
         if ref.startswith("refs/") and ref.isascii() and not (self.common_dir / "reftable").exists():

@@ -1,7 +1,8 @@
 """Signs what a push sends, for a remote that demands signed commits. A save never calls the signer."""
 
 from gitmem.git import packs
-from gitmem.git.repository import DURABLE, Repository
+from gitmem.git.process import DURABLE
+from gitmem.git.repository import Repository
 from gitmem.sharing import union
 from gitmem.store.ref import Store
 

@@ -6,8 +6,9 @@ import subprocess
 from collections.abc import Mapping
 
 from gitmem.errors import GitmemError
+from gitmem.git.process import DURABLE, NO_HOOKS
 from gitmem.git.remotes import BRANCH
-from gitmem.git.repository import DURABLE, NO_HOOKS, Repository
+from gitmem.git.repository import Repository
 from gitmem.store.ref import REF
 from gitmem.text import one_line
 

@@ -58,17 +58,16 @@ class Store:
             self._lock.release()
 
     def append(self, events: Sequence[Event], message: str, identity: str) -> tuple[str | None, str]:
-        """Add events in one durable commit. Returns the tips before and after."""
+        """Add events in one durable commit, under the lock. Returns the tips before and after."""
         files = {event.path: event.body for event in events}
-        with self.locked():
-            while True:
-                old = self.tip()
-                parents = [old] if old else []
-                new = write_commit(
-                    self.repo, files, base=old, parents=parents, message=message, identity=identity
-                )
-                if self.advance(old, new):
-                    return old, new
+        while True:
+            old = self.tip()
+            parents = [old] if old else []
+            new = write_commit(
+                self.repo, files, base=old, parents=parents, message=message, identity=identity
+            )
+            if self.advance(old, new):
+                return old, new
 
     def advance(self, old: str | None, new: str) -> bool:
         """Move the ref, under the lock. False if a plain git command, which ignores that, moved it first."""

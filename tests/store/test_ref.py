@@ -3,12 +3,15 @@
 import json
 import os
 import time
+from contextlib import closing
 
 import pytest
 from dulwich.object_store import iter_tree_contents
 from dulwich.repo import Repo
 
 from gitmem import Draft, GitmemError
+from gitmem.git.process import Git
+from gitmem.git.repository import Repository
 from support import Project
 
 REF = "refs/gitmem/memory"
@@ -93,6 +96,44 @@ def test_a_packed_ref_is_followed(project, memories):
     project.open().remember("two")
     project.git("gc", "-q")
     assert [memory.text for memory in memories.list()] == ["two", "one"]
+
+
+def test_one_git_process_moves_the_ref_for_many_saves_and_sees_what_others_did(
+    project, memories, monkeypatch
+):
+    started, start = [], Git.start
+    monkeypatch.setattr(
+        Git, "start", lambda git, *args, **more: started.extend(args) or start(git, *args, **more)
+    )
+    memories.remember("one")
+    project.git("gc", "-q")
+    memories.remember("two")
+    project.git("update-ref", REF, f"{REF}^")
+    memories.remember("three")
+    assert started.count("update-ref") == 1
+    assert [memory.text for memory in project.open().list()] == ["three", "one"]
+    assert project.git("fsck", "--strict", "--no-dangling") == ""
+
+
+def test_a_ref_moves_only_from_where_it_is(project):
+    with closing(Repository.discover(project.root)) as repo:
+        first, second = project.git("rev-parse", "HEAD"), project.commit({"a": "1"})
+        steps = [(first, None), (second, None), (second, first), (None, first), (None, second)]
+        assert [repo.move_ref(REF, new, old) for new, old in steps] == [True, False, True, False, True]
+        assert repo.resolve(REF) is None
+
+
+def test_the_answer_to_an_interrupted_move_is_not_taken_for_that_of_the_next(project, monkeypatch):
+    def write_and_stop(descriptor, request, write=os.write):
+        write(descriptor, request)
+        raise KeyboardInterrupt
+
+    with closing(Repository.discover(project.root)) as repo:
+        head = project.git("rev-parse", "HEAD")
+        with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+            patch.setattr(os, "write", write_and_stop)
+            repo.move_ref(REF, head, None)
+        assert not repo.move_ref(REF, head, None)
 
 
 def test_an_abandoned_ref_lock_does_not_block_for_ever(project, memories):

@@ -9,7 +9,7 @@ from gitmem.cache import queries
 from gitmem.core.scopes import SCOPES, clean_scope
 from gitmem.core.workspace import Workspace
 from gitmem.errors import GitError, InputError
-from gitmem.git.repository import DURABLE
+from gitmem.git.process import DURABLE
 from gitmem.sharing import union
 from gitmem.store.events import EVENT_ID
 from gitmem.store.ref import REF

@@ -6,7 +6,6 @@ import signal
 import subprocess
 import sys
 import tempfile
-import threading
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -16,7 +15,7 @@ from gitmem import limits
 from gitmem.core.workspace import Workspace
 from gitmem.errors import GitmemError, InputError
 from gitmem.features.thinking.endpoint import configured
-from gitmem.programs import end_with_children
+from gitmem.programs import end_with_children, ending_within
 from gitmem.text import one_line
 
 _MODEL_OPTION = re.compile(r" (?:-m|--model)[ =]\S+")
@@ -80,26 +79,18 @@ def _run(line: str, prompt: str, folder: Path, seconds: float) -> str:
 def _read(process: "subprocess.Popen[bytes]", seconds: float) -> bytes:
     """Its output. Nothing that it started outlives this call."""
     assert process.stdout
-    late = threading.Event()
-
-    def expire() -> None:
-        late.set()
-        _end(process)
-
-    timer = threading.Timer(seconds, expire)
-    timer.start()
     try:
-        reply = process.stdout.read(limits.REPLY_BYTES)
-        if len(reply) == limits.REPLY_BYTES:
-            raise CommandError(
-                f"The command printed over {len(reply):,} bytes.", hint="It should print only answers."
-            )
-        process.wait()
-    finally:
-        timer.cancel()
-        _end(process)
-    if late.is_set():
-        raise CommandError(f"The command did not end within {seconds:g} s.", hint="Raise --timeout.")
+        with ending_within(seconds, lambda: _end(process)):
+            reply = process.stdout.read(limits.REPLY_BYTES)
+            if len(reply) == limits.REPLY_BYTES:
+                raise CommandError(
+                    f"The command printed over {len(reply):,} bytes.", hint="It should print only answers."
+                )
+            process.wait()
+    except TimeoutError:
+        raise CommandError(
+            f"The command did not end within {seconds:g} s.", hint="Raise --timeout."
+        ) from None
     return reply
 
 
