@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from gitmem.files import replace_file
+from gitmem.git.directories import git_directories
 
 _FOLDER = "gitmem/checkouts"
 # Two sessions of one client whose hooks fired this close together may both be running.
@@ -40,7 +41,7 @@ def note(folder: Path, session_key: str, *, starting: bool = False, subagent: bo
         return
     # A read-only git directory must not stop the hook.
     with suppress(OSError):
-        common_dir = _common_dir(root)
+        common_dir = git_directories(root).common
         if not (common_dir / "gitmem").is_dir() or not has_several_worktrees(common_dir):
             return
         file = common_dir / _FOLDER / session_key
@@ -81,14 +82,6 @@ def client_process() -> str:
             if parent.name().lower().removesuffix(".exe") not in _LAUNCHERS:
                 return f"{parent.pid} {parent.create_time():.0f}"
     return f"unknown to {os.getpid()}"
-
-
-def _common_dir(root: Path) -> Path:
-    if (root / ".git").is_dir():
-        return root / ".git"
-    git_dir = root / os.fsdecode((root / ".git").read_bytes()).removeprefix("gitdir:").strip()
-    pointer = git_dir / "commondir"
-    return git_dir / os.fsdecode(pointer.read_bytes()).strip() if pointer.exists() else git_dir
 
 
 def _read(file: Path) -> dict[str, Any]:

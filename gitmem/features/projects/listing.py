@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from gitmem import user_files
 from gitmem.errors import InputError, NoRepositoryError
+from gitmem.git.directories import git_directories
 from gitmem.git.repository import Repository
 
 STATE = "projects.json"
@@ -79,12 +80,8 @@ def remove(root: Path) -> bool:
 def main_checkout(root: Path) -> Path:
     """Linked worktrees share their memories and come and go, so the main one stands for them."""
     root = root.resolve()
-    link = root / ".git"
-    if link.is_file():
-        git_dir = (root / link.read_text("utf-8").removeprefix("gitdir:").strip()).resolve()
-        if git_dir.parts[-3:-1] == (".git", "worktrees"):
-            return git_dir.parents[2]
-    return root
+    own, common = (path.resolve() for path in git_directories(root))
+    return common.parent if own != common and common.name == ".git" else root
 
 
 def _endings(path: Path) -> list[str]:
