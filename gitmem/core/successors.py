@@ -27,10 +27,10 @@ def hold_back_successors(
     waiters: _Waiters = {(entry.scope, entry.record.id): {place} for place, entry in enumerate(entries)}
     frontier = {entry.record.id for entry in entries}
     while frontier:
-        older = queries.load(
-            ws.cache, queries.select(ws.cache, collection=None, terms=[("successor", frontier)])
-        )
-        frontier = set()
+        numbers = queries.select(ws.cache, collection=None, terms=[("successor", frontier)])
+        if not numbers:
+            return
+        older, frontier = queries.load(ws.cache, numbers), set()
         for entry, text in zip(older, current_texts(older), strict=True):
             waiting = _waiting_for(entry, entries, waiters)
             if not waiting.isdisjoint(approved) and not _written_only_here(ws, entry):

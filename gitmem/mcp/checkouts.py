@@ -49,7 +49,7 @@ class Checkouts:
                 arguments[name] = _replaced(arguments[name], located)
         return Call(repo, top, arguments, self._footer(repo, top))
 
-    @property
+    @cached_property
     def _is_launched_at_home(self) -> bool:
         return self._given is None and self._launch in (Path.home().resolve(), Path(self._launch.anchor))
 

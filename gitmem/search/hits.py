@@ -63,8 +63,10 @@ def _focus(
     passage: int, text: str, span: passages.Span, rarity: Mapping[str, float], tokens: TokenMatches | None
 ) -> passages.Span:
     """The sentence of a passage that answers most of the query."""
+    if span[1] - span[0] <= SHORT or not rarity:
+        return span
     sentences = passages.sentences(text, span)
-    if span[1] - span[0] <= SHORT or not rarity or len(sentences) == 1:
+    if len(sentences) == 1:
         return span
     votes = tokens.votes(passage) if tokens else []
     if not votes:

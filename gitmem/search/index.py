@@ -30,6 +30,7 @@ __all__ = ["CUTOFF", "Document", "Hit", "IndexLostError", "SearchIndex"]
 
 SMALL_BACKLOG = 256  # A search embeds this many passages before it answers; of more, only one batch.
 BATCH = 16
+_PARALLEL_BATCH = 128
 _MOST_THREADS = 4
 _Map = Callable[[Callable[[str], Embedding], Iterable[str]], Iterable[Embedding]]
 
@@ -185,7 +186,9 @@ class SearchIndex:
                 self.close()
                 raise lost
             self._storage = self._storage or Storage(self.directory, self.model)
-            yield self._storage
+            # On some processors, OpenBLAS reports an invalid value for a small product of valid ones.
+            with np.errstate(invalid="ignore"):
+                yield self._storage
         except (sqlite3.DatabaseError, EOFError, Outdated) as error:
             if isinstance(error, sqlite3.DatabaseError) and not is_damage(error):
                 raise
@@ -207,8 +210,10 @@ class SearchIndex:
         return model
 
     def _fill(self, storage: Storage, model: Encoder, ids: Ids, each: _Map = map) -> None:
-        for start in range(0, len(ids), BATCH):
-            texts = storage.unembedded_texts(ids[start : start + BATCH])
+        # Threads wait for each other, and for the write, at the end of each step.
+        step = BATCH if each is map else _PARALLEL_BATCH
+        for start in range(0, len(ids), step):
+            texts = storage.unembedded_texts(ids[start : start + step])
             found = each(lambda text: self._recent.get(text) or model.embed(text), texts.values())
             embeddings = dict(zip(texts, found, strict=True))
             with transaction(storage.db):
@@ -218,7 +223,7 @@ class SearchIndex:
                     )
                 storage.add_embeddings(model, embeddings)
             if self._progress and len(ids) > BATCH:
-                self._progress("Indexing", min(start + BATCH, len(ids)), len(ids))
+                self._progress("Indexing", min(start + step, len(ids)), len(ids))
 
     def _embed(self, model: Encoder, texts: list[str]) -> list[Embedding]:
         """Keeps the last texts' embeddings: a save, or a search with another filter, needs them again."""

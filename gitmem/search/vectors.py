@@ -4,6 +4,7 @@ A row is written before the database marks its passage as embedded, so a killed 
 that nobody reads.
 """
 
+import mmap
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -18,6 +19,7 @@ from gitmem.search.forest import Forest
 
 RESCORED = 1000
 SCANNED_AT_ONCE = 4096
+_WRITE_IN_PLACE = os.O_WRONLY | os.O_CREAT | getattr(os, "O_BINARY", 0)
 EXACT_SHARE = 0.03  # Scoring so few exactly costs about as much as scanning the signs of all.
 
 
@@ -42,8 +44,7 @@ class Rows:
         self._mapped = np.zeros(0, row)
 
     def write(self, rows: Mapping[int, bytes]) -> None:
-        self._path.touch()
-        with self._path.open("r+b") as file:
+        with open(os.open(self._path, _WRITE_IN_PLACE, 0o666), "wb") as file:
             for passage, row in rows.items():
                 file.seek(passage * self._row.itemsize)
                 file.write(row)
@@ -52,7 +53,9 @@ class Rows:
         if len(self._mapped) < size:
             if not self._path.exists() or os.path.getsize(self._path) < size * self._row.itemsize:
                 raise EOFError(self._path)
-            self._mapped = np.asarray(np.memmap(self._path, self._row, "r", shape=(size,)))
+            with self._path.open("rb") as file:
+                mapped = mmap.mmap(file.fileno(), size * self._row.itemsize, access=mmap.ACCESS_READ)
+            self._mapped = np.frombuffer(mapped, self._row)
         return self._mapped[:size]
 
 
