@@ -32,6 +32,7 @@ _LONGEST_NAME = 100  # characters
 # A chain of calls is split from this many tokens and calls on.
 _CHAIN_TOKENS = 16
 _CHAIN_CALLS = 4
+_MANY_SIBLINGS = 32
 
 
 def outline_tree(source: str, grammar: Grammar) -> Outline:
@@ -48,6 +49,7 @@ class _Walker:
         self.bare_blocks = grammar.blocks - grammar.clauses
         self.bare = _BARE | grammar.lists
         self.special = _BARE.union(_OPERATIONS, *grammar[1:], {"ERROR"})
+        self.line: int | None = None  # The one line that the node being read is known to lie on.
 
     def read(self, root: SgNode) -> Outline:
         self.members(root.children(), None, entries=False)
@@ -56,12 +58,16 @@ class _Walker:
         return self.outline.finish()
 
     def open(self, node: SgNode, parent: Statement | None) -> Statement:
-        return self.outline.add(parent, *_lines(node))
+        first, last = (self.line, self.line) if self.line else _lines(node)
+        return self.outline.add(parent, first, last)
 
     def members(self, nodes: list[SgNode], parent: Statement | None, *, entries: bool) -> None:
         """Make a statement of each node."""
         decorated = None  # The statement that a decorator has opened for the definition after it.
-        for node in nodes:
+        outer_line = self.line
+        known_lines = [outer_line] * len(nodes) if outer_line else _shared_lines(nodes)
+        for node, line in zip(nodes, known_lines, strict=True):
+            self.line = line
             kind = node.kind()
             if not node.is_named():
                 self.keyword(node, kind, parent)
@@ -75,6 +81,7 @@ class _Walker:
             elif kind != "empty_statement":
                 self.fill(node, _extended(decorated, node) if decorated else self.open(node, parent), entries)
                 decorated = None
+        self.line = outer_line
 
     def fill(self, node: SgNode, statement: Statement, entry: bool) -> None:
         statement.entry = entry
@@ -212,6 +219,20 @@ def _lines(node: SgNode) -> tuple[int, int]:
     span = node.range()
     first, end = span.start.line + 1, span.end
     return first, max(first, end.line + 1 if end.column else end.line)
+
+
+def _shared_lines(siblings: list[SgNode]) -> list[int | None]:
+    """For each, the line that it shares with many others, if any.
+
+    Asked where a node is, the parser counts from the start of its line. Asking about each on a long line is quadratic.
+    """
+    if len(siblings) < _MANY_SIBLINGS:
+        return [None] * len(siblings)
+    line = siblings[0].range().start.line
+    if line == siblings[-1].range().end.line:
+        return [line + 1] * len(siblings)
+    half = len(siblings) // 2
+    return _shared_lines(siblings[:half]) + _shared_lines(siblings[half:])
 
 
 def _extended(statement: Statement, node: SgNode) -> Statement:
