@@ -10,8 +10,8 @@ from gitmem.cache.tables import SYNCS
 from gitmem.store.events import Event, load_event
 
 _ANY_OF = "IN (SELECT value FROM json_each(?))"
-_UNLISTED = """FROM records WHERE scope = 'team' AND collection = 'memories' AND NOT retired
-    AND id NOT IN (SELECT id FROM entries)"""
+_TEAM_IDS = "SELECT id FROM records WHERE scope = 'team'"
+_ENTRY_IDS = "SELECT id FROM entries"
 
 
 class Row(NamedTuple):
@@ -34,8 +34,11 @@ def update_entries(cache: Cache, name: str, read: Callable[[str | None], Update]
     def update(db: sqlite3.Connection) -> set[str]:
         note, rows, is_whole = read(cache.note(name))
         cache.set_note(name, note)
-        sql = f"SELECT place, id, entry, problem FROM entries WHERE ? OR place {_ANY_OF}"
-        old = set(db.execute(sql, (is_whole, json.dumps(list(rows)))))
+        sql = "SELECT place, id, entry, problem FROM entries"
+        if is_whole:
+            old = set(db.execute(sql))
+        else:
+            old = set(db.execute(f"{sql} WHERE place {_ANY_OF}", (json.dumps(list(rows)),)))
         new = {(place, row.id, _json(row.entry), _json(row.problem)) for place, row in rows.items() if row}
         db.executemany("DELETE FROM entries WHERE place = ?", (row[:1] for row in old - new))
         db.executemany("INSERT INTO entries VALUES (?, ?, ?, ?)", new - old)
@@ -83,9 +86,8 @@ def repeated_ids(cache: Cache) -> set[str]:
 
 def unknown_ids(cache: Cache) -> set[str]:
     """Those of entries that no memory has."""
-    sql = """SELECT id FROM entries WHERE entry IS NOT NULL
-        AND NOT EXISTS (SELECT 1 FROM records WHERE records.id = entries.id AND scope = 'team')"""
-    return _ids(cache, sql)
+    sql = f"{_ENTRY_IDS} WHERE entry IS NOT NULL AND id {_ANY_OF}"
+    return _ids(cache, sql, _difference(cache, _ENTRY_IDS, _TEAM_IDS))
 
 
 def changed_ids(cache: Cache, change: int) -> set[str]:
@@ -98,9 +100,10 @@ def changed_ids(cache: Cache, change: int) -> set[str]:
 
 def events_of_unlisted(cache: Cache, others: Collection[str]) -> dict[str, str]:
     """The memory of each event, for the active memories with no entry and for these `others`."""
-    sql = f"""SELECT id, memory FROM events WHERE +scope = 'team'
-        AND memory IN (SELECT id {_UNLISTED} UNION SELECT value FROM json_each(?))"""
-    return dict(cache.rows(sql, [json.dumps(list(others))]))
+    active = f"{_TEAM_IDS} AND id {_ANY_OF} AND +collection = 'memories' AND NOT retired"
+    unlisted = _ids(cache, active, _difference(cache, _TEAM_IDS, _ENTRY_IDS))
+    sql = f"SELECT id, memory FROM events WHERE +scope = 'team' AND memory {_ANY_OF}"
+    return dict(cache.rows(sql, [json.dumps([*unlisted, *others])]))
 
 
 def outcomes(cache: Cache, ids: Collection[str] | None = None) -> dict[str, list[Any]]:
@@ -142,6 +145,11 @@ def set_provisional(cache: Cache, ids: Collection[str], events: Sequence[Event])
 
 def _ids(cache: Cache, sql: str, *parameters: object) -> set[str]:
     return {id for (id,) in cache.rows(sql, parameters)}
+
+
+def _difference(cache: Cache, these: str, those: str) -> str:
+    """As a JSON list. With ORDER BY, SQLite walks two indexes side by side instead of looking up each id."""
+    return json.dumps(list(_ids(cache, f"{these} EXCEPT {those} ORDER BY id")))
 
 
 def _json(value: object) -> str | None:

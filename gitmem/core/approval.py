@@ -18,6 +18,7 @@ from gitmem.errors import GitError
 from gitmem.git import remotes
 from gitmem.git.repository import file_stamp
 from gitmem.section.entry import Entry
+from gitmem.section.markers import FOLDER
 from gitmem.store.fold import Record
 
 TRUST = ("labelled", "approved", "all")
@@ -138,7 +139,7 @@ def _noted(note: str | None) -> Default:
 
 
 def _update(ws: Workspace, known: Default, now: Default) -> review_tables.Update:
-    if now.commit == known.commit:
+    if now.commit == known.commit or _has_same_folder(ws, known, now):
         now = now._replace(layout=known.layout, version=known.version)
         return review_tables.Update(json.dumps(now), {}, is_whole=False)
     try:
@@ -146,6 +147,13 @@ def _update(ws: Workspace, known: Default, now: Default) -> review_tables.Update
     except GitError as error:  # A partial clone may be offline. What was approved stays so.
         failed = known._replace(failure=error.message, stamp=now.stamp)
         return review_tables.Update(json.dumps(failed), {}, is_whole=False)
+
+
+def _has_same_folder(ws: Workspace, known: Default, now: Default) -> bool:
+    """Most commits leave it alone. This asks for its id, and does not read its long list of files."""
+    if known.layout != "folder" or now.commit is None:
+        return False
+    return ws.repo.git.maybe("rev-parse", "--quiet", "--verify", f"{now.commit}:{FOLDER}") == known.version
 
 
 def _read(ws: Workspace, known: Default, now: Default) -> review_tables.Update:
@@ -175,7 +183,10 @@ def branch_prefix(ws: Workspace) -> str:
 
 def remote_head(ws: Workspace) -> str | None:
     """The ref that the remote's HEAD pointed at, when git last asked."""
-    prefix = branch_prefix(ws)
+    return _head_under(ws, branch_prefix(ws))
+
+
+def _head_under(ws: Workspace, prefix: str) -> str | None:
     try:
         with open(f"{ws.repo.common_dir}/{prefix}HEAD", encoding="utf-8", errors="replace") as file:
             head = file.read().strip().removeprefix("ref: ")
@@ -189,7 +200,7 @@ def _candidates(ws: Workspace) -> list[str]:
     if chosen:
         return [prefix + chosen]
     names = (*_USUAL_BRANCHES, *ws.repo.config().get("init.defaultbranch", ()))
-    usual, head = [prefix + name for name in names], remote_head(ws)
+    usual, head = [prefix + name for name in names], _head_under(ws, prefix)
     return [head, *usual] if head else usual
 
 

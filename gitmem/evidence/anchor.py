@@ -118,6 +118,21 @@ def parse_anchor(stored: object) -> Anchor | None:
     return anchor
 
 
+def without_fingerprints(stored: dict[str, Any] | None) -> dict[str, Any] | None:
+    """The stored anchor, less the fields that count only once a region's digest has changed."""
+    if stored is None or "notebook" in stored or "quote" in stored:
+        return None
+    regions = stored.get("regions")
+    return stored | {"regions": list(map(_bare_region, regions))} if isinstance(regions, list) else None
+
+
+def _bare_region(stored: object) -> object:
+    match stored:
+        case [symbol, flags, lines, size, digest, copies, _, marks, _, _, _, _, _, look_alikes, _]:
+            return [symbol, flags, lines, size, digest, copies, 0, marks, "", "", "", "", 0, look_alikes, ""]
+    return stored
+
+
 def _parse_version_1(stored: object, *, notebook: bool) -> Anchor | None:
     match stored:
         case {"v": 1, "file": str(file), "regions": list(entries), "denied": str(denied), **others}:

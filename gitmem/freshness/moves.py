@@ -20,7 +20,7 @@ _MOST_SCANNED = 500
 _MOST_UNTRACKED = 200
 _GREPS_BEFORE_READING = 5
 # A name after keywords, a type or a receiver, and before a sign or a bracket. An import does not look so.
-_DEFINITION = rb"""^[ \t]*(?:[\w<>*&#\[\]]+ +|\([^()\n]*\) +)*[*"']?%b["']?(?: *[=:{(<]| +\w.*[={])"""
+_DEFINITION = rb"""[ \t]*(?:[\w<>*&#\[\]]+ +|\([^()\n]*\) +)*[*"']?%b["']?(?: *[=:{(<]| +\w.*[={])"""
 _DISTINCTIVE_STATEMENTS = 3
 
 
@@ -31,11 +31,6 @@ class _Move(NamedTuple):
     left: Place
     found: Place
     has_origin: bool  # This clone has the commit that the link was made at.
-
-
-def _is_stub(move: _Move) -> bool:
-    """A test defines its own `fetch`."""
-    return _is_test(move.found.path) and not _is_test(move.left.path)
 
 
 def _was_edited_in_place(move: _Move) -> bool:
@@ -64,7 +59,7 @@ def _is_too_small_to_tell(move: _Move) -> bool:
     return not has_origin and found.finding.state != "fresh"
 
 
-_LOOK_ALIKE_RULES = (_is_stub, _was_edited_in_place, _differs_too_much, _is_too_small_to_tell)
+_LOOK_ALIKE_RULES = (_was_edited_in_place, _differs_too_much, _is_too_small_to_tell)
 
 
 class Moves:
@@ -124,6 +119,8 @@ class Moves:
         for path in self._likeliest(self._candidates(link, region, place, origin), region):
             if self._regions.is_late():
                 break
+            if _is_test(path) and not _is_test(place.path):
+                continue  # A test defines its own `fetch`.
             found = self.judge_in(link, path)[index]
             move = _Move(region, place, found, origin is not None)
             if rank(found) >= rank(place) or any(rule(move) for rule in _LOOK_ALIKE_RULES):
@@ -151,10 +148,8 @@ class Moves:
         nearest, rest = paths[:_MOST_CANDIDATES], paths[_MOST_CANDIDATES:_MOST_SCANNED]
         if not (rest and region.symbol):
             return nearest
-        name = re.escape(region.symbol[-1]).encode()
-        definition = re.compile(_DEFINITION % name, re.MULTILINE)
         self._checkout.blobs(rest)  # In one go, ahead of reading each.
-        defining = (path for path in rest if definition.search(self._content(path)))
+        defining = (path for path in rest if _defines(self._content(path), region.symbol[-1].encode()))
         return nearest + list(islice(defining, _MOST_CANDIDATES))
 
     def _is_new(self, link: Link, index: int, found: Place, origin: str) -> bool:
@@ -182,17 +177,16 @@ class Moves:
 
     def _holding_word(self, name: str, like: str, origin: str | None) -> list[str]:
         """Files of the same kind that hold this word. Those that are as at `origin` may be left out."""
-        suffix = PurePosixPath(like).suffix
+        suffix = _suffix(like)
         # For a backlog, reading the changed files once is much quicker than starting git for each name.
         is_backlog = self._greps >= _GREPS_BEFORE_READING
         contents = self._changed_contents(origin, suffix) if origin and is_backlog else None
         if contents is None:
             return self._grep(name, suffix)
-        word = name.encode()
-        whole_word = rb"(?<!\w)%b(?!\w)" % re.escape(word)
-        return [
-            path for path, content in contents.items() if word in content and re.search(whole_word, content)
-        ]
+        # With the word in front, the search can skip ahead to it.
+        word = re.escape(name.encode())
+        whole_word = re.compile(rb"%b(?<!\w%b)(?!\w)" % (word, word))
+        return [path for path, content in contents.items() if whole_word.search(content)]
 
     def _read_changed(self, origin: str, suffix: str) -> dict[str, bytes] | None:
         """None if there are too many such files, or one cannot be read."""
@@ -239,12 +233,24 @@ def rank(place: Place) -> tuple[int, bool, float]:
     return SEVERITY[place.finding.state], place.finding.change == "gone", place.finding.changed_share
 
 
+def _defines(content: bytes, name: bytes) -> bool:
+    if name not in content:
+        return False
+    definition = re.compile(_DEFINITION % re.escape(name))
+    return any(definition.match(line) for line in content.split(b"\n") if name in line)
+
+
 def _is_test(path: str) -> bool:
     return not {"test", "tests", "spec", "conftest"}.isdisjoint(re.split(r"[\W_]+", path.lower()))
 
 
 def _same_kind(path: str, other: str) -> bool:
-    return PurePosixPath(path).suffix == PurePosixPath(other).suffix
+    return _suffix(path) == _suffix(other)
+
+
+@functools.lru_cache(maxsize=10_000)
+def _suffix(path: str) -> str:
+    return PurePosixPath(path).suffix
 
 
 def _nearest_first(paths: Iterable[str], home: str) -> list[str]:

@@ -1,10 +1,11 @@
 """Where each region of a link is in one version of a file, and what became of it."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from time import process_time
 from typing import NamedTuple
 
-from gitmem.evidence.anchor import Anchor, parse_anchor
+from gitmem.evidence.anchor import Anchor, parse_anchor, without_fingerprints
 from gitmem.evidence.notebooks import is_notebook
 from gitmem.evidence.verdict import SEVERITY, Finding
 from gitmem.freshness.checkouts import Checkout
@@ -17,6 +18,7 @@ from gitmem.store.links import Link
 
 Reader = Callable[[str, str], bytes | None]  # from a path and its blob
 _NEARLY_ALL = 0.9
+_CROWDED = 50  # links to one file
 
 
 class Place(NamedTuple):
@@ -60,7 +62,23 @@ class RegionJudge:
     def at_home(
         self, links: Sequence[Link], checkout: Checkout, progress: Progress | None
     ) -> list[list[Place]]:
-        """The places of many links in their own files. Each file is parsed once, and a backlog on several cores."""
+        """The places of many links in their own files."""
+        groups = _alike_in_crowded_files(links)
+        shared = self._each_at_home([stand_in for stand_in, _ in groups], checkout, progress)
+        found: dict[int, list[Place]] = {}
+        for (_, positions), places in zip(groups, shared, strict=True):
+            if all(map(_has_same_digest, places)):
+                found |= dict.fromkeys(positions, places)
+        rest = [at for at in range(len(links)) if at not in found]
+        found.update(
+            zip(rest, self._each_at_home([links[at] for at in rest], checkout, progress), strict=True)
+        )
+        return [found[at] for at in range(len(links))]
+
+    def _each_at_home(
+        self, links: Sequence[Link], checkout: Checkout, progress: Progress | None
+    ) -> list[list[Place]]:
+        """Each file is parsed once, and a backlog on several cores."""
         blobs = checkout.blobs({link.path for link in links})
         keys = [_key(k, k.path, blobs[k.path]) if _is_usual(k, blobs[k.path]) else "" for k in links]
         self.cache.load(keys)
@@ -128,6 +146,25 @@ class RegionJudge:
                 return None
             self._last_read = ((path, blob), content)
         return self._last_read[1]
+
+
+def _alike_in_crowded_files(links: Sequence[Link]) -> list[tuple[Link, list[int]]]:
+    """The many links to one file share a few regions. For each group: a stand-in, and the links' positions."""
+    counts = Counter(link.path for link in links)
+    groups: dict[str, tuple[Link, list[int]]] = {}
+    for at, link in enumerate(links):
+        is_crowded = counts[link.path] >= _CROWDED and not is_notebook(link.path)
+        bare = without_fingerprints(link.anchor) if is_crowded else None
+        if bare:
+            stand_in = Link(link.path, link.blob, anchor=bare)
+            groups.setdefault(repr(stand_in), (stand_in, []))[1].append(at)
+    return list(groups.values())
+
+
+def _has_same_digest(place: Place) -> bool:
+    """For a stand-in. Then the finding owes nothing to fingerprints, so it is that of the whole group."""
+    finding = place.finding
+    return finding.state != "stale" and not finding.changed_share and finding.symbol_now == finding.symbol
 
 
 def _is_usual(link: Link, blob: str | None) -> bool:

@@ -2,6 +2,9 @@
 
 import pytest
 
+from gitmem.evidence import syntax_trees
+from gitmem.evidence.reading import read_outline
+
 CLIENT = """\
 MAX_RETRIES = 3
 FORMATS = ["json", "xml"]
@@ -182,6 +185,15 @@ def test_a_minified_file_is_compared_without_a_syntax_tree(judged, monkeypatch):
     monkeypatch.delattr("gitmem.evidence.syntax_trees.SgRoot")
     before = "{" + '"filler":100,' * 1001 + '"timeout":30}'
     assert judged("a.json", before, before.replace("30", "60"), "`timeout` is 30").state == "stale"
+
+
+def test_the_parser_is_not_asked_where_each_statement_of_a_long_line_is(monkeypatch):
+    asked, lines = [], syntax_trees._lines
+    monkeypatch.setattr(syntax_trees, "_lines", lambda node: asked.append(node) or lines(node))
+    outline = read_outline("a.js", b"f([1]);" * 200 + b"\ng(\n2);\n" + b"h([3]);" * 200)
+    places = {(s.tokens[0], s.first, s.last) for s in outline.statements if s.tokens[0] in "fgh13"}
+    assert places == {("f", 1, 1), ("1", 1, 1), ("g", 2, 3), ("h", 4, 4), ("3", 4, 4)}
+    assert len(asked) < len(outline.statements) / 5
 
 
 @pytest.mark.parametrize("part", ["<!-- ", "a/", "f(", "a."])
