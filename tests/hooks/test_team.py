@@ -2,9 +2,12 @@
 
 import json
 import subprocess
+from contextlib import closing
 
 import pytest
 
+from gitmem.briefing import snapshot
+from gitmem.git.repository import Repository
 from gitmem_hooks import installer
 from support import Project
 
@@ -31,6 +34,15 @@ def team(project, tmp_path):
     for clone in clones:
         clone.mem("init", "--yes")
     return clones
+
+
+def test_init_does_the_first_hooks_long_work(team):
+    author, reviewer = team
+    author.open().remember(FACT, files=["config.py"])
+    author.mem("push")
+    reviewer.mem("init", "--yes")
+    with closing(Repository.discover(reviewer.root)) as repo:
+        assert snapshot.load(repo).linked == ["config.py"]
 
 
 @pytest.mark.parametrize("pull", [["--no-rebase", "--no-edit"], ["--rebase", "origin", "main"]])

@@ -130,6 +130,7 @@ def init_sections(ws: "Workspace", plan: "Plan") -> Sections:
 
 def carry_out(ws: "Workspace", plan: "Plan") -> tuple[list[str], list[str]]:
     """The ids that arrived, and what to tell the user."""
+    from gitmem.briefing import cards
     from gitmem.features.projects import listing
     from gitmem.sharing.init import init
     from gitmem.sharing.transport import RemoteError
@@ -143,6 +144,8 @@ def carry_out(ws: "Workspace", plan: "Plan") -> tuple[list[str], list[str]]:
         rows = plan.notes + (_arrivals(done) if done else [])
     except RemoteError as error:
         done, rows = None, [f"{error.message} `git mem pull` tries again."]
+    if done and done.received and ws.repo.root and plan.scope == "team":
+        cards.outline(ws)  # In a large store, the first hook would spend its client's time-out on this.
     if plan.remote and plan.scope == "team":
         rows.append(f"Memories now travel with `git push` and `git pull`, through {plan.remote}.")
     elif plan.remote:
