@@ -28,7 +28,6 @@ _WORDINGS = (
 
 def run(folder, *command, input=""):
     done = subprocess.run(command, cwd=folder, input=input, capture_output=True, text=True)
-    # `check` exits 1 when it finds a stale memory.
     # `check` exits 1 if a memory is stale, and shows its progress on stderr.
     found_stale = done.returncode == 1 and command[1:3] == ("mem", "check") and "Traceback" not in done.stderr
     assert not done.returncode or found_stale or (done.returncode == 1 and not done.stderr), done.stderr

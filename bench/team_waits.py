@@ -43,6 +43,12 @@ class Stopwatch:
         return [median(times) for times in zip(*self.laps, strict=True)]
 
 
+def start_session(clone):
+    event = json.dumps({"hook_event_name": "SessionStart", "session_id": "new", "cwd": str(clone)})
+    briefing = git(clone, "mem", "hook", input=event)
+    assert "memories for this checkout" in briefing, briefing
+
+
 class Scene:
     def __init__(self, folder):
         self.folder, self.author, self.teammate = folder, folder / "author", folder / "teammate"
@@ -63,30 +69,50 @@ class Scene:
         git(self.teammate, *NO_HOOKS, "switch", "-q", "--discard-changes", "-C", "main", "origin/main")
         git(self.teammate, "mem", "status")
 
-    def commit(self, watch):
-        self.append(self.teammate, 1)
-        with watch:
-            git(self.teammate, "commit", "-qam", "Change one file")
-
-    def pull(self, watch):
+    def push_change(self):
         files = self.append(self.author, 10)
         git(self.author, *NO_HOOKS, "commit", "-qam", "Change ten files")
         git(self.author, *NO_HOOKS, "push", "-q")
+        return files
+
+    def commit(self, watch, *options):
+        self.append(self.teammate, 1)
+        with watch:
+            git(self.teammate, *options, "commit", "-qam", "Change one file")
+
+    def plain_commit(self, watch):
+        self.commit(watch, *NO_HOOKS)
+
+    def plain_pull(self, watch):
+        self.push_change()
+        with watch:
+            git(self.teammate, *NO_HOOKS, "pull", "-q", "--ff-only")
+
+    def pull(self, watch):
+        files = self.push_change()
         listed = json.loads(git(self.teammate, "mem", "list", "--json", "-n", "1", "-f", files[0]))
         with watch:
             said = git(self.teammate, "pull", "-q", "--ff-only")
             shown = git(self.teammate, "mem", "show", listed["memories"][0]["id"])
         assert files[0] in shown and "`git mem check` says" not in said, said + shown
 
-    def clone(self, watch):
+    def new_clone(self):
         new = self.folder / "new"
         shutil.rmtree(new, ignore_errors=True)
         git(self.folder, "clone", "-q", "remote.git", new)
-        event = json.dumps({"hook_event_name": "SessionStart", "session_id": "new", "cwd": str(new)})
+        return new
+
+    def clone(self, watch):
+        new = self.new_clone()
         with watch:
             git(new, "mem", "init", "--yes")
-            briefing = git(new, "mem", "hook", input=event)
-        assert "memories for this checkout" in briefing, briefing
+            start_session(new)
+
+    def briefing(self, watch):
+        new = self.new_clone()
+        git(new, "mem", "init", "--yes")
+        with watch:
+            start_session(new)
 
     def check(self, watch):
         self.append(self.teammate, len(self.files))
@@ -125,7 +151,10 @@ class Scene:
 CASES = {
     "commit": ("Commit one linked file", True),
     "pull": ("Pull a change to ten linked files, then show one memory", True),
+    "plain_commit": ("Git alone: that commit with no hook", True),
+    "plain_pull": ("Git alone: that pull with no hook", True),
     "clone": ("A new clone: `init` and the first briefing", False),
+    "briefing": ("That briefing alone", False),
     "check": ("`check`, after a line is appended to every linked file", False),
     "checkout": ("Check out a branch that changes 30 linked files", False),
     "status": ("`status`, after a line is appended to 30 linked files", False),
@@ -140,7 +169,7 @@ def main():
     parser.add_argument("--memories", type=int, default=5000, help="in a new scene")
     parser.add_argument("--commits", type=int, default=300, help="of review history, in a new scene")
     parser.add_argument(
-        "--runs", type=int, default=1, help="of each case; five times as many of the first two"
+        "--runs", type=int, default=1, help="of each case; five times as many of the quick ones"
     )
     parser.add_argument("--only", nargs="*", choices=CASES, default=list(CASES))
     options = parser.parse_args()
@@ -161,7 +190,7 @@ def main():
 def measure(scene, name, runs):
     title, is_quick = CASES[name]
     watch, unit = Stopwatch(), Stopwatch()
-    if name not in ("clone", "batch"):
+    if name not in ("clone", "briefing", "batch"):
         scene.reset()
     for _ in range(runs * 5 if is_quick else runs):
         getattr(scene, name)(watch)
