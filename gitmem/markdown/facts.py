@@ -65,7 +65,14 @@ def _names(trail: list[Block], title: str, *, without_top: bool) -> list[str]:
     top = trail[0].text if trail and trail[0].level == 1 else title
     if without_top or phrasing.is_file_title(top):
         top = ""
-    return [name.strip("*: ") for name in (top, *(heading.text for heading in trail if heading.level > 1))]
+    return [_bare(name) for name in (top, *(heading.text for heading in trail if heading.level > 1))]
+
+
+def _bare(heading: str) -> str:
+    """Without a final colon, or emphasis around the whole of it. Any other star has a partner, or is a glob."""
+    name, inside = heading.strip(": "), heading.strip("*: ")
+    is_emphasised = name.startswith("*") and name.endswith("*") and "**" not in inside
+    return inside if is_emphasised else name
 
 
 def _section(blocks: Sequence[Block], headings: Headings) -> Iterator[Fact]:

@@ -23,6 +23,7 @@ _FILE_TITLE = re.compile(
 )
 _RULES = re.compile(r"\b(rules?|principles?|guidelines?|conventions?|standards?|practices?|tips)\b", re.I)
 _RULE = re.compile(r"\W*(always|never|do not|don't|avoid|prefer|use|keep|no|all|every|we|the)\b", re.I)
+_LINK_OR_CODE = re.compile(r"\[[^\]\n]*\]\([^)\n]*\)|`[^`\n]+`")
 _KINDS = {
     "pitfall": r"pitfalls?|gotchas?|caveats?|warnings?|traps?|anti-?patterns?|mistakes|troubleshooting"
     r"|known (issues|problems)",
@@ -78,8 +79,15 @@ def length(text: str) -> float:
 
 def topic(text: str) -> str:
     """The bold words or the sentence that a long item opens with."""
-    opening = re.match(r"\W*?\*\*(.{3,200}?)\*\*|(.{3,200}?)([.:。：](\s|$)|\n)", text)
-    return (opening[1] or opening[2]).rstrip(".:") if opening else text[:120].rsplit(" ", 1)[0] + "…"
+    bold = re.match(r"\W*?\*\*(.{3,200}?)\*\*", text)
+    if bold:
+        return bold[1].rstrip(".:")
+    # A stop or a space inside a link or a code span is no place to cut.
+    masked = _LINK_OR_CODE.sub(lambda found: "x" * len(found[0]), text[:1000])
+    sentence = re.match(r"(.{3,200}?)([.:。：](\s|$)|\n)", masked)
+    if sentence:
+        return text[: sentence.end(1)].rstrip(".:")
+    return text[: len(masked[:120].rsplit(" ", 1)[0])] + "…"
 
 
 def kind_of(headings: tuple[str, ...]) -> str:

@@ -93,6 +93,24 @@ def test_a_long_item_is_cut_and_names_its_topic():
 
 
 @pytest.mark.parametrize(
+    "heading",
+    [
+        "See [the guide: part 1. Caching](docs/guide.md)",
+        "Set `cache: true` first",
+        "Read [v2.0](https://example.com/v2)",
+        "2. **Caching**",
+        "**Caching** and **locks**",
+        "Files under src/*",
+    ],
+)
+def test_a_heading_keeps_its_markup_whole(heading):
+    assert texts(f"## {heading}:\nNever cache a failed call.\n") == [f"{heading}: Never cache a failed call."]
+    if "*" not in heading:
+        children = "  - A child rule has rather a lot to say about it.\n" * 30
+        assert texts(f"- {heading}. It matters here.\n{children}")[-1].startswith(f"{heading}: A child")
+
+
+@pytest.mark.parametrize(
     "note",
     [
         "Use tabs in Makefiles\nKeep all commits small\nNever push to main\n",
