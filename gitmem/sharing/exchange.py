@@ -63,7 +63,7 @@ def push(store: Store, remote: Remote, *, prompts: bool, only_news: bool = False
         if merged.tip is None or (merged.tip == seen and (tried or only_news)):
             sent = []
             break
-        sent = ahead(repo, merged.tip, seen)
+        sent = unpushed(repo, merged.tip, seen)
         if _send(store, remote, merged.tip, seen, prompts):
             break
         tried.append(seen)
@@ -92,12 +92,17 @@ def recent_purges(known: state.State) -> dict[str, float]:
     return {id: when for id, when in known.purged.items() if time.time() - when < _PURGES_REPORTED_SECONDS}
 
 
-def ahead(repo: Repository, tip: str | None, seen: str | None) -> list[str]:
+def ahead(repo: Repository, tip: str | None, seen: str | None, *, derived: bool = True) -> list[str]:
     """The memories that `tip` has news of, compared with the remote's `seen`."""
     if tip is None or tip == seen:
         return []
     ours = trees.compare(repo, tip, seen).ours
-    return sorted(trees.told_of(repo, ours) | trees.marked(ours))
+    return sorted(trees.told_of(repo, ours, derived=derived) | trees.marked(ours))
+
+
+def unpushed(repo: Repository, tip: str | None, seen: str | None) -> list[str]:
+    """As `ahead`, without what review derived. Nobody waits for that: every clone derives it for itself."""
+    return ahead(repo, tip, seen, derived=False)
 
 
 def _must_fetch_first(store: Store, remote: Remote, seen: str | None) -> bool:

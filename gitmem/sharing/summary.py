@@ -30,7 +30,7 @@ def summarize(ws: Workspace) -> Summary:
     remote, known = remotes.chosen(ws.repo), state.load(ws.repo)
     unpushed = []
     if remote and not known.failure:
-        unpushed = exchange.ahead(ws.repo, ws.repo.resolve(REF), ws.repo.resolve(remote.tracking))
+        unpushed = exchange.unpushed(ws.repo, ws.repo.resolve(REF), ws.repo.resolve(remote.tracking))
     return Summary(
         remote.name if remote else None,
         needs_init(ws),

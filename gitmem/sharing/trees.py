@@ -3,9 +3,9 @@
 import json
 import os
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from gitmem import limits
 from gitmem.git.objects import FILE_MODE, TREE_MODE, read_blobs, read_tree, tree_of
@@ -93,26 +93,30 @@ def markers(repo: Repository, commit: str | None) -> set[str]:
     }
 
 
-def owners(repo: Repository, files: Mapping[str, str], skip: Sequence[str] = ()) -> Iterator[tuple[str, str]]:
-    """Each event's path and memory, even if it is damaged or of a later version."""
+def _events(repo: Repository, files: Mapping[str, str]) -> Iterator[tuple[str, str, dict[str, Any]]]:
+    """Each event's path, memory and fields, even if it is damaged or of a later version."""
     for path, body in zip(files, read_blobs(repo, list(files.values()), limits.EVENT_BYTES), strict=True):
         if not isinstance(body, bytes):
             continue
         try:
             fields = json.loads(body)
-            if MEMORY_ID.fullmatch(fields["memory"]) and fields.get("collection") not in skip:
-                yield path, fields["memory"]
+            if MEMORY_ID.fullmatch(fields["memory"]):
+                yield path, fields["memory"], fields
         except (ValueError, RecursionError, KeyError, TypeError):
             found = _MEMORY_FIELD.search(body)
             if found:
-                yield path, found[1].decode()
+                yield path, found[1].decode(), {}
 
 
-def told_of(repo: Repository, files: Mapping[str, str]) -> set[str]:
+def told_of(repo: Repository, files: Mapping[str, str], *, derived: bool = True) -> set[str]:
     """The memories that these files are news of. What `sync` notes for itself is no news."""
-    return {id for _, id in owners(repo, files, skip=["syncs"])}
+    return {
+        id
+        for _, id, fields in _events(repo, files)
+        if fields.get("collection") != "syncs" and (derived or not fields.get("derived"))
+    }
 
 
 def events_of(repo: Repository, files: Mapping[str, str], memories: Collection[str]) -> dict[str, str]:
     """Those of `files` that are about these memories: the memory, by path."""
-    return {path: id for path, id in owners(repo, files) if id in memories} if memories else {}
+    return {path: id for path, id, _ in _events(repo, files) if id in memories} if memories else {}

@@ -52,9 +52,9 @@ def before_push(repo: Repository, url: str, stdin: str) -> list[str]:
             return [f"pushed {counted(len(sent))} to {remote.name}", *_not_up_for_review(ws)] if sent else []
 
     def failed(why: str) -> list[str]:
-        from gitmem.sharing.exchange import ahead
+        from gitmem.sharing.exchange import unpushed
 
-        count = len(ahead(repo, repo.resolve(REF), repo.resolve(remote.tracking)))
+        count = len(unpushed(repo, repo.resolve(REF), repo.resolve(remote.tracking)))
         if not count:
             return []
         return [f"{counted(count)} not pushed; your own push goes ahead. {why}", "to try again: git mem push"]

@@ -38,6 +38,8 @@ def test_an_author_a_reviewer_without_gitmem_and_a_third_clone_agree(team, autho
     }
     assert third.state() == author.state() == expected
     assert third.events() == author.events()
+    # Each derived the reviewer's edit, which is no work of theirs.
+    assert third.memories.status().sharing.unpushed == author.memories.status().sharing.unpushed == 0
     assert third.json("pin", kept)["memories"][0]["pinned"]
     third.mem("sync", "--check")
     assert "merge: gitmem" in third.git("check-attr", "merge", "AGENTS.md")
