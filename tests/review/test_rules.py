@@ -171,6 +171,18 @@ def test_the_memories_of_an_abandoned_branch_stay_and_are_marked(author, approve
     assert not author.show(id).abandoned
 
 
+@pytest.mark.parametrize(("days", "abandoned"), [(6, False), (8, True)])
+def test_a_teammate_gives_an_unpushed_branch_a_week(team, author, approved, monkeypatch, days, abandoned):
+    author.branch()
+    with monkeypatch.context() as patch:
+        patch.setattr(dates, "now", lambda: dates.timestamp(datetime.now(UTC) - timedelta(days=days)))
+        (id,), _ = propose(author, "Mocking the clock does not work")
+    teammate = team.clone("teammate")
+    teammate.join()
+    teammate.take_ref(author)
+    assert teammate.show(id).abandoned == abandoned
+
+
 def test_detached_worktrees_and_release_branches_get_only_their_own(team, author, approved, monkeypatch):
     # The reflog counts whole seconds, which cannot tell this branch from one started just after the save.
     with monkeypatch.context() as patch:

@@ -4,6 +4,7 @@ The answers are never stored on the ref, so each ends as soon as the entry lands
 """
 
 from collections.abc import Collection, Iterator
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -24,6 +25,7 @@ from gitmem.store.fold import Record
 
 Tips = dict[str, str | None]
 _ASKED_FIRST = 20  # entries of a series, which may have thousands
+_TIME_TO_PUSH = timedelta(days=7)
 _BEFORE_ALL = (-1, "")
 
 
@@ -159,13 +161,20 @@ class _Branches:
         id = step.memory
         if any(self._has(tip, id) for tip in self._own_tips(step)):
             return True
-        if not (self._sees_every_branch or self._ws.local.written_here([step.event.id])):
+        if self._may_be_unseen(step):
             return True
         for ref, tip in self._every.items():
             if self._has(tip, id):
                 self.watched[ref] = tip
                 return True
         return any(entries_on_disk(root, [id]) for root in self._other_worktrees)
+
+    def _may_be_unseen(self, step: Step) -> bool:
+        """Memories go out with any push, so a teammate's may arrive before the branch that has their entries."""
+        if self._ws.local.written_here([step.event.id]):
+            return False
+        age = datetime.now(UTC) - datetime.fromisoformat(step.event.recorded)
+        return age < _TIME_TO_PUSH or not self._sees_every_branch
 
     def _refs(self, step: Step) -> Collection[str]:
         name = step.event.origin.branch
