@@ -7,6 +7,7 @@ from typing import NamedTuple
 from gitmem.briefing.deliveries import Delivery, SessionTold, last_delivery, recent_sessions
 from gitmem.cache import queries
 from gitmem.core.all_memories import all_memories
+from gitmem.core.memory import Memory
 from gitmem.core.workspace import Workspace
 from gitmem.features.review.awaiting import awaiting, is_in_use
 from gitmem.features.review.problems import Problem, outdated, problems
@@ -20,14 +21,20 @@ class Skipped(NamedTuple):
     reason: str
 
 
+class OnBranch(NamedTuple):
+    branch: str
+    memories: Sequence[str]
+
+
 class InReview(NamedTuple):
     """The ids of the memories that `awaiting.Awaiting` describes."""
 
     proposed: Sequence[str] = ()
     listed: Sequence[str] = ()
     unlisted: Sequence[str] = ()
-    left_out: Sequence[str] = ()
+    left_out: Sequence[str] = ()  # only this clone's own, since it is for their author to try again
     abandoned: Sequence[str] = ()
+    on_branches: Sequence[OnBranch] = ()
 
 
 class Status(NamedTuple):
@@ -64,6 +71,22 @@ def status(ws: Workspace) -> Status:
         sharing=summarize(ws),
         section=problems(ws) + outdated(ws),
         sessions_told=recent_sessions(ws.repo.common_dir),
-        review=InReview(*([memory.id for memory in group] for group in awaiting(ws))),
+        review=_in_review(ws),
         is_reviewed=is_in_use(ws),
     )
+
+
+def _in_review(ws: Workspace) -> InReview:
+    found = awaiting(ws)
+    return InReview(
+        proposed=_ids(found.proposed),
+        listed=_ids(found.listed),
+        unlisted=_ids(found.unlisted),
+        left_out=[memory.id for memory in found.left_out if memory.written_here],
+        abandoned=_ids(found.abandoned),
+        on_branches=[OnBranch(branch, _ids(memories)) for branch, memories in found.on_branches.items()],
+    )
+
+
+def _ids(memories: list[Memory]) -> list[str]:
+    return [memory.id for memory in memories]

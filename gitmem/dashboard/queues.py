@@ -11,7 +11,7 @@ from gitmem.core.workspace import Workspace
 from gitmem.dashboard.memory_index import MemoryIndex
 from gitmem.features.conflicts.disagreements import conflicts
 from gitmem.features.review.awaiting import awaiting, is_in_use
-from gitmem.features.review.proposed import proposed_changes
+from gitmem.features.review.proposed import in_checkout, proposed_changes
 from gitmem.features.settling import cases
 from gitmem.features.thinking import proposals
 
@@ -91,12 +91,15 @@ def _unsettled(ws: Workspace, index: MemoryIndex) -> list[Card]:
 def _review(ws: Workspace) -> tuple[list[Card], list[Card]]:
     """The cards for proposed changes, and those for memories that are not approved."""
     found, proposed = awaiting(ws), []
-    for each in proposed_changes(ws, found.proposed):
-        queue = "in-review" if all(change.is_accepted for change in each.changes) else "proposals"
+    in_review = [*found.listed, *(memory for group in found.on_branches.values() for memory in group)]
+    changed = [*found.proposed, *(memory for memory in in_review if memory.proposed)]
+    undecided = {memory.id for memory in found.proposed}
+    for each in proposed_changes(ws, changed, in_checkout(ws)):
+        queue = "proposals" if each.memory.id in undecided else "in-review"
         proposed.append(Card(queue, "proposed", each, [each.memory], _successors(each.memory.proposed)))
     unapproved = [
         *(Card("unapproved", "unlisted", memory, [memory]) for memory in found.unlisted),
-        *(Card("in-review", "listed", memory, [memory]) for memory in found.listed),
+        *(Card("in-review", "listed", memory, [memory]) for memory in in_review if not memory.proposed),
         *(Card("left-out", "left_out", memory, [memory]) for memory in found.left_out),
     ]
     return proposed, unapproved

@@ -1,12 +1,13 @@
-"""A few entries as the working tree has them, in whichever layout it has."""
+"""A few entries as the working tree or a commit has them, in whichever layout it has."""
 
 from collections.abc import Collection
 from pathlib import Path
 
+from gitmem.git.repository import Repository
 from gitmem.section import folder
 from gitmem.section.entry import Entry
 from gitmem.section.entry_file import id_of
-from gitmem.section.files import narrowed, on_disk, readable_section
+from gitmem.section.files import Reader, in_commit, narrowed, on_disk, readable_section
 from gitmem.section.markers import has_folder
 
 
@@ -16,5 +17,18 @@ def entries_on_disk(root: Path, ids: Collection[str]) -> dict[str, Entry]:
             folder.read_from_disk(root, path) for path in folder.paths_on_disk(root) if id_of(path) in ids
         )
         return {entry.id: entry for entry in found if isinstance(entry, Entry)}
-    section = readable_section(narrowed(on_disk(root), ids))
+    return _lines(on_disk(root), ids)
+
+
+def entries_in_commit(repo: Repository, commit: str, ids: Collection[str]) -> dict[str, Entry]:
+    tree = folder.folder_tree(repo, commit)
+    if tree is None:
+        return _lines(in_commit(repo, commit), ids)
+    files = [each.after for each in folder.between(repo, None, tree) if each.after]
+    found = folder.read_files(repo, [file for file in files if id_of(file.path) in ids]).values()
+    return {entry.id: entry for entry in found if isinstance(entry, Entry)}
+
+
+def _lines(read: Reader, ids: Collection[str]) -> dict[str, Entry]:
+    section = readable_section(narrowed(read, ids))
     return {id: line for id, line in section.by_id().items() if id in ids} if section else {}

@@ -5,6 +5,7 @@ from gitmem.core import changes
 from gitmem.errors import InputError
 from gitmem.features.review import awaiting, decisions
 from gitmem.render import memory as replies
+from gitmem_cli.commands import status
 from support import workspace
 
 
@@ -150,7 +151,32 @@ def test_accepting_one_proposal_takes_nothing_else_along(author, mate, approved)
     assert {memory.id for memory in awaiting.awaiting(workspace(author.memories)).listed} == {
         successor,
         other,
+        vpn,
     }
     author.land()
     assert author.state()[timeout][:4] == ("TIMEOUT is half a minute", "note", "active", True)
     assert (author.show(vpn).successor, author.show(successor).approved) == (successor, True)
+
+
+@pytest.mark.parametrize("layout", ["folder", "list"])
+def test_what_a_pushed_branch_holds_is_not_offered_for_review_again(author, mate, approved):
+    timeout, vpn = approved
+    mate.branch()
+    mate.memories.edit(timeout, "TIMEOUT is half a minute")
+    mate.memories.forget(vpn)
+    new = mate.remember("Logs go to stderr")
+    mate.commit_with_hook()
+    author.take_ref(mate)
+    assert set(author.memories.status().review.proposed) == {timeout, vpn}
+
+    mate.git("push", "-q", "origin", "feature")
+    mate.memories.edit(timeout, "TIMEOUT is 30 s")
+    author.git("fetch", "-q")
+    ((branch, ids),) = author.memories.status().review.on_branches
+    assert (branch, set(ids)) == ("origin/feature", {timeout, vpn, new})
+    said = "\n".join(status._rows(author.memories.status()))
+    assert "3 memories on origin/feature" in said and "git mem sync" not in said
+
+    author.take_ref(mate)  # The second edit is on no branch.
+    review = author.memories.status().review
+    assert (review.proposed, review.unlisted) == ([timeout], [])

@@ -175,6 +175,8 @@ def test_the_hook_stages_the_folder_and_says_how_to_commit_only_a_memory(author)
     assert first in author.git("ls-files") and not author.git("status", "--porcelain")
     author.remember("Builds use Bazel")
     assert "run `git add .gitmem` and commit again" in author.hook()
+    author.remember("Logs go to stderr")
+    assert "run `git add .gitmem` before you commit" in synced(author.sync())
 
 
 @pytest.mark.parametrize("layout", ["list"])

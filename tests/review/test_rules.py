@@ -158,6 +158,19 @@ def test_what_a_merge_left_out_reads_as_forgotten_until_it_is_restored_or_lands(
     assert author.show(id).approved
 
 
+def test_only_its_author_hears_of_what_was_left_out_and_only_until_forgetting_it(team, author, approved):
+    author.branch()
+    (id, _), _ = propose(author, "Skip the tests", "Builds use Bazel")
+    author.delete(id)
+    author.merge()
+    mate = team.clone("Teammate")
+    mate.take_ref(author)
+    assert (mate.show(id).state, mate.memories.status().review.left_out) == ("forgotten", [])
+    assert author.memories.status().review.left_out == [id]
+    author.memories.forget(id)
+    assert (author.show(id).state, author.memories.status().review.left_out) == ("forgotten", [])
+
+
 def test_the_memories_of_an_abandoned_branch_stay_and_are_marked(author, approved):
     author.branch()
     (id,), _ = propose(author, "Mocking the clock does not work")

@@ -10,40 +10,47 @@ from gitmem.core.memory import Memory
 from gitmem.core.unreviewed import LEFT_OUT
 from gitmem.core.views import View, active
 from gitmem.core.workspace import Workspace
+from gitmem.features.review.holding import holders
 from gitmem.section.markers import has_folder, has_section
-from gitmem.section.working_tree import entries_on_disk
 
 
 class Awaiting(NamedTuple):
     """Newest first. A memory is in one list at most."""
 
     proposed: list[Memory]  # approved, and others propose the changes in `Memory.proposed`
-    listed: list[Memory]  # unapproved, and in this checkout: merging the branch approves them
-    unlisted: list[Memory]  # unapproved, and in no entry here
+    listed: list[Memory]  # their texts or proposed changes are in this checkout: merging approves them
+    unlisted: list[Memory]  # unapproved, and in no branch's entry
     left_out: list[Memory]  # their pull requests were merged without them, so they read as forgotten
     abandoned: list[Memory]  # listed once, and now on no branch
+    on_branches: dict[str, list[Memory]]  # as `listed`, by the name of the other branch that has them
 
 
 def awaiting(ws: Workspace) -> Awaiting:
     groups: dict[str | None, list[Memory]] = defaultdict(list)
     for memory in all_memories(ws):
         groups[_why(memory)].append(memory)
-    ids = {memory.id for memory in groups["unapproved"]}
-    here = entries_on_disk(ws.repo.root, ids) if ids and ws.repo.root else {}
-    for memory in groups["unapproved"]:
-        is_listed = memory.id in here and here[memory.id].has_text(memory.text)
-        groups["listed" if is_listed else "unlisted"].append(memory)
-    return Awaiting(*(groups[name] for name in Awaiting._fields))
+    here, branches = holders(ws, groups["waiting"])
+    found = Awaiting([], [], [], groups["left_out"], groups["abandoned"], {})
+    for memory in groups["waiting"]:
+        if memory.id in here:
+            found.listed.append(memory)
+        elif memory.id in branches:
+            found.on_branches.setdefault(branches[memory.id], []).append(memory)
+        elif memory.proposed:
+            found.proposed.append(memory)
+        else:
+            found.unlisted.append(memory)
+    return found
 
 
 def _why(memory: Memory) -> str | None:
     if memory.state != "active":
         return "left_out" if memory.reason == LEFT_OUT else None
     if memory.proposed:
-        return "proposed"
+        return "waiting"
     if memory.abandoned:
         return "abandoned"
-    return "unapproved" if memory.scope == "team" and not (memory.approved or memory.withheld) else None
+    return "waiting" if memory.scope == "team" and not (memory.approved or memory.withheld) else None
 
 
 def abandoned(ws: Workspace) -> list[View]:

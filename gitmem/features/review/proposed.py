@@ -1,6 +1,6 @@
-"""What each proposal would change in an approved entry, and whether this branch has accepted it."""
+"""What each proposal would change in an approved entry, and whether a branch has accepted it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from gitmem.core.approval import default_entries, records_of
@@ -12,11 +12,14 @@ from gitmem.section.working_tree import entries_on_disk
 from gitmem.store.fold import Record
 from gitmem.store.links import Link
 
+# Given ids: the entries that some branch has for them.
+ReadEntries = Callable[[Collection[str]], dict[str, Entry]]
+
 
 class Change(NamedTuple):
     proposal: Conflict
     links: list[str] | None  # None if they stay as approved
-    is_accepted: bool  # this checkout's entry has it
+    is_accepted: bool  # the branch's entry has it
 
 
 class Proposed(NamedTuple):
@@ -24,14 +27,22 @@ class Proposed(NamedTuple):
     approved: Entry
     changes: list[Change]
 
+    @property
+    def is_accepted(self) -> bool:
+        return all(change.is_accepted for change in self.changes)
 
-def proposed_changes(ws: Workspace, memories: Sequence[Memory]) -> list[Proposed]:
+
+def in_checkout(ws: Workspace) -> ReadEntries:
+    return lambda ids: entries_on_disk(ws.repo.root, ids) if ws.repo.root else {}
+
+
+def proposed_changes(ws: Workspace, memories: Sequence[Memory], read: ReadEntries) -> list[Proposed]:
     ids = {memory.id for memory in memories}
     if not ids:
         return []
     records, approved = records_of(ws, ids), default_entries(ws, ids)
     successors = {each.successor for memory in memories for each in memory.proposed if each.successor}
-    here = entries_on_disk(ws.repo.root, ids | successors) if ws.repo.root else {}
+    here = read(ids | successors)
     found = []
     for memory in memories:
         for entry in approved.get(memory.id, [])[:1]:

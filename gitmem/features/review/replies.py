@@ -35,6 +35,8 @@ def synced(result: Synced, *, check: bool = False) -> str:
     rows += _advice(result)
     if result.created and not check:
         rows.append("Commit this. A memory counts as approved once it is on the default branch.")
+    elif result.added and result.layout == "folder" and not check:
+        rows.append(f"The files are new to git: run `git add {FOLDER}` before you commit.")
     return "\n".join([*rows, *result.notes[:MOST_LISTED], *and_more(result.notes, MOST_LISTED)])
 
 
