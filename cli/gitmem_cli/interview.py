@@ -2,7 +2,10 @@
 
 import os
 import shutil
+import subprocess
+import tempfile
 from collections.abc import Iterable
+from pathlib import Path
 
 import typer
 
@@ -14,15 +17,17 @@ from gitmem.features.settling import cases, replies
 from gitmem.features.settling.answering import Settled, settle
 from gitmem.features.settling.answers import Answer
 from gitmem.features.settling.cases import Case
+from gitmem.programs import find_program
 from gitmem_cli.terminal import complain, say
 
 _HELP = """\
 y - it is still true: confirm it
 n - it is false: forget it
-e - it is false: correct its text
+e - it is false: correct its text, in your editor
 u - unsure: do not ask again until its code changes
 s - skip it for now
 q - quit; the answers so far are saved"""
+_SCISSORS = "# ---- Correct the text above. This line and all below it are ignored. ----"
 _VERDICTS = {"y": "true", "n": "false", "u": "unsure"}
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
@@ -76,10 +81,23 @@ def _verdict(case: Case) -> Answer | None:
             return None
         if key == "q":
             raise typer.Abort
-        text = _line("The corrected text") if key == "e" else ""
-        if text:
+        if key != "e":
+            say(_HELP)
+            continue
+        text = _edited(case)
+        if text and text != case.text:
             return Answer(case.id, "false", text)
-        say(_HELP)
+        say("The text was not changed.")
+
+
+def _edited(case: Case) -> str:
+    """The text as the user's editor leaves it. The packet stands below it, since the editor hides the screen."""
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "memory.txt")
+        file.write_text(f"{case.text}\n\n{_SCISSORS}\n{case.packet}\n", "utf-8")
+        # This opens any file in the editor that `git commit` uses, on every platform.
+        subprocess.run([find_program("git") or "git", "config", "--edit", "--file", file], check=False)
+        return file.read_text("utf-8-sig", "surrogateescape").partition(_SCISSORS)[0].strip()
 
 
 def _when_line(case: Case) -> Answer | None:

@@ -106,6 +106,7 @@ def test_the_endpoint_can_answer(project, memories, stale):
 def test_a_script_reads_cases_and_pipes_answers(project, stale):
     found = project.json("settle")["cases"]
     assert [list(case) for case in found] == [["id", "text", "freshness", "packet"]] * 2
+    assert "More cases wait" in project.mem("settle", "--limit", "1").stdout
     lines = "\ufeff" + json.dumps({"id": stale[1], "verdict": "true"})
     assert "dry run" in project.mem("settle", "--answers", "-", "--dry-run", input=lines).stdout
     assert project.mem("settle", "--answers", "-", input=lines).stdout.startswith("Confirmed")
@@ -115,13 +116,14 @@ def test_a_script_reads_cases_and_pipes_answers(project, stale):
 def test_a_person_answers_case_by_case(project, memories, stale, monkeypatch):
     ours, theirs = os.openpty()
     monkeypatch.setenv("LINES", "4")  # so low that each case's text must be said again
+    monkeypatch.setenv("GIT_EDITOR", "perl -pi -e 's/^TIMEOUT is 30/TIMEOUT is 60/; s/$/\\r/'")
     with subprocess.Popen(["git", "mem", "settle"], cwd=project.root, stdin=theirs, stdout=theirs) as process:
-        os.write(ours, b"?\ny\ne\nTIMEOUT is 60\n")
+        os.write(ours, b"?\ne\ny\ne\n")
         assert process.wait(120) == 0
     shown = os.read(ours, 100_000).decode()
     os.close(ours)
     os.close(theirs)
-    assert "u - unsure" in shown
+    assert "u - unsure" in shown and "The text was not changed." in shown
     assert shown.count(f"Case {stale[0]}") == 2
     assert [(m.text, m.freshness) for m in memories.show(*stale)] == [
         ("TIMEOUT is 60", "fresh"),

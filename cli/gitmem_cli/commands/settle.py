@@ -94,10 +94,14 @@ def _show(
 
     if ask and not json and is_terminal(sys.stdin) and is_terminal(sys.stdout):
         return interview(ws, islice(waiting, limit), when=when)
+    waiting = iter(waiting)
     views = list(islice(waiting, cases.FEW if limit is None and not json else limit))
     shown = track(views, "Making packets", len(views), ws.progress, step=20)
     found = asked.hand_out(ws, (cases.case(ws, view, when=when) for view in shown))
-    return report({"cases": found}, replies.cases(found, COMMANDS, when=when), as_json=json)
+    text = replies.cases(found, COMMANDS, when=when)
+    if found and not json and next(waiting, None):
+        text += "\n\nMore cases wait. After answering these, run the same command again."
+    return report({"cases": found}, text, as_json=json)
 
 
 def _save(file: str, *, dry_run: bool, json: bool) -> None:
