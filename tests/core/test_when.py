@@ -71,7 +71,11 @@ def test_the_command_and_the_tools_take_it(project):
     id = project.json("remember", "Deploys need the VPN", "--when", WHEN, "--scope", "Team")["id"]
     assert project.json("label", id, "--when", "")["memories"][0]["when"] is None
     with project.mcp("--tools", "upkeep") as client:
+        client.call("label", ids=[id], when="connecting")
+        client.call("label", ids=[id], when="")
+        assert "connecting" not in client.call("show", ids=[id])
         client.call("label", ids=[id], when="deploying")
+        client.call("label", ids=[id], tags=["ops"], when="")  # Some models fill in every argument.
         client.call("remember", text="Releases are on Tuesdays", when="releasing")
     assert [memory.when for memory in project.open().list()] == ["releasing", "deploying"]
 

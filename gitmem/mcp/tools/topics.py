@@ -30,7 +30,7 @@ def register(server: Server) -> None:
         when: str | None = None,
     ) -> str:
         """Set the kind, and add or remove tags, on many memories. when: the tasks or symptoms that should
-        bring them up; "" clears it."""
+        bring them up; "" alone clears it."""
         with server.workspace() as ws:
             found = tagging.label(ws, ids, kind=kind, tags=tags or (), untag=untag or (), when=when)
         return replies.labelled(found)
