@@ -110,8 +110,14 @@ def test_memories_outlive_uninstall_unless_told_otherwise(project):
     for scope in ("team", "private"):
         memories.remember(f"A {scope} fact.", scope=scope)
     memories.close()
+    start = {"hook_event_name": "SessionStart", "session_id": "s", "cwd": str(project.root)}
+    project.mem("hook", input=json.dumps(start))
+    project.write({".git/gitmem/last-delivery.json": "{}"})
+    records = [project.root / ".git/gitmem" / name for name in ("told", "deliveries", "last-delivery.json")]
+    assert all(record.exists() for record in records)
 
     project.mem("uninstall", "--yes")
+    assert not any(record.exists() for record in records)
     assert [memory["written_here"] for memory in project.json("list")["memories"]] == [True, True]
     project.mem("uninstall", "--yes", "--delete-memories")
     assert project.json("list")["memories"] == []

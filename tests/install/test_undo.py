@@ -55,26 +55,24 @@ def assert_connected(name):
     )
 
 
-@pytest.mark.parametrize("case", JSON_FILES)
-def test_json_comes_back_byte_for_byte(home, case):
-    path = given(home / ".gemini/settings.json", JSON_FILES[case])
+def assert_comes_back(client, path, text):
+    given(path, text)
 
-    connect("gemini-cli")
-    assert_connected("gemini-cli")
+    connect(client)
+    assert_connected(client)
     disconnect()
 
-    assert user_files.read(path) == JSON_FILES[case]
+    assert user_files.read(path) == text
+
+
+@pytest.mark.parametrize("case", JSON_FILES)
+def test_json_comes_back_byte_for_byte(home, case):
+    assert_comes_back("gemini-cli", home / ".gemini/settings.json", JSON_FILES[case])
 
 
 @pytest.mark.parametrize("case", TOML_FILES)
 def test_toml_comes_back_byte_for_byte(home, case):
-    path = given(home / ".codex/config.toml", TOML_FILES[case])
-
-    connect("codex")
-    assert_connected("codex")
-    disconnect()
-
-    assert user_files.read(path) == TOML_FILES[case]
+    assert_comes_back("codex", home / ".codex/config.toml", TOML_FILES[case])
 
 
 def test_comments_and_line_ends_survive_connecting(home):
