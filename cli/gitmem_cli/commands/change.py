@@ -76,7 +76,7 @@ def forget(ids: Ids, reason: Reason = None, everywhere: Everywhere = False, json
 
 @app.command()
 def restore(ids: Ids, reason: Reason = None, json: Json = False) -> None:
-    """Bring back forgotten or replaced memories."""
+    """Bring back retired memories, or undo an answer to settle."""
     with open_for(*ids) as memories:
         found = memories.restore(*ids, reason=reason)
     report({"memories": found}, "\n".join(f"Restored {line(memory)}" for memory in found), as_json=json)

@@ -86,7 +86,7 @@ def pin(ids: Ids, json: Json = False) -> None:
 
 @app.command()
 def unpin(ids: Ids, json: Json = False) -> None:
-    """Let a memory leave AGENTS.md."""
+    """Undo pin."""
     _pin(ids, "Unpinned", json)
 
 

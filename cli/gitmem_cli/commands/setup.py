@@ -21,7 +21,7 @@ _MEND = "Mend it and run `git mem connect {client}`, or add --print and paste th
 @app.command()
 def setup(
     clients: Annotated[
-        list[str] | None, Argument(metavar="CLIENT...", help="By default, every client that is installed.")
+        list[str] | None, Argument(metavar="[CLIENT]...", help="By default, every client that is installed.")
     ] = None,
     project: Project = False,
     yes: Yes = False,

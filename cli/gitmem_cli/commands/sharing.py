@@ -36,7 +36,8 @@ def init(
     branch: Annotated[
         bool | None,
         Option(
-            "--as-branch/--as-ref", help="Use the branch gitmem-memory, for a host that refuses other refs."
+            "--as-branch/--as-ref",
+            help="--as-branch uses the branch gitmem-memory, for a host that refuses other refs.",
         ),
     ] = None,
     scope: SharedScope = "team",
