@@ -18,6 +18,7 @@ from gitmem.search.model import fetch_model
 
 DATA = Path(__file__).parent.parent / "data"
 PAGE = DATA.parent.parent / "docs" / "recall.md"
+SIDE_BY_SIDE = [name for name in PRODUCTS if name != "baseline"]
 # Each table's rows, and the option that it cannot do without.
 TABLES = {
     "facts": (quality.facts, "cases"),
@@ -76,7 +77,7 @@ def main():
         "--publish", action="store_true", help="put the tables and the plot into docs/recall.md"
     )
     options = parser.parse_args()
-    options.products = options.products or list(PRODUCTS if options.peers else ["gitmem"])
+    options.products = options.products or (SIDE_BY_SIDE if options.peers else ["gitmem"])
     if options.products != ["gitmem"] and not options.peers:
         parser.error("the peers need --peers")
     for table in options.tables:

@@ -80,6 +80,15 @@ class Gitmem(Product):
         return [self.program(), "recall", query]
 
 
+class Baseline(Gitmem):
+    """Another version of gitmem, installed in the virtual environment PEERS/baseline."""
+
+    name = "baseline"
+
+    def program(self, name="git-mem"):
+        return Product.program(self, name)
+
+
 class Mnemolith(Product):
     name = "mnemolith"
     saved, found = r"(?:Saved|Already known) as (m\d+)", r"^\[(m\d+)\] \(similarity"
@@ -163,4 +172,4 @@ class Frugal(Product):
         return "remember", {"text": text, "tags": PROJECT, "kind": "decision"}
 
 
-PRODUCTS = {kind.name: kind for kind in (Gitmem, Mnemolith, Erinys, Frugal)}
+PRODUCTS = {kind.name: kind for kind in (Gitmem, Baseline, Mnemolith, Erinys, Frugal)}

@@ -1,6 +1,7 @@
 """Builds each store of a given size once. An interrupted build goes on where it stopped."""
 
 import os
+import shutil
 import time
 from contextlib import contextmanager
 from unittest.mock import patch
@@ -25,6 +26,13 @@ def opened(product):
         yield memories
 
 
+def _copy_gitmem_store(baseline, home):
+    """Both versions search the same memories, each with an index of its own."""
+    shutil.rmtree(baseline.home)
+    shutil.copytree(home, baseline.home, symlinks=True)
+    baseline.run(baseline.program(), "reindex")
+
+
 async def filled(name, size, options):
     """The home of a store with `size` memories, or with as many as a peer took in its time; and how many."""
     product = PRODUCTS[name](options.peers, options.stores / f"{name}-{size}")
@@ -32,6 +40,10 @@ async def filled(name, size, options):
     texts = list(sources)
     progress = product.home / "progress"
     saved, seconds = map(int, progress.read_text().split()) if progress.exists() else (0, 0)
+    if name == "baseline":
+        if not saved:
+            _copy_gitmem_store(product, (await filled("gitmem", size, options))[0])
+        return product.home, size
     if name == "gitmem":
         with (
             embeddings.kept_in(options.stores / "embeddings.sqlite", sources),
