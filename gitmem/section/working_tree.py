@@ -1,4 +1,4 @@
-"""A few entries as the working tree or a commit has them, in whichever layout it has."""
+"""Entries as the working tree or a commit has them, in whichever layout it has."""
 
 from collections.abc import Collection
 from pathlib import Path
@@ -20,15 +20,20 @@ def entries_on_disk(root: Path, ids: Collection[str]) -> dict[str, Entry]:
     return _lines(on_disk(root), ids)
 
 
-def entries_in_commit(repo: Repository, commit: str, ids: Collection[str]) -> dict[str, Entry]:
+def entries_in_commit(repo: Repository, commit: str, ids: Collection[str] | None = None) -> dict[str, Entry]:
+    """Without `ids`, all of them."""
     tree = folder.folder_tree(repo, commit)
     if tree is None:
         return _lines(in_commit(repo, commit), ids)
     files = [each.after for each in folder.between(repo, None, tree) if each.after]
-    found = folder.read_files(repo, [file for file in files if id_of(file.path) in ids]).values()
+    if ids is not None:
+        files = [file for file in files if id_of(file.path) in ids]
+    found = folder.read_files(repo, files).values()
     return {entry.id: entry for entry in found if isinstance(entry, Entry)}
 
 
-def _lines(read: Reader, ids: Collection[str]) -> dict[str, Entry]:
-    section = readable_section(narrowed(read, ids))
-    return {id: line for id, line in section.by_id().items() if id in ids} if section else {}
+def _lines(read: Reader, ids: Collection[str] | None) -> dict[str, Entry]:
+    section = readable_section(read if ids is None else narrowed(read, ids))
+    if not section:
+        return {}
+    return {id: line for id, line in section.by_id().items() if ids is None or id in ids}

@@ -18,11 +18,11 @@ from gitmem.features.review.syncing import require_checkout
 from gitmem.freshness.checkouts import Commit
 from gitmem.freshness.excerpts import Evidence
 from gitmem.freshness.verdicts import Verdict
-from gitmem.section import folder
 from gitmem.section.entry import Entry, SectionError, differing_labels, said_by, without_lines
 from gitmem.section.entry_file import make_file, path_for
-from gitmem.section.files import in_commit, on_disk, read_section, readable_section
+from gitmem.section.files import on_disk, read_section
 from gitmem.section.markers import FILE, FOLDER, README, has_folder, has_section
+from gitmem.section.working_tree import entries_in_commit
 from gitmem.store.events import Event
 from gitmem.store.fold import Revision
 from gitmem.store.labels import UNSET
@@ -82,17 +82,6 @@ def _fork(ws: Workspace, base: str | None) -> str:
     return fork
 
 
-def _entries_at(ws: Workspace, commit: str) -> dict[str, Entry]:
-    tree = folder.folder_tree(ws.repo, commit)
-    if tree is None:
-        section = readable_section(in_commit(ws.repo, commit))
-        return section.by_id() if section else {}
-    files = folder.read_files(
-        ws.repo, [each.after for each in folder.between(ws.repo, None, tree) if each.after]
-    )
-    return {file.id: file for file in files.values() if isinstance(file, Entry)}
-
-
 def _entries_here(ws: Workspace, old: dict[str, Entry], warnings: list[str]) -> dict[str, Entry]:
     """What cannot be read counts as unchanged, since it retires nothing."""
     root = require_checkout(ws)
@@ -126,7 +115,7 @@ class _Comparison:
         self._verdicts: dict[str, Verdict] = {}
         self._then = ws.judge.against(Commit(ws.repo, report.base))
         self._commits = set(ws.repo.git.text("rev-list", "HEAD", f"^{report.base}").split())
-        self._old = _entries_at(ws, report.base)
+        self._old = entries_in_commit(ws.repo, report.base)
         self._new = _entries_here(ws, self._old, report.warnings)
 
     def items(self) -> Iterator[tuple[str, Item]]:
