@@ -1,4 +1,4 @@
-"""The branch that is checked out, and which of this clone's work belongs to it."""
+"""The branch that is checked out, which of this clone's work belongs to it, and the unmerged ones."""
 
 from datetime import datetime
 from functools import cache, cached_property
@@ -6,7 +6,7 @@ from functools import cache, cached_property
 from gitmem.core.approval import default_branch
 from gitmem.core.workspace import Workspace
 from gitmem.core.writing import worktree_of
-from gitmem.git.repository import file_stamp
+from gitmem.git.repository import Repository, file_stamp
 from gitmem.store.events import Event
 
 
@@ -77,3 +77,12 @@ class Branch:
 
     def _ask_git(self, commit: str) -> bool:
         return commit == self.head or self._repo.git.maybe("merge-base", commit, "HEAD") == commit
+
+
+def unmerged_tips(repo: Repository, default: str | None, *prefixes: str) -> dict[str, str]:
+    """The tip of each ref under these prefixes that the commit `default` lacks, in the order of their names."""
+    if default is None:
+        return {}
+    options = ("--format=%(refname) %(objectname)", f"--no-merged={default}")
+    rows = repo.git.text("for-each-ref", *options, *prefixes)
+    return dict(row.split(" ") for row in rows.split("\n") if row)

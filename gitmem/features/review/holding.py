@@ -9,6 +9,7 @@ from gitmem.core.approval import branch_prefix, default_branch
 from gitmem.core.memory import Memory
 from gitmem.core.workspace import Workspace
 from gitmem.errors import GitError
+from gitmem.features.review.branch import unmerged_tips
 from gitmem.features.review.proposed import ReadEntries, in_checkout, proposed_changes
 from gitmem.features.review.syncs import steps_of
 from gitmem.section.working_tree import entries_in_commit
@@ -32,7 +33,8 @@ def holders(ws: Workspace, memories: Sequence[Memory]) -> Holders:
         return Holders(here, {})
     here |= _held(ws, synced.get(ws.repo.head().branch, ()), in_checkout(ws))
     branches, prefix = dict[str, str](), branch_prefix(ws)
-    for ref, tip in _unmerged(ws).items():
+    # The remote's branches come last, so theirs is the name that stays.
+    for ref, tip in unmerged_tips(ws.repo, default_branch(ws).commit, "refs/heads/", prefix).items():
         name = ref.removeprefix(prefix).removeprefix("refs/heads/")
         others = [memory for memory in synced.get(name, ()) if memory.id not in here]
         with suppress(GitError):  # A partial clone may be offline.
@@ -57,13 +59,3 @@ def _synced(ws: Workspace, memories: Sequence[Memory]) -> _Synced:
         for name in {step.event.origin.branch for step in steps.get(memory.id, ())}:
             found.setdefault(name, []).append(memory)
     return found
-
-
-def _unmerged(ws: Workspace) -> dict[str, str]:
-    """The tip of each ref: the local branches, and then the remote's."""
-    default = default_branch(ws).commit
-    if default is None:
-        return {}
-    options = ("--format=%(refname) %(objectname)", f"--no-merged={default}")
-    rows = ws.repo.git.text("for-each-ref", *options, "refs/heads/", branch_prefix(ws))
-    return dict(row.split(" ") for row in rows.split("\n") if row)

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from gitmem.core.approval import Default, branch_prefix, default_entries, records_of
 from gitmem.core.unreviewed import Outcome
 from gitmem.core.workspace import Workspace
+from gitmem.features.review.branch import unmerged_tips
 from gitmem.features.review.comparing_entries import Findings
 from gitmem.features.review.entry_history import changes_of
 from gitmem.features.review.knowledge import Knowledge, point_of
@@ -209,10 +210,8 @@ class _Branches:
 
     @cached_property
     def _every(self) -> dict[str, str]:
-        unmerged = f"--no-merged={self._default.commit}"
-        places = ("refs/heads", "refs/remotes", "refs/stash")
-        rows = self._ws.repo.git.text("for-each-ref", "--format=%(refname) %(objectname)", unmerged, *places)
-        return {ref: tip for ref, tip in map(str.split, rows.splitlines()) if "gitmem-memory" not in ref}
+        tips = unmerged_tips(self._ws.repo, self._default.commit, "refs/heads", "refs/remotes", "refs/stash")
+        return {ref: tip for ref, tip in tips.items() if "gitmem-memory" not in ref}
 
     @cached_property
     def _sees_every_branch(self) -> bool:
