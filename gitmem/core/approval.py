@@ -167,7 +167,7 @@ def _read(ws: Workspace, known: Default, now: Default) -> review_tables.Update:
         now = now._replace(layout=version and "list", version=version)
         return review_tables.Update(json.dumps(now), rows, is_whole=True)
     old = known.version if known.layout == "folder" and repo.read_object(known.version or "") else None
-    rows = {} if old == tree else folder_rows(repo, old, tree, purged)
+    rows = folder_rows(repo, old, tree, purged)
     now = now._replace(layout="folder", version=tree)
     return review_tables.Update(json.dumps(now), rows, is_whole=old is None)
 

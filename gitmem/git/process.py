@@ -90,10 +90,10 @@ class Git:
             ) from error
 
     def call(
-        self, *args: str, input: bytes = b"", env: Mapping[str, str] | None = None, detached: bool = False
+        self, *args: str, input: bytes = b"", env: Mapping[str, str] | None = None
     ) -> "subprocess.CompletedProcess[bytes]":
         """Run to the end, whatever the exit code."""
-        with self.start(*args, env=env, detached=detached) as process:
+        with self.start(*args, env=env) as process:
             stdout, stderr = process.communicate(input)
         return subprocess.CompletedProcess(args, process.returncode, stdout, stderr)
 
