@@ -30,7 +30,7 @@ __all__ = ["CUTOFF", "Document", "Hit", "IndexLostError", "SearchIndex"]
 
 SMALL_BACKLOG = 256  # A search embeds this many passages before it answers; of more, only one batch.
 BATCH = 16
-_PARALLEL_BATCH = 128
+_PARALLEL_BATCH = 128  # Threads wait for each other, and for the write, at the end of each step.
 _MOST_THREADS = 4
 _Map = Callable[[Callable[[str], Embedding], Iterable[str]], Iterable[Embedding]]
 
@@ -152,8 +152,8 @@ class SearchIndex:
             model = self._supply.get(insist=True) if len(missing) else None
             if model:
                 # Shuffled, so that processes which fill at the same time share the work.
-                with _map_for(len(missing)) as each:
-                    self._fill(storage, model, np.random.default_rng().permutation(missing), each)
+                with _map_for(len(missing)) as (each, step):
+                    self._fill(storage, model, np.random.default_rng().permutation(missing), each, step)
                 with storage.reading():
                     ids = np.flatnonzero(storage.catalog.embedded())
                 vectors = storage.vectors(model)
@@ -209,9 +209,7 @@ class SearchIndex:
         self._fill(storage, model, missing)
         return model
 
-    def _fill(self, storage: Storage, model: Encoder, ids: Ids, each: _Map = map) -> None:
-        # Threads wait for each other, and for the write, at the end of each step.
-        step = BATCH if each is map else _PARALLEL_BATCH
+    def _fill(self, storage: Storage, model: Encoder, ids: Ids, each: _Map = map, step: int = BATCH) -> None:
         for start in range(0, len(ids), step):
             texts = storage.unembedded_texts(ids[start : start + step])
             found = each(lambda text: self._recent.get(text) or model.embed(text), texts.values())
@@ -232,11 +230,11 @@ class SearchIndex:
 
 
 @contextmanager
-def _map_for(passages: int) -> Iterator[_Map]:
+def _map_for(passages: int) -> Iterator[tuple[_Map, int]]:
     """A command that someone waits for embeds on several cores. Work in the background leaves them to the user."""
     if passages <= BATCH or threading.current_thread() is not threading.main_thread():
-        yield map
+        yield map, BATCH
         return
     # One text at a time in each: in a batch, a quantized model's vectors would depend on the other texts.
     with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as threads:
-        yield threads.map
+        yield threads.map, _PARALLEL_BATCH
