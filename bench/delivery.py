@@ -14,8 +14,8 @@ from statistics import fmean, median
 from scratch import new_repository, scratch_home
 
 from gitmem import Draft, Memories
-from gitmem.render.memory import TOOLS
-from gitmem.render.recall import recalled
+from gitmem.core.render.memory import TOOLS
+from gitmem.core.render.recall import recalled
 from gitmem_hooks.agent_events import answer
 
 DATA = Path(__file__).parent / "data"

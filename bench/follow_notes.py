@@ -17,9 +17,9 @@ from pathlib import Path
 from scratch import scratch_home
 
 import gitmem
-from gitmem.features.notes.import_planning import plan_import
-from gitmem.features.notes.importing import apply_import
 from gitmem.memories import current
+from gitmem.notes.import_planning import plan_import
+from gitmem.notes.importing import apply_import
 
 
 def git(root, *args):

@@ -24,10 +24,10 @@ from markdown_it import MarkdownIt
 from scratch import new_repository, scratch_home
 
 import gitmem
-from gitmem.features.notes.import_planning import plan_import
-from gitmem.features.notes.importing import apply_import
-from gitmem.features.notes.moving_out import apply_moves, plan_moves
 from gitmem.memories import current
+from gitmem.notes.import_planning import plan_import
+from gitmem.notes.importing import apply_import
+from gitmem.notes.moving_out import apply_moves, plan_moves
 
 # Lines that need not be kept. They are counted, and --verbose prints each.
 NOT_PROSE = {

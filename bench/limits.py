@@ -18,10 +18,10 @@ from pathlib import Path
 
 from parsers import OF_FILES, PARSERS, feed
 
-from gitmem import limits
 from gitmem.git.repository import Repository
 from gitmem.store.events import Origin, make_event
 from gitmem.store.ref import Store
+from gitmem.util import limits
 
 MEMORY_CAP, SECONDS_CAP = 2**30, 5
 USUAL_TEXT, USUAL_FILE = 2000, 4000  # characters

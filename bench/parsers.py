@@ -7,27 +7,27 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
-from gitmem import dates
-from gitmem.briefing import globs
+from gitmem.collections.archive.source_keys import mentioned_sources
+from gitmem.collections.lab import rows
 from gitmem.core.batch import parse_batch
 from gitmem.core.secrets import find_secret
-from gitmem.documents import to_json
-from gitmem.errors import GitmemError
+from gitmem.delivery import globs
 from gitmem.evidence.anchor import parse_anchor
 from gitmem.evidence.anchoring import make_anchor
 from gitmem.evidence.judging import judge
-from gitmem.features.archive.source_keys import mentioned_sources
-from gitmem.features.lab import rows
-from gitmem.features.notes import sources
 from gitmem.freshness.citations import parse_citation
-from gitmem.install import jsonc
 from gitmem.markdown.note import Note
+from gitmem.notes import sources
 from gitmem.search.terms import terms
 from gitmem.section import claude, document, markers, merging
 from gitmem.section.lines import make_line, parse_line
+from gitmem.setup import jsonc
 from gitmem.store.events import InvalidEventError, parse_event
 from gitmem.store.fold import fold
 from gitmem.store.links import is_repository_path
+from gitmem.util import dates
+from gitmem.util.documents import to_json
+from gitmem.util.errors import GitmemError
 from gitmem_hooks import dialects
 
 ROOT = Path(__file__).resolve().parent

@@ -19,9 +19,9 @@ from freshness_scoring import git, prepare
 
 import gitmem
 from gitmem.core.lookup import find
-from gitmem.features.settling import answers, backlog, cases, prompts
-from gitmem.features.settling.answering import settle
 from gitmem.memories import current
+from gitmem.upkeep.settling import answers, backlog, cases, prompts
+from gitmem.upkeep.settling.answering import settle
 
 
 def opaque_id(label):

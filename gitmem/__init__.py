@@ -8,13 +8,13 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gitmem.core.memory import Memory
     from gitmem.core.saving import Draft
-    from gitmem.errors import GitmemError
     from gitmem.memories import Memories
     from gitmem.store.links import Link
+    from gitmem.util.errors import GitmemError
 else:
     _HOMES = {
         "Draft": "core.saving",
-        "GitmemError": "errors",
+        "GitmemError": "util.errors",
         "Link": "store.links",
         "Memories": "memories",
         "Memory": "core.memory",

@@ -1,7 +1,7 @@
 """What runs before every operation. When nothing has moved, it must cost next to nothing."""
 
 from gitmem.core.workspace import Workspace
-from gitmem.features.review.taking_in import take_in_review
+from gitmem.review.taking_in import take_in_review
 from gitmem.sharing import intake
 
 

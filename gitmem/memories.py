@@ -11,8 +11,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
-from gitmem import dates
-from gitmem.cache import queries
 from gitmem.catching_up import take_in
 from gitmem.core import changes, usage
 from gitmem.core.lookup import Filter, find, listed
@@ -21,10 +19,12 @@ from gitmem.core.saving import Draft, save
 from gitmem.core.scopes import ANY_SCOPE, clean_scope
 from gitmem.core.vocabulary import as_list
 from gitmem.core.workspace import Workspace
-from gitmem.documents import to_json
-from gitmem.errors import GitmemError
 from gitmem.git.repository import Repository
-from gitmem.progress import Progress
+from gitmem.store.cache import queries
+from gitmem.util import dates
+from gitmem.util.documents import to_json
+from gitmem.util.errors import GitmemError
+from gitmem.util.progress import Progress
 
 if TYPE_CHECKING:
     from gitmem.core.history import Story

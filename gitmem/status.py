@@ -4,15 +4,15 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from gitmem.briefing.deliveries import Delivery, SessionTold, last_delivery, recent_sessions
-from gitmem.cache import queries
 from gitmem.core.all_memories import all_memories
 from gitmem.core.memory import Memory
 from gitmem.core.workspace import Workspace
-from gitmem.features.review.awaiting import awaiting, is_in_use
-from gitmem.features.review.problems import Problem, outdated, problems
-from gitmem.features.stats.decisions import waiting
+from gitmem.delivery.deliveries import Delivery, SessionTold, last_delivery, recent_sessions
+from gitmem.review.awaiting import awaiting, is_in_use
+from gitmem.review.problems import Problem, outdated, problems
 from gitmem.sharing.summary import Summary, summarize
+from gitmem.store.cache import queries
+from gitmem.upkeep.stats.decisions import waiting
 
 
 class Skipped(NamedTuple):

@@ -11,8 +11,8 @@ from datetime import UTC, datetime, timedelta
 
 from stores import cases, configure, facts, scratch_store
 
-from gitmem.features.stats.evaluation import Case, evaluate
 from gitmem.memories import current
+from gitmem.upkeep.stats.evaluation import Case, evaluate
 
 OLDEST_DAYS = 3 * 365
 

@@ -12,9 +12,9 @@ from collections import Counter
 from stores import cases, configure, facts, scratch_store
 
 from gitmem.core.saving import Draft
-from gitmem.errors import GitmemError
-from gitmem.features.thinking import asking, proposals, subjects
 from gitmem.memories import current
+from gitmem.upkeep.thinking import asking, proposals, subjects
+from gitmem.util.errors import GitmemError
 
 RIGHT = {"contradiction": ("contradiction", "newer-state"), "compatible": ("compatible",)}
 

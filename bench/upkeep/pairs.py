@@ -15,10 +15,10 @@ from stores import DATA, cases, facts, scratch_store
 from gitmem.core.indexing import with_index
 from gitmem.core.lookup import Filter, find
 from gitmem.core.saving import Draft
-from gitmem.features.conflicts import duplicates
-from gitmem.features.conflicts.disagreements import conflicts
-from gitmem.features.thinking.subjects import RELATED
 from gitmem.memories import current
+from gitmem.upkeep.conflicts import duplicates
+from gitmem.upkeep.conflicts.disagreements import conflicts
+from gitmem.upkeep.thinking.subjects import RELATED
 
 SETS = (("dev", None), ("tune", None), ("heldout", "pairs-tune.jsonl"), ("heldout", "pairs-heldout.jsonl"))
 

@@ -20,15 +20,15 @@ from pathlib import Path
 from stores import scratch_store
 
 import gitmem
-import gitmem.features.conflicts.clashes
+import gitmem.upkeep.conflicts.clashes
 from gitmem.core import close_pairs
 from gitmem.core.lookup import Filter, select
 from gitmem.core.saving import Draft
-from gitmem.features.conflicts import duplicates
-from gitmem.features.conflicts.disagreements import conflicts
-from gitmem.features.thinking import subjects
 from gitmem.memories import current
-from gitmem.text import text_digest
+from gitmem.upkeep.conflicts import duplicates
+from gitmem.upkeep.conflicts.disagreements import conflicts
+from gitmem.upkeep.thinking import subjects
+from gitmem.util.text import text_digest
 
 WORK = {
     "conflicts": lambda ws: conflicts(ws).contradictions,

@@ -12,7 +12,7 @@ import typer
 from typer.core import TyperGroup
 
 import gitmem
-from gitmem.errors import GitmemError, InputError
+from gitmem.util.errors import GitmemError, InputError
 from gitmem_cli import commands
 from gitmem_cli.options import warn_of_damaged_files
 from gitmem_cli.terminal import complain

@@ -12,12 +12,12 @@ import typer
 from gitmem.core.lookup import find
 from gitmem.core.views import View
 from gitmem.core.workspace import Workspace
-from gitmem.errors import InputError, LinkError
-from gitmem.features.settling import cases, replies
-from gitmem.features.settling.answering import Settled, settle
-from gitmem.features.settling.answers import Answer
-from gitmem.features.settling.cases import Case
-from gitmem.programs import find_program
+from gitmem.upkeep.settling import cases, replies
+from gitmem.upkeep.settling.answering import Settled, settle
+from gitmem.upkeep.settling.answers import Answer
+from gitmem.upkeep.settling.cases import Case
+from gitmem.util.errors import InputError, LinkError
+from gitmem.util.programs import find_program
 from gitmem_cli.terminal import complain, say
 
 _HELP = """\

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 from typing import Any
 
 import gitmem
-from gitmem.errors import GitmemError
+from gitmem.util.errors import GitmemError
 from gitmem_cli.app import GROUPS, command_groups
 from gitmem_cli.options import open_memories
 
@@ -112,7 +112,7 @@ def _for_position(command: Any, position: int) -> list[str]:
 
 
 def _values(param: Any) -> list[str]:
-    from gitmem.install import setting_up
+    from gitmem.setup import setting_up
 
     metavar = _metavar(param).strip("[].")
     if metavar in ("ID", "OLD", "NEW"):

@@ -10,12 +10,12 @@ import typer
 from typer import Argument, Option
 
 import gitmem
-from gitmem import damaged_files
-from gitmem.errors import NoRepositoryError
 from gitmem.git.process import Git
 from gitmem.git.repository import Repository
-from gitmem.places import user_data_dir, user_store
-from gitmem.text import one_line
+from gitmem.util import damaged_files
+from gitmem.util.errors import NoRepositoryError
+from gitmem.util.places import user_data_dir, user_store
+from gitmem.util.text import one_line
 from gitmem_cli.terminal import show_progress, warn
 
 if TYPE_CHECKING:

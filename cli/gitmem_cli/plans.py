@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from typer import Exit
 
-from gitmem.programs import is_terminal
+from gitmem.util.programs import is_terminal
 from gitmem_cli.terminal import complain, consent, say, warn
 
 if TYPE_CHECKING:
-    from gitmem.install.setting_up import Change
+    from gitmem.setup.setting_up import Change
 
 Sections = dict[str, list[str]]
 

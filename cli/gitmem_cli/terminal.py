@@ -9,10 +9,10 @@ from collections.abc import Callable
 
 import typer
 
-from gitmem.documents import to_json
-from gitmem.errors import InputError
-from gitmem.programs import is_terminal
-from gitmem.text import printable
+from gitmem.util.documents import to_json
+from gitmem.util.errors import InputError
+from gitmem.util.programs import is_terminal
+from gitmem.util.text import printable
 
 _STYLES = (
     (re.compile(r"\[(?:[\w.-]+#)?[0-9a-f]{8,16}\]"), "yellow"),

@@ -6,12 +6,12 @@ A long-lived process keeps the list, and looks again only at the memories that a
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from gitmem.cache import queries
 from gitmem.core.approval import default_branch, trust
 from gitmem.core.lookup import Filter, select
 from gitmem.core.memory import Memory
 from gitmem.core.views import View, views
 from gitmem.core.workspace import Workspace
+from gitmem.store.cache import queries
 
 
 class _Kept(NamedTuple):

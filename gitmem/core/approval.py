@@ -8,18 +8,18 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from gitmem.cache import queries, review_tables
 from gitmem.core import unreviewed
 from gitmem.core.memory import Conflict, Memory
 from gitmem.core.source_notes import vouched_entries
 from gitmem.core.unreviewed import Outcome
 from gitmem.core.workspace import Workspace
-from gitmem.errors import GitError
 from gitmem.git import remotes
 from gitmem.git.repository import file_stamp
 from gitmem.section.entry import Entry
 from gitmem.section.markers import FOLDER
+from gitmem.store.cache import queries, review_tables
 from gitmem.store.fold import Record
+from gitmem.util.errors import GitError
 
 TRUST = ("labelled", "approved", "all")
 _USUAL_BRANCHES = ("main", "master", "trunk", "develop")

@@ -3,13 +3,13 @@
 import json
 from typing import Any
 
-from gitmem import limits
 from gitmem.core.input_files import numbered_lines
 from gitmem.core.saving import Draft
 from gitmem.core.vocabulary import as_list
-from gitmem.errors import InputError
 from gitmem.store.labels import LABELS
 from gitmem.store.shapes import mismatch
+from gitmem.util import limits
+from gitmem.util.errors import InputError
 
 _ONE_LINE_LABELS = [name for name, label in LABELS.items() if label.shape is str]
 _STRINGS = ("text", "kind", *_ONE_LINE_LABELS, "session", "time", "replaces")

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from gitmem import limits
 from gitmem.core.lookup import find
 from gitmem.core.memory import Memory
 from gitmem.core.unreviewed import LEFT_OUT
@@ -11,11 +10,12 @@ from gitmem.core.views import View, views
 from gitmem.core.vocabulary import as_list, clean_text
 from gitmem.core.workspace import Workspace
 from gitmem.core.writing import Writer, writing
-from gitmem.errors import InputError, LinkError
 from gitmem.freshness.citations import parse_citation
 from gitmem.store import labels
 from gitmem.store.fold import Record
 from gitmem.store.links import Link
+from gitmem.util import limits
+from gitmem.util.errors import InputError, LinkError
 
 UNDONE = "undone"  # why a memory is retired whose saving was undone
 _DECIDING = ("remember", "edit", "confirm", "retire", "restore")

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from gitmem.core.indexing import with_index
 from gitmem.core.views import View, active
 from gitmem.core.workspace import Workspace
-from gitmem.errors import GitmemError
-from gitmem.progress import track
+from gitmem.util.errors import GitmemError
+from gitmem.util.progress import track
 
 Floats = NDArray[np.float32]
 Places = NDArray[np.intp]

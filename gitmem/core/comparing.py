@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from gitmem.cache import queries
 from gitmem.core.lookup import find
 from gitmem.core.memory import Memory
 from gitmem.core.moved_code import departures
 from gitmem.core.scopes import SCOPES
 from gitmem.core.views import active
 from gitmem.core.workspace import Workspace
-from gitmem.errors import InputError
 from gitmem.freshness.checkouts import Commit, Staged
 from gitmem.freshness.judge import Judge
 from gitmem.git.repository import Repository
+from gitmem.store.cache import queries
+from gitmem.util.errors import InputError
 
 if TYPE_CHECKING:
     from gitmem.freshness.excerpts import Evidence

@@ -3,14 +3,14 @@
 import hashlib
 from collections.abc import Collection
 
-from gitmem.cache.review_tables import Row
 from gitmem.git.repository import Repository
 from gitmem.section import folder
 from gitmem.section.entry import Entry, SectionError
 from gitmem.section.entry_file import id_of
 from gitmem.section.files import in_commit, read_section
 from gitmem.section.markers import FILE
-from gitmem.text import printable
+from gitmem.store.cache.review_tables import Row
+from gitmem.util.text import printable
 
 Rows = dict[str, Row | None]
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
-from gitmem.cache import queries
-from gitmem.cache.queries import Entry
 from gitmem.core.current_text import CurrentText
 from gitmem.core.workspace import Workspace
+from gitmem.store.cache import queries
+from gitmem.store.cache.queries import Entry
 
 
 def flag_derived(

@@ -2,11 +2,11 @@
 
 from typing import Any, NamedTuple
 
-from gitmem.cache import queries
 from gitmem.core.current_text import action_of
 from gitmem.core.memory import Memory
 from gitmem.core.views import View, qualifier
 from gitmem.core.workspace import Workspace
+from gitmem.store.cache import queries
 from gitmem.store.events import Event
 from gitmem.store.fold import applies_everywhere
 from gitmem.store.links import Link

@@ -5,8 +5,8 @@ import re
 import sys
 from typing import BinaryIO
 
-from gitmem import limits
-from gitmem.errors import InputError, LimitError
+from gitmem.util import limits
+from gitmem.util.errors import InputError, LimitError
 
 
 def read_input(name: str) -> str:

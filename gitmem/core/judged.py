@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from gitmem.cache import queries
-from gitmem.cache.queries import Entry
 from gitmem.core.current_text import CurrentText, current_text
 from gitmem.core.scopes import GUEST
 from gitmem.core.workspace import Workspace
 from gitmem.freshness.judge import Judge
 from gitmem.freshness.verdicts import ANOTHER_REPOSITORY, Verdict
+from gitmem.store.cache import queries
+from gitmem.store.cache.queries import Entry
 from gitmem.store.fold import Record, Revision
 from gitmem.store.links import NO_EVIDENCE
 

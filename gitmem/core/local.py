@@ -8,9 +8,9 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
-from gitmem import damaged_files
-from gitmem.database import connect, is_damage, transaction
 from gitmem.git.repository import file_stamp
+from gitmem.util import damaged_files
+from gitmem.util.database import connect, is_damage, transaction
 
 T = TypeVar("T")
 _SCHEMA = """

@@ -4,14 +4,14 @@ import re
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from gitmem.cache import queries
 from gitmem.core.moved_code import resting_in
 from gitmem.core.scopes import ANY_SCOPE, GUEST, SCOPES, clean_scope
 from gitmem.core.views import View, active, qualifier, views
 from gitmem.core.vocabulary import as_list, clean_kind, clean_tags
 from gitmem.core.workspace import Workspace
-from gitmem.errors import AmbiguousIdError, InputError, UnknownMemoryError
 from gitmem.freshness.citations import git_spelling, repository_path
+from gitmem.store.cache import queries
+from gitmem.util.errors import AmbiguousIdError, InputError, UnknownMemoryError
 
 _LIST_HINT = "`git mem list --all` shows the ids; run `git mem pull` if a teammate wrote it."
 

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from gitmem.freshness.verdicts import ANOTHER_REPOSITORY, WITHHELD
 from gitmem.store.links import Link
-from gitmem.text import title
+from gitmem.util.text import title
 
 KINDS = ("interface", "pitfall", "decision", "measurement", "workflow", "history", "note")
 

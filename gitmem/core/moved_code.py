@@ -8,8 +8,6 @@ import os
 from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
-from gitmem.cache import queries
-from gitmem.cache.queries import Entry
 from gitmem.core.memory import Memory
 from gitmem.core.scopes import SCOPES
 from gitmem.core.views import views
@@ -17,6 +15,8 @@ from gitmem.core.workspace import Workspace
 from gitmem.freshness.checkouts import MOST_ARGUMENTS
 from gitmem.freshness.clues import clues_in
 from gitmem.freshness.judge import Judge
+from gitmem.store.cache import queries
+from gitmem.store.cache.queries import Entry
 from gitmem.store.links import Link
 
 

@@ -3,8 +3,6 @@
 from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
-from gitmem import limits
-from gitmem.cache import queries
 from gitmem.core import usage
 from gitmem.core.approval import is_hidden
 from gitmem.core.at_hand import is_at_hand, opened_after
@@ -14,9 +12,11 @@ from gitmem.core.memory import Memory
 from gitmem.core.views import View, views
 from gitmem.core.vocabulary import QUIET_KINDS
 from gitmem.core.workspace import Workspace
-from gitmem.documents import to_json
-from gitmem.errors import InputError
 from gitmem.search.index import CUTOFF, Hit
+from gitmem.store.cache import queries
+from gitmem.util import limits
+from gitmem.util.documents import to_json
+from gitmem.util.errors import InputError
 
 _MOST_EXAMINED = 4096
 _SPARE = 4  # hits beyond the limit, which the files at hand may lift into it

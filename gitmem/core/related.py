@@ -10,7 +10,7 @@ from gitmem.core.memory import Memory
 from gitmem.core.views import View, active
 from gitmem.core.vocabulary import clean_text
 from gitmem.core.workspace import Workspace
-from gitmem.documents import to_json
+from gitmem.util.documents import to_json
 
 _SHOWN = 3
 _SIMILAR = 0.5

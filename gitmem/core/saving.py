@@ -5,8 +5,6 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from typing import Any, NamedTuple
 
-from gitmem import dates, limits
-from gitmem.cache import queries
 from gitmem.core import changes
 from gitmem.core.lookup import find
 from gitmem.core.scopes import SCOPES, clean_scope
@@ -14,12 +12,14 @@ from gitmem.core.views import View, active, views
 from gitmem.core.vocabulary import as_list, clean_label, clean_labels, clean_text
 from gitmem.core.workspace import Workspace
 from gitmem.core.writing import Writer, writing
-from gitmem.errors import InputError, LinkError
 from gitmem.freshness.citations import Citation, parse_citation
-from gitmem.progress import track
 from gitmem.store import labels
+from gitmem.store.cache import queries
 from gitmem.store.links import Link
-from gitmem.text import is_same_text, text_digest
+from gitmem.util import dates, limits
+from gitmem.util.errors import InputError, LinkError
+from gitmem.util.progress import track
+from gitmem.util.text import is_same_text, text_digest
 
 
 class Draft(NamedTuple):

@@ -4,11 +4,11 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from gitmem.errors import GitmemError, InputError
 from gitmem.git.repository import Repository
-from gitmem.places import user_store
-from gitmem.settings import Settings
+from gitmem.git.settings import Settings
 from gitmem.store.ref import Store
+from gitmem.util.errors import GitmemError, InputError
+from gitmem.util.places import user_store
 
 SCOPES = ("team", "private", "user")
 ANY_SCOPE = (*SCOPES, "guest")  # what a filter may name

@@ -9,17 +9,17 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 from typing import Any
 
-from gitmem.cache import queries
 from gitmem.core.memory import KINDS, Memory
 from gitmem.core.vocabulary import clean_labels
 from gitmem.core.workspace import Workspace
-from gitmem.errors import GitError, InputError
 from gitmem.freshness.checkouts import Checkout, Commit
 from gitmem.freshness.verdict_cache import key_of
 from gitmem.markdown.instruction_files import is_own_note, merged_globs
 from gitmem.section.entry import Entry, plain, target
+from gitmem.store.cache import queries
 from gitmem.store.fold import Record, Revision
 from gitmem.store.links import Link, is_repository_path
+from gitmem.util.errors import GitError, InputError
 
 _Facts = dict[str, dict[str, Any]]  # labels, by the digest of the text
 

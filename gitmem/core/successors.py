@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Collection, Sequence
 
-from gitmem.cache import queries
-from gitmem.cache.queries import Entry
 from gitmem.core.current_text import CurrentText
 from gitmem.core.workspace import Workspace
 from gitmem.freshness.verdicts import Verdict
+from gitmem.store.cache import queries
+from gitmem.store.cache.queries import Entry
 from gitmem.store.event_types import EVENT_TYPES
 
 # By a record's scope and id: the places in `entries` of the memories that wait for what it replaces.

@@ -12,9 +12,9 @@ from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
-from gitmem import damaged_files
 from gitmem.core.memory import Memory
 from gitmem.core.workspace import Workspace
+from gitmem.util import damaged_files
 
 DAY = 86_400
 HALF_LIFE_DAYS = 90.0

@@ -4,8 +4,6 @@ import hashlib
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from gitmem.cache import queries
-from gitmem.cache.queries import Entry
 from gitmem.core.approval import Reviewed, reviewed, trust
 from gitmem.core.current_text import CurrentText
 from gitmem.core.derivation import flag_derived
@@ -15,6 +13,8 @@ from gitmem.core.scopes import GUEST
 from gitmem.core.successors import hold_back_successors
 from gitmem.core.workspace import Workspace
 from gitmem.freshness.judge import Judge
+from gitmem.store.cache import queries
+from gitmem.store.cache.queries import Entry
 from gitmem.store.fold import Record, Revision, fold
 
 

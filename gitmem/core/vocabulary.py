@@ -4,11 +4,11 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from gitmem import limits
 from gitmem.core.memory import KINDS
-from gitmem.errors import InputError
 from gitmem.store.labels import LABELS
-from gitmem.text import is_hidden
+from gitmem.util import limits
+from gitmem.util.errors import InputError
+from gitmem.util.text import is_hidden
 
 ARCHIVE_KINDS = ("finding", "method", "survey", "resource", "gap", "lead", "rejected")
 _KINDS_BY_COLLECTION = {"memories": KINDS, "archive": ARCHIVE_KINDS}

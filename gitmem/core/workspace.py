@@ -5,13 +5,13 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gitmem.cache.store_cache import Cache
 from gitmem.core.local import LocalState
 from gitmem.core.scopes import Scopes
 from gitmem.freshness.judge import Judge
 from gitmem.git.repository import Repository
-from gitmem.progress import Progress
-from gitmem.settings import Settings
+from gitmem.git.settings import Settings
+from gitmem.store.cache.store_cache import Cache
+from gitmem.util.progress import Progress
 
 if TYPE_CHECKING:
     from gitmem.search.index import SearchIndex

@@ -6,18 +6,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from gitmem import dates
-from gitmem.cache import queries, review_tables
 from gitmem.core.approval import default_branch
 from gitmem.core.current_text import action_of
 from gitmem.core.scopes import GUEST
 from gitmem.core.secrets import refuse_secrets
 from gitmem.core.workspace import Workspace
-from gitmem.errors import InputError
 from gitmem.git.repository import Repository
+from gitmem.store.cache import queries, review_tables
 from gitmem.store.events import Event, InvalidEventError, Origin, make_event
 from gitmem.store.fold import Record
-from gitmem.text import counted, one_line, title
+from gitmem.util import dates
+from gitmem.util.errors import InputError
+from gitmem.util.text import counted, one_line, title
 
 
 def new_id() -> str:

@@ -9,16 +9,16 @@ from gitmem.dashboard.open_projects import OpenProject, Undo
 from gitmem.dashboard.review_files import ReviewFiles
 from gitmem.dashboard.stamps import as_seen
 from gitmem.dashboard.visits import Reply, Visit, action
-from gitmem.errors import InputError
-from gitmem.features.conflicts.disagreements import resolve
-from gitmem.features.review import decisions, syncing
-from gitmem.features.review.syncing import Synced
-from gitmem.features.settling import answering, cases
-from gitmem.features.settling.answers import Answer
-from gitmem.features.thinking import proposals
 from gitmem.memories import current
+from gitmem.review import decisions, syncing
+from gitmem.review.syncing import Synced
 from gitmem.section.markers import FOLDER
-from gitmem.text import counted
+from gitmem.upkeep.conflicts.disagreements import resolve
+from gitmem.upkeep.settling import answering, cases
+from gitmem.upkeep.settling.answers import Answer
+from gitmem.upkeep.thinking import proposals
+from gitmem.util.errors import InputError
+from gitmem.util.text import counted
 
 Decision = Callable[[Visit, Workspace, list[View]], Reply]
 

@@ -11,7 +11,7 @@ from pygments import token
 from pygments.lexers import TextLexer, find_lexer_class_for_filename
 
 from gitmem.freshness.excerpts import Evidence, Excerpt
-from gitmem.text import printable
+from gitmem.util.text import printable
 
 _WIDTH = 400
 _MOST_LEXED = 3000  # lines. A lexer must start at the top, and is slow.

@@ -9,8 +9,8 @@ from gitmem.core.vocabulary import clean_labels, clean_text
 from gitmem.core.workspace import Workspace
 from gitmem.core.writing import writing
 from gitmem.dashboard.visits import Reply, Visit
-from gitmem.errors import InputError
 from gitmem.store.links import Link
+from gitmem.util.errors import InputError
 
 _BETWEEN_TAGS = re.compile(r"\s*,\s*|\s+(?=#)")
 

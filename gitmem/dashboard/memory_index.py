@@ -6,13 +6,13 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from gitmem import limits
-from gitmem.cache import queries
 from gitmem.core.memory import Memory
 from gitmem.core.recall import best_numbers
 from gitmem.core.scopes import SCOPES
 from gitmem.freshness.verdicts import FRESHNESS
 from gitmem.memories import Memories, current
+from gitmem.store.cache import queries
+from gitmem.util import limits
 
 FACETS = ("freshness", "kind", "tag", "scope", "author", "state")
 

@@ -13,10 +13,10 @@ from typing import NamedTuple
 
 from gitmem.core.workspace import Workspace
 from gitmem.dashboard.project_state import ProjectState, read_state
-from gitmem.errors import GitmemError, NoRepositoryError
-from gitmem.features.projects import listing
 from gitmem.memories import Memories, current
-from gitmem.progress import Progress
+from gitmem.sharing.projects import listing
+from gitmem.util.errors import GitmemError, NoRepositoryError
+from gitmem.util.progress import Progress
 
 # How long a request waits for the store to be judged. After that, the page draws without it and fills in.
 FIRST_WAIT_SECONDS = 0.1

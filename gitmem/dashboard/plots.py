@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
+from gitmem.collections.lab.quantities import converted
+from gitmem.collections.lab.series import Series
 from gitmem.dashboard.charts import Axis, axis
-from gitmem.features.lab.quantities import converted
-from gitmem.features.lab.series import Series
 
 _MOST_POINTS = 300
 _LARGEST = 1e280  # Beyond it, converting a unit could overflow.

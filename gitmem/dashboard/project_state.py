@@ -3,14 +3,14 @@
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from gitmem.cache import queries
 from gitmem.core.all_memories import all_memories
 from gitmem.core.workspace import Workspace
 from gitmem.dashboard.memory_index import MemoryIndex
 from gitmem.dashboard.queues import Queues, read_queues
-from gitmem.features.review.syncing import layout_here
 from gitmem.git import remotes
 from gitmem.git.repository import Head
+from gitmem.review.syncing import layout_here
+from gitmem.store.cache import queries
 
 
 class ProjectState(NamedTuple):

@@ -9,11 +9,11 @@ from gitmem.core.lookup import find
 from gitmem.core.memory import Conflict, Memory
 from gitmem.core.workspace import Workspace
 from gitmem.dashboard.memory_index import MemoryIndex
-from gitmem.features.conflicts.disagreements import conflicts
-from gitmem.features.review.awaiting import awaiting, is_in_use
-from gitmem.features.review.proposed import in_checkout, proposed_changes
-from gitmem.features.settling import cases
-from gitmem.features.thinking import proposals
+from gitmem.review.awaiting import awaiting, is_in_use
+from gitmem.review.proposed import in_checkout, proposed_changes
+from gitmem.upkeep.conflicts.disagreements import conflicts
+from gitmem.upkeep.settling import cases
+from gitmem.upkeep.thinking import proposals
 
 DUE = ("stale", "conflicts", "proposals", "touched", "abandoned", "unapproved")
 DECIDED = ("in-review", "left-out")  # They have a tab, and are not counted.

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from gitmem.core.workspace import Workspace
-from gitmem.errors import InputError
-from gitmem.features.review.syncing import require_checkout
+from gitmem.review.syncing import require_checkout
 from gitmem.section.markers import FOLDER
+from gitmem.util.errors import InputError
 
 _PATTERNS = ("*.md", f"{FOLDER}/*")
 

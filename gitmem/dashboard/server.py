@@ -14,7 +14,7 @@ from gitmem.dashboard.guard import Guard
 from gitmem.dashboard.open_projects import OpenProjects
 from gitmem.dashboard.pages import archive, browse, inbox, lab, memory, notes, overview, projects, status
 from gitmem.dashboard.visits import not_found
-from gitmem.errors import InputError
+from gitmem.util.errors import InputError
 
 
 class Dashboard:

@@ -9,7 +9,7 @@ from gitmem.core.memory import Memory
 from gitmem.core.scopes import SCOPES
 from gitmem.core.views import View
 from gitmem.core.workspace import Workspace
-from gitmem.errors import GitmemError, UnknownMemoryError
+from gitmem.util.errors import GitmemError, UnknownMemoryError
 
 
 class ChangedError(GitmemError):

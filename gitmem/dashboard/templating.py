@@ -8,7 +8,7 @@ from gitmem.core.memory import KINDS
 from gitmem.core.scopes import SCOPES
 from gitmem.dashboard import hints
 from gitmem.dashboard.texts import differing, markdown, prose
-from gitmem.text import counted, one_line, printable
+from gitmem.util.text import counted, one_line, printable
 
 _UNITS = (("year", 365 * 86400), ("month", 30 * 86400), ("day", 86400), ("hour", 3600), ("minute", 60))
 

@@ -15,7 +15,7 @@ from markdown_it.renderer import RendererHTML
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
-from gitmem.text import printable
+from gitmem.util.text import printable
 
 _WORD = re.compile(r"\s*(?:[\w`]+|\S)")  # with the space before it
 _ALIKE = 0.4  # With less in common, marks would cover nearly everything.

@@ -4,17 +4,17 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any, NamedTuple
 
-from gitmem import dates
-from gitmem.cache import queries
 from gitmem.core import changes
 from gitmem.core.unreviewed import labels_set_by
 from gitmem.core.views import View, views
 from gitmem.core.workspace import Workspace
 from gitmem.core.writing import Writer, writing
 from gitmem.dashboard.stamps import ChangedError
-from gitmem.features.review.deriving import label_data
+from gitmem.review.deriving import label_data
+from gitmem.store.cache import queries
 from gitmem.store.events import Event
 from gitmem.store.fold import fold
+from gitmem.util import dates
 
 _OPPOSITE_EDGE = {"relate": "unrelate", "unrelate": "relate"}
 

@@ -16,9 +16,9 @@ from gitmem.dashboard.open_projects import OpenProject, OpenProjects, Undo
 from gitmem.dashboard.project_state import ProjectState
 from gitmem.dashboard.stamps import ChangedError
 from gitmem.dashboard.templating import TEMPLATES
-from gitmem.errors import GitmemError, NoRepositoryError, UnknownMemoryError
 from gitmem.memories import Memories
-from gitmem.text import printable
+from gitmem.util.errors import GitmemError, NoRepositoryError, UnknownMemoryError
+from gitmem.util.text import printable
 
 
 class Reply(NamedTuple):

@@ -2,8 +2,6 @@
 
 from difflib import get_close_matches
 
-from gitmem import limits
-from gitmem.errors import LinkError
 from gitmem.evidence.anchor import COMMENTS, GUESS, MAX_REGIONS, NAMED, WHOLE, Anchor, Region, full_name
 from gitmem.evidence.digests import FILE_KEY_WIDTH, pack
 from gitmem.evidence.discovery import Block, find_blocks
@@ -22,6 +20,8 @@ from gitmem.evidence.outline import (
 from gitmem.evidence.reading import read_cells, read_outline
 from gitmem.evidence.regions import quotes, region_of_member, region_of_run, region_of_symbol
 from gitmem.evidence.scopes import file_digest, scope_of
+from gitmem.util import limits
+from gitmem.util.errors import LinkError
 
 _LONGEST_CONSTANT = 19  # statements
 

@@ -8,8 +8,8 @@ import re
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from gitmem import limits
 from gitmem.evidence.outline import Lines
+from gitmem.util import limits
 
 # Inside a JSON string every quote has a backslash, so this matches only keys.
 _SOURCE_KEY = re.compile(r'(?<!\\)"source"\s*:(?=(\s*\[[ \t]*\r?\n)?)')

@@ -3,11 +3,11 @@
 import re
 from functools import lru_cache
 
-from gitmem import limits
 from gitmem.evidence.grammars import GRAMMARS, SUFFIX_OF
 from gitmem.evidence.notebooks import Cell, as_python, is_notebook, read_notebook, source_on
 from gitmem.evidence.outline import Lines, Outline
 from gitmem.evidence.tokens import comment_words
+from gitmem.util import limits
 
 _PROSE = frozenset({"md", "markdown", "mdx", "mdc", "rst", "adoc"})
 _SHEBANG = re.compile(r"#!\S*/(?:env\s+)?([a-z]+)")

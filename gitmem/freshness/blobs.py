@@ -6,8 +6,8 @@ A blob may hold a Git LFS pointer or git-crypt's ciphertext, and a partial clone
 import re
 from pathlib import Path
 
-from gitmem import limits
 from gitmem.git.repository import Repository
+from gitmem.util import limits
 
 _LFS_POINTER = re.compile(
     rb"version https://\S+/spec/v1\r?\n(?:ext-.+\n)*oid sha256:([0-9a-f]{64})\s+size \d+\s*"

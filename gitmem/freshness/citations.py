@@ -6,10 +6,10 @@ import unicodedata
 from pathlib import Path
 from typing import NamedTuple
 
-from gitmem.errors import LinkError
 from gitmem.freshness.checkouts import committed
 from gitmem.git.repository import Repository, file_stamp
 from gitmem.store.links import is_repository_path
+from gitmem.util.errors import LinkError
 
 _FORMS = "A link is `path`, `path:START-END` or `path::Symbol`, relative to the current folder."
 

@@ -9,9 +9,9 @@ from collections import Counter
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
-from gitmem import limits
 from gitmem.freshness.blobs import read_file
 from gitmem.git.repository import Repository
+from gitmem.util import limits
 
 if TYPE_CHECKING:
     from gitmem.evidence.anchor import Region

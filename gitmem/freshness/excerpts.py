@@ -10,7 +10,7 @@ from gitmem.freshness.regions import Place
 from gitmem.freshness.snapshots import Snapshots
 from gitmem.store.events import Event
 from gitmem.store.links import Link
-from gitmem.text import one_line
+from gitmem.util.text import one_line
 
 _SUMMARY_LINES = 4
 _SUMMARY_WIDTH = 100

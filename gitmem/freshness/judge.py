@@ -17,10 +17,10 @@ from gitmem.freshness.verdict_cache import VerdictCache, key_of
 from gitmem.freshness.verdicts import Verdict
 from gitmem.freshness.working_tree import WorkingTree
 from gitmem.git.repository import Repository
-from gitmem.progress import Progress
 from gitmem.store.events import Event
 from gitmem.store.fold import Revision, Version
 from gitmem.store.links import Link
+from gitmem.util.progress import Progress
 
 if TYPE_CHECKING:
     from gitmem.freshness.excerpts import Evidence

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from gitmem.errors import GitError
 from gitmem.freshness import reasons
 from gitmem.freshness.checkouts import Checkout, Staged
 from gitmem.freshness.code_history import History, Past
@@ -12,10 +11,11 @@ from gitmem.freshness.regions import Place, RegionJudge, holds, is_missing, link
 from gitmem.freshness.verdict_cache import VerdictCache, key_of
 from gitmem.freshness.workers import SLOW
 from gitmem.git.repository import Repository
-from gitmem.progress import Progress
 from gitmem.store.events import Event
 from gitmem.store.links import Link
-from gitmem.text import one_line
+from gitmem.util.errors import GitError
+from gitmem.util.progress import Progress
+from gitmem.util.text import one_line
 
 # How long a cached verdict stands while its files stay the same: "onwards" is this commit and those after it.
 # Code that was removed is looked for again only when a commit changes a file that may hold it: "until found".

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from gitmem.errors import InputError, LinkError
 from gitmem.evidence.anchor import Anchor
 from gitmem.freshness.checkouts import Checkout, Commit, committed
 from gitmem.freshness.citations import Citation, git_spelling
@@ -14,8 +13,9 @@ from gitmem.freshness.verdict_cache import VerdictCache, key_of
 from gitmem.freshness.workers import for_each_file
 from gitmem.freshness.working_tree import WorkingTree, inner_repository
 from gitmem.git.repository import Repository
-from gitmem.progress import Progress
 from gitmem.store.links import Link
+from gitmem.util.errors import InputError, LinkError
+from gitmem.util.progress import Progress
 
 
 def is_ignored(repo: Repository, path: str) -> bool:

@@ -13,8 +13,8 @@ from gitmem.freshness.snapshots import Snapshots
 from gitmem.freshness.verdict_cache import VerdictCache, key_of
 from gitmem.freshness.workers import for_each_file
 from gitmem.git.repository import Repository
-from gitmem.progress import Progress
 from gitmem.store.links import Link
+from gitmem.util.progress import Progress
 
 Reader = Callable[[str, str], bytes | None]  # from a path and its blob
 _NEARLY_ALL = 0.9

@@ -5,9 +5,9 @@ They stay in the git directory, outside git's own objects, so that no push or cl
 
 import zlib
 
-from gitmem.files import replace_file
 from gitmem.freshness.blobs import read_blob
 from gitmem.git.repository import Repository
+from gitmem.util.files import replace_file
 
 
 class Snapshots:

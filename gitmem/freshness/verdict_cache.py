@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from gitmem.database import connect, is_damage, transaction
+from gitmem.util.database import connect, is_damage, transaction
 
 # Raise it whenever the same code and anchor could get another verdict or reason.
 _RULES = 6

@@ -11,7 +11,7 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, suppress
 from typing import Any, TypeVar
 
-from gitmem.progress import Progress
+from gitmem.util.progress import Progress
 
 T = TypeVar("T")
 Job = tuple[str, bytes, list[Any]]  # a path, its content, and what to work out about it

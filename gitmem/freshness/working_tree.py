@@ -6,11 +6,11 @@ import time
 from collections.abc import Collection
 from pathlib import Path
 
-from gitmem import limits
 from gitmem.freshness.blobs import read_blob, read_file
 from gitmem.freshness.checkouts import MOST_ARGUMENTS, committed
 from gitmem.freshness.verdict_cache import VerdictCache, key_of
 from gitmem.git.repository import Repository, file_stamp
+from gitmem.util import limits
 
 Stamp = tuple[int, int, int, int]
 # A second write within one tick of the file system's clock leaves a file's times as they were.

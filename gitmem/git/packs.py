@@ -8,8 +8,8 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from gitmem.errors import GitError
 from gitmem.git.repository import Repository
+from gitmem.util.errors import GitError
 
 WRITES_PER_PACK = 64
 MOST_PACKS = 6

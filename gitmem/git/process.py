@@ -8,8 +8,8 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
-from gitmem.errors import GitError
-from gitmem.programs import end_with_children, ending_within, find_program
+from gitmem.util.errors import GitError
+from gitmem.util.programs import end_with_children, ending_within, find_program
 
 # By default git syncs neither loose objects nor refs.
 DURABLE = ("-c", "core.fsync=loose-object,reference")

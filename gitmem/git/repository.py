@@ -12,9 +12,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from gitmem.errors import GitError, GitmemError, NoRepositoryError
 from gitmem.git.process import Git, failure
 from gitmem.git.ref_mover import RefMover
+from gitmem.util.errors import GitError, GitmemError, NoRepositoryError
 
 T = TypeVar("T")
 OBJECT_ID = re.compile(r"[0-9a-f]{40}(?:[0-9a-f]{24})?")
@@ -85,7 +85,7 @@ class Repository:
         )
         places = [Path(line) for line in os.fsdecode(done.stdout).split("\n") if line]
         if len(places) < 2:
-            from gitmem.damaged_files import set_aside_hook_config
+            from gitmem.util.damaged_files import set_aside_hook_config
 
             if set_aside_hook_config(os.fsdecode(done.stderr), git.directory.resolve()):
                 return cls.discover(start)

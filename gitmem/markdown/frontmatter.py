@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from gitmem.errors import InputError
+from gitmem.util.errors import InputError
 
 _BLOCK = re.compile(r"\A\s*---[ \t]*\n(?=[ \t]*(?:#.*\n)*(?:[\w\"' -]+:|---))")
 _END = re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)

@@ -7,13 +7,13 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from gitmem.dates import parse_time
-from gitmem.errors import InputError
 from gitmem.markdown import decision_records, frontmatter, phrasing, plain
 from gitmem.markdown.blocks import Block, as_list, fenced_lines, join, originals, parse
 from gitmem.markdown.facts import HUGE, Fact, split
 from gitmem.markdown.instruction_files import governed, is_instruction_file
-from gitmem.text import one_line
+from gitmem.util.dates import parse_time
+from gitmem.util.errors import InputError
+from gitmem.util.text import one_line
 
 _AUTO_MEMORY_KINDS = {"feedback": "workflow", "project": "note", "reference": "note", "user": "note"}
 # Cline rewrites these two after each task: they tell of the work, not of the project.

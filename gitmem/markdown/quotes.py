@@ -10,10 +10,10 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from gitmem.errors import InputError
 from gitmem.markdown.blocks import Block
 from gitmem.markdown.facts import Fact
 from gitmem.markdown.note import Note
+from gitmem.util.errors import InputError
 
 _FORBIDS = re.compile(
     r"\b(don.?ts?|do not|never|avoid|forbidden|anti-?patterns?|deprecated)\b", re.IGNORECASE

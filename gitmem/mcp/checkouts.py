@@ -7,11 +7,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from gitmem.briefing import session_checkouts
-from gitmem.briefing.session_checkouts import checkout_around
-from gitmem.errors import InputError, NoRepositoryError
+from gitmem.delivery import session_checkouts
+from gitmem.delivery.session_checkouts import checkout_around
 from gitmem.git.repository import Repository
-from gitmem.text import MOST_LISTED, one_line
+from gitmem.util.errors import InputError, NoRepositoryError
+from gitmem.util.text import MOST_LISTED, one_line
 
 _PATH_ARGUMENTS = ("files", "paths", "file")
 

@@ -17,12 +17,12 @@ from mcp.types import InputRequiredResult, Tool, ToolAnnotations
 from pydantic import ValidationError
 
 import gitmem
-from gitmem import damaged_files
-from gitmem.errors import GitmemError, InputError
 from gitmem.mcp import roots, tools
 from gitmem.mcp.arguments import complaint, listed_schema, tidied
 from gitmem.mcp.checkouts import Call, Checkouts
-from gitmem.text import one_line
+from gitmem.util import damaged_files
+from gitmem.util.errors import GitmemError, InputError
+from gitmem.util.text import one_line
 
 if TYPE_CHECKING:
     from gitmem.core.workspace import Workspace

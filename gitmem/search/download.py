@@ -10,8 +10,8 @@ from huggingface_hub import constants, hf_hub_download
 from huggingface_hub.errors import RemoteEntryNotFoundError
 from huggingface_hub.utils.tqdm import tqdm
 
-from gitmem.progress import Progress
-from gitmem.proxies import socks_understood, uses_socks
+from gitmem.util.progress import Progress
+from gitmem.util.proxies import socks_understood, uses_socks
 
 
 def download(

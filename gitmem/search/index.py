@@ -10,9 +10,6 @@ from pathlib import Path
 
 import numpy as np
 
-from gitmem.database import is_damage, transaction
-from gitmem.errors import GitmemError
-from gitmem.progress import Progress
 from gitmem.search import index_file, index_writing, lexical, passages, ranking
 from gitmem.search.catalog import NUMBER, Ids
 from gitmem.search.encoder import Embedding, Encoder, Floats, unit
@@ -25,6 +22,9 @@ from gitmem.search.storage import Outdated, Storage
 from gitmem.search.supply import Supply
 from gitmem.search.terms import terms
 from gitmem.search.vectors import best
+from gitmem.util.database import is_damage, transaction
+from gitmem.util.errors import GitmemError
+from gitmem.util.progress import Progress
 
 __all__ = ["CUTOFF", "Document", "Hit", "IndexLostError", "SearchIndex"]
 

@@ -5,7 +5,7 @@ import sqlite3
 from contextlib import suppress
 from pathlib import Path
 
-from gitmem import database
+from gitmem.util import database
 
 FORMAT = 3
 FILE = "index.db"

@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from gitmem.errors import GitmemError
-from gitmem.progress import Progress
+from gitmem.util.errors import GitmemError
+from gitmem.util.progress import Progress
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 DEFAULT_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"

@@ -9,8 +9,8 @@ from collections.abc import Mapping
 from contextlib import closing
 from pathlib import Path
 
-from gitmem import database
 from gitmem.search.index_file import COUNT_BITS, FILE, FORMAT
+from gitmem.util import database
 
 _COMMON = 400  # passages. A term in one passage counts 1, in 20 a half, and in this many nothing.
 _USUAL_TERMS = 20  # in a passage. A longer one shares more by chance, and a shorter one less.

@@ -3,9 +3,9 @@
 import time
 from pathlib import Path
 
-from gitmem.progress import Progress
 from gitmem.search import encoder
 from gitmem.search.model import DownloadError, ModelError, fetch_model, find_model
+from gitmem.util.progress import Progress
 
 RETRY_SECONDS = 3600
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from gitmem.errors import InputError
 from gitmem.store.fold import Record, Revision
 from gitmem.store.links import Link
+from gitmem.util.errors import InputError
 
 _LINE_NUMBERS = re.compile(r":\d+(?:-\d+)?$")
 # A Markdown formatter changes nothing but these.

@@ -6,11 +6,11 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from gitmem import limits
 from gitmem.section.entry import Entry, SectionError, plain
 from gitmem.section.markers import CONFLICT, FOLDER
 from gitmem.store.links import Link
-from gitmem.text import printable, text_digest
+from gitmem.util import limits
+from gitmem.util.text import printable, text_digest
 
 _BLOB_DIGITS = 8
 _NAME_CHARACTERS = 40

@@ -5,7 +5,7 @@ Backslashes are never ours, so paths and patterns read as they were written.
 
 import re
 
-from gitmem.text import is_hidden
+from gitmem.util.text import is_hidden
 
 _NEWLINE = "↵"
 CODE_SPAN = re.compile(r"(?<![`\\])(`+)(?!`)(.+?)(?<!`)\1(?!`)", re.DOTALL)

@@ -6,13 +6,13 @@ from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from gitmem import limits
-from gitmem.files import replace_file
 from gitmem.git.repository import Repository
 from gitmem.section.document import Document, parse
 from gitmem.section.entry import Entry, SectionError
 from gitmem.section.markers import FILE
 from gitmem.store.links import is_repository_path
+from gitmem.util import limits
+from gitmem.util.files import replace_file
 
 # Given a path: the path that it leads to, and the content there.
 Reader = Callable[[str], tuple[str, bytes | None]]

@@ -7,13 +7,13 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from gitmem import limits
 from gitmem.git.objects import read_blobs
 from gitmem.git.partial import prefetch
 from gitmem.git.repository import Repository
 from gitmem.section.entry import Entry, SectionError
 from gitmem.section.entry_file import parse_file, refusal
 from gitmem.section.markers import FOLDER, README
+from gitmem.util import limits
 
 README_TEXT = """\
 Each file here is one memory: a fact about this project that gitmem gives to

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from gitmem.section.entry import Entry
 from gitmem.section.escaping import code, escape, unescape
-from gitmem.text import text_digest
+from gitmem.util.text import text_digest
 
 BULLET = re.compile(r"\s*(?:(?:[-*+]|\d{1,9}[.)])\s+(?=\S)|[-*+]?(?=\\?\[[0-9a-fA-F]{16}\\?\]))")
 # Formatters put a backslash before a bracket.

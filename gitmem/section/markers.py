@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from gitmem import limits
+from gitmem.util import limits
 
 FILE = "AGENTS.md"
 FOLDER = ".gitmem"

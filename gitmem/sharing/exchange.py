@@ -4,13 +4,13 @@ import random
 import time
 from typing import NamedTuple
 
-from gitmem.errors import GitmemError
 from gitmem.git.remotes import BRANCH, Remote
 from gitmem.git.repository import Repository
 from gitmem.sharing import last_push, signing, state, transport, trees, union, wiring
 from gitmem.sharing.transport import RefusedError, RemoteError
 from gitmem.store.ref import REF, Store
-from gitmem.text import counted
+from gitmem.util.errors import GitmemError
+from gitmem.util.text import counted
 
 _ATTEMPTS = 30
 _STALLS = 4

@@ -7,18 +7,18 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from gitmem.cache import queries
 from gitmem.core.views import views
 from gitmem.core.workspace import Workspace
-from gitmem.errors import GitmemError, InputError
 from gitmem.git import remotes
 from gitmem.git.remotes import BRANCH, Remote
 from gitmem.git.repository import Repository
 from gitmem.section import driver
 from gitmem.sharing import exchange, transport, wiring
 from gitmem.sharing.transfer import USER_REMOTE_HINT, pull, shared_store
+from gitmem.store.cache import queries
 from gitmem.store.ref import REF
-from gitmem.text import one_line
+from gitmem.util.errors import GitmemError, InputError
+from gitmem.util.text import one_line
 
 REVIEW_IS_PUBLIC = "Review (`git mem sync`) commits memories as files, and those are as public as the code."
 _CODE_REMOTES = ("origin", "upstream")

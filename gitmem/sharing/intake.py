@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from gitmem.core.workspace import Workspace
-from gitmem.errors import GitmemError
 from gitmem.sharing import state
 from gitmem.store.ref import Store
+from gitmem.util.errors import GitmemError
 
 
 def take_in(ws: Workspace) -> None:

@@ -10,9 +10,9 @@ from gitmem.core.scopes import GUEST
 from gitmem.core.views import View, qualifier
 from gitmem.core.workspace import Workspace
 from gitmem.core.writing import writing
-from gitmem.errors import InputError, LinkError
 from gitmem.freshness.linking import is_ignored
 from gitmem.store import labels
+from gitmem.util.errors import InputError, LinkError
 
 
 def move(ws: Workspace, ids: Sequence[str], scope: str) -> list[tuple[Memory, Memory]]:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from gitmem.cache import queries
 from gitmem.core.lookup import find
 from gitmem.core.memory import Memory
 from gitmem.core.scopes import GUEST
@@ -11,12 +10,13 @@ from gitmem.core.secrets import find_secret
 from gitmem.core.usage import forget_queries
 from gitmem.core.views import View, views
 from gitmem.core.workspace import Workspace
-from gitmem.errors import GitmemError, InputError
 from gitmem.git import remotes
 from gitmem.sharing import exchange, state, traces, transfer, union
 from gitmem.sharing.intake import updating_cache
+from gitmem.store.cache import queries
 from gitmem.store.fold import Record
 from gitmem.store.ref import Store
+from gitmem.util.errors import GitmemError, InputError
 
 
 class Purged(NamedTuple):

@@ -5,10 +5,10 @@ from pathlib import Path
 from types import UnionType
 from typing import NamedTuple
 
-from gitmem import damaged_files
-from gitmem.files import replace_file
 from gitmem.git.remotes import REF, Remote, chosen
 from gitmem.git.repository import Repository
+from gitmem.util import damaged_files
+from gitmem.util.files import replace_file
 
 
 class State(NamedTuple):

@@ -6,7 +6,7 @@ from gitmem.core.workspace import Workspace
 from gitmem.git import remotes
 from gitmem.sharing import exchange, state
 from gitmem.store.ref import REF
-from gitmem.text import counted, one_line
+from gitmem.util.text import counted, one_line
 
 NEEDS_INIT = "Memories are not shared from this clone yet. `git mem init` gets the team's, and shares yours."
 _MOST_IDS_NAMED = 5

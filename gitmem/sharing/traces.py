@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from gitmem.core.secrets import secret_values
-from gitmem.errors import GitError
 from gitmem.git.remotes import BRANCH
 from gitmem.git.repository import Repository
 from gitmem.store.fold import Record
+from gitmem.util.errors import GitError
 
 _SEARCH_SECONDS = 30
 _SHORTEST_LINE = 8

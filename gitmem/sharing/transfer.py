@@ -1,13 +1,13 @@
 """`push` and `pull`: each finds the scope's store and remote, and keeps the cache in step."""
 
 from gitmem.core.workspace import Workspace
-from gitmem.errors import GitmemError, InputError
 from gitmem.git import remotes
 from gitmem.git.remotes import Remote
 from gitmem.sharing import exchange, transport, wiring
 from gitmem.sharing.exchange import Transfer
 from gitmem.sharing.intake import updating_cache
 from gitmem.store.ref import REF, Store
+from gitmem.util.errors import GitmemError, InputError
 
 USER_REMOTE_HINT = "Make an empty private repository, then run `git mem init --scope user --remote URL`."
 

@@ -5,12 +5,12 @@ import re
 import subprocess
 from collections.abc import Mapping
 
-from gitmem.errors import GitmemError
 from gitmem.git.process import DURABLE, NO_HOOKS
 from gitmem.git.remotes import BRANCH
 from gitmem.git.repository import Repository
 from gitmem.store.ref import REF
-from gitmem.text import one_line
+from gitmem.util.errors import GitmemError
+from gitmem.util.text import one_line
 
 PATIENCE_SECONDS = 20
 # FETCH_HEAD belongs to the user's `git pull`, which may be running.

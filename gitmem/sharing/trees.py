@@ -7,11 +7,11 @@ from collections.abc import Collection, Iterator, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from gitmem import limits
 from gitmem.git.objects import FILE_MODE, TREE_MODE, read_blobs, read_tree, tree_of
 from gitmem.git.repository import Repository
 from gitmem.store.events import MEMORY_ID
 from gitmem.store.ref import PURGED
+from gitmem.util import limits
 
 # Files have a dot and folders have none, so neither can take the other's place, and no name is special to git.
 _PLAIN_PATH = re.compile(

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from gitmem.errors import GitmemError
 from gitmem.git import packs
 from gitmem.git.objects import write_commit
 from gitmem.git.remotes import BRANCH, TRACKING
@@ -11,7 +10,8 @@ from gitmem.git.repository import Repository
 from gitmem.sharing import trees
 from gitmem.store.events import Event
 from gitmem.store.ref import PURGED, REF, Store
-from gitmem.text import counted
+from gitmem.util.errors import GitmemError
+from gitmem.util.text import counted
 
 # Anyone who can push can purge, so more than this at once waits for consent.
 PURGES_WITHOUT_CONSENT = 10

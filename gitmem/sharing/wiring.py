@@ -3,11 +3,11 @@
 Never `remote.<name>.push`: with it, `git push` would stop pushing code.
 """
 
-from gitmem.errors import InputError
 from gitmem.git import remotes
 from gitmem.git.remotes import TRACKING, Remote
 from gitmem.git.repository import Repository
 from gitmem.sharing import last_push
+from gitmem.util.errors import InputError
 
 ADDED_REMOTE = "gitmem"  # the name of a remote that `init` was given by its URL
 _ADDRESS = "gitmem.address"

@@ -9,10 +9,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from gitmem import limits
 from gitmem.store import labels
 from gitmem.store.links import LINK_SHAPE
 from gitmem.store.shapes import EVENT_ID, MEMORY_ID, WORD, mismatch
+from gitmem.util import limits
 
 if TYPE_CHECKING:
     from gitmem.store.events import Event

@@ -6,12 +6,12 @@ import re
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from gitmem import limits
 from gitmem.git.repository import OBJECT_ID
 from gitmem.store.event_types import EVENT_TYPES
 from gitmem.store.shapes import EVENT_ID as EVENT_ID
 from gitmem.store.shapes import MEMORY_ID as MEMORY_ID
 from gitmem.store.shapes import WORD, mismatch, nested_deeper
+from gitmem.util import limits
 
 FORMAT_VERSION = 1
 MAX_CLOCK = 2**53 - 1

@@ -6,8 +6,8 @@ A row in `LABELS` is enough for a label to be stored, folded, cleaned, inherited
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from gitmem import limits
 from gitmem.store.shapes import WORD
+from gitmem.util import limits
 
 
 class Label(NamedTuple):

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
-from gitmem import limits
-from gitmem.errors import GitmemError
 from gitmem.git import packs
 from gitmem.git.objects import read_blobs, write_commit
 from gitmem.git.remotes import REF as REF
 from gitmem.git.repository import Repository
 from gitmem.store.events import Event, InvalidEventError, parse_event
+from gitmem.util import limits
+from gitmem.util.errors import GitmemError
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock

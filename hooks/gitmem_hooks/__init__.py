@@ -11,6 +11,6 @@ REFUSED = 3
 def say(*texts: str) -> None:
     """Tell the person. Stdout belongs to the client, or to the user's command."""
     for text in texts:
-        from gitmem.text import printable
+        from gitmem.util.text import printable
 
         print(f"gitmem: {printable(text)}", file=sys.stderr)

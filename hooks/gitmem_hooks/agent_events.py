@@ -3,14 +3,14 @@
 import os
 from pathlib import Path
 
-from gitmem.briefing import session_checkouts, snapshot
-from gitmem.briefing.budget import NOTE_TOKENS, fitting, tokens
-from gitmem.briefing.deliveries import record_delivery
-from gitmem.briefing.loaded_files import LoadedFiles
-from gitmem.briefing.snapshot import Note
+from gitmem.core.render.touched import TOUCHED
+from gitmem.delivery import session_checkouts, snapshot
+from gitmem.delivery.budget import NOTE_TOKENS, fitting, tokens
+from gitmem.delivery.deliveries import record_delivery
+from gitmem.delivery.loaded_files import LoadedFiles
+from gitmem.delivery.snapshot import Note
 from gitmem.git.repository import Repository
-from gitmem.render.touched import TOUCHED
-from gitmem.settings import Settings
+from gitmem.git.settings import Settings
 from gitmem_hooks import dialects, reminder
 from gitmem_hooks.answers import Answers
 from gitmem_hooks.dialects import Event
@@ -111,7 +111,7 @@ class _Turn:
         return ""
 
     def _briefing(self) -> str:
-        from gitmem.briefing import cards, composing
+        from gitmem.delivery import cards, composing
 
         ws = self.answers.workspace
         is_subagent = self.event.moment == "subagent"
@@ -150,7 +150,7 @@ class _Turn:
         return [self._delivered("error", rows), self._file_notes()]
 
     def _explaining(self, command: str, output: str) -> list[Note]:
-        from gitmem.briefing.errors import explaining
+        from gitmem.delivery.errors import explaining
 
         return self._holding(explaining(self.answers.index_directory(), command, output))
 
@@ -183,7 +183,7 @@ class _Turn:
         return sorted(notes, key=bearing)
 
     def _prompt_notes(self) -> str:
-        from gitmem.briefing import prompts
+        from gitmem.delivery import prompts
 
         queries = prompts.queries_in(self.event.prompt)
         if not queries or not self.settings.flag("promptRecall", default=True):

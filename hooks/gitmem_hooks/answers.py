@@ -6,8 +6,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gitmem.briefing import snapshot
-from gitmem.briefing.snapshot import Note, Snapshot
+from gitmem.delivery import snapshot
+from gitmem.delivery.snapshot import Note, Snapshot
 from gitmem.git.repository import Repository
 
 if TYPE_CHECKING:
@@ -33,14 +33,14 @@ class Answers(ExitStack):
         known = self._snapshot
         paths = [path for path in paths if known.concerns(self._repo, path)]
         if not all(known.has_card(self._root, path) for path in paths):
-            from gitmem.briefing import cards
+            from gitmem.delivery import cards
 
             known = self._snapshot = cards.renew(self.workspace, self._root, paths=paths)
         return known.notes_of([number for path in paths for number in known.numbers_on(path)])
 
     def about_records(self, numbers: Sequence[int]) -> list[Note]:
         if not all(self._snapshot.has_note(self._root, number) for number in numbers):
-            from gitmem.briefing import cards
+            from gitmem.delivery import cards
 
             self._snapshot = cards.renew(self.workspace, self._root, numbers=numbers)
         return self._snapshot.notes_of(numbers)
@@ -59,6 +59,6 @@ class Answers(ExitStack):
         known = snapshot.load(self._repo)
         if known and snapshot.has_current_approvals(self._repo, known):
             return known
-        from gitmem.briefing import cards
+        from gitmem.delivery import cards
 
         return cards.outline(self.workspace)

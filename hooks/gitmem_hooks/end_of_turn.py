@@ -8,8 +8,8 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
-from gitmem.briefing.snapshot import Note
-from gitmem.settings import Settings
+from gitmem.delivery.snapshot import Note
+from gitmem.git.settings import Settings
 from gitmem_hooks.answers import Answers
 from gitmem_hooks.dialects import Event
 from gitmem_hooks.session import LASTING, Session
@@ -40,8 +40,8 @@ class SettleRequest:
         ids = sorted(set(self._session.read(_DUE).split()))
         if not self._session.release(_DUE) or not settings.flag("settleRequest", default=True):
             return ""
-        from gitmem.features.settling import asked
-        from gitmem.text import counted
+        from gitmem.upkeep.settling import asked
+        from gitmem.util.text import counted
 
         ws = answers.workspace
         stale = [view for view in asked.still_waiting(ws, ids) if view.memory.freshness == "stale"]

@@ -3,9 +3,9 @@
 import os
 import sys
 
-from gitmem import limits
-from gitmem.errors import GitmemError, NoRepositoryError
-from gitmem.programs import is_terminal
+from gitmem.util import limits
+from gitmem.util.errors import GitmemError, NoRepositoryError
+from gitmem.util.programs import is_terminal
 from gitmem_hooks import say
 
 

@@ -5,7 +5,7 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 
-from gitmem.briefing import snapshot
+from gitmem.delivery import snapshot
 from gitmem.git.repository import Repository
 from gitmem_hooks import REFUSED, say, sharing_events
 
@@ -65,7 +65,7 @@ def _follow_move(repo: Repository) -> None:
 
 
 def _pre_commit(repo: Repository, args: Sequence[str]) -> int:
-    from gitmem.features.review.settled import is_settled
+    from gitmem.review.settled import is_settled
 
     if not snapshot.in_use(repo):
         return 0
@@ -73,8 +73,8 @@ def _pre_commit(repo: Repository, args: Sequence[str]) -> int:
     known = snapshot.load(repo)
     if known and not known.origins(repo, staged, "HEAD") and is_settled(repo):
         return 0
-    from gitmem.briefing import cards
-    from gitmem.briefing.code_changes import outdated_by_staging
+    from gitmem.delivery import cards
+    from gitmem.delivery.code_changes import outdated_by_staging
     from gitmem_hooks import library, wording
 
     with library.opened(repo, progress=_Waiting()) as ws:
@@ -86,7 +86,7 @@ def _pre_commit(repo: Repository, args: Sequence[str]) -> int:
                 say(_STRICT)
                 return REFUSED
         if linked or not is_settled(repo):
-            from gitmem.features.review.committing import before_commit
+            from gitmem.review.committing import before_commit
 
             # The pre-commit framework fails a hook that changes a file.
             message = before_commit(ws, may_write=not _in_framework())
@@ -149,9 +149,9 @@ def _report_shift(repo: Repository, old: str) -> None:
     known = snapshot.load(repo)
     if known and not known.origins(repo, changed, old):
         return
-    from gitmem.briefing import cards
-    from gitmem.briefing.code_changes import shift_since
-    from gitmem.text import counted
+    from gitmem.delivery import cards
+    from gitmem.delivery.code_changes import shift_since
+    from gitmem.util.text import counted
     from gitmem_hooks import library, wording
 
     waiting = _Waiting()

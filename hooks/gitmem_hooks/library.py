@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from gitmem.core.workspace import Workspace
 from gitmem.git.repository import Repository
 from gitmem.memories import Memories, current
-from gitmem.progress import Progress
+from gitmem.util.progress import Progress
 
 
 @contextmanager

@@ -4,8 +4,8 @@ import re
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
-from gitmem.briefing.snapshot import key_of
-from gitmem.settings import Settings
+from gitmem.delivery.snapshot import key_of
+from gitmem.git.settings import Settings
 from gitmem_hooks.answers import Answers
 from gitmem_hooks.session import LASTING, Session
 from gitmem_hooks.tool_calls import ToolCall
@@ -70,8 +70,8 @@ def _gist(command: str) -> str:
 
 
 def _saved_since(ws: "Workspace", start: float) -> bool:
-    from gitmem.cache import queries
     from gitmem.core.views import views
+    from gitmem.store.cache import queries
 
     newest = (view.memory for view in views(ws, queries.select(ws.cache)[:_NEWEST_CHECKED]))
     since = datetime.fromtimestamp(start, UTC)

@@ -8,7 +8,7 @@ import os
 import time
 from pathlib import Path
 
-from gitmem.briefing.snapshot import key_of
+from gitmem.delivery.snapshot import key_of
 
 LASTING = "lasting-"  # starts a key that outlasts compaction
 _BEGAN = LASTING + "began"

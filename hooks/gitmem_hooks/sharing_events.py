@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from gitmem.errors import GitmemError
 from gitmem.git import remotes
 from gitmem.git.remotes import REF, Remote
 from gitmem.git.repository import Repository
-from gitmem.settings import Settings
+from gitmem.git.settings import Settings
 from gitmem.sharing import last_push, state
+from gitmem.util.errors import GitmemError
 
 if TYPE_CHECKING:
     from gitmem.core.workspace import Workspace
@@ -42,7 +42,7 @@ def before_push(repo: Repository, url: str, stdin: str) -> list[str]:
     if is_real is False:
         return []
     from gitmem.sharing import transfer
-    from gitmem.text import counted
+    from gitmem.util.text import counted
 
     def send() -> list[str]:
         if is_real is None:
@@ -72,7 +72,7 @@ def after_update(repo: Repository, *, fetch: bool) -> list[str]:
         return []
     from gitmem.catching_up import take_in
     from gitmem.sharing import exchange, transfer
-    from gitmem.text import counted
+    from gitmem.util.text import counted
 
     def receive() -> list[str]:
         before, known = repo.resolve(REF), set(state.load(repo).purged)
@@ -96,8 +96,8 @@ def after_update(repo: Repository, *, fetch: bool) -> list[str]:
 
 def _not_up_for_review(ws: "Workspace") -> list[str]:
     """What was saved after the last commit is in no entry, so the pull request would lack it."""
-    from gitmem.features.review.syncing import count_due, layout_here
-    from gitmem.text import counted
+    from gitmem.review.syncing import count_due, layout_here
+    from gitmem.util.text import counted
 
     try:
         count = count_due(ws) if layout_here(ws) else 0

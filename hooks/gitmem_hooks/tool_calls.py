@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
-from gitmem.briefing.error_lines import states_error
+from gitmem.delivery.error_lines import states_error
 from gitmem_hooks.payloads import native_path, text, texts
 
 Action = Literal["read", "edit", "shell"]

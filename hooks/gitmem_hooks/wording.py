@@ -1,10 +1,10 @@
 """What git's hooks say about memories."""
 
-from gitmem.briefing.composing import first_ids
-from gitmem.briefing.selection import is_trusted
 from gitmem.core.memory import Memory
-from gitmem.render.memory import COMMANDS, line
-from gitmem.text import MOST_LISTED, and_more, counted
+from gitmem.core.render.memory import COMMANDS, line
+from gitmem.delivery.composing import first_ids
+from gitmem.delivery.selection import is_trusted
+from gitmem.util.text import MOST_LISTED, and_more, counted
 
 _MOST_NAMED = 5
 

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gitmem.errors import InputError
-from gitmem.features.archive import entries
-from gitmem.features.archive.source_keys import mentioned_sources, source_key
+from gitmem.collections.archive import entries
+from gitmem.collections.archive.source_keys import mentioned_sources, source_key
+from gitmem.util.errors import InputError
 from support import Project, workspace
 
 SPELLINGS = [

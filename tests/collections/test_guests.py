@@ -2,8 +2,8 @@ import shutil
 
 import pytest
 
-from gitmem.errors import GitmemError, InputError, UnknownMemoryError
-from gitmem.features.guests import copies
+from gitmem.sharing.guests import copies
+from gitmem.util.errors import GitmemError, InputError, UnknownMemoryError
 from support import Project, workspace
 
 FACT = "The library retries BACKOFF of 2 seconds"

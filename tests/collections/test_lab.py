@@ -3,8 +3,8 @@ import io
 
 import pytest
 
-from gitmem.errors import InputError
-from gitmem.features.lab import comparison, notebook, recording
+from gitmem.collections.lab import comparison, notebook, recording
+from gitmem.util.errors import InputError
 from support import workspace
 
 PLAN = recording.Plan("Does a lower rate converge?", "loss under 0.2")

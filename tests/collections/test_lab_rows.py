@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gitmem.errors import InputError
-from gitmem.features.lab.rows import from_pairs, from_text
+from gitmem.collections.lab.rows import from_pairs, from_text
+from gitmem.util.errors import InputError
 
 EXPECTED = [
     {"latency": (12.5, "ms"), "hits": (1200, None)},

@@ -7,9 +7,9 @@ import shutil
 
 import pytest
 
-from gitmem.cache import tables
 from gitmem.store import event_types, events, fold, labels, links, shapes
-from gitmem.text import text_digest
+from gitmem.store.cache import tables
+from gitmem.util.text import text_digest
 
 
 def test_the_cache_is_rebuilt_whenever_the_code_that_fills_it_changes():
@@ -18,7 +18,9 @@ def test_the_cache_is_rebuilt_whenever_the_code_that_fills_it_changes():
     )
     code = re.sub(r"SCHEMA_VERSION = .*|#.*|\s", "", code)
     digest = hashlib.sha256(code.encode()).hexdigest()[:8]
-    assert digest == tables.SCHEMA_VERSION, f'Set SCHEMA_VERSION = "{digest}" in gitmem/cache/tables.py.'
+    assert digest == tables.SCHEMA_VERSION, (
+        f'Set SCHEMA_VERSION = "{digest}" in gitmem/store/cache/tables.py.'
+    )
 
 
 def lose(cache):

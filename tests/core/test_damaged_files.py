@@ -5,12 +5,12 @@ from contextlib import closing
 
 import pytest
 
-from gitmem import damaged_files
-from gitmem.features.projects import listing
 from gitmem.git.repository import Repository
-from gitmem.install import ledger, store_checks
-from gitmem.places import user_data_dir
+from gitmem.setup import ledger, store_checks
 from gitmem.sharing import state
+from gitmem.sharing.projects import listing
+from gitmem.util import damaged_files
+from gitmem.util.places import user_data_dir
 from gitmem_hooks import installer
 from support import workspace
 

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from gitmem import dates, limits
+from gitmem.collections.lab.rows import from_text
 from gitmem.core.batch import parse_batch
 from gitmem.core.input_files import numbered_lines
-from gitmem.errors import InputError, LimitError
-from gitmem.features.lab.rows import from_text
+from gitmem.util import dates, limits
+from gitmem.util.errors import InputError, LimitError
 
 UNITS = {"": 1, "KiB": 2**10, "MiB": 2**20}
 

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from gitmem import Draft, GitmemError
 from gitmem.core.batch import parse_batch
-from gitmem.dates import parse_time
-from gitmem.render import memory as replies
-from gitmem.text import is_same_text
+from gitmem.core.render import memory as replies
+from gitmem.util.dates import parse_time
+from gitmem.util.text import is_same_text
 
 
 def test_identical_text_merges_and_the_history_says_so(memories):

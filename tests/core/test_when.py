@@ -6,11 +6,11 @@ import pytest
 
 from gitmem import Draft, GitmemError
 from gitmem.core.batch import parse_batch
-from gitmem.features.conflicts.duplicates import merge
-from gitmem.features.topics.tags import label
-from gitmem.render.memory import COMMANDS, line, shown
-from gitmem.render.story import told
+from gitmem.core.render.memory import COMMANDS, line, shown
+from gitmem.core.render.story import told
 from gitmem.sharing.moving import move
+from gitmem.upkeep.conflicts.duplicates import merge
+from gitmem.upkeep.topics.tags import label
 from support import workspace
 
 WHEN = "a deploy hangs at the first step"

@@ -16,7 +16,7 @@ from dashboard.browsing import share
 from gitmem.dashboard import open_projects
 from gitmem.dashboard.open_projects import OpenProjects
 from gitmem.dashboard.server import Dashboard
-from gitmem.features.review.syncing import sync
+from gitmem.review.syncing import sync
 from gitmem.sharing.init import init, plan_init
 from support import Project, workspace
 

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from dashboard.browsing import click, press, rested, share, texts, told
 from gitmem.dashboard import open_projects
-from gitmem.features.projects import listing
+from gitmem.sharing.projects import listing
 from support import Project
 
 NOTES = "- Deploys need the VPN.\n- Lunch is at noon on Fridays.\n- Staging is rebuilt every night.\n"

@@ -7,12 +7,12 @@ from playwright.sync_api import expect
 
 from dashboard.browsing import click, press, told
 from gitmem import Draft
-from gitmem.features.archive import entries
-from gitmem.features.graph import edges
-from gitmem.features.lab import recording
-from gitmem.features.projects import listing as projects
-from gitmem.features.thinking import proposals
+from gitmem.collections.archive import entries
+from gitmem.collections.lab import recording
 from gitmem.sharing import transfer
+from gitmem.sharing.projects import listing as projects
+from gitmem.upkeep.graph import edges
+from gitmem.upkeep.thinking import proposals
 from support import Project, workspace
 
 MARKUP = """<img src=x onerror="document.title='ran'">'"></textarea>{{ 7*7 }}"""

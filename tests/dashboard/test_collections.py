@@ -2,8 +2,8 @@
 
 from playwright.sync_api import expect
 
-from gitmem.features.archive import entries
-from gitmem.features.lab import recording
+from gitmem.collections.archive import entries
+from gitmem.collections.lab import recording
 from gitmem.sharing.transfer import pull, push
 from support import workspace
 

@@ -7,10 +7,10 @@ import pytest
 from dashboard.browsing import share
 from gitmem import Draft
 from gitmem.dashboard.texts import differing, markdown
-from gitmem.features.conflicts.disagreements import conflicts
-from gitmem.features.graph import edges
-from gitmem.features.settling import cases
-from gitmem.features.thinking import proposals
+from gitmem.upkeep.conflicts.disagreements import conflicts
+from gitmem.upkeep.graph import edges
+from gitmem.upkeep.settling import cases
+from gitmem.upkeep.thinking import proposals
 from support import workspace
 
 

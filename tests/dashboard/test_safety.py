@@ -9,10 +9,10 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from gitmem import limits
+from gitmem.collections.archive import entries
 from gitmem.dashboard.open_projects import Place
-from gitmem.features.archive import entries
-from gitmem.features.projects import listing as projects
+from gitmem.sharing.projects import listing as projects
+from gitmem.util import limits
 from support import Project, workspace
 
 

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gitmem.errors import LinkError
 from gitmem.evidence.anchor import parse_anchor
 from gitmem.evidence.anchoring import make_anchor
 from gitmem.evidence.judging import judge
 from gitmem.evidence.reading import read_outline
+from gitmem.util.errors import LinkError
 from languages import SAMPLES
 
 SEND = "send posts with a limit of 30"

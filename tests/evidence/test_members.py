@@ -2,10 +2,10 @@
 
 import pytest
 
-from gitmem.errors import LinkError
 from gitmem.evidence.anchor import parse_anchor
 from gitmem.evidence.anchoring import make_anchor
 from gitmem.evidence.judging import judge
+from gitmem.util.errors import LinkError
 
 APP = """\
 class App {

@@ -4,11 +4,11 @@ import json
 
 import pytest
 
-from gitmem import limits
 from gitmem.evidence.anchor import parse_anchor
 from gitmem.evidence.anchoring import make_anchor
 from gitmem.evidence.judging import correct_by_cells, judge
 from gitmem.evidence.reading import read_excerpt
+from gitmem.util import limits
 
 RATE = "The learning rate is 0.001"
 TRAIN = "%matplotlib inline\n!pip install torch==2.1\ndef train(model):\n    return fit(model, epochs=30)"

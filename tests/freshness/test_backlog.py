@@ -6,9 +6,9 @@ import sys
 import pytest
 
 from gitmem.core.saving import Draft, save
-from gitmem.errors import LinkError
 from gitmem.evidence import syntax_trees
 from gitmem.freshness import regions, workers
+from gitmem.util.errors import LinkError
 from support import workspace
 
 FILES = 70  # More than the outlines that are kept in memory.

@@ -6,8 +6,8 @@ import time
 
 import pytest
 
-from gitmem.errors import LinkError
 from gitmem.memories import current
+from gitmem.util.errors import LinkError
 from support import Project
 
 

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gitmem.errors import LinkError
 from gitmem.freshness.citations import Citation, parse_citation
 from gitmem.store.links import is_repository_path
+from gitmem.util.errors import LinkError
 
 ROOT = Path("/no/such/repository").resolve()
 names = st.from_regex(r"[a-zé_][a-z0-9 _-]{0,6}(\.[a-z]{1,3})?", fullmatch=True)

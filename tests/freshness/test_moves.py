@@ -3,11 +3,11 @@
 import pytest
 
 from gitmem.core.comparing import compare, outdated_by
-from gitmem.documents import to_json
-from gitmem.features.review import syncing
+from gitmem.core.render.evidence import compared
+from gitmem.core.render.memory import line
 from gitmem.freshness.moves import Moves
-from gitmem.render.evidence import compared
-from gitmem.render.memory import line
+from gitmem.review import syncing
+from gitmem.util.documents import to_json
 from support import workspace
 
 LIMIT = "LIMIT = 30\n"

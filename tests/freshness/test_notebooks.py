@@ -2,7 +2,7 @@
 
 import json
 
-from gitmem import limits
+from gitmem.util import limits
 
 
 def notebook(code, output):

@@ -3,9 +3,9 @@
 import pytest
 
 from gitmem.core.comparing import compare, outdated_by
-from gitmem.errors import InputError
+from gitmem.core.render.evidence import anchored, compared
 from gitmem.memories import current
-from gitmem.render.evidence import anchored, compared
+from gitmem.util.errors import InputError
 from support import workspace
 
 

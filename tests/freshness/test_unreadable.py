@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from gitmem.core.comparing import compare, outdated_by
-from gitmem.errors import LinkError
+from gitmem.util.errors import LinkError
 from support import workspace
 
 

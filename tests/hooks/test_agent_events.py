@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from gitmem import Draft
-from gitmem.briefing.composing import context
+from gitmem.delivery.composing import context
 from gitmem_hooks.agent_events import answer
 from support import workspace
 

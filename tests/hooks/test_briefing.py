@@ -3,12 +3,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gitmem import Draft
-from gitmem.briefing.composing import context
-from gitmem.briefing.globs import matches
-from gitmem.briefing.replies import describe_delivery
+from gitmem.collections.sessions.journal import summarise
 from gitmem.core.lookup import find
 from gitmem.core.writing import writing
-from gitmem.features.sessions.journal import summarise
+from gitmem.delivery.composing import context
+from gitmem.delivery.globs import matches
+from gitmem.delivery.replies import describe_delivery
 from gitmem.memories import current
 from support import workspace
 

@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from gitmem.briefing import snapshot
+from gitmem.delivery import snapshot
 from gitmem.git.repository import Repository
 from gitmem_hooks import installer
 from support import Project

@@ -8,8 +8,8 @@ import sys
 import pytest
 
 from gitmem import Draft
-from gitmem.briefing.prompts import queries_in
-from gitmem.briefing.replies import describe_sessions
+from gitmem.delivery.prompts import queries_in
+from gitmem.delivery.replies import describe_sessions
 from hooks.test_agent_events import payload, told, use
 from hooks.test_briefing import pin
 

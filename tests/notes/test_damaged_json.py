@@ -7,14 +7,14 @@ from pathlib import Path
 
 import pytest
 
+from gitmem.collections.lab import notebook, recording, replies
+from gitmem.collections.lab.recording import Plan
 from gitmem.core.batch import parse_batch
-from gitmem.documents import to_json
-from gitmem.errors import InputError
-from gitmem.features.lab import notebook, recording, replies
-from gitmem.features.lab.recording import Plan
-from gitmem.features.notes.import_planning import plan_import
-from gitmem.features.notes.importing import apply_import
-from gitmem.features.notes.json_export import export_json
+from gitmem.notes.import_planning import plan_import
+from gitmem.notes.importing import apply_import
+from gitmem.notes.json_export import export_json
+from gitmem.util.documents import to_json
+from gitmem.util.errors import InputError
 from support import workspace
 
 ODD = [

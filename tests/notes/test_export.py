@@ -7,12 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from gitmem.features.notes import vault_note
-from gitmem.features.notes.import_planning import plan_import
-from gitmem.features.notes.importing import apply_import
-from gitmem.features.notes.json_export import export_json
-from gitmem.features.notes.vault import export_vault
 from gitmem.markdown import frontmatter
+from gitmem.notes import vault_note
+from gitmem.notes.import_planning import plan_import
+from gitmem.notes.importing import apply_import
+from gitmem.notes.json_export import export_json
+from gitmem.notes.vault import export_vault
 from support import workspace
 
 

@@ -3,9 +3,9 @@
 import pytest
 
 from gitmem.core.writing import writing
-from gitmem.errors import InputError
-from gitmem.features.notes.import_planning import plan_import
-from gitmem.features.notes.importing import apply_import
+from gitmem.notes.import_planning import plan_import
+from gitmem.notes.importing import apply_import
+from gitmem.util.errors import InputError
 from support import workspace
 
 VPN = "- Deploys need the VPN, which is _only_ open on weekdays, so plan a release with care.\n"

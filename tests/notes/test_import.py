@@ -2,10 +2,10 @@ import re
 
 import pytest
 
-from gitmem.errors import InputError
-from gitmem.features.notes.import_planning import plan_import
-from gitmem.features.notes.importing import apply_import
-from gitmem.features.notes.sources import Sources
+from gitmem.notes.import_planning import plan_import
+from gitmem.notes.importing import apply_import
+from gitmem.notes.sources import Sources
+from gitmem.util.errors import InputError
 from support import workspace
 
 RULES = "# AGENTS.md\n\n## Limits\n- The TIMEOUT in `config.py` is 30 seconds.\n- Deploys need the VPN.\n"

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from gitmem.features.notes.import_planning import plan_import
-from gitmem.features.notes.importing import apply_import
+from gitmem.notes.import_planning import plan_import
+from gitmem.notes.importing import apply_import
 from support import Project, workspace
 
 SAMPLES = Path(__file__).parent / "samples"

@@ -4,12 +4,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gitmem.errors import InputError
-from gitmem.features.notes.import_planning import plan_import
-from gitmem.features.notes.importing import apply_import
-from gitmem.features.notes.moving_out import apply_moves, plan_moves
 from gitmem.markdown import cutting
 from gitmem.markdown.note import Note
+from gitmem.notes.import_planning import plan_import
+from gitmem.notes.importing import apply_import
+from gitmem.notes.moving_out import apply_moves, plan_moves
+from gitmem.util.errors import InputError
 from support import workspace
 
 GENERAL = "# Shop\n\n## Style\n\n- Keep commits small.\n- Run `scripts/check.sh` before each commit.\n"

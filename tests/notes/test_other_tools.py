@@ -1,6 +1,6 @@
 import json
 
-from gitmem.features.notes.import_planning import plan_import
+from gitmem.notes.import_planning import plan_import
 from support import workspace
 
 GRAPH = [

@@ -4,12 +4,12 @@ import json
 
 import pytest
 
-from gitmem.briefing.loaded_files import LoadedFiles
 from gitmem.core import changes
 from gitmem.core.writing import writing
-from gitmem.features.notes.import_planning import plan_import
-from gitmem.features.notes.importing import apply_import
-from gitmem.features.notes.moving_out import apply_moves, plan_moves
+from gitmem.delivery.loaded_files import LoadedFiles
+from gitmem.notes.import_planning import plan_import
+from gitmem.notes.importing import apply_import
+from gitmem.notes.moving_out import apply_moves, plan_moves
 from gitmem_hooks.agent_events import answer
 from support import Project, workspace
 

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gitmem.errors import InputError
 from gitmem.freshness.mentions import FileIndex
 from gitmem.markdown import frontmatter
 from gitmem.markdown.note import Note
+from gitmem.util.errors import InputError
 
 
 def read(markdown, title=""):

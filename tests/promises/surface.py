@@ -5,9 +5,9 @@ import inspect
 from pathlib import Path
 
 import gitmem
-from gitmem import errors
 from gitmem.dashboard.server import _application
 from gitmem.mcp.server import build
+from gitmem.util import errors
 from promises import reference
 
 SNAPSHOT = Path(__file__).with_name("surface.txt")

@@ -11,9 +11,9 @@ import pytest
 import yaml
 
 from gitmem.core.saving import Draft, save
-from gitmem.features.review import syncing
-from gitmem.features.review.committing import before_commit
 from gitmem.memories import current
+from gitmem.review import syncing
+from gitmem.review.committing import before_commit
 from gitmem.section.entry_file import id_of
 from support import Project, workspace
 

@@ -1,10 +1,10 @@
 import pytest
 
-from gitmem.briefing import selection
 from gitmem.core import changes
-from gitmem.errors import InputError
-from gitmem.features.review import awaiting, decisions
-from gitmem.render import memory as replies
+from gitmem.core.render import memory as replies
+from gitmem.delivery import selection
+from gitmem.review import awaiting, decisions
+from gitmem.util.errors import InputError
 from gitmem_cli.commands import status
 from support import workspace
 

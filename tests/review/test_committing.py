@@ -1,6 +1,6 @@
 """The pre-commit step. The story in test_story.py runs it through a real hook."""
 
-from gitmem.features.review.settled import is_settled
+from gitmem.review.settled import is_settled
 
 
 def test_unstaged_edits_stay_unstaged(author, approved):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from gitmem.features.review import decisions
+from gitmem.review import decisions
 from support import workspace
 
 RELEASE = "c0a0da9"

@@ -8,13 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gitmem.core.saving import Draft, save
-from gitmem.errors import InputError
-from gitmem.features.review import decisions
-from gitmem.features.review.replies import synced
+from gitmem.review import decisions
+from gitmem.review.replies import synced
 from gitmem.section.entry_file import make_file, parse_file, render_file
 from gitmem.store.labels import UNSET
 from gitmem.store.links import Link
-from gitmem.text import is_hidden
+from gitmem.util.errors import InputError
+from gitmem.util.text import is_hidden
 from support import workspace
 
 SECRET = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"

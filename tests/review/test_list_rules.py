@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from gitmem.features.review.replies import synced
+from gitmem.review.replies import synced
 
 SECRET = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
 

@@ -1,9 +1,9 @@
 import pytest
 from markdown_it import MarkdownIt
 
-from gitmem.errors import InputError
-from gitmem.features.review import replies
-from gitmem.features.review.report import review
+from gitmem.review import replies
+from gitmem.review.report import review
+from gitmem.util.errors import InputError
 from support import workspace
 
 

@@ -4,9 +4,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from gitmem import dates
-from gitmem.errors import GitError
-from gitmem.features.review import awaiting, comparing_entries
+from gitmem.review import awaiting, comparing_entries
+from gitmem.util import dates
+from gitmem.util.errors import GitError
 from support import workspace
 
 both_layouts = pytest.mark.parametrize("layout", ["folder", "list"])

@@ -11,7 +11,7 @@ from gitmem.section.escaping import escape, unescape
 from gitmem.section.lines import make_line, parse_line
 from gitmem.section.markers import opens_section, without_section
 from gitmem.section.merging import merge_lines
-from gitmem.text import is_hidden
+from gitmem.util.text import is_hidden
 
 PIECES = [
     *"`\\\n\r\t @<>&[]()!;,#*↵\u202e\u200b\x1b\u2028\u00a0é",

@@ -3,10 +3,10 @@
 import json
 import shlex
 
-from gitmem.features.settling import backlog, cases, readers
-from gitmem.features.settling.answering import settle
-from gitmem.features.settling.answers import Answer
 from gitmem.sharing import transfer
+from gitmem.upkeep.settling import backlog, cases, readers
+from gitmem.upkeep.settling.answering import settle
+from gitmem.upkeep.settling.answers import Answer
 from support import workspace
 
 

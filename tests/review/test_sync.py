@@ -2,8 +2,8 @@ import os
 
 import pytest
 
-from gitmem.errors import InputError
-from gitmem.features.review import decisions
+from gitmem.review import decisions
+from gitmem.util.errors import InputError
 from support import workspace
 
 NOTES = "# Notes\n\nUse tabs.  \n\n\tIndented"

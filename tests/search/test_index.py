@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 
 from gitmem import Draft
 from gitmem.core.indexing import fill_in_background
-from gitmem.render.memory import COMMANDS
-from gitmem.render.recall import recalled
+from gitmem.core.render.memory import COMMANDS
+from gitmem.core.render.recall import recalled
 from gitmem.search import encoder, forest, index, model, passages
 from gitmem.search.encoder import unit
 from gitmem.search.index import Document, SearchIndex

@@ -9,8 +9,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from gitmem import Draft, GitmemError
-from gitmem.render.memory import COMMANDS
-from gitmem.render.recall import recalled
+from gitmem.core.render.memory import COMMANDS
+from gitmem.core.render.recall import recalled
 
 FACTS = [
     Draft("Deploys to production need the VPN.", kind="workflow", tags=["ops"]),

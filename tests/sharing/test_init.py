@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from gitmem import GitmemError
-from gitmem.features.projects import listing
+from gitmem.sharing.projects import listing
 from gitmem.sharing.summary import describe
 from sharing.team import Clone
 

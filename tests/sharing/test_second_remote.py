@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from gitmem.install import team_checks
+from gitmem.setup import team_checks
 from sharing.team import Clone
 from support import workspace
 

@@ -6,7 +6,7 @@ import pytest
 
 from gitmem import Draft
 from gitmem.core.secrets import find_secret, named, secret_values
-from gitmem.errors import SecretError
+from gitmem.util.errors import SecretError
 from sharing.team import Clone
 
 NOISE = "q7Zr2Lm9Xw4Tb8Kc1Vn6Hs3Jd5Pf0Gy" * 4

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from gitmem import GitmemError
-from gitmem.install import team_checks
+from gitmem.setup import team_checks
 from support import workspace
 
 pytestmark = pytest.mark.skipif(not shutil.which("ssh-keygen"), reason="ssh-keygen is not installed")

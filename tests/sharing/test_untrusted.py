@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from gitmem import limits
 from gitmem.memories import current
 from gitmem.store.events import Origin, canonical, event_id, make_event
+from gitmem.util import limits
 from sharing.team import REF, file
 
 WHEN = "2026-03-05T14:30:00.000000Z"

@@ -11,7 +11,7 @@ from gitmem.git.repository import Repository
 from gitmem.store.event_types import EVENT_TYPES
 from gitmem.store.events import MAX_CLOCK, Origin, make_event
 from gitmem.store.ref import Store
-from gitmem.text import is_hidden
+from gitmem.util.text import is_hidden
 from gitmem_cli import app
 
 IDS = [f"{number:x}" * 16 for number in range(16)] + [f"{number:016x}" for number in range(1, 25)]

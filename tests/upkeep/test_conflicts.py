@@ -3,18 +3,18 @@
 import numpy as np
 import pytest
 
+from gitmem.collections.archive import entries
 from gitmem.core import close_pairs
 from gitmem.core.lookup import Filter
-from gitmem.errors import InputError
-from gitmem.features.archive import entries
-from gitmem.features.conflicts import duplicates
-from gitmem.features.conflicts.clashes import alike, clash
-from gitmem.features.conflicts.disagreements import conflicts, resolve
-from gitmem.features.graph import edges
-from gitmem.features.topics import tags
 from gitmem.memories import current
 from gitmem.sharing import union
 from gitmem.store.ref import REF
+from gitmem.upkeep.conflicts import duplicates
+from gitmem.upkeep.conflicts.clashes import alike, clash
+from gitmem.upkeep.conflicts.disagreements import conflicts, resolve
+from gitmem.upkeep.graph import edges
+from gitmem.upkeep.topics import tags
+from gitmem.util.errors import InputError
 from support import workspace
 
 

@@ -5,11 +5,11 @@ import pytest
 from gitmem.core import usage
 from gitmem.core.lookup import find
 from gitmem.core.writing import writing
-from gitmem.features.graph import edges
-from gitmem.features.pruning import prune as pruning
-from gitmem.features.stats import counts
 from gitmem.memories import current
 from gitmem.store.ref import REF
+from gitmem.upkeep.graph import edges
+from gitmem.upkeep.pruning import prune as pruning
+from gitmem.upkeep.stats import counts
 from support import workspace
 
 LONG_AGO = "2020-01-01"

@@ -3,7 +3,7 @@
 import pytest
 
 from gitmem import GitmemError
-from gitmem.features.thinking.endpoint import Endpoint
+from gitmem.upkeep.thinking.endpoint import Endpoint
 
 SCHEMA = {"type": "object", "required": ["insight"]}
 

@@ -4,10 +4,10 @@ import pytest
 
 from gitmem.core import comparing
 from gitmem.core.lookup import Filter
-from gitmem.errors import InputError
-from gitmem.features.graph import edges, replies
-from gitmem.features.graph.timeline import timeline
-from gitmem.features.topics import tags
+from gitmem.upkeep.graph import edges, replies
+from gitmem.upkeep.graph.timeline import timeline
+from gitmem.upkeep.topics import tags
+from gitmem.util.errors import InputError
 from support import workspace
 
 

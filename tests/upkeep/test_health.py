@@ -4,14 +4,14 @@ import json
 
 import pytest
 
-from gitmem.errors import InputError
-from gitmem.features.archive import entries
-from gitmem.features.backups import bundles
-from gitmem.features.sessions import journal
-from gitmem.features.stats import counts, evaluation
+from gitmem.collections.archive import entries
+from gitmem.collections.sessions import journal
 from gitmem.memories import current
 from gitmem.sharing import union
+from gitmem.sharing.backups import bundles
 from gitmem.store.ref import REF
+from gitmem.upkeep.stats import counts, evaluation
+from gitmem.util.errors import InputError
 from support import Project, workspace
 
 

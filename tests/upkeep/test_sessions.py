@@ -2,11 +2,11 @@
 
 import pytest
 
-from gitmem.errors import InputError, SecretError
-from gitmem.features.sessions import journal
-from gitmem.features.sessions.journal import last_summary
+from gitmem.collections.sessions import journal
+from gitmem.collections.sessions.journal import last_summary
 from gitmem.memories import current
 from gitmem.store.ref import REF
+from gitmem.util.errors import InputError, SecretError
 from support import workspace
 
 

@@ -2,15 +2,15 @@
 
 import pytest
 
-from gitmem.errors import GitmemError, InputError
-from gitmem.features.archive import entries
-from gitmem.features.conflicts.disagreements import conflicts
-from gitmem.features.graph import edges
-from gitmem.features.thinking import asking, proposals, subjects
-from gitmem.features.thinking.distilling import distilled_on_save
-from gitmem.features.thinking.endpoint import configured
+from gitmem.collections.archive import entries
 from gitmem.sharing import purging
 from gitmem.store.ref import REF
+from gitmem.upkeep.conflicts.disagreements import conflicts
+from gitmem.upkeep.graph import edges
+from gitmem.upkeep.thinking import asking, proposals, subjects
+from gitmem.upkeep.thinking.distilling import distilled_on_save
+from gitmem.upkeep.thinking.endpoint import configured
+from gitmem.util.errors import GitmemError, InputError
 from support import workspace
 
 KEY = "not-a-real-key"

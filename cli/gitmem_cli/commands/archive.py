@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from gitmem.render import memory
+from gitmem.core.render import memory
 from gitmem_cli.options import AllowSecret, Full, Json, Limit, MinScore, Scope, Tags, new_app, open_workspace
 from gitmem_cli.terminal import report
 
@@ -36,7 +36,7 @@ def add(
     json: Json = False,
 ) -> None:
     """Add an entry, and name those from the same source."""
-    from gitmem.features.archive import entries, replies
+    from gitmem.collections.archive import entries, replies
 
     with open_workspace(allow_secret=allow_secret, anywhere=True) as ws:
         added = entries.add(
@@ -65,8 +65,8 @@ def recall(
     json: Json = False,
 ) -> None:
     """Search the archive."""
-    from gitmem.features.archive import entries
-    from gitmem.render.recall import recalled
+    from gitmem.collections.archive import entries
+    from gitmem.core.render.recall import recalled
 
     with open_workspace(anywhere=True) as ws:
         found = entries.recall(
@@ -93,7 +93,7 @@ def list_(
     json: Json = False,
 ) -> None:
     """List the entries, newest first."""
-    from gitmem.features.archive import entries
+    from gitmem.collections.archive import entries
 
     with open_workspace(anywhere=True) as ws:
         found = entries.listed(ws, source=source, kind=kind, tags=tags or (), scope=scope, all=all)[:limit]

@@ -20,7 +20,7 @@ def context(
     json: Json = False,
 ) -> None:
     """Print the briefing that an agent gets when it starts."""
-    from gitmem.briefing.composing import context
+    from gitmem.delivery.composing import context
 
     with open_workspace() as ws:
         briefing = context(ws, paths or ())

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument
 
-from gitmem.render.memory import line, where_it_applies
+from gitmem.core.render.memory import line, where_it_applies
 from gitmem_cli.options import (
     AllowSecret,
     Everywhere,

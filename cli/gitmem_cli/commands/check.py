@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from gitmem.errors import InputError
-from gitmem.render import memory
+from gitmem.core.render import memory
+from gitmem.util.errors import InputError
 from gitmem_cli.options import Id, Json, new_app, open_memories, open_workspace
 from gitmem_cli.terminal import report
 
@@ -50,8 +50,8 @@ def check(
 def diff(id: Id, json: Json = False) -> None:
     """Show the code that a memory rests on, then and now."""
     from gitmem.core.comparing import compare
-    from gitmem.render.evidence import compared
-    from gitmem.text import one_line
+    from gitmem.core.render.evidence import compared
+    from gitmem.util.text import one_line
 
     with open_workspace() as ws:
         comparison = compare(ws, id)

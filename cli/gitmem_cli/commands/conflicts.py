@@ -4,8 +4,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from gitmem.errors import InputError
-from gitmem.render.memory import COMMANDS
+from gitmem.core.render.memory import COMMANDS
+from gitmem.util.errors import InputError
 from gitmem_cli.options import Archive, Json, Kind, Reason, Scope, Tags, new_app, open_workspace
 from gitmem_cli.terminal import report
 
@@ -18,7 +18,7 @@ def conflicts(
     id: Annotated[str | None, Argument(metavar="ID", help="Only this memory's.")] = None, json: Json = False
 ) -> None:
     """List concurrent changes and likely contradictions."""
-    from gitmem.features.conflicts import disagreements, replies
+    from gitmem.upkeep.conflicts import disagreements, replies
 
     with open_workspace() as ws:
         found = disagreements.conflicts(ws, id)
@@ -36,7 +36,7 @@ def resolve(
     json: Json = False,
 ) -> None:
     """Resolve a conflict: keep one side, or both."""
-    from gitmem.features.conflicts import disagreements, replies
+    from gitmem.upkeep.conflicts import disagreements, replies
 
     with open_workspace() as ws:
         found = disagreements.resolve(ws, keep, other, both=both, reason=reason)
@@ -58,7 +58,7 @@ def consolidate(
 ) -> None:
     """List groups of near-duplicates, or merge the memories named."""
     from gitmem.core.lookup import Filter
-    from gitmem.features.conflicts import duplicates, replies
+    from gitmem.upkeep.conflicts import duplicates, replies
 
     if (kind or tags or scope or threshold is not None) if ids else text is not None:
         raise InputError(

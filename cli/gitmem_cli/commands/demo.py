@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from gitmem.errors import GitmemError
+from gitmem.util.errors import GitmemError
 from gitmem_cli.options import Json, new_app
 from gitmem_cli.terminal import report, say
 

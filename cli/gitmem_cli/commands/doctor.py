@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
-from gitmem.text import counted
+from gitmem.util.text import counted
 from gitmem_cli.options import Json, new_app
 from gitmem_cli.terminal import report, say, show_progress
 
 if TYPE_CHECKING:
-    from gitmem.install.doctor import Check
+    from gitmem.setup.doctor import Check
 
 GROUP = "Install"
 app = new_app()
@@ -25,7 +25,7 @@ def doctor(
 
     Exits 1 if there is a fault.
     """
-    from gitmem.install.doctor import examine
+    from gitmem.setup.doctor import examine
 
     checks = []
     for check in examine(_git_hooks, fix=fix, progress=show_progress):
@@ -45,7 +45,7 @@ def doctor(
 
 
 def _git_hooks(root: Path) -> "Check":
-    from gitmem.install.doctor import Check
+    from gitmem.setup.doctor import Check
     from gitmem_hooks import installer
 
     found = installer.inspect(root)

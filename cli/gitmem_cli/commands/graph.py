@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from gitmem.features.graph import replies
+from gitmem.upkeep.graph import replies
 from gitmem_cli.options import Id, Json, Reason, new_app, open_workspace
 from gitmem_cli.terminal import report
 
@@ -21,7 +21,7 @@ Target = Annotated[str, Argument(metavar="TO", help="Another memory's id.")]
 @app.command("timeline")
 def timeline_(id: Id, json: Json = False) -> None:
     """Tell how a belief changed, along its chain of replacements."""
-    from gitmem.features.graph.timeline import timeline
+    from gitmem.upkeep.graph.timeline import timeline
 
     with open_workspace() as ws:
         found = timeline(ws, id)
@@ -38,7 +38,7 @@ def show(
     json: Json = False,
 ) -> None:
     """Draw the memories around one, as a tree."""
-    from gitmem.features.graph import edges
+    from gitmem.upkeep.graph import edges
 
     with open_workspace() as ws:
         found = edges.graph(ws, id, depth=depth)
@@ -54,7 +54,7 @@ def link(
     json: Json = False,
 ) -> None:
     """Add an edge from one memory to another."""
-    from gitmem.features.graph import edges
+    from gitmem.upkeep.graph import edges
 
     with open_workspace() as ws:
         edge = edges.link(ws, source, relation, target, reason=reason)
@@ -71,7 +71,7 @@ def unlink(
     json: Json = False,
 ) -> None:
     """Remove the edges between two memories, whichever way they point."""
-    from gitmem.features.graph import edges
+    from gitmem.upkeep.graph import edges
 
     with open_workspace() as ws:
         removed = edges.unlink(ws, source, target, relation)

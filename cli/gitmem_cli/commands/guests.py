@@ -26,7 +26,7 @@ def add(
     json: Json = False,
 ) -> None:
     """Fetch another repository's memories."""
-    from gitmem.features.guests import copies, replies
+    from gitmem.sharing.guests import copies, replies
 
     with open_workspace() as ws:
         guest = copies.add(ws, name, url, code=not no_code)
@@ -36,7 +36,7 @@ def add(
 @group.command("list")
 def list_(json: Json = False) -> None:
     """List the guests, and how old each copy is."""
-    from gitmem.features.guests import copies, replies
+    from gitmem.sharing.guests import copies, replies
 
     with open_workspace() as ws:
         found = copies.listed(ws)
@@ -49,7 +49,7 @@ def update(
     json: Json = False,
 ) -> None:
     """Fetch guests again; exit 1 if one could not be reached."""
-    from gitmem.features.guests import copies, replies
+    from gitmem.sharing.guests import copies, replies
 
     with open_workspace() as ws:
         found = [copies.update(ws, name) for name in names or [guest.name for guest in copies.listed(ws)]]
@@ -61,7 +61,7 @@ def update(
 @group.command()
 def remove(name: Name, json: Json = False) -> None:
     """Delete our copy of a guest."""
-    from gitmem.features.guests import copies
+    from gitmem.sharing.guests import copies
 
     with open_workspace() as ws:
         guest = copies.remove(ws, name)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument
 
-from gitmem.text import counted
+from gitmem.util.text import counted
 from gitmem_cli.options import Json, Scope, new_app, open_workspace
 from gitmem_cli.terminal import report
 
@@ -18,7 +18,7 @@ app.add_typer(backup, name="backup")
 @app.command()
 def stats(json: Json = False) -> None:
     """Count the memories, their freshness, their use and their size."""
-    from gitmem.features.stats import counts, replies
+    from gitmem.upkeep.stats import counts, replies
 
     with open_workspace() as ws:
         found = counts.stats(ws)
@@ -37,7 +37,7 @@ def eval_(
     json: Json = False,
 ) -> None:
     """Measure how well recall answers questions on this store."""
-    from gitmem.features.stats import evaluation, replies
+    from gitmem.upkeep.stats import evaluation, replies
 
     with open_workspace() as ws:
         found = evaluation.evaluate(ws, evaluation.logged(ws) if file is None else evaluation.read(ws, file))
@@ -51,7 +51,7 @@ def create(
     json: Json = False,
 ) -> None:
     """Write one bundle for each scope, with its whole history."""
-    from gitmem.features.backups import bundles
+    from gitmem.sharing.backups import bundles
 
     with open_workspace() as ws:
         done = bundles.create(ws, folder, scope=scope)
@@ -66,7 +66,7 @@ def restore(
     json: Json = False,
 ) -> None:
     """Merge a backup into the stores. Newer work stays."""
-    from gitmem.features.backups import bundles
+    from gitmem.sharing.backups import bundles
 
     with open_workspace() as ws:
         done = bundles.restore(ws, folder, scope=scope)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from gitmem.features.lab import replies
+from gitmem.collections.lab import replies
 from gitmem_cli.options import Full, Json, Links, Reason, Scope, new_app, open_workspace
 from gitmem_cli.terminal import report
 
@@ -46,7 +46,7 @@ def new(
     json: Json = False,
 ) -> None:
     """Start a series."""
-    from gitmem.features.lab import recording
+    from gitmem.collections.lab import recording
 
     plan = recording.Plan(question, criterion, command, seed, machine, None, cites or (), replaces)
     with open_workspace() as ws:
@@ -71,7 +71,7 @@ def edit(
     json: Json = False,
 ) -> None:
     """Change a series. Once measured, its criterion needs a reason."""
-    from gitmem.features.lab import recording
+    from gitmem.collections.lab import recording
 
     plan = recording.Plan(question, criterion, command, seed, machine, status, cites or (), replaces)
     with open_workspace() as ws:
@@ -97,8 +97,8 @@ def measure(
     json: Json = False,
 ) -> None:
     """Add measured values."""
+    from gitmem.collections.lab import recording
     from gitmem.core.input_files import read_input
-    from gitmem.features.lab import recording
 
     table = None if batch is None else read_input(batch)
     with open_workspace() as ws:
@@ -119,7 +119,7 @@ def result(
     json: Json = False,
 ) -> None:
     """Judge a series by its criterion."""
-    from gitmem.features.lab import recording
+    from gitmem.collections.lab import recording
 
     with open_workspace() as ws:
         series = recording.conclude(
@@ -131,7 +131,7 @@ def result(
 @group.command()
 def show(name: Name, full: Full = False, json: Json = False) -> None:
     """Print a series with its history."""
-    from gitmem.features.lab import notebook
+    from gitmem.collections.lab import notebook
 
     with open_workspace() as ws:
         series = notebook.one(ws, name)
@@ -147,7 +147,7 @@ def list_(
     json: Json = False,
 ) -> None:
     """List the series, and what needs attention."""
-    from gitmem.features.lab import notebook
+    from gitmem.collections.lab import notebook
 
     with open_workspace() as ws:
         found = notebook.matching(ws, pattern, notebook.QUIET_DAYS if quiet_days is None else quiet_days)
@@ -161,7 +161,7 @@ def compare(
     json: Json = False,
 ) -> None:
     """Set series side by side, by their latest values."""
-    from gitmem.features.lab import comparison, notebook
+    from gitmem.collections.lab import comparison, notebook
 
     with open_workspace() as ws:
         table = comparison.compare(notebook.matching(ws, pattern))

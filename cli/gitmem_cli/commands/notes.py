@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from gitmem.errors import InputError
+from gitmem.util.errors import InputError
 from gitmem_cli.options import AllowSecret, DryRun, Full, Json, Scope, Yes, new_app, open_workspace
 from gitmem_cli.terminal import consent, report, say, warn
 
@@ -36,7 +36,7 @@ def import_(
 
     Notes that git tracks go to the team; everything else stays private, unless --scope says otherwise.
     """
-    from gitmem.features.notes import import_planning, importing, moving_out, replies
+    from gitmem.notes import import_planning, importing, moving_out, replies
 
     if all and not move:
         raise InputError("--all goes with --move.", hint="Leave it out: `import` takes everything anyway.")
@@ -89,8 +89,8 @@ def export(
 
 
 def _export_vault(output: str | None, scope: str | None, json: bool) -> None:
-    from gitmem.features.notes.replies import exported
-    from gitmem.features.notes.vault import export_vault
+    from gitmem.notes.replies import exported
+    from gitmem.notes.vault import export_vault
 
     if not output:
         raise InputError("A Markdown export needs a folder.", hint="Name one: -o ~/vault/memories")
@@ -101,7 +101,7 @@ def _export_vault(output: str | None, scope: str | None, json: bool) -> None:
 
 
 def _export_json(output: str | None, scope: str | None, json: bool) -> None:
-    from gitmem.features.notes import json_export, replies
+    from gitmem.notes import json_export, replies
 
     with open_workspace() as ws:
         document = json_export.export_json(ws, scope=scope)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument
 
-from gitmem.text import one_line
+from gitmem.util.text import one_line
 from gitmem_cli.options import Json, new_app
 from gitmem_cli.terminal import report
 
@@ -18,7 +18,7 @@ app.add_typer(projects, name="projects")
 @projects.command("list")
 def list_projects(json: Json = False) -> None:
     """List the projects."""
-    from gitmem.features.projects.listing import listed
+    from gitmem.sharing.projects.listing import listed
 
     found = listed()
     width = max((len(project.name) for project in found), default=0)
@@ -35,7 +35,7 @@ def add(
     json: Json = False,
 ) -> None:
     """Add a repository to the list."""
-    from gitmem.features.projects.listing import add_around
+    from gitmem.sharing.projects.listing import add_around
 
     project, added = add_around(path)
     text = f"{'Added' if added else 'Already listed:'} {project.name} ({project.path})"
@@ -50,7 +50,7 @@ def remove(
     json: Json = False,
 ) -> None:
     """Take a repository off the list. Its memories stay."""
-    from gitmem.features.projects import listing
+    from gitmem.sharing.projects import listing
 
     removed = listing.find(project)
     listing.remove(removed.path)

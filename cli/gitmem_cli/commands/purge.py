@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from gitmem.errors import InputError
-from gitmem.text import counted, one_line
+from gitmem.util.errors import InputError
+from gitmem.util.text import counted, one_line
 from gitmem_cli.options import AllowSecret, DryRun, Ids, Json, Yes, new_app, open_workspace
 from gitmem_cli.plans import agree
 from gitmem_cli.terminal import report

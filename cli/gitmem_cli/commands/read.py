@@ -4,9 +4,9 @@ from typing import Annotated
 
 from typer import Option
 
-from gitmem.render import memory
-from gitmem.render.memory import COMMANDS
-from gitmem.render.story import told
+from gitmem.core.render import memory
+from gitmem.core.render.memory import COMMANDS
+from gitmem.core.render.story import told
 from gitmem_cli.options import (
     Agent,
     Author,

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 import gitmem
-from gitmem.render.memory import COMMANDS
-from gitmem.render.recall import recalled
+from gitmem.core.render.memory import COMMANDS
+from gitmem.core.render.recall import recalled
 from gitmem_cli.options import (
     Agent,
     Author,
@@ -69,7 +69,7 @@ def recall(
         )
 
     if all_projects:
-        from gitmem.features.projects.recall_all import recall_all
+        from gitmem.sharing.projects.recall_all import recall_all
 
         def ask_in(path: Path) -> "Recall":
             # A look from outside must not train that project's ranking.

@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from gitmem.errors import InputError
-from gitmem.render import memory as replies
-from gitmem.text import counted
+from gitmem.core.render import memory as replies
+from gitmem.util.errors import InputError
+from gitmem.util.text import counted
 from gitmem_cli.options import (
     AllowSecret,
     Everywhere,
@@ -82,8 +82,8 @@ def remember(
 
 
 def _distil(memories: "Memories", new: "Memory") -> None:
-    from gitmem.features.thinking.distilling import distilled_on_save
     from gitmem.memories import current
+    from gitmem.upkeep.thinking.distilling import distilled_on_save
 
     with current(memories) as ws:
         distilled = distilled_on_save(ws, new)
@@ -112,7 +112,7 @@ def _save_batch(
 ) -> None:
     from gitmem.core.indexing import current_index
     from gitmem.core.saving import save
-    from gitmem.features.graph.edges import link_related
+    from gitmem.upkeep.graph.edges import link_related
 
     outcomes = save(ws, drafts, scope)
     current_index(ws).fill()

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from gitmem.errors import InputError
-from gitmem.render import memory as replies
+from gitmem.core.render import memory as replies
+from gitmem.util.errors import InputError
 from gitmem_cli.options import Ids, Json, new_app, open_workspace
 from gitmem_cli.terminal import report
 
@@ -32,8 +32,8 @@ def sync(
     json: Json = False,
 ) -> None:
     """Put this branch's memories up for review."""
-    from gitmem.features.review import replies as review_reply
-    from gitmem.features.review import syncing
+    from gitmem.review import replies as review_reply
+    from gitmem.review import syncing
 
     with open_workspace() as ws:
         result = syncing.sync(ws, ids or (), all=all, check=check, folder=folder)
@@ -59,8 +59,8 @@ def review(
     json: Json = False,
 ) -> None:
     """Report what this branch adds, changes, retires and makes stale."""
-    from gitmem.features.review import replies as review_reply
-    from gitmem.features.review import report as reporting
+    from gitmem.review import replies as review_reply
+    from gitmem.review import report as reporting
 
     if reject:
         _reject(reject, json)
@@ -100,7 +100,7 @@ def merge_section(base: Path, ours: Path, theirs: Path, json: Json = False) -> N
 
 
 def _reject(id: str, json: bool) -> None:
-    from gitmem.features.review import decisions
+    from gitmem.review import decisions
 
     with open_workspace() as ws:
         memory = decisions.reject(ws, id)
@@ -108,7 +108,7 @@ def _reject(id: str, json: bool) -> None:
 
 
 def _pin(ids: list[str], verb: str, json: bool) -> None:
-    from gitmem.features.review import decisions
+    from gitmem.review import decisions
 
     with open_workspace() as ws:
         changed = decisions.pin(ws, ids, verb == "Pinned")

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from gitmem.text import counted
+from gitmem.util.text import counted
 from gitmem_cli.options import Json, new_app, open_memories
 from gitmem_cli.terminal import report
 

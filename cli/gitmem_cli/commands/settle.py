@@ -9,17 +9,17 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from gitmem.errors import InputError
-from gitmem.programs import is_terminal
-from gitmem.render.memory import COMMANDS, line
-from gitmem.text import counted
+from gitmem.core.render.memory import COMMANDS, line
+from gitmem.util.errors import InputError
+from gitmem.util.programs import is_terminal
+from gitmem.util.text import counted
 from gitmem_cli.options import DryRun, Json, Scope, new_app, open_workspace
 from gitmem_cli.terminal import report, warn
 
 if TYPE_CHECKING:
     from gitmem.core.views import View
     from gitmem.core.workspace import Workspace
-    from gitmem.features.settling.readers import Reader
+    from gitmem.upkeep.settling.readers import Reader
 
 GROUP = "Every day"
 app = new_app()
@@ -48,7 +48,7 @@ def settle(
     json: Json = False,
 ) -> None:
     """Decide whether stale and touched memories still hold."""
-    from gitmem.features.settling import backlog, readers
+    from gitmem.upkeep.settling import backlog, readers
 
     if sum([answers is not None, command is not None, endpoint]) > 1:
         raise InputError("--answers, --with and --endpoint do not go together.", hint="Choose one.")
@@ -77,7 +77,7 @@ def settle(
 
 
 def _waiting(ws: Workspace, ids: list[str] | None, scope: str | None, when: bool) -> Iterable[View]:
-    from gitmem.features.settling import cases
+    from gitmem.upkeep.settling import cases
 
     if ids:
         return cases.named(ws, ids, when=when)
@@ -88,8 +88,8 @@ def _show(
     ws: Workspace, waiting: Iterable[View], limit: int | None, *, when: bool, ask: bool, json: bool
 ) -> None:
     """Ask case by case in a terminal. Elsewhere print the cases: all as JSON, or else the first few."""
-    from gitmem.features.settling import asked, cases, replies
-    from gitmem.progress import track
+    from gitmem.upkeep.settling import asked, cases, replies
+    from gitmem.util.progress import track
     from gitmem_cli.interview import interview
 
     if ask and not json and is_terminal(sys.stdin) and is_terminal(sys.stdout):
@@ -106,7 +106,7 @@ def _show(
 
 def _save(file: str, *, dry_run: bool, json: bool) -> None:
     from gitmem.core.input_files import read_input
-    from gitmem.features.settling import answers, asked, replies
+    from gitmem.upkeep.settling import answers, asked, replies
 
     given = answers.read_lines(read_input(file))
     with open_workspace() as ws:
@@ -116,8 +116,8 @@ def _save(file: str, *, dry_run: bool, json: bool) -> None:
 
 
 def _work_through(ws: Workspace, chosen: list[View], reader: Reader, *, when: bool, json: bool) -> None:
-    from gitmem.features.settling import backlog, replies
-    from gitmem.features.settling.answering import Outcome
+    from gitmem.upkeep.settling import backlog, replies
+    from gitmem.upkeep.settling.answering import Outcome
 
     total = Outcome([], [])
     if chosen:

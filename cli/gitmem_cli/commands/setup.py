@@ -4,9 +4,9 @@ from typing import Annotated
 
 from typer import Abort, Argument, Exit, Option
 
-from gitmem.errors import GitmemError, InputError
 from gitmem.section.markers import has_folder
-from gitmem.text import counted, one_line
+from gitmem.util.errors import GitmemError, InputError
+from gitmem.util.text import counted, one_line
 from gitmem_cli.options import DryRun, Json, Yes, new_app, open_workspace
 from gitmem_cli.plans import agree, by_owner, name_failures, short
 from gitmem_cli.terminal import report, say, show_progress
@@ -32,7 +32,7 @@ def setup(
 
     Shows its plan first. It is safe to run again, and uninstall undoes it.
     """
-    from gitmem.install import setting_up
+    from gitmem.setup import setting_up
     from gitmem_cli.commands import sharing
     from gitmem_cli.manual import man_page
 
@@ -91,7 +91,7 @@ def connect(
     json: Json = False,
 ) -> None:
     """Give one client gitmem's server, hooks and skill."""
-    from gitmem.install import setting_up
+    from gitmem.setup import setting_up
 
     root = setting_up.checkout()
     if show:
@@ -120,7 +120,7 @@ def connect(
 
 def _offer_import(*, ask: bool) -> list[str]:
     """Imported notes may reach the whole team, so `--yes` does not stand for this answer."""
-    from gitmem.features.notes.import_planning import plan_import
+    from gitmem.notes.import_planning import plan_import
     from gitmem_cli.commands.notes import import_
 
     try:

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from gitmem.programs import is_terminal
-from gitmem.text import MOST_LISTED, and_more, counted
+from gitmem.util.programs import is_terminal
+from gitmem.util.text import MOST_LISTED, and_more, counted
 from gitmem_cli.options import DryRun, Json, Yes, new_app, open_workspace
 from gitmem_cli.plans import Sections, agree
 from gitmem_cli.terminal import report
@@ -131,9 +131,9 @@ def init_sections(ws: "Workspace", plan: "Plan") -> Sections:
 
 def carry_out(ws: "Workspace", plan: "Plan") -> tuple[list[str], list[str]]:
     """The ids that arrived, and what to tell the user."""
-    from gitmem.briefing import cards
-    from gitmem.features.projects import listing
+    from gitmem.delivery import cards
     from gitmem.sharing.init import init
+    from gitmem.sharing.projects import listing
     from gitmem.sharing.transport import RemoteError
     from gitmem_hooks import installer
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from gitmem.text import and_more, counted, one_line
+from gitmem.util.text import and_more, counted, one_line
 from gitmem_cli.options import Json, new_app, open_memories
 from gitmem_cli.terminal import report
 
@@ -24,7 +24,7 @@ def status(json: Json = False) -> None:
 
 
 def _rows(status: "Status") -> list[str]:
-    from gitmem.briefing.replies import describe_delivery, describe_sessions
+    from gitmem.delivery.replies import describe_delivery, describe_sessions
     from gitmem.sharing.summary import describe
 
     rows = [*_counts(status), *_decisions(status), *_review(status), *describe(status.sharing)]

@@ -4,9 +4,9 @@ from typing import Annotated
 
 from typer import Argument, Context, Option
 
-from gitmem.errors import GitmemError
-from gitmem.render.memory import COMMANDS
-from gitmem.text import counted
+from gitmem.core.render.memory import COMMANDS
+from gitmem.util.errors import GitmemError
+from gitmem.util.text import counted
 from gitmem_cli.options import Id, Json, Scope, new_app, open_workspace
 from gitmem_cli.terminal import report
 
@@ -45,7 +45,7 @@ def dream(
     json: Json = False,
 ) -> None:
     """Ask a model what follows from related pairs that it has not seen."""
-    from gitmem.features.thinking import asking, endpoint, replies, subjects
+    from gitmem.upkeep.thinking import asking, endpoint, replies, subjects
 
     with open_workspace() as ws:
         endpoint.configured(ws.repo)  # Without one, fail before looking for pairs.
@@ -68,7 +68,7 @@ def dream(
 
 @inbox.callback()
 def list_(context: Context, json: Json = False) -> None:
-    from gitmem.features.thinking import proposals, replies
+    from gitmem.upkeep.thinking import proposals, replies
 
     if context.invoked_subcommand:
         context.default_map = {context.invoked_subcommand: {"json": json}}
@@ -85,7 +85,7 @@ def list_(context: Context, json: Json = False) -> None:
 @inbox.command()
 def accept(ids: Proposals, json: Json = False) -> None:
     """Save proposals as memories, or act on their verdicts."""
-    from gitmem.features.thinking import proposals, replies
+    from gitmem.upkeep.thinking import proposals, replies
 
     with open_workspace() as ws:
         found = proposals.accept(ws, ids)
@@ -95,7 +95,7 @@ def accept(ids: Proposals, json: Json = False) -> None:
 @inbox.command()
 def reject(ids: Proposals, json: Json = False) -> None:
     """Drop proposals; the same text is not proposed again."""
-    from gitmem.features.thinking import proposals
+    from gitmem.upkeep.thinking import proposals
 
     with open_workspace() as ws:
         found = proposals.reject(ws, ids)
@@ -103,7 +103,7 @@ def reject(ids: Proposals, json: Json = False) -> None:
 
 
 def _ask(task: str, *ids: str, json: bool) -> None:
-    from gitmem.features.thinking import asking, replies, subjects
+    from gitmem.upkeep.thinking import asking, replies, subjects
 
     with open_workspace() as ws:
         (filed,) = asking.ask_endpoint(ws, [subjects.question(ws, task, ids)])

@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
-from gitmem.errors import GitmemError
 from gitmem.section.markers import has_folder
+from gitmem.util.errors import GitmemError
 from gitmem_cli.options import DryRun, Json, Yes, new_app
 from gitmem_cli.plans import Sections, agree, by_owner, name_failures, short
 from gitmem_cli.terminal import complain, report
 
 if TYPE_CHECKING:
-    from gitmem.install.setting_up import Removal
+    from gitmem.setup.setting_up import Removal
 
 GROUP = "Install"
 app = new_app()
@@ -35,7 +35,7 @@ def uninstall(
 
     Your clients stay connected until the last repository that was set up is left.
     """
-    from gitmem.install import setting_up
+    from gitmem.setup import setting_up
 
     removal = setting_up.plan_removal(setting_up.checkout(), all_projects=all_projects)
     errors: dict[str, GitmemError] = {}
@@ -88,7 +88,7 @@ def _farewell(removal: "Removal", deleted_memories: bool) -> list[str]:
 
 
 def _leave(root: Path, *, memories: bool, write: bool) -> list[str]:
-    from gitmem.install import setting_up
+    from gitmem.setup import setting_up
     from gitmem.sharing.init import undo_init
     from gitmem_hooks import installer
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
-from gitmem.render.memory import COMMANDS, line
+from gitmem.core.render.memory import COMMANDS, line
 from gitmem_cli.options import Agent, Archive, Author, Ids, Json, Kind, Scope, Tags, new_app, open_workspace
 from gitmem_cli.terminal import report
 
@@ -24,7 +24,7 @@ def topics(
 ) -> None:
     """Browse the tags, each with its newest memories."""
     from gitmem.core.lookup import Filter
-    from gitmem.features.topics import replies, tags
+    from gitmem.upkeep.topics import replies, tags
 
     collection = "archive" if archive else "memories"
     with open_workspace() as ws:
@@ -47,8 +47,8 @@ def label_(
     json: Json = False,
 ) -> None:
     """Set the kind or the `when` line, and add or remove tags, on many memories at once."""
-    from gitmem.features.topics import replies
-    from gitmem.features.topics.tags import label
+    from gitmem.upkeep.topics import replies
+    from gitmem.upkeep.topics.tags import label
 
     with open_workspace() as ws:
         found = label(ws, ids, kind=kind, tags=tags or (), untag=untag or (), when=when)
@@ -58,7 +58,7 @@ def label_(
 @app.command()
 def reinforce(ids: Ids, json: Json = False) -> None:
     """Mark memories as useful, so that they fade more slowly in this clone."""
-    from gitmem.features.pruning import prune
+    from gitmem.upkeep.pruning import prune
 
     with open_workspace() as ws:
         found = prune.reinforce(ws, ids)
@@ -70,7 +70,7 @@ def prune_(
     apply: Annotated[bool, Option("--apply", help="Do it. `restore` undoes it.")] = False, json: Json = False
 ) -> None:
     """Propose long-stale and unused memories, and dead edges, to drop."""
-    from gitmem.features.pruning import prune, replies
+    from gitmem.upkeep.pruning import prune, replies
 
     with open_workspace() as ws:
         found = prune.prune(ws, apply=apply)

@@ -6,7 +6,7 @@ A pattern is compiled only once one of its clues turns up, so ordinary text cost
 from collections.abc import Iterator
 
 from gitmem.core.secrets import issued, named
-from gitmem.errors import SecretError
+from gitmem.util.errors import SecretError
 
 
 def find_secret(value: object) -> str | None:

@@ -6,10 +6,11 @@ from functools import lru_cache
 
 from starlette.responses import Response
 
-from gitmem import Memories, Memory, limits
+from gitmem import Memories, Memory
+from gitmem.collections.archive import entries as archive
 from gitmem.dashboard.visits import Visit, page
-from gitmem.features.archive import entries as archive
 from gitmem.memories import current
+from gitmem.util import limits
 
 _PAGE = 30
 

@@ -2,9 +2,9 @@
 
 from starlette.responses import Response
 
+from gitmem.collections.lab import comparison, notebook
 from gitmem.dashboard.plots import columns, main_plot, plots
 from gitmem.dashboard.visits import Visit, page
-from gitmem.features.lab import comparison, notebook
 from gitmem.memories import current
 
 _PAGE = 24

@@ -5,14 +5,14 @@ from typing import NamedTuple
 from starlette.responses import Response
 
 from gitmem import Memory
+from gitmem.core.render.story import did
 from gitmem.dashboard.pages.archive import source_url
 from gitmem.dashboard.panels import panels
 from gitmem.dashboard.stamps import stamps
 from gitmem.dashboard.visits import Visit, page
-from gitmem.features.graph.edges import Edge, graph
-from gitmem.features.graph.timeline import timeline
 from gitmem.memories import current
-from gitmem.render.story import did
+from gitmem.upkeep.graph.edges import Edge, graph
+from gitmem.upkeep.graph.timeline import timeline
 
 _LINES = 1000
 

@@ -9,14 +9,14 @@ from gitmem.core.workspace import Workspace
 from gitmem.dashboard import undoing
 from gitmem.dashboard.actions import undo_of
 from gitmem.dashboard.visits import Reply, Visit, action, page
-from gitmem.errors import InputError
-from gitmem.features.notes.import_planning import plan_import
-from gitmem.features.notes.importing import apply_import
-from gitmem.features.notes.plan import Entry, ImportPlan
-from gitmem.features.notes.replies import amount
-from gitmem.features.notes.sources import Sources
 from gitmem.memories import current
-from gitmem.text import text_digest
+from gitmem.notes.import_planning import plan_import
+from gitmem.notes.importing import apply_import
+from gitmem.notes.plan import Entry, ImportPlan
+from gitmem.notes.replies import amount
+from gitmem.notes.sources import Sources
+from gitmem.util.errors import InputError
+from gitmem.util.text import text_digest
 
 _SHOWN = 1000
 

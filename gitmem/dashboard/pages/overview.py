@@ -6,19 +6,19 @@ from functools import lru_cache
 from starlette.responses import Response
 
 from gitmem import Memories
-from gitmem.briefing.deliveries import recent_sessions
-from gitmem.briefing.replies import describe_told
 from gitmem.dashboard.charts import axis
 from gitmem.dashboard.memory_index import MemoryIndex
 from gitmem.dashboard.over_time import Day, over_time
 from gitmem.dashboard.visits import Reply, Visit, action, page
-from gitmem.features.stats import counts
-from gitmem.features.stats.counts import Used
+from gitmem.delivery.deliveries import recent_sessions
+from gitmem.delivery.replies import describe_told
 from gitmem.freshness.verdicts import FRESHNESS
 from gitmem.memories import current
 from gitmem.sharing import transfer
 from gitmem.sharing.summary import Summary, purge_news, summarize
-from gitmem.text import counted
+from gitmem.upkeep.stats import counts
+from gitmem.upkeep.stats.counts import Used
+from gitmem.util.text import counted
 
 
 def show(visit: Visit) -> Response:

@@ -8,8 +8,8 @@ from starlette.responses import RedirectResponse, Response
 
 from gitmem.dashboard.pages import inbox
 from gitmem.dashboard.visits import Reply, Visit, action, page, show_when_read
-from gitmem.errors import InputError
-from gitmem.features.projects import listing
+from gitmem.sharing.projects import listing
+from gitmem.util.errors import InputError
 
 _DEPTH = 4
 _MOST_FOLDERS = 5000

@@ -6,9 +6,9 @@ TOOL_SET = "archive"
 
 
 def register(server: Server) -> None:
-    from gitmem.features.archive import entries, replies
-    from gitmem.render.memory import TOOLS, line
-    from gitmem.render.recall import recalled
+    from gitmem.collections.archive import entries, replies
+    from gitmem.core.render.memory import TOOLS, line
+    from gitmem.core.render.recall import recalled
 
     @server.writes
     def archive_add(

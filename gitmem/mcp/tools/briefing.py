@@ -7,7 +7,7 @@ def register(server: Server) -> None:
     @server.reads
     def context(paths: list[str] | None = None) -> str:
         """Get briefed before you start, or on paths."""
-        from gitmem.briefing.composing import context
+        from gitmem.delivery.composing import context
 
         with server.workspace() as ws:
             return context(ws, paths or ()).text or "There are no memories to tell of yet."

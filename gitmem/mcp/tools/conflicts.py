@@ -1,9 +1,9 @@
 """Listing and resolving conflicts."""
 
-from gitmem.features.conflicts import disagreements, replies
+from gitmem.core.render.memory import TOOLS
 from gitmem.mcp.server import Server
-from gitmem.render.memory import TOOLS
-from gitmem.text import MOST_LISTED
+from gitmem.upkeep.conflicts import disagreements, replies
+from gitmem.util.text import MOST_LISTED
 
 
 def register(server: Server) -> None:

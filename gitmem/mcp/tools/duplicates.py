@@ -1,10 +1,10 @@
 """Listing and merging near-duplicates."""
 
 from gitmem.core.lookup import Filter
-from gitmem.features.conflicts import duplicates, replies
+from gitmem.core.render.memory import TOOLS
 from gitmem.mcp.server import Server
-from gitmem.render.memory import TOOLS
-from gitmem.text import MOST_LISTED
+from gitmem.upkeep.conflicts import duplicates, replies
+from gitmem.util.text import MOST_LISTED
 
 TOOL_SET = "upkeep"
 

@@ -1,8 +1,8 @@
 """How memories stand to each other."""
 
-from gitmem.features.graph import edges, replies
-from gitmem.features.graph import timeline as chains
 from gitmem.mcp.server import Server
+from gitmem.upkeep.graph import edges, replies
+from gitmem.upkeep.graph import timeline as chains
 
 TOOL_SET = "upkeep"
 

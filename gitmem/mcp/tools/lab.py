@@ -6,7 +6,7 @@ TOOL_SET = "lab"
 
 
 def register(server: Server) -> None:
-    from gitmem.features.lab import comparison, notebook, recording, replies
+    from gitmem.collections.lab import comparison, notebook, recording, replies
 
     @server.writes
     def lab_new(

@@ -1,10 +1,10 @@
 """Saving, reading and changing memories."""
 
+from gitmem.core.render import memory as replies
+from gitmem.core.render.memory import TOOLS
+from gitmem.core.render.story import told
 from gitmem.mcp.server import Server
-from gitmem.render import memory as replies
-from gitmem.render.memory import TOOLS
-from gitmem.render.story import told
-from gitmem.text import MOST_LISTED
+from gitmem.util.text import MOST_LISTED
 
 
 def register(server: Server) -> None:
@@ -22,7 +22,7 @@ def register(server: Server) -> None:
         root: path::Symbol (best), path:START-END or path. when: always give it; the tasks or symptoms
         that should bring this up, in other words than the text. kind: interface, pitfall, decision, measurement,
         workflow, history or note. replaces: the id of an older one. scope: team, private or user."""
-        from gitmem.features.thinking.distilling import distilled_on_save
+        from gitmem.upkeep.thinking.distilling import distilled_on_save
 
         saved = server.memories.remember(
             text, files=files or (), when=when, kind=kind, tags=tags or (), replaces=replaces, scope=scope

@@ -1,8 +1,8 @@
 """Searching."""
 
+from gitmem.core.render.memory import TOOLS
+from gitmem.core.render.recall import recalled
 from gitmem.mcp.server import Server
-from gitmem.render.memory import TOOLS
-from gitmem.render.recall import recalled
 
 
 def register(server: Server) -> None:

@@ -2,9 +2,9 @@
 
 from typing import Literal
 
-from gitmem.errors import InputError
-from gitmem.features.sessions import journal, replies
+from gitmem.collections.sessions import journal, replies
 from gitmem.mcp.server import Server
+from gitmem.util.errors import InputError
 
 TOOL_SET = "upkeep"
 

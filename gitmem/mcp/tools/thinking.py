@@ -2,9 +2,9 @@
 
 from typing import Literal
 
-from gitmem.features.thinking import proposals, replies, subjects
+from gitmem.core.render.memory import TOOLS
 from gitmem.mcp.server import Server
-from gitmem.render.memory import TOOLS
+from gitmem.upkeep.thinking import proposals, replies, subjects
 
 TOOL_SET = "upkeep"
 

@@ -1,10 +1,10 @@
 """Browsing and labelling."""
 
 from gitmem.core.lookup import Filter
-from gitmem.features.topics import replies
-from gitmem.features.topics import tags as tagging
+from gitmem.core.render.memory import TOOLS
 from gitmem.mcp.server import Server
-from gitmem.render.memory import TOOLS
+from gitmem.upkeep.topics import replies
+from gitmem.upkeep.topics import tags as tagging
 
 TOOL_SET = "upkeep"
 

@@ -1,12 +1,12 @@
 """The store's figures, and pruning."""
 
-from gitmem.features.pruning import prune as pruning
-from gitmem.features.pruning import replies
-from gitmem.features.stats import counts
-from gitmem.features.stats.replies import stats as figures
+from gitmem.core.render.memory import TOOLS
 from gitmem.mcp.server import Server
-from gitmem.render.memory import TOOLS
-from gitmem.text import MOST_LISTED
+from gitmem.upkeep.pruning import prune as pruning
+from gitmem.upkeep.pruning import replies
+from gitmem.upkeep.stats import counts
+from gitmem.upkeep.stats.replies import stats as figures
+from gitmem.util.text import MOST_LISTED
 
 TOOL_SET = "upkeep"
 

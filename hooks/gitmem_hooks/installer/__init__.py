@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from gitmem.errors import GitmemError
 from gitmem.git.repository import Repository
+from gitmem.util.errors import GitmemError
 from gitmem_hooks.installer import alias, hook_files, included, lefthook, lfs
 from gitmem_hooks.installer.steps import Site, Step
 

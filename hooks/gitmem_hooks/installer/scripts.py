@@ -6,7 +6,7 @@ import sys
 import sysconfig
 from pathlib import Path
 
-from gitmem.programs import find_program
+from gitmem.util.programs import find_program
 from gitmem_hooks import GIT_HOOKS, REFUSED
 from gitmem_hooks.installer import lfs
 

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from gitmem.files import replace_file
 from gitmem.git.process import Git
+from gitmem.util.files import replace_file
 
 
 class Step(NamedTuple):

@@ -1,0 +1,1 @@
+"""Records that are no memories: the archive, the lab notebook and sessions."""

@@ -1,0 +1,62 @@
+"""A memory's story as text."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from gitmem.core.render.memory import Voice, shown, spelled
+from gitmem.util.text import one_line
+
+if TYPE_CHECKING:
+    from gitmem.core.history import Change, Story
+
+_DID = {
+    "remember": "Saved",
+    "edit": "Edited",
+    "confirm": "Confirmed",
+    "repeat": "Seen again",
+    "forget": "Forgotten",
+    "replace": "Replaced",
+    "restore": "Restored",
+    "undo": "Undone",
+    "label": "Labelled",
+    "relate": "Linked",
+    "unrelate": "Unlinked",
+    "annotate": "Noted",
+}
+
+
+def told(story: Story, voice: Voice) -> str:
+    rows = [shown([story.memory], voice)]
+    if story.replaces:
+        rows.append(f"  · Replaces: {', '.join(id[:-8] for id in story.replaces)}")
+    rows.append("")
+    for change in story.history:
+        rows.append(one_line(f"{change.time[:10]} {change.time[11:16]} UTC  {_summary(change)}"))
+        rows += [f"  {one_line(row, 400)}" for row in _particulars(change, story.memory.text)]
+    return "\n".join(rows)
+
+
+def did(change: Change) -> str:
+    return _DID.get(change.action, change.action)
+
+
+def _summary(change: Change) -> str:
+    where = " at ".join(filter(None, (change.branch, change.head and change.head[:8])))
+    session = f", session {change.session}" if change.session else ""
+    return f"{did(change)} by {change.author} with {change.tool}{session}" + (
+        f", on {where}" if where else ""
+    )
+
+
+def _particulars(change: Change, text_now: str) -> list[str]:
+    rows = []
+    if change.text and (change.text != text_now or change.action == "edit"):
+        rows.append(f"text: {change.text}")
+    rows += [f"link: {link} at blob {link.blob[:8]}" for link in change.links]
+    rows += [f"{name}: {spelled(value) or '(cleared)'}" for name, value in change.details.items()]
+    if change.reason:
+        rows.append(f"reason: {change.reason}")
+    if change.conditional:
+        rows.append("applies only where the linked code has changed")
+    return rows

@@ -1,0 +1,208 @@
+"""Works out what to say about each file, and leaves it in the snapshot for the next hook."""
+
+import time
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from itertools import starmap
+from pathlib import Path
+
+from gitmem.catching_up import take_in
+from gitmem.core.approval import default_branch
+from gitmem.core.memory import Memory
+from gitmem.core.moved_code import departures
+from gitmem.core.render.memory import line
+from gitmem.core.source_notes import default_versions, notes_saying
+from gitmem.core.views import View, views
+from gitmem.core.workspace import Workspace
+from gitmem.delivery import selection, snapshot
+from gitmem.delivery.code_changes import changed_on_branch, outdated_by_edits
+from gitmem.delivery.composing import quoted
+from gitmem.delivery.globs import matches
+from gitmem.delivery.snapshot import Card, Note, Snapshot, key_of
+from gitmem.evidence.anchor import parse_anchor
+from gitmem.store.cache import queries
+from gitmem.store.fold import Record
+from gitmem.store.links import Link
+
+# The other cards and notes are made when a hook needs them.
+_MEMORIES_PREPARED = 2000
+_PREPARING_SECONDS = 0.5
+_PREPARED_AT_ONCE = 50
+
+
+def outline(ws: Workspace) -> Snapshot:
+    """A current snapshot that tells which files matter. It keeps the cards that still stand, and makes none."""
+    return _saved(ws, _outline(ws))
+
+
+def renew(
+    ws: Workspace, root: Path, *, paths: Collection[str] = (), numbers: Collection[int] = ()
+) -> Snapshot:
+    """A current snapshot with the cards of these files and the notes of these records."""
+    made = _outline(ws)
+    _add(ws, root, made, {path for path in paths if made.concerns(ws.repo, path)}, numbers)
+    return _saved(ws, made)
+
+
+def prepare(ws: Workspace, root: Path) -> Snapshot:
+    """A current snapshot with what a session's hooks are likeliest to ask for, as far as a moment allows."""
+    made = _outline(ws)
+    deadline = time.monotonic() + _PREPARING_SECONDS
+    for paths, numbers in _unprepared(ws, root, made):
+        if ws.judge.is_late():
+            break  # A note would last, and miss code that has moved.
+        _add(ws, root, made, paths, numbers)
+        if time.monotonic() > deadline:
+            break
+    return _saved(ws, made)
+
+
+def note_key(memory: Memory) -> str:
+    """An edited text is news again."""
+    return f"{memory.id}-{key_of(memory.text)}"
+
+
+def _saved(ws: Workspace, made: Snapshot) -> Snapshot:
+    snapshot.save(ws.repo, ws.cache.derived_dir, made)
+    return made
+
+
+def _outline(ws: Workspace) -> Snapshot:
+    stores = [str(place) for place in ws.scopes.places().values()]
+    # Stamped first, so that a write from now on makes the snapshot old and never wrong.
+    rules, tips = snapshot.rules(ws.repo), snapshot.tips(ws.repo, stores)
+    take_in(ws)
+    linked, globs = (queries.term_values(ws.cache, field) for field in ("path", "glob"))
+    default = default_branch(ws)
+    approvals = key_of(repr([default.version, default_versions(ws, default.commit, linked)]))
+    branch = [default.ref, default.commit]
+    change, directory = ws.cache.change, str(ws.cache.derived_dir)
+    stamps, departed = snapshot.stamps_of(ws.repo, linked), _departed(ws)
+    made = Snapshot(
+        stores, rules, branch, approvals, tips, change, linked, stamps, departed, globs, {}, {}, directory
+    )
+    before = snapshot.read(ws.repo, ws.cache.derived_dir)
+    if before and (before.rules, before.approvals) == (rules, approvals):
+        _keep_unaffected(ws, before, made)
+    if before and before.departed != departed:
+        for path in [p for p, card in made.cards.items() if made.origins(ws.repo, [p]) - card.stamps.keys()]:
+            del made.cards[path]  # Code may have come into its file.
+    return made
+
+
+def _departed(ws: Workspace) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for clue, path in sorted({(one.clue, one.path) for one in departures(ws, ws.judge)}):
+        found.setdefault(clue, []).append(path)
+    return found
+
+
+def _keep_unaffected(ws: Workspace, before: Snapshot, made: Snapshot) -> None:
+    """Take over the notes and cards that nothing written since can have changed."""
+    changed = set(queries.changed_since(ws.cache, before.change))
+    if len(changed) > _MEMORIES_PREPARED:
+        return
+    records = [entry.record for entry in queries.load(ws.cache, list(changed))]
+    paths = set[str]().union(*map(_linked_paths, records))
+    globs = {glob for record in records for glob in record.globs}
+    for note in starmap(Note, before.notes.values()):
+        # What counts as outdated changes with each commit.
+        if note.number not in changed and paths.isdisjoint(note.stamps) and note.mark != "outdated":
+            made.notes[str(note.number)] = note
+    for path, (stamps, numbers) in before.cards.items():
+        has_notes = all(str(number) in made.notes for number in numbers)
+        if has_notes and paths.isdisjoint(stamps) and not any(matches(glob, path) for glob in globs):
+            made.cards[path] = Card(stamps, numbers)
+
+
+def _unprepared(ws: Workspace, root: Path, made: Snapshot) -> Iterator[tuple[set[str], list[int]]]:
+    """In small steps: the files that this branch changes, those of the newest memories, then unlinked memories."""
+    changed, room = set(changed_on_branch(ws)), _MEMORIES_PREPARED
+    step: dict[str, int] = {}
+    for path, memories in sorted(queries.linked_paths(ws.cache), key=lambda row: row[0] not in changed):
+        room -= memories
+        if room > 0 and not made.has_card(root, path):
+            step[path] = memories
+        if sum(step.values()) >= _PREPARED_AT_ONCE:
+            yield set(step), []
+            step = {}
+    yield set(step), []
+    missing = [n for n in queries.select(ws.cache)[:_MEMORIES_PREPARED] if str(n) not in made.notes]
+    for start in range(0, len(missing), _PREPARED_AT_ONCE):
+        yield set(), missing[start : start + _PREPARED_AT_ONCE]
+
+
+def _add(ws: Workspace, root: Path, made: Snapshot, paths: set[str], numbers: Collection[int]) -> None:
+    # Stamped before judging, so that an edit from now on makes a note old and never wrong.
+    stamps = {path: snapshot.stamp_of(root / path) for path in {*made.linked, *paths}}
+
+    def stamped(names: set[str]) -> dict[str, str]:
+        return {name: stamps.get(name) or snapshot.stamp_of(root / name) for name in names}
+
+    about = selection.about(ws, paths) if paths else []
+    judged = about + views(ws, list(numbers))
+    replaced = _replaced_paths(ws, judged)
+    outdated = {
+        memory.id for memory in outdated_by_edits(ws, [v for v in judged if v.memory.state == "active"])
+    }
+    for view in judged:
+        rests_on = _linked_paths(view.record) | set(view.memory.paths_now) | replaced[view.record.id]
+        sources = notes_saying(ws, view.memory)
+        note = _note(view, stamped(rests_on.union(sources)), outdated=view.memory.id in outdated)
+        made.notes[str(view.number)] = note._replace(sources=sources)
+    for path in paths:
+        made.cards[path] = Card(stamped({path, *made.origins(ws.repo, [path])}), [])
+    _fill_cards(made, paths, about)
+
+
+def _fill_cards(made: Snapshot, paths: set[str], about: list[View]) -> None:
+    for view in sorted(about, key=lambda view: selection.importance(view.memory)):
+        stamps = made.notes[str(view.number)].stamps
+        shown_on = paths.intersection(view.memory.paths_now) | _covered(view.memory, paths)
+        for path in shown_on | (stamps.keys() & paths):
+            made.cards[path].stamps.update(stamps)
+        for path in shown_on:
+            made.cards[path].numbers.append(view.number)
+
+
+def _note(view: View, stamps: dict[str, str], *, outdated: bool) -> Note:
+    memory = view.memory
+    if outdated and selection.is_trusted(memory):
+        return Note(view.number, stamps, f"{note_key(memory)}-stale", line(memory), "outdated")
+    if not selection.deliverable([memory]):
+        return Note(view.number, stamps)
+    spans = [(link.present.path, *lines) for link in memory.links for lines in _lines_of(link)]
+    mark = "touched" if memory.freshness == "touched" else ""
+    return Note(view.number, stamps, note_key(memory), quoted(memory), mark, spans)
+
+
+def _lines_of(link: Link) -> list[tuple[int, int]]:
+    """For a symbol, they are from when it was linked. That is near enough to order by."""
+    if link.present.lines:
+        return [link.present.lines]
+    anchor = parse_anchor(link.anchor)
+    return [region.lines for region in anchor.regions] if anchor else []
+
+
+def _covered(memory: Memory, paths: set[str]) -> set[str]:
+    return {path for glob in memory.globs for path in paths if matches(glob, path)}
+
+
+def _linked_paths(record: Record) -> set[str]:
+    return {link.path for revision in record.live for version in revision.versions for link in version.links}
+
+
+def _replaced_paths(ws: Workspace, judged: list[View]) -> dict[str, set[str]]:
+    """A successor is withheld where a memory that it replaces still holds, so those files count too."""
+    found: defaultdict[str, set[str]] = defaultdict(set)
+    heirs = {view.record.id: {view.record.id} for view in judged}
+    frontier = list(heirs)
+    while frontier:
+        older = queries.load(ws.cache, queries.select(ws.cache, terms=[("successor", frontier)]))
+        frontier = [entry.record.id for entry in older if entry.record.id not in heirs]
+        for _, _, record in older:
+            for retirement in record.retirements:
+                for heir in list(heirs.get(retirement.data.get("successor", ""), ())):
+                    found[heir].update(_linked_paths(record))
+                    heirs.setdefault(record.id, set()).add(heir)
+    return found

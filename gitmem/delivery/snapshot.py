@@ -1,0 +1,173 @@
+"""What the library last worked out for this checkout, kept so that most hooks need not load it.
+
+Nothing here decides anything. A snapshot counts only while the refs and settings behind it are the same, and a
+card or note only while its files are. Otherwise `cards` asks the library again.
+"""
+
+import contextlib
+import json
+import os
+import time
+import zlib
+from collections.abc import Collection, Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+import gitmem
+from gitmem.delivery.globs import matches
+from gitmem.git import remotes
+from gitmem.git.remotes import REF
+from gitmem.git.repository import Repository, file_stamp
+from gitmem.util.files import replace_file
+
+
+class Note(NamedTuple):
+    """What a hook may say about one memory."""
+
+    number: int
+    stamps: dict[str, str]  # of every file that its verdict rests on
+    key: str = ""  # by which a session remembers it
+    line: str = ""  # empty if it must not be delivered
+    mark: str = ""  # `touched`, or `outdated` if it went stale since the last commit
+    spans: list[tuple[str, int, int]] = []  # noqa: RUF012 (each link's file, first line and last line)
+    sources: list[str] = []  # noqa: RUF012 (the notes that it was imported from, and that still say it)
+
+
+class Card(NamedTuple):
+    """The memories about one file."""
+
+    stamps: dict[str, str]  # of every file that their verdicts rest on
+    numbers: list[int]  # the most important first
+
+
+class Snapshot(NamedTuple):
+    stores: list[str]  # their git directories
+    rules: list[object]
+    default_branch: list[str | None]  # its ref and commit
+    approvals: str  # a digest of the lines there
+    tips: list[str | None]
+    change: int  # of the cache
+    linked: list[str]
+    linked_stamps: str  # a digest, since code may leave a file with any edit
+    departed: dict[str, list[str]]  # for each clue to code that may have moved, the linked files that it left
+    globs: list[str]
+    cards: dict[str, Card]  # by path
+    notes: dict[str, Note]  # by number
+    directory: str  # where it is kept, beside the search index
+
+    def origins(self, repo: Repository, paths: Collection[str], commit: str | None = None) -> set[str]:
+        """The linked files whose code may lie in these, on disk or in `commit`."""
+        found = set(paths).intersection(self.linked)
+        if self.departed and paths:
+            from gitmem.freshness.clues import clues_in
+
+            clues = clues_in(repo, paths, commit)
+            found.update(*(left for clue, left in self.departed.items() if clues is None or clue in clues))
+        return found
+
+    def concerns(self, repo: Repository, path: str) -> bool:
+        return (
+            path in self.cards
+            or any(matches(g, path) for g in self.globs)
+            or bool(self.origins(repo, [path]))
+        )
+
+    def has_card(self, root: Path, path: str) -> bool:
+        """False if it has to be worked out again."""
+        return path in self.cards and _unchanged(root, Card(*self.cards[path]).stamps)
+
+    def has_note(self, root: Path, number: int) -> bool:
+        return str(number) in self.notes and _unchanged(root, Note(*self.notes[str(number)]).stamps)
+
+    def level_index(self) -> Path | None:
+        """The search index's directory, unless it lacks something that was saved."""
+        from gitmem.search import overlap
+
+        directory = Path(self.directory, "search")
+        return directory if overlap.position(directory) >= self.change else None
+
+    def numbers_on(self, path: str) -> list[int]:
+        return Card(*self.cards[path]).numbers if path in self.cards else []
+
+    def notes_of(self, numbers: Iterable[int]) -> list[Note]:
+        """In this order, without those that must not be delivered."""
+        notes = (Note(*self.notes[key]) for key in dict.fromkeys(map(str, numbers)) if key in self.notes)
+        return [note for note in notes if note.line]
+
+
+def key_of(text: str) -> str:
+    """A short digest. hashlib would cost every hook its import."""
+    data = text.encode(errors="replace")
+    return f"{zlib.crc32(data):08x}{zlib.adler32(data):08x}"
+
+
+def in_use(repo: Repository) -> bool:
+    """Hooks also run in repositories where gitmem has never been used, and must leave no trace there."""
+    return (repo.common_dir / "gitmem").is_dir() or repo.resolve(REF) is not None
+
+
+def load(repo: Repository) -> Snapshot | None:
+    """None unless it is current."""
+    cache = repo.common_dir / "gitmem" / "cache"
+    for generation in os.listdir(cache) if cache.is_dir() else ():
+        known = read(repo, cache / generation)
+        if known:
+            now = (rules(repo), tips(repo, known.stores), stamps_of(repo, known.linked))
+            known = known._replace(directory=str(cache / generation))  # The repository may have been moved.
+            return known if now == (known.rules, known.tips, known.linked_stamps) else None
+    return None
+
+
+def read(repo: Repository, derived_dir: Path) -> Snapshot | None:
+    try:
+        return Snapshot(*json.loads((derived_dir / _file_name(repo)).read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return None
+
+
+def save(repo: Repository, derived_dir: Path, snapshot: Snapshot) -> None:
+    """It holds memory text, so it lives where a purge wipes it."""
+    with contextlib.suppress(OSError):
+        derived_dir.mkdir(exist_ok=True)
+        replace_file(derived_dir / _file_name(repo), json.dumps(snapshot).encode())
+
+
+def has_current_approvals(repo: Repository, known: Snapshot) -> bool:
+    """Only what is delivered depends on them, so a git hook need not ask."""
+    ref, commit = known.default_branch
+    return ref is None or repo.resolve(ref) == commit
+
+
+def rules(repo: Repository) -> list[object]:
+    return [gitmem.__version__, {key: v for key, v in repo.config().items() if key.startswith("gitmem.")}]
+
+
+def tips(repo: Repository, stores: list[str]) -> list[str | None]:
+    remote = remotes.chosen(repo)
+    return [remote and repo.resolve(remote.tracking), *(_tip(repo, Path(store)) for store in stores)]
+
+
+def stamps_of(repo: Repository, paths: list[str]) -> str:
+    return key_of(" ".join(stamp_of(f"{repo.root}/{path}") for path in paths))
+
+
+def stamp_of(path: Path | str) -> str:
+    found = file_stamp(path)
+    # Where clocks tick in whole seconds, a second write within the tick would go unnoticed.
+    if found and found[2] % 10**9 == 0 and time.time_ns() - found[2] < 2 * 10**9:
+        return os.urandom(4).hex()
+    return str(found)
+
+
+def _unchanged(root: Path, stamps: dict[str, str]) -> bool:
+    return all(stamp_of(root / name) == stamp for name, stamp in stamps.items())
+
+
+def _tip(repo: Repository, store: Path) -> str | None:
+    if store == repo.common_dir:
+        return repo.resolve(REF)
+    return Repository(store).resolve(REF) if (store / "HEAD").exists() else None
+
+
+def _file_name(repo: Repository) -> str:
+    return f"hooks-{zlib.crc32(os.fsencode(repo.git_dir)):08x}.json"

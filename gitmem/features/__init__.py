@@ -1,1 +1,0 @@
-"""One folder for each feature. Its functions take a Workspace, and its replies.py words their results."""

@@ -1,0 +1,62 @@
+"""Where AI tools keep their notes."""
+
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from gitmem.markdown.instruction_files import (
+    FOREIGN_FOLDERS,
+    MARKDOWN,
+    RULE_FILES,
+    RULE_FOLDERS,
+    TOOL_FOLDERS,
+    is_instructions,
+)
+from gitmem.notes import knowledge_graph
+
+# Cline's and Serena's. An agent reads these when told to, so they are no instructions for a folder.
+NOTE_FOLDERS = ("memory-bank/", ".serena/memories/")
+_SLUG_LENGTH = 200
+
+
+def in_repository(root: Path, files: Iterable[str]) -> list[Path]:
+    """The instruction files and rules among `files`, and those that are usually ignored."""
+    usual = [*os.listdir(root), *RULE_FILES, ".claude/CLAUDE.md"]
+    ours = (name for name in (*files, *usual) if FOREIGN_FOLDERS.isdisjoint(name.split("/")))
+    rules = (path for folder in (*RULE_FOLDERS, *NOTE_FOLDERS) for path in in_folder(root / folder))
+    found = {path for path in (*map(root.joinpath, filter(is_instructions, ours)), *rules) if path.is_file()}
+    if knowledge_graph.is_graph_file(root / "memory.jsonl"):
+        found.add(root / "memory.jsonl")
+    return sorted(found, key=lambda path: (len(path.parts), path))
+
+
+def in_folder(folder: Path) -> Iterator[Path]:
+    """Markdown and rule files at any depth, without dependencies and hidden folders like `.obsidian`."""
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(
+            f for f in folders if f in TOOL_FOLDERS or not (f[0] == "." or f in FOREIGN_FOLDERS)
+        )
+        for name in sorted(names):
+            if name.lower().endswith((*MARKDOWN, *RULE_FILES)) and not name.startswith("._"):
+                yield Path(parent, name)
+
+
+def auto_memory(checkouts: Iterable[Path]) -> list[Path]:
+    """The notes that Claude Code took by itself in any of these checkouts."""
+    home = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude").expanduser()
+    folders = list(_relocated(home / "settings.json"))
+    for checkout in checkouts:
+        folders += _relocated(checkout / ".claude/settings.local.json")
+        slug = re.sub(r"[^A-Za-z0-9]", "-", str(checkout))
+        pattern = slug if len(slug) <= _SLUG_LENGTH else f"{slug[:_SLUG_LENGTH]}*"
+        folders += home.glob(f"projects/{pattern}/memory")
+    return [path for folder in dict.fromkeys(folders) for path in in_folder(folder)]
+
+
+def _relocated(settings: Path) -> Iterator[Path]:
+    try:
+        yield Path(json.loads(settings.read_text(encoding="utf-8-sig"))["autoMemoryDirectory"]).expanduser()
+    except (OSError, ValueError, KeyError, TypeError):
+        return

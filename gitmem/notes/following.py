@@ -1,0 +1,198 @@
+"""Brings earlier imports in line with what their notes say now, so that nothing is imported beside itself."""
+
+import hashlib
+from dataclasses import replace
+
+from gitmem.core.changes import was_undone
+from gitmem.core.scopes import SCOPES
+from gitmem.core.source_notes import first_source
+from gitmem.core.views import View, views
+from gitmem.core.workspace import Workspace
+from gitmem.freshness.judge import Judge
+from gitmem.markdown import quotes
+from gitmem.markdown.blocks import join
+from gitmem.markdown.instruction_files import merged_globs
+from gitmem.markdown.note import Note
+from gitmem.notes.plan import Entry, ImportPlan
+from gitmem.notes.rewording import rewordings
+from gitmem.store.cache import queries
+from gitmem.store.fold import Record
+from gitmem.store.links import Link
+from gitmem.util import limits
+from gitmem.util.text import text_digest
+
+MOVED_OUT = "moved out of "
+_NOW_SHARED = "moved to the team scope"
+_MOST_TIES = limits.LINKS // 2
+_TELLING_CHARACTERS = 40
+
+
+def follow_notes(ws: Workspace, plan: ImportPlan, notes: dict[str, Note]) -> None:
+    """`notes` are all that were read, by the name of their source."""
+    if not notes:
+        return
+    records = queries.load(ws.cache, queries.select(ws.cache, scopes=SCOPES, retired=True))
+    imports = views(ws, [n for n, _, record in records if first_source(record) and not was_undone(record)])
+    _Follower(ws.judge, plan, notes, imports).run()
+
+
+def ties_of(view: View) -> list[Link]:
+    return [link for link in view.memory.links if link.is_note]
+
+
+class _Follower:
+    def __init__(self, judge: Judge, plan: ImportPlan, notes: dict[str, Note], imports: list[View]) -> None:
+        self._judge, self._plan, self._notes = judge, plan, notes
+        self._ids = {view.record.id for view in imports}
+        self._active = [view for view in imports if view.memory.state == "active"]
+        self._by_text = {
+            (view.scope, text_digest(revision.text)): view
+            for view in reversed(imports)
+            for revision in view.record.revisions.values()
+        }
+        self._by_text |= {(view.scope, text_digest(view.memory.text)): view for view in self._active}
+        self._claimed: set[int] = set()  # the memories that some entry stands for
+
+    def run(self) -> None:
+        entries, places = self._plan.entries, dict[tuple[str, str], list[int]]()
+        for place, entry in enumerate(entries):
+            if entry.source in self._notes:
+                places.setdefault((entry.scope, text_digest(entry.text)), []).append(place)
+        for key, (first, *copies) in places.items():
+            entry = _merged([entries[place] for place in (first, *copies)])
+            entries[first] = self._compared(entry, self._by_text.get(key))
+            self._drop_private_copy(entry)
+        self._revise_reworded()
+        for first, *copies in places.values():
+            for place in copies:
+                entries[place] = replace(entries[place], id=entries[first].id, known=True)
+
+    def _compared(self, entry: Entry, view: View | None) -> Entry:
+        """`view` is the earlier import that has this text, or once had."""
+        if view is None:
+            return entry
+        is_active, ties = view.memory.state == "active", ties_of(view)
+        if text_digest(view.memory.text) == text_digest(entry.text):
+            self._claimed.add(view.number)
+            return self._retied(entry, view) if is_active else _known(entry, view)
+        if is_active and ties and view.memory.freshness != "elsewhere":
+            # The note has gone back to an earlier wording, or has it again beside the later one.
+            return replace(entry, id=self._unused_id(entry.id), known=False)
+        self._claimed.add(view.number)
+        return _known(entry, view)
+
+    def _retied(self, entry: Entry, view: View) -> Entry:
+        if not entry.ties:
+            return _known(entry, view)
+        others = [link for link in ties_of(view) if self._is_to_unread_note(link)]
+        if others:
+            entry = _with_globs(entry, [view.memory.globs, entry.item.globs])
+        had = {link.path: link.quote for link in ties_of(view) if link not in others}
+        same_globs = set(entry.item.globs) == set(view.memory.globs)
+        if same_globs and had == {tie.path: tie.quote for tie in entry.ties}:
+            return _known(entry, view)
+        same_text = quotes.text_digest(entry.text) == quotes.text_digest(view.memory.text)
+        return replace(entry, id=view.record.id, known=same_text, revises=view, kept_ties=tuple(others))
+
+    def _is_to_unread_note(self, link: Link) -> bool:
+        """Whether a tie is to a note that this import does not read, and that still has the paragraph."""
+        return link.present.path not in self._notes and self._judge.glance([link]) == ["holds"]
+
+    def _unused_id(self, id: str) -> str:
+        while id in self._ids:
+            id = hashlib.sha256(id.encode()).hexdigest()[:16]
+        return id
+
+    def _drop_private_copy(self, entry: Entry) -> None:
+        """A note that was imported before it was committed."""
+        digest = text_digest(entry.text)
+        copy = self._by_text.get(("private", digest)) if entry.scope == "team" else None
+        if copy and copy.memory.state == "active" and text_digest(copy.memory.text) == digest:
+            self._claimed.add(copy.number)
+            self._plan.needless.append((copy, _NOW_SHARED))
+
+    def _revise_reworded(self) -> None:
+        """Within each note first. What is left may have gone to another that applies to the same files."""
+        by_home: dict[str, list[View]] = {}
+        tied_by_globs: dict[tuple[str, ...], list[View]] = {}
+        for view in self._unclaimed(self._active):
+            home = self._home(view)
+            if home:
+                by_home.setdefault(home, []).append(view)
+            if home and ties_of(view):
+                tied_by_globs.setdefault(view.memory.globs, []).append(view)
+        for home, old in by_home.items():
+            self._pair(old, self._additions(source=home), in_place=True)
+        for globs, old in tied_by_globs.items():
+            self._pair(self._unclaimed(old), self._additions(globs=globs), in_place=False)
+        for home, old in by_home.items():
+            for view in self._unclaimed(old):
+                self._let_go(view, self._notes.get(home))
+
+    def _unclaimed(self, imports: list[View]) -> list[View]:
+        return [view for view in imports if view.number not in self._claimed]
+
+    def _additions(self, source: str | None = None, globs: tuple[str, ...] | None = None) -> list[int]:
+        """The places of the entries that would be new memories."""
+        return [
+            place
+            for place, entry in enumerate(self._plan.entries)
+            if entry.source in self._notes and not (entry.known or entry.revises)
+            if source in (None, entry.source) and globs in (None, entry.item.globs)
+        ]
+
+    def _pair(self, old: list[View], new: list[int], *, in_place: bool) -> None:
+        entries = self._plan.entries
+        texts = [(view.memory.text, in_place and bool(ties_of(view))) for view in old]
+        for one, two in rewordings(texts, [entries[place].text for place in new]).items():
+            view, entry = old[one], entries[new[two]]
+            self._claimed.add(view.number)
+            if entry.scope == view.scope:
+                entries[new[two]] = replace(entry, id=view.record.id, revises=view)
+            elif view.scope == "private":
+                self._plan.needless.append((view, _NOW_SHARED))
+
+    def _home(self, view: View) -> str | None:
+        """The note whose changes an earlier import follows, if this import reads it or it was deleted."""
+        if view.memory.freshness in ("elsewhere", "unchecked"):
+            return None
+        paths = [link.present.path for link in ties_of(view)]
+        if paths:
+            unread = self._judge.checkout.blobs(set(paths) - self._notes.keys())
+            return None if any(unread.values()) else paths[0]
+        source = first_source(view.record)
+        return source if source in self._notes and not _was_moved_out(view.record) else None
+
+    def _let_go(self, view: View, note: Note | None) -> None:
+        ties = ties_of(view)
+        if note and _is_withdrawn(view.memory.text, note):
+            self._plan.needless.append((view, f"its decision is {note.withdrawn[0].status}"))
+        elif ties and view.memory.withheld:
+            self._plan.gone.append(view)
+        elif ties:
+            self._plan.needless.append((view, "its words are part of another memory now"))
+
+
+def _merged(entries: list[Entry]) -> Entry:
+    """One text in several notes is one memory. It rests on each, and applies wherever any of them does."""
+    ties = {tie.path: tie for entry in reversed(entries) for tie in entry.ties}
+    merged = replace(entries[0], ties=tuple(reversed(ties.values()))[:_MOST_TIES])
+    return _with_globs(merged, [entry.item.globs for entry in entries])
+
+
+def _with_globs(entry: Entry, each: list[tuple[str, ...]]) -> Entry:
+    return replace(entry, item=replace(entry.item, globs=merged_globs(each)))
+
+
+def _known(entry: Entry, view: View) -> Entry:
+    return replace(entry, id=view.record.id, known=True)
+
+
+def _was_moved_out(record: Record) -> bool:
+    """A new line that reads like a moved one is most likely another rule of the same pattern."""
+    return any(event.data.get("reason", "").startswith(MOVED_OUT) for event in record.events)
+
+
+def _is_withdrawn(text: str, note: Note) -> bool:
+    records = "\n".join(join(record.blocks) for record in note.withdrawn)
+    return bool(records) and (not note.facts or text[-_TELLING_CHARACTERS:].rpartition(": ")[2] in records)

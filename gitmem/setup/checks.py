@@ -1,0 +1,70 @@
+"""What `doctor` asks of this machine."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from gitmem.git.process import Git
+from gitmem.search.model import DEFAULT_MODEL, fetch_model, find_model
+from gitmem.setup import connection
+from gitmem.util.errors import GitmemError
+from gitmem.util.programs import find_program
+from gitmem.util.progress import Progress
+
+_OLDEST_GIT = (2, 39)
+
+
+class Check(NamedTuple):
+    """A `warning` is something missing or degraded; a `fault` is something broken."""
+
+    name: str
+    status: Literal["ok", "warning", "fault", "fixed"]
+    detail: str
+    fix: str | None = None
+    repair: Callable[[], object] | None = None  # only what loses nothing and needs no new consent
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "status": self.status,
+            "detail": self.detail,
+            "fix": self.fix,
+            "fixable": self.repair is not None,
+        }
+
+
+def git() -> Check:
+    fix = "Install git 2.39 or later."
+    try:
+        version = Git(Path.cwd()).text("version")
+    except GitmemError as error:
+        return Check("git", "fault", error.message, fix)
+    if tuple(map(int, re.findall(r"\d+", version)[:2])) < _OLDEST_GIT:
+        return Check("git", "fault", f"{version} is too old", fix)
+    return Check("git", "ok", version)
+
+
+def path() -> Check:
+    """Git finds `git mem` on the PATH, or through the alias that `init` sets in a repository."""
+    found = find_program("git-mem")
+    if found is None:
+        folder = Path(connection.program()).parent
+        fix = f"Add {folder} to your PATH (with uv: `uv tool update-shell`), and open a new terminal."
+        return Check(
+            "path", "warning", "git-mem is not on the PATH, so `git mem` works only where `init` ran", fix
+        )
+    if (Path(found).parent.parent / "pyvenv.cfg").exists():
+        detail = (
+            "git-mem is in a virtual environment, so `git mem` needs that active, except where `init` ran"
+        )
+        return Check("path", "warning", detail, "Install it with install.sh, uv tool or pipx.")
+    return Check("path", "ok", found)
+
+
+def model(name: str | None, progress: Progress | None) -> Check:
+    if find_model(name):
+        return Check("model", "ok", name or DEFAULT_MODEL)
+    detail = f"{name or DEFAULT_MODEL} is not on disk, so search matches words only"
+    return Check("model", "warning", detail, "git mem doctor --fix", partial(fetch_model, name, progress))

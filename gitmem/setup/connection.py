@@ -1,0 +1,158 @@
+"""What a client's files should hold for it to use gitmem."""
+
+import os
+import shlex
+import sys
+import sysconfig
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from gitmem.git import user_files
+from gitmem.setup import clients
+from gitmem.setup.clients import Client, Files, Hooks
+from gitmem.setup.config_file import Document, Entry
+from gitmem.setup.ledger import Wanted
+from gitmem.util.errors import InputError
+from gitmem.util.programs import find_program
+
+NAME = "gitmem"
+# Codex asks for trust again whenever this string changes.
+HOOK_COMMAND = "git mem hook"
+PLUGIN = Path(__file__).parents[1] / "plugin"
+SKILL = Path(NAME, "SKILL.md")
+
+
+def program() -> str:
+    """Return this installation's executable by a full path: desktop apps lack the shell's PATH."""
+    own = find_program("git-mem", [sysconfig.get_path("scripts")])
+    called_from = os.path.dirname(os.path.abspath(sys.argv[0])) if os.path.dirname(sys.argv[0]) else ""
+    # A link to it, as uv and pipx make, outlives the environment that it leads to.
+    for link in (find_program("git-mem"), find_program("git-mem", [called_from])):
+        if link and (not own or os.path.samefile(own, link)):
+            return link
+    return own or "git-mem"
+
+
+def server_entry(client: Client | None, root: Path | None, *, project: bool) -> dict[str, Any]:
+    # A project's file is committed, so it holds nothing about this machine.
+    command, args = "git-mem" if project else program(), ["mcp"]
+    if client is None:
+        return {"command": command, "args": args}
+    if client.workspace:
+        args += ["--repo", client.workspace]
+    elif client.project is None and root:
+        args += ["--repo", str(root)]
+    if client.command_is_list:
+        return {**client.fields, "command": [command, *args]}
+    return {"command": command, "args": args, **client.fields}
+
+
+def snippet(client: Client | None, root: Path | None, *, project: bool) -> tuple[dict[str, Any], str]:
+    """Return the server's entry to paste by hand, as data and in the client's syntax."""
+    keys = (client.key if client else "mcpServers", NAME)
+    document = Document(Path(client.user.servers[0] if client else "any.json"), None)
+    document.add(Entry(keys, server_entry(client, root, project=project)))
+    return document.get(()), document.text
+
+
+def hook_command(hooks: Hooks, *, project: bool) -> str:
+    """Desktop apps start with a short PATH. A project's file names no folder, and relies on `init`'s alias."""
+    if project:
+        # Without gitmem, git exits 1. Unlike `|| true`, this ending works in sh, PowerShell and cmd.
+        return f"{HOOK_COMMAND} ; exit 0" if hooks.shows_failures else HOOK_COMMAND
+    folder = os.path.dirname(program())
+    if sys.platform == "win32" or not folder:  # Windows gives every app the user's PATH.
+        return HOOK_COMMAND
+    return f'PATH="$PATH":{shlex.quote(folder)} {HOOK_COMMAND}'
+
+
+def hook_entries(hooks: Hooks, command: str) -> tuple[Entry, ...]:
+    entries = []
+    for event, matcher in hooks.events.items():
+        value: dict[str, Any] = {"command": command, "timeout": hooks.timeout}
+        if hooks.typed:
+            value = {"type": "command", **value}
+        if hooks.grouped:
+            value = {"hooks": [value]}
+        if matcher:
+            value = {"matcher": matcher, **value}
+        entries.append(Entry(("hooks", event), value, former_matchers=hooks.former_matchers))
+    return tuple(entries)
+
+
+def wanted(client: Client, root: Path | None, *, project: bool, repoint: bool = False) -> list[Wanted]:
+    """`repoint` moves a client that sees only one repository to this one."""
+    base = root if project else None
+    places = _places(client, project)
+    path = servers_file(client, base)
+    server = Entry(
+        (client.key, NAME),
+        server_entry(client, root, project=project),
+        replace=repoint and client.project is None and root is not None,
+    )
+    hooks = hook_entries(client.hooks, hook_command(client.hooks, project=project)) if client.hooks else ()
+    if places.hooks in places.servers:
+        found = [Wanted(path, client.name, "server and hooks", base, (server, *hooks))]
+    else:
+        found = [Wanted(path, client.name, "server", base, (server,))]
+        if places.hooks and client.hooks:
+            path = clients.locate(places.hooks, base)
+            found.append(Wanted(path, client.name, "hooks", base, hooks, client.hooks.blank))
+    if places.skills:
+        skill = (PLUGIN / "skills" / SKILL).read_text("utf-8")
+        found.append(
+            Wanted(clients.locate(places.skills, base) / SKILL, client.name, "skill", base, text=skill)
+        )
+    return found
+
+
+def servers_file(client: Client, root: Path | None) -> Path:
+    """Return the project's file or, with no `root`, the user's."""
+    paths = [clients.locate(template, root) for template in _places(client, root is not None).servers]
+    return next((path for path in paths if path.exists()), paths[0])
+
+
+def configured_server(client: Client, root: Path | None) -> dict[str, Any] | None:
+    """Return gitmem's entry in that file, whoever wrote it."""
+    if root and not client.project:
+        return None
+    path = servers_file(client, root)
+    with suppress(OSError, ValueError):
+        document = Document(path, user_files.read(path))
+        if document.has((client.key, NAME)):
+            return dict(document.get((client.key, NAME)))
+    return None
+
+
+def hooks_silenced(client: Client, root: Path | None) -> str | None:
+    """Name the setting that keeps this client from running any hook in that project."""
+    if not (client.hooks and client.hooks.off):
+        return None
+    keys, value = client.hooks.off
+    for base in dict.fromkeys((root, None)):
+        path = clients.locate(_places(client, base is not None).hooks or "", base)
+        with suppress(OSError, ValueError):
+            found = Document(path, user_files.read(path)).get(keys)
+            if found is not None:
+                return f"{'.'.join(keys)} in {path}" if found is value else None
+    return None
+
+
+def has_plugin(client: Client, root: Path | None) -> bool:
+    """Tell whether the plugin is on, which brings server, hooks and skill by itself."""
+    for base in {None, root} if client.name == "claude-code" else ():
+        path = clients.locate(_places(client, base is not None).hooks or "", base)
+        with suppress(OSError, ValueError, AttributeError):
+            plugins = Document(path, user_files.read(path)).get(("enabledPlugins",))
+            if any(on and name.startswith(f"{NAME}@") for name, on in plugins.items()):
+                return True
+    return False
+
+
+def _places(client: Client, project: bool) -> Files:
+    if not project:
+        return client.user
+    if client.project is None:
+        raise InputError(f"{client.title} has no settings per project.", hint="Leave out --project.")
+    return client.project

@@ -1,0 +1,237 @@
+"""Changing the user's files so that each change can be taken back.
+
+Undoing removes our entries from the file as it is then, so later edits by the user or the client survive.
+What removal cannot know (a missing final newline, an empty file, a repaired command) is kept as one small
+patch, which applies only if nothing else has changed. No copy of a file is kept: they hold API keys.
+"""
+
+import hashlib
+import os
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from gitmem.git import user_files
+from gitmem.setup.config_file import Document, Entry
+
+STATE = "installed.json"
+Record = dict[str, Any]
+Chosen = Callable[[str, Path | None], bool]
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """Entries that a file should hold or, with `text`, a whole file."""
+
+    path: Path
+    owner: str  # a client's name, or "shell"
+    what: str
+    root: Path | None = None  # the project, for a file inside one
+    entries: tuple[Entry, ...] = ()
+    blank: str = "{}\n"
+    text: str | None = None
+
+
+class Change(NamedTuple):
+    """`kept` is a choice of the user's that stands; `skipped` is a failure. Both have a reason."""
+
+    path: Path
+    action: Literal["create", "edit", "delete", "unchanged", "kept", "skipped"]
+    owner: str
+    what: str
+    reason: str = ""
+
+    @property
+    def writes(self) -> bool:
+        return self.action in ("create", "edit", "delete")
+
+
+class _UsersOwnError(Exception):
+    """A file that we would write whole holds someone else's text."""
+
+
+def records() -> dict[str, Record]:
+    return dict(user_files.load_state(STATE).get("files", {}))
+
+
+def set_up() -> list[Path]:
+    """Return the repositories in which `setup` ran."""
+    return [Path(root) for root in user_files.load_state(STATE).get("set_up", [])]
+
+
+def connected_projects() -> list[Path]:
+    return [Path(record["root"]) for record in records().values() if record["root"]]
+
+
+def mark_set_up(root: Path, marked: bool) -> None:
+    with user_files.changing_state(STATE) as state:
+        others = [other for other in state.get("set_up", []) if other != str(root)]
+        state["set_up"] = [*others, str(root)] if marked else others
+
+
+def plan(wanted: Iterable[Wanted]) -> list[Change]:
+    known = records()
+    return [_install(one, known, write=False) for one in wanted]
+
+
+def apply(wanted: Iterable[Wanted]) -> list[Change]:
+    """Each file is read again, since a running client may have saved it while the plan was on screen."""
+    with user_files.changing_state(STATE) as state:
+        return [_install(one, state.setdefault("files", {}), write=True) for one in wanted]
+
+
+def undo(chosen: Chosen, *, write: bool) -> list[Change]:
+    """Take back what was done for each (owner, project) that `chosen` accepts."""
+    if not write or not records():
+        leaving = {key: record for key, record in records().items() if not _staying(record, chosen)}
+        changes = [_undo(Path(key), record, write=False) for key, record in leaving.items()]
+    else:
+        with user_files.changing_state(STATE) as state:
+            changes = _undo_and_forget(state["files"], chosen)
+    return [change for change in changes if change.action != "unchanged"]
+
+
+def _install(wanted: Wanted, known: dict[str, Record], *, write: bool) -> Change:
+    change = Change(wanted.path, "unchanged", wanted.owner, wanted.what)
+    try:
+        key = str(wanted.path.resolve())
+        before, old = user_files.read(wanted.path), known.get(key)
+        if write and old and wanted.owner not in old["owners"]:
+            old["owners"].append(wanted.owner)
+        after, undoing = _edited(wanted, before, old)
+        if after == before:
+            return change
+        if before is not None and not os.access(wanted.path, os.W_OK):
+            raise ValueError("It is read-only")
+        if write:
+            known[key] = _write(wanted, after, old) | undoing
+    except _UsersOwnError:
+        return change._replace(action="kept", reason="It was edited, or is not from gitmem")
+    except (OSError, ValueError) as error:
+        return change._replace(action="skipped", reason=user_files.reason(error))
+    return change._replace(action="create" if before is None else "edit")
+
+
+def _edited(wanted: Wanted, before: str | None, old: Record | None) -> tuple[str, Record]:
+    """The text that the file should have, and what undoing that needs to know."""
+    if wanted.text is None:
+        return _with_entries(wanted, before, old)
+    if before is None or (old and _digest_lines(before) == old.get("digest")):
+        return wanted.text, {"created": True, "digest": _digest_lines(wanted.text)}
+    if _digest_lines(before) == _digest_lines(wanted.text):
+        return before, {}
+    raise _UsersOwnError
+
+
+def _write(wanted: Wanted, text: str, old: Record | None) -> Record:
+    folders = [str(folder) for folder in user_files.missing_folders(wanted.path)]
+    user_files.write(wanted.path, text, private=wanted.root is None and wanted.text is None)
+    return {
+        "name": wanted.path.name,
+        "what": wanted.what,
+        "root": wanted.root and str(wanted.root),
+        "owners": old["owners"] if old else [wanted.owner],
+        "folders": sorted({*folders, *(old["folders"] if old else [])}),
+    }
+
+
+def _with_entries(wanted: Wanted, before: str | None, old: Record | None) -> tuple[str, Record]:
+    original = _without(old, before) if old and before is not None else before
+    record: Record = {"name": wanted.path.name, "blank": wanted.blank, "created": original is None}
+    for kind in ("entries", "containers"):
+        record[kind] = list(old[kind]) if old else []
+    document = Document(wanted.path, before, wanted.blank)
+    for entry in wanted.entries:
+        depth = document.add(entry)
+        if depth is not None:
+            record["entries"].append(list(entry.keys))
+            record["containers"] += [list(entry.keys[: end + 1]) for end in range(depth, len(entry.keys))]
+    bare = _remove_entries(record, document.text)
+    record["digest"] = _digest(bare)
+    record["patch"] = _patch(bare, original or "")
+    return document.text, record
+
+
+def _staying(record: Record, chosen: Chosen) -> list[str]:
+    """The owners that still need the file."""
+    root = Path(record["root"]) if record["root"] else None
+    return [owner for owner in record["owners"] if not chosen(owner, root)]
+
+
+def _undo_and_forget(known: dict[str, Record], chosen: Chosen) -> list[Change]:
+    changes = []
+    folders = {Path(folder) for record in known.values() for folder in record["folders"]}
+    for key, record in list(known.items()):
+        staying = _staying(record, chosen)
+        if staying:
+            record["owners"] = staying
+            continue
+        changes.append(_undo(Path(key), record, write=True))
+        if changes[-1].action != "skipped":
+            del known[key]
+    user_files.remove_empty(list(folders))
+    # A folder made for one file may now be held by another, which inherits it.
+    for key, record in known.items():
+        record["folders"] = [str(folder) for folder in Path(key).parents if folder in folders]
+    return changes
+
+
+def _undo(path: Path, record: Record, *, write: bool) -> Change:
+    change = Change(path, "unchanged", record["owners"][0], record["what"])
+    try:
+        before = user_files.read(path)
+        if before is None:
+            return change
+        if "entries" not in record and _digest_lines(before) != record["digest"]:
+            return change._replace(action="kept", reason="It was edited")
+        after = _without(record, before) if "entries" in record else None
+        if after == before:
+            return change
+        if write and after is None:
+            path.unlink()
+        elif write and after is not None:
+            user_files.write(path, after)
+    except (OSError, ValueError) as error:
+        return change._replace(action="skipped", reason=user_files.reason(error))
+    return change._replace(action="delete" if after is None else "edit")
+
+
+def _without(record: Record, text: str) -> str | None:
+    """Return the file as it would be had we never touched it. None means that there would be no file."""
+    bare = _remove_entries(record, text)
+    if record["created"] and "".join(bare.split()) in ("", "".join(record["blank"].split())):
+        return None
+    if record["created"] or _digest(bare) != record["digest"]:
+        return bare
+    start, end, original = record["patch"]
+    return f"{bare[:start]}{original}{bare[end:]}"
+
+
+def _remove_entries(record: Record, text: str) -> str:
+    document = Document(Path(record["name"]), text)
+    untouched = document.text
+    for keys in reversed(record["entries"]):
+        document.remove(tuple(keys))
+    for keys in reversed(record["containers"]):
+        document.remove_if_empty(tuple(keys))
+    return text if document.text == untouched else document.text
+
+
+def _patch(text: str, original: str) -> tuple[int, int, str]:
+    start = _same_start(text, original)
+    tail = _same_start(text[start:][::-1], original[start:][::-1])
+    return start, len(text) - tail, original[start : len(original) - tail]
+
+
+def _same_start(one: str, other: str) -> int:
+    return len(os.path.commonprefix([one, other]))  # noqa: RUF071 (these are texts, not paths)
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def _digest_lines(text: str) -> str:
+    """A checkout that changes line ends has not edited the file."""
+    return _digest(text.replace("\r\n", "\n"))

@@ -1,0 +1,1 @@
+"""What keeps the store true: the inbox, settling, learning, conflicts and the graph."""

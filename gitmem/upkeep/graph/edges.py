@@ -1,0 +1,162 @@
+"""Typed edges between memories. An edge is an event on its source, so it travels with that memory."""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
+
+from gitmem.core.lookup import find
+from gitmem.core.memory import Memory
+from gitmem.core.scopes import GUEST
+from gitmem.core.views import View, views
+from gitmem.core.workspace import Workspace
+from gitmem.core.writing import writing
+from gitmem.store.cache import queries
+from gitmem.util.errors import InputError
+
+RELATIONS = ("relates-to", "depends-on", "supports", "contradicts", "derived-from")
+_MUTUAL = ("relates-to", "contradicts")
+_LINKED_ABOVE = 0.55
+
+
+class Edge(NamedTuple):
+    source: str
+    relation: str
+    target: str
+
+
+class Graph(NamedTuple):
+    memories: list[Memory]  # nearest first
+    edges: list[Edge]
+
+
+def _clean_relation(written: str) -> str:
+    relation = "-".join(written.lower().replace("_", " ").split())
+    if relation not in RELATIONS:
+        raise InputError(
+            f"There is no relation {written[:40]!r}.", hint=f"Use one of {', '.join(RELATIONS)}."
+        )
+    return relation
+
+
+def may_name(holder: View, named: View) -> bool:
+    """Whether an event on `holder` can name the other without its id reaching people who cannot see it."""
+    if holder.scope.startswith(GUEST):
+        return False
+    return holder.scope in (named.scope, "private") or named.scope == "team" or named.scope.startswith(GUEST)
+
+
+def narrowest_scope(sources: Iterable[View]) -> str:
+    """Where something derived from these belongs: it reaches nobody whom one of them does not."""
+    scopes = {view.scope for view in sources}
+    return scopes.pop() if scopes in ({"team"}, {"user"}) else "private"
+
+
+def graph(ws: Workspace, id: str | None = None, *, depth: int = 1) -> Graph:
+    """What lies within `depth` edges of a memory; without one, every edge."""
+    return _whole(ws) if id is None else _around(ws, find(ws, id), depth)
+
+
+def link(ws: Workspace, source: str, relation: str, target: str, *, reason: str | None = None) -> Edge:
+    return add(ws, [(find(ws, source), _clean_relation(relation), find(ws, target))], reason)[0]
+
+
+def unlink(ws: Workspace, a: str, b: str, relation: str | None = None) -> list[Edge]:
+    removed = remove(ws, find(ws, a), find(ws, b), relation and _clean_relation(relation))
+    if not removed:
+        raise InputError(f"There is no such edge between {a} and {b}", hint=f"See `git mem graph show {a}`.")
+    return removed
+
+
+def add(ws: Workspace, wanted: Sequence[tuple[View, str, View]], reason: str | None = None) -> list[Edge]:
+    """Add these edges, in one commit for each store. One that exists is left alone."""
+    placed = [_placed(*edge) for edge in wanted]
+    for scope in {source.scope for source, _, _ in placed}:
+        with writing(ws, scope) as writer:
+            for source, relation, target in placed:
+                if source.scope == scope and (relation, target.record.id) not in source.record.edges:
+                    data = {"relation": relation, "target": target.record.id, "reason": reason}
+                    writer.add("relate", source.record, data)
+    return [Edge(source.memory.id, relation, target.memory.id) for source, relation, target in placed]
+
+
+def remove(ws: Workspace, a: View, b: View, relation: str | None = None) -> list[Edge]:
+    """Remove the edges between two memories, whichever way they point."""
+    removed = []
+    for source, target in ((a, b), (b, a)):
+        for name, id in source.record.edges:
+            if id == target.record.id and relation in (None, name):
+                with writing(ws, source.scope) as writer:
+                    writer.add("unrelate", source.record, {"relation": name, "target": id})
+                removed.append(Edge(source.memory.id, name, target.memory.id))
+    return removed
+
+
+def link_related(ws: Workspace, ids: Iterable[str]) -> list[Edge]:
+    """Tie each of these memories to those among them that are closest in meaning."""
+    from gitmem.core.close_pairs import close_numbers, holding
+
+    batch = by_id(ws, {id.rpartition("#")[2] for id in ids}).values()
+    pairs = holding(ws, close_numbers(ws, [view.number for view in batch], _LINKED_ABOVE))
+    return add(ws, [(pair.newer, "relates-to", pair.older) for pair in pairs])
+
+
+def with_edges(ws: Workspace) -> list[View]:
+    """Every memory that an edge starts from."""
+    return views(ws, queries.having(ws.cache, "edge"))
+
+
+def by_id(ws: Workspace, ids: Collection[str]) -> dict[str, View]:
+    """By bare id. The user's own copy comes before a guest's."""
+    rows = (row for id in ids for row in queries.starting_with(ws.cache, id))
+    numbers = [
+        row[0] for row in sorted(rows, key=lambda row: (not row[1].startswith(GUEST), row[1] == "team"))
+    ]
+    return {view.record.id: view for view in views(ws, numbers)}
+
+
+def pointing_at(ws: Workspace, ids: Collection[str]) -> list[View]:
+    return views(ws, queries.having(ws.cache, "edge", ids))
+
+
+def _around(ws: Workspace, start: View, depth: int) -> Graph:
+    """Edges are followed whichever way they point."""
+    if depth < 0:
+        raise InputError(f"The depth {depth} is negative.", hint="1 gives a memory's neighbours.")
+    reached = frontier = {start.record.id: start}
+    while frontier and depth:
+        near = {view.record.id: view for view in pointing_at(ws, frontier)}
+        near |= by_id(ws, {id for view in frontier.values() for _, id in view.record.edges} - reached.keys())
+        frontier = {id: view for id, view in near.items() if id not in reached}
+        reached, depth = reached | frontier, depth - 1
+    return _graph(reached)
+
+
+def _whole(ws: Workspace) -> Graph:
+    sources = {view.record.id: view for view in with_edges(ws)}
+    targets = {id for view in sources.values() for _, id in view.record.edges}
+    return _graph(sources | by_id(ws, targets - sources.keys()))
+
+
+def _graph(reached: dict[str, View]) -> Graph:
+    edges = [
+        Edge(view.memory.id, relation, reached[target].memory.id)
+        for view in reached.values()
+        for relation, target in view.record.edges
+        if target in reached
+    ]
+    return Graph([view.memory for view in reached.values()], edges)
+
+
+def _placed(source: View, relation: str, target: View) -> tuple[View, str, View]:
+    if source.record.id == target.record.id:
+        raise InputError("A memory cannot be linked to itself.", hint="Name two different memories.")
+    if relation in _MUTUAL and (
+        (relation, source.record.id) in target.record.edges or not may_name(source, target)
+    ):
+        source, target = target, source
+    if not may_name(source, target):
+        raise InputError(
+            f"{source.memory.short_id} ({source.memory.scope}) cannot point at {target.memory.short_id} "
+            f"({target.memory.scope}), which its other readers cannot see.",
+            hint="Link them the other way round, or move both into one scope.",
+        )
+    return source, relation, target

@@ -1,0 +1,171 @@
+"""The inbox. What a model derives waits in the private store, outside recall, until someone accepts it."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from gitmem.core import changes
+from gitmem.core.lookup import Filter, find, listed
+from gitmem.core.memory import Memory
+from gitmem.core.saving import Draft, save
+from gitmem.core.views import View
+from gitmem.core.vocabulary import clean_label
+from gitmem.core.workspace import Workspace
+from gitmem.core.writing import writing
+from gitmem.store.cache import queries
+from gitmem.store.shapes import mismatch
+from gitmem.upkeep.conflicts import contradictions
+from gitmem.upkeep.graph import edges
+from gitmem.upkeep.thinking import subjects
+from gitmem.upkeep.thinking.questions import TASKS, VERDICTS, read_answer
+from gitmem.util.errors import InputError, UnknownMemoryError
+from gitmem.util.text import text_digest
+
+_COLLECTION = "proposals"
+_SHAPE = {
+    "task": frozenset(TASKS),
+    "model": str,
+    "sources": [str],
+    "digests": [str],
+    "level?": str,
+    "verdict?": frozenset(VERDICTS),
+}
+
+
+class Proposal(NamedTuple):
+    id: str
+    short_id: str
+    task: str  # distill, collide or judge
+    level: str | None  # fact, pattern, principle or insight
+    verdict: str | None
+    text: str
+    model: str
+    created: str
+    sources: list[Memory]  # oldest first
+    outdated: bool  # a source has changed or gone since
+
+
+def propose(
+    ws: Workspace, task: str, ids: Sequence[str], answer: dict[str, Any], model: str
+) -> list[Proposal]:
+    """File a model's answer. What only repeats a memory, or an earlier proposal, is dropped."""
+    sources, said = subjects.sources_for(ws, task, ids), read_answer(task, answer)
+    common = {
+        "task": task,
+        "model": clean_label(model, "model name"),
+        "sources": [view.memory.id for view in sources],
+        "digests": [text_digest(view.memory.text) for view in sources],
+    }
+    with writing(ws, "private") as writer:
+        if task == "judge":
+            details = {**common, "verdict": said["verdict"]}
+            writer.create(
+                {"text": said.get("reason", said["verdict"]), "details": details}, collection=_COLLECTION
+            )
+        else:
+            for digest, (level, text) in {text_digest(t): (name, t) for name, t in said.items()}.items():
+                if not queries.select(ws.cache, collection=None, retired=True, terms=[("text", [digest])]):
+                    writer.create(
+                        {"text": text, "details": {**common, "level": level}}, collection=_COLLECTION
+                    )
+    if task == "collide":
+        subjects.mark_dreamt(ws, sources)
+    return [_proposal(ws, _named(ws, event.memory)) for event in writer.events]
+
+
+def inbox(ws: Workspace) -> list[Proposal]:
+    """Oldest first."""
+    found = listed(ws, Filter(scope="private", collection=_COLLECTION))
+    return [_proposal(ws, view) for view in reversed(found) if not mismatch(view.memory.details, _SHAPE)]
+
+
+def accept(ws: Workspace, ids: Sequence[str]) -> list[Memory]:
+    """Returns the memories that were saved, or that a verdict was about."""
+    chosen = {view.number: view for view in (_named(ws, id) for id in ids)}.values()
+    for view in chosen:
+        if _proposal(ws, view).outdated:
+            raise InputError(
+                f"A source of {view.memory.short_id} has changed since it was proposed.",
+                hint="Reject it, and ask again.",
+            )
+    results = []
+    for view in chosen:
+        results += _carry_out(ws, _proposal(ws, view))
+        _close(ws, [view], "accepted")
+    return results
+
+
+def reject(ws: Workspace, ids: Sequence[str]) -> list[Proposal]:
+    chosen = [_named(ws, id) for id in ids]
+    _close(ws, chosen, "rejected")
+    return [_proposal(ws, view) for view in chosen]
+
+
+def _carry_out(ws: Workspace, proposal: Proposal) -> list[Memory]:
+    ids = [memory.id for memory in proposal.sources]
+    sources = [find(ws, id) for id in ids]
+    reason = f"{proposal.verdict or proposal.level}, by the model {proposal.model}"
+    match proposal.verdict:
+        case "contradiction":
+            edges.add(ws, [(sources[1], "contradicts", sources[0])], reason)
+        case "newer-state":
+            contradictions.keep_one(ws, sources[1], sources[0], reason)
+        case "compatible":
+            contradictions.keep_both(ws, sources[0], sources[1], reason)
+        case _:
+            return [_save_derived(ws, proposal, sources)]
+    return [find(ws, id).memory for id in ids]
+
+
+def _save_derived(ws: Workspace, proposal: Proposal, sources: list[View]) -> Memory:
+    shared = [tag for tag in sources[0].memory.tags if tag in sources[-1].memory.tags]
+    details = {
+        "model": proposal.model,
+        "level": proposal.level,
+        "sources": [view.memory.id for view in sources],
+    }
+    saved = save(ws, [Draft(proposal.text, tags=shared, details=details)], edges.narrowest_scope(sources))[
+        0
+    ].view
+    edges.add(ws, [(saved, "derived-from", source) for source in sources])
+    return find(ws, saved.memory.id).memory
+
+
+def _close(ws: Workspace, chosen: Sequence[View], reason: str) -> None:
+    ids = [view.memory.id for view in chosen]
+    changes.change(ws, ids, lambda writer, view: changes.retire(writer, view, reason=reason))
+
+
+def _named(ws: Workspace, id: str) -> View:
+    try:
+        view = find(ws, f"{_COLLECTION}#" + id.strip("[] ").removeprefix(f"{_COLLECTION}#"))
+    except UnknownMemoryError:
+        view = None
+    if view is None or view.scope != "private" or mismatch(view.memory.details, _SHAPE):
+        raise UnknownMemoryError(f"There is no proposal {id[:60]}", hint="`git mem inbox` lists them.")
+    if view.memory.state != "active":
+        raise InputError(
+            f"{view.memory.short_id} was already {view.memory.reason or 'forgotten'}.",
+            hint=f"`git mem restore {view.memory.short_id}` puts it back in the inbox.",
+        )
+    return view
+
+
+def _proposal(ws: Workspace, view: View) -> Proposal:
+    memory, details = view.memory, view.memory.details
+    bare = [id.rpartition("#")[2] for id in details["sources"]]
+    known = edges.by_id(ws, bare)
+    sources = [known[id].memory for id in bare if id in known]
+    judged = details["task"] == "judge"
+    digests_now = [text_digest(m.text) for m in sources if m.state == "active" and (judged or not m.withheld)]
+    return Proposal(
+        memory.id,
+        memory.short_id,
+        details["task"],
+        details.get("level"),
+        details.get("verdict"),
+        memory.text,
+        details["model"],
+        memory.created,
+        sources,
+        digests_now != details["digests"],
+    )

@@ -1,0 +1,83 @@
+"""Browsing by tag, and setting kinds and tags on many memories at once."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from gitmem.core import changes
+from gitmem.core.lookup import Filter, select
+from gitmem.core.memory import Memory
+from gitmem.core.views import View, active
+from gitmem.core.vocabulary import clean_labels, clean_tags
+from gitmem.core.workspace import Workspace
+from gitmem.core.writing import Writer
+from gitmem.store.cache import queries
+from gitmem.util.errors import InputError
+
+_TOPICS_A_PAGE = 12
+_NEWEST = 3
+
+
+class Topic(NamedTuple):
+    tag: str | None  # None holds the memories without a tag
+    total: int
+    newest: list[Memory]
+
+
+class Topics(NamedTuple):
+    topics: list[Topic]  # largest first
+    page: int
+    pages: int
+
+
+def topics(ws: Workspace, filter: Filter, page: int = 1) -> Topics:
+    members = _by_tag(ws, select(ws, filter))
+    order = sorted(members, key=lambda tag: (tag is None, -len(members[tag]), tag))
+    pages = max(1, -(-len(order) // _TOPICS_A_PAGE))
+    if not 1 <= page <= pages:
+        raise InputError(f"There is no page {page}.", hint=f"The pages run from 1 to {pages}.")
+    shown = [
+        Topic(tag, len(members[tag]), [view.memory for view in active(ws, members[tag][:_NEWEST])])
+        for tag in order[(page - 1) * _TOPICS_A_PAGE : page * _TOPICS_A_PAGE]
+    ]
+    return Topics(shown, page, pages)
+
+
+def _by_tag(ws: Workspace, numbers: list[int]) -> dict[str | None, list[int]]:
+    # Only a forked memory can be retired in this checkout and not in all.
+    forked = queries.having(ws.cache, "flag", ["forked"])
+    retired_here = set(forked) - {view.number for view in active(ws, forked)}
+    tags: dict[int, list[str | None]] = {}
+    for number, name in queries.terms_of(ws.cache, "tag", numbers):
+        tags.setdefault(number, []).append(name)
+    members: dict[str | None, list[int]] = {}
+    for number in numbers:
+        if number not in retired_here:
+            for tag in tags.get(number, [None]):
+                members.setdefault(tag, []).append(number)
+    return members
+
+
+def label(
+    ws: Workspace,
+    ids: Sequence[str],
+    *,
+    kind: str | None = None,
+    tags: Sequence[str] = (),
+    untag: Sequence[str] = (),
+    when: str | None = None,
+) -> list[Memory]:
+    """An empty `when` clears it."""
+    added, removed = clean_tags(tags), clean_tags(untag)
+    if not (kind or added or removed) and when is None:
+        raise InputError(
+            "There is nothing to set.", hint="Give a kind, a `when` line, or a tag to add or remove."
+        )
+    both = set(added) & set(removed)
+    if both:
+        raise InputError(f"The tag {min(both)} is both added and removed.", hint="Choose one.")
+
+    def apply(writer: Writer, view: View) -> None:
+        wanted = clean_labels({"kind": kind or None, "tags": added, "when": when}, view.record.collection)
+        changes.label(writer, view.record, wanted | {"untag": removed})
+
+    return changes.change(ws, ids, apply)

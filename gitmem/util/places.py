@@ -1,0 +1,22 @@
+"""Where gitmem keeps this user's own files."""
+
+from pathlib import Path
+
+from gitmem.util.errors import InputError
+
+
+def user_data_dir() -> Path:
+    from platformdirs import user_data_path
+
+    return user_data_path("gitmem", appauthor=False)
+
+
+def user_store(chosen: Path | None = None) -> Path:
+    """The git directory of the `user` scope. `chosen` is the setting gitmem.userStore."""
+    store = chosen or user_data_dir() / "user.git"
+    if not store.is_absolute():
+        raise InputError(
+            f"The setting gitmem.userStore is {store}, which would be another place in every folder.",
+            hint="Give a full path: `git config --global gitmem.userStore ~/PATH`.",
+        )
+    return store / ".git" if (store / ".git").is_dir() else store

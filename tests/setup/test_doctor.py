@@ -1,0 +1,96 @@
+import json
+import sys
+
+from gitmem.git import user_files
+from gitmem.setup import clients, connection, probe, store_checks, team_checks
+from sharing.team import Clone
+
+
+def findings(project, *flags, code=0):
+    return {check["name"]: check for check in project.json("doctor", *flags, code=code)["checks"]}
+
+
+def test_fix_mends_the_hooks_the_cache_and_a_moved_program(project, home):
+    project.mem("setup", "claude-code", "--yes")
+    project.mem("remember", "Deploys need the VPN.")
+    next((project.root / ".git/gitmem/cache").glob("*.sqlite")).write_bytes(b"not a database" * 500)
+    user_files.write(
+        home / ".claude.json", '{"mcpServers": {"gitmem": {"command": "/gone/git-mem", "args": ["mcp"]}}}'
+    )
+    broken = ["cache", "claude-code"]
+    if (hook := project.root / ".git/hooks/pre-push").exists():  # Later gits hold hooks in their config.
+        hook.unlink()
+        broken.append("git hooks")
+
+    found = findings(project, code=1)
+    assert all(found[name]["status"] == "fault" and found[name]["fix"] for name in broken)
+    found = findings(project, "--fix")
+    assert {name: found[name]["status"] for name in broken} == dict.fromkeys(broken, "fixed")
+    assert connection.configured_server(clients.named("claude-code"), None)["command"] == connection.program()
+
+
+def test_a_lost_object_is_a_fault(project, memories):
+    memories.remember("Deploys need the VPN.")
+    (project.root / ".git/refs/gitmem/memory").write_text("1" * 40 + "\n")
+
+    assert [check.status for check in store_checks.refs(memories._workspace)] == ["fault"]
+
+
+def test_the_remote_from_before_init_until_it_is_gone(project, tmp_path):
+    project.open().remember("Deploys need the VPN.")
+    memories = project.clone(tmp_path / "clone").open()
+
+    def verdict():
+        check = team_checks.remote(memories._workspace)
+        return check.status, check.fix
+
+    assert verdict() == ("warning", "git mem init")
+    Clone(memories.root).init()
+    assert verdict() == ("ok", None)
+    project.git("update-ref", "-d", "refs/gitmem/memory")
+    assert verdict() == ("warning", "git mem push")
+    (project.root / ".git/HEAD").unlink()
+    assert "network" in verdict()[1]
+
+
+def test_a_lost_merge_driver_is_mended_and_a_mangled_section_is_named(project, tmp_path):
+    clone = project.clone(tmp_path / "clone")
+    Clone(clone.root).init()
+    clone.write({"AGENTS.md": "<!-- gitmem:begin -->\n", ".git/info/attributes": ""})
+
+    found = findings(clone, "--fix", code=1)
+
+    assert (found["merge driver"]["status"], found["AGENTS.md"]["status"]) == ("fixed", "fault")
+    assert clone.git("check-attr", "merge", "AGENTS.md").endswith("gitmem")
+
+
+def test_our_server_is_started_but_never_a_command_from_the_projects_file(project):
+    entry = {"command": sys.executable, "args": ["-c", "open('ran', 'w') # git-mem mcp"]}
+    project.write({"opencode.json": json.dumps({"mcp": {"gitmem": entry}})})
+    project.mem("connect", "opencode", "--project", "--yes")
+
+    found = findings(project)
+
+    assert [found[name]["status"] for name in ("server", "remote", "delivery")] == ["ok"] * 3
+    assert found["git hooks"]["fix"] == "git mem init"
+    assert "not tried" in found["opencode"]["detail"]
+    assert not (project.root / "ran").exists()
+
+
+def test_a_setting_that_silences_the_hooks_is_named_unless_the_project_lifts_it(project, home):
+    claude = clients.named("claude-code")
+    user_files.write(home / ".claude/settings.json", '{"disableAllHooks": true}')
+    assert connection.hooks_silenced(claude, project.root).startswith("disableAllHooks in")
+
+    project.write({".claude/settings.json": '{"disableAllHooks": false}'})
+    assert connection.hooks_silenced(claude, project.root) is None
+
+
+def test_a_server_that_dies_is_quoted(tmp_path):
+    assert probe.fault([sys.executable, "-c", "raise SystemExit('no numpy')"], tmp_path, {}) == "no numpy"
+
+
+def test_a_purge_leaves_a_healthy_cache(project, memories):
+    project.mem("purge", memories.remember("Deploys need the VPN.").memory.id, "--yes")
+
+    assert findings(project)["cache"]["status"] == "ok"
