@@ -94,6 +94,10 @@ class Memories:
         replaces: str | None = None,
         key: str | None = None,
         when: str | None = None,
+        globs: Words = (),
+        on_command: Words = (),
+        on_code: Words = (),
+        until: str | None = None,
         scope: str | None = None,
         everywhere: bool = False,
         allow_secret: bool = False,
@@ -101,7 +105,8 @@ class Memories:
         """Save one fact. A successor keeps the links and labels that are not given again."""
         from gitmem.core.related import preparing, related
 
-        draft = Draft(text, as_list(files), kind, as_list(tags), replaces=replaces, key=key, when=when)
+        draft = Draft(text, as_list(files), kind, as_list(tags), replaces, key, when=when, until=until)
+        draft = draft._replace(globs=as_list(globs), on_command=as_list(on_command), on_code=as_list(on_code))
         with self._current(allow_secret=allow_secret) as ws:
             with preparing(ws, text):
                 ((view, known, replaced, lost),) = save(ws, [draft], scope, everywhere=everywhere)

@@ -40,10 +40,23 @@ Kind = Annotated[
         "--kind",
         "-k",
         metavar="KIND",
-        help="interface, pitfall, decision, measurement, workflow, history or note.",
+        help="rule, interface, pitfall, decision, measurement, workflow, history or note.",
     ),
 ]
 Tags = Annotated[list[str] | None, Option("--tag", "-t", metavar="TAG", help="A tag; repeat it for several.")]
+When = Annotated[
+    str | None, Option("--when", metavar="TEXT", help="The tasks or symptoms that should bring it up.")
+]
+Globs = Annotated[
+    list[str] | None, Option("--glob", metavar="PATTERN", help="Where it applies, such as tests/** or *.sql.")
+]
+OnCommand = Annotated[
+    list[str] | None, Option("--on-command", metavar="TEXT", help="Stop an agent once before it runs this.")
+]
+OnCode = Annotated[
+    list[str] | None, Option("--on-code", metavar="TEXT", help="Speak up when a change adds this text.")
+]
+Until = Annotated[str | None, Option("--until", metavar="DATE", help="The last day on which it holds.")]
 Scope = Annotated[str | None, Option("--scope", metavar="SCOPE", help="team, private or user.")]
 Author = Annotated[str | None, Option("--author", metavar="NAME", help="Only memories by this person.")]
 Agent = Annotated[

@@ -13,7 +13,7 @@ from gitmem.util.errors import InputError
 
 _ONE_LINE_LABELS = [name for name, label in LABELS.items() if label.shape is str]
 _STRINGS = ("text", "kind", *_ONE_LINE_LABELS, "session", "time", "replaces")
-_LISTS = ("files", "tags")
+_LISTS = ("files", *(name for name, label in LABELS.items() if label.shape == [str]))
 _HINT = 'Each line is one object, such as {"text": "Deploys need the VPN", "files": ["deploy.sh"]}.'
 
 

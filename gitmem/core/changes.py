@@ -10,7 +10,7 @@ from gitmem.core.views import View, views
 from gitmem.core.vocabulary import as_list, clean_text
 from gitmem.core.workspace import Workspace
 from gitmem.core.writing import Writer, writing
-from gitmem.freshness.citations import parse_citation
+from gitmem.freshness.citations import glob_of, parse_citation
 from gitmem.store import labels
 from gitmem.store.fold import Record
 from gitmem.store.links import Link
@@ -31,6 +31,16 @@ def change(ws: Workspace, ids: Sequence[str], action: Callable[[Writer, View], o
                 if view.scope == scope:
                     action(writer, find(ws, view.memory.id))
     return [find(ws, id).memory for id in found]
+
+
+def files_and_globs(ws: Workspace, links: Sequence[str]) -> tuple[list[str], list[str]]:
+    """A link to a folder, or a pattern, says where a memory applies and not what it rests on."""
+    links = as_list(links)
+    limits.require_within(
+        len(links), limits.LINKS, "links", hint="Link only the code that the fact rests on."
+    )
+    globs = {link: glob_of(ws.repo, parse_citation(link, ws.cwd, ws.repo.root)) for link in links}
+    return [link for link in links if not globs[link]], [glob for glob in globs.values() if glob]
 
 
 def cite(ws: Workspace, files: Sequence[str], text: str, scope: str) -> tuple[Link, ...]:

@@ -6,7 +6,8 @@ from gitmem.freshness.verdicts import ANOTHER_REPOSITORY, WITHHELD
 from gitmem.store.links import Link
 from gitmem.util.text import title
 
-KINDS = ("interface", "pitfall", "decision", "measurement", "workflow", "history", "note")
+RULE = "rule"  # says what to do, so that code can break it but cannot make it false
+KINDS = (RULE, "interface", "pitfall", "decision", "measurement", "workflow", "history", "note")
 
 
 class Conflict(NamedTuple):
@@ -51,6 +52,9 @@ class Memory(NamedTuple):
     etag: str  # changes with every event, and with what this checkout shows
     when: str | None = None  # the tasks or symptoms that should bring it up
     abandoned: bool = False  # put up for review, never merged, and now on no branch
+    on_command: tuple[str, ...] = ()  # guards: the commands that it speaks before
+    on_code: tuple[str, ...] = ()  # guards: the texts that it speaks at when a change adds one
+    until: str | None = None  # the last day on which it holds
 
     @property
     def title(self) -> str:

@@ -38,6 +38,9 @@ class Draft(NamedTuple):
     source: str | None = None  # where an import found it
     place: str | None = None  # how an error names this draft, such as "Line 3"
     when: str | None = None  # the tasks or symptoms that should bring it up
+    on_command: Sequence[str] = ()
+    on_code: Sequence[str] = ()
+    until: str | None = None
 
 
 class Outcome(NamedTuple):
@@ -122,6 +125,8 @@ class _Batch:
 
     def add(self, draft: Draft) -> _Added:
         with _naming(draft):
+            files, globs = changes.files_and_globs(self._ws, draft.files)
+            draft = draft._replace(files=files, globs=[*as_list(draft.globs), *globs])
             return self._add(draft._replace(text=clean_text(draft.text), kind=draft.kind or None))
 
     def _add(self, draft: Draft) -> _Added:

@@ -6,7 +6,7 @@ from typing import Any
 
 from gitmem.core.memory import KINDS
 from gitmem.store.labels import LABELS
-from gitmem.util import limits
+from gitmem.util import dates, limits
 from gitmem.util.errors import InputError
 from gitmem.util.text import is_hidden
 
@@ -71,9 +71,17 @@ def _clean(name: str, value: Any, collection: str) -> Any:
         return clean_tags(value)
     if name == "key":
         return clean_label(value, name)
+    if name == "until":
+        return dates.parse_time(str(value))[:10] if str(value).strip() else ""
     label = LABELS[name]
     if label.shape == [str]:
-        return [clean_label(item, name.removesuffix("s")) for item in as_list(value)]
+        items = dict.fromkeys(
+            clean_label(item, f"value of `{name}`") for item in as_list(value) if item.strip()
+        )
+        limits.require_within(
+            len(items), limits.TAGS, f"values of `{name}`", hint="Keep the few that matter."
+        )
+        return list(items)
     if label.shape is str:
         value = " ".join(value.split())
         limits.require_within(len(value), label.characters, f"characters in `{name}`", hint="Shorten it.")

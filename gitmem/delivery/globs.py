@@ -37,4 +37,5 @@ def _matches(pattern: str, names: list[str]) -> bool:
 
 
 def _fits(part: str, name: str) -> bool:
-    return name == part or fnmatchcase(name, part)  # `[id]` may be a folder's real name.
+    """Brackets list characters only beside a wildcard, as in `*.[ch]`. `[id]` is a folder's name."""
+    return name == part or (("*" in part or "?" in part) and fnmatchcase(name, part))

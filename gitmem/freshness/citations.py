@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gitmem.freshness.checkouts import committed
+from gitmem.freshness.working_tree import inner_repository
 from gitmem.git.repository import Repository, file_stamp
 from gitmem.store.links import is_repository_path
 from gitmem.util.errors import LinkError
@@ -15,6 +16,8 @@ _FORMS = "A link is `path`, `path:START-END` or `path::Symbol`, relative to the 
 
 # Editors and code hosts copy lines as `a.py#L10-L25`.
 _LINES = re.compile(r"(.+)(?:: ?L?|#L)([0-9]{1,9})(?: ?[-\u2013] ?L?([0-9]{1,9}))?")
+# Brackets are missing, because `app/[id]` is a name.
+_WILDCARD = re.compile(r"[*?]|\{.*,.*\}")
 
 
 class Citation(NamedTuple):
@@ -43,6 +46,21 @@ def parse_citation(written: str, cwd: Path, root: Path | None) -> Citation:
     if not inside:
         raise LinkError(f"The link {written!r} names no file.", hint=_FORMS)
     return Citation(inside, symbol, lines)
+
+
+def glob_of(repo: Repository, citation: Citation) -> str | None:
+    """The glob for a link that names a folder, or that is a pattern and no file's name."""
+    if citation.symbol or citation.lines or repo.root is None:
+        return None
+    place = repo.root / citation.path
+    if not os.path.lexists(place):
+        return citation.path if _WILDCARD.search(citation.path) else None
+    if place.is_symlink() or not place.is_dir():
+        return None
+    # A submodule is linked as itself.
+    if inner_repository(repo.root, place / ".git") or committed(repo).blobs([citation.path])[citation.path]:
+        return None
+    return f"{git_spelling(repo, citation.path)}/**"
 
 
 def repository_path(written: str, cwd: Path, root: Path | None) -> str:

@@ -132,7 +132,7 @@ def _no_file(repo: Repository, path: str) -> LinkError:
         )
     return LinkError(
         f"There is no file {path} in this checkout.",
-        hint="Link a file, not a folder, by its path from the current folder.",
+        hint="Give its path from the current folder.",
     )
 
 

@@ -22,9 +22,9 @@ def tidied(tool: str, arguments: dict[str, Any], schema: dict[str, Any]) -> dict
     """`schema` is the tool's, as listed. A null or empty value counts as not given."""
     known = schema["properties"]
     given = {name: value for name, value in arguments.items() if value not in (None, "", [])}
-    # Some models fill in every argument, so an empty line clears `when` only if the call sets nothing else.
-    if tool == "label" and arguments.get("when") == "" and given.keys() <= {"ids", "cwd"}:
-        given["when"] = ""
+    # Some models fill in every argument, so an empty value clears a label only if the call sets nothing else.
+    if tool == "label" and given.keys() <= {"ids", "cwd"}:
+        given |= {name: value for name, value in arguments.items() if value in ("", []) and name != "cwd"}
     # The SDK drops unknown arguments, so a misspelt `file` would save a memory with no link.
     unknown = sorted(given.keys() - known.keys())
     if unknown:

@@ -105,7 +105,9 @@ class _Planner:
 
     def _entry(self, source: Source, item: Item) -> Entry:
         reason = item.retirement.reason if item.retirement else ""
-        self._refuse_secrets([item.text, reason, item.tags, item.globs, item.when, item.session, source.name])
+        self._refuse_secrets(
+            [item.text, reason, item.tags, item.globs, item.labels, item.session, source.name]
+        )
         scope = self._scope or item.scope or (self._ws.scopes.default() if source.shared else "private")
         # What the team has need not be kept privately too, but a private copy does not serve the team.
         visible = SCOPES if scope == "private" else (scope,)
@@ -201,7 +203,7 @@ def _cleaned(item: Item) -> Item:
         text=clean_text(item.text),
         tags=tuple(clean_tags(tag for tag in item.tags if tag.strip("# "))),
         globs=tuple(clean_label(glob, "glob") for glob in item.globs),
-        when=clean_labels({"when": item.when})["when"],
+        labels=clean_labels(item.labels),
         session=clean_label(item.session, "session") if item.session else None,
     )
 

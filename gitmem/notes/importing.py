@@ -76,7 +76,7 @@ def _create(ws: Workspace, writer: Writer, entry: Entry, left_out: set[str]) -> 
     item = entry.item
     links = [*code_links(ws, entry), *note_links(ws, entry)]
     data = {"text": item.text, "links": [link.stored() for link in links], "source": _source_of(entry)}
-    labels = {"kind": item.kind, "tags": list(item.tags), "globs": list(item.globs), "when": item.when}
+    labels = {"kind": item.kind, "tags": list(item.tags), "globs": list(item.globs), **item.labels}
     outdated = [link for link in links if link.blob != ws.judge.checkout.blobs([link.path])[link.path]]
     writer.origin = writer.origin._replace(head=commit_with(ws.repo, outdated) or writer.origin.head)
     birth = writer.create(stated(data | labels), id=entry.id, since=item.time, session=item.session)

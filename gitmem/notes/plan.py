@@ -26,7 +26,7 @@ class Item:
     kind: str = "note"
     tags: tuple[str, ...] = ()
     globs: tuple[str, ...] = ()
-    when: str = ""
+    labels: dict[str, Any] = field(default_factory=dict)  # the others, which only our own export has
     time: str | None = None
     fact: Fact | None = field(default=None, compare=False)  # where it stands in a note
     # The rest is only known to tools that keep memories.

@@ -14,6 +14,7 @@ from gitmem.core.vocabulary import as_list
 from gitmem.core.workspace import Workspace
 from gitmem.notes.vault_note import render
 from gitmem.store.cache import queries
+from gitmem.store.labels import LABELS
 from gitmem.util.errors import InputError
 from gitmem.util.text import one_line
 
@@ -96,21 +97,25 @@ def _name(memory: Memory) -> str:
 def _memory_note(memory: Memory, links: list[str]) -> str:
     properties = {
         "id": memory.id,
-        "kind": memory.kind,
+        **{name: _property(getattr(memory, name)) for name in LABELS},
         "tags": [one_line(tag).replace(" ", "-") for tag in memory.tags],
         "scope": memory.scope,
         "state": memory.state,
         "freshness": memory.freshness,
         "reason": one_line(memory.reason or ""),
         "files": [one_line(str(link)) for link in memory.links],
-        "globs": [one_line(glob) for glob in memory.globs],
-        "when": one_line(memory.when or ""),
         "author": one_line(memory.author),
         "created": memory.created[:19] + "Z",
         "updated": memory.updated[:19] + "Z",
         "details": memory.details,
     }
     return render(properties, memory.text, links)
+
+
+def _property(label: str | tuple[str, ...] | bool | None) -> object:
+    if isinstance(label, tuple):
+        return [one_line(item) for item in label]
+    return one_line(label) if isinstance(label, str) else label
 
 
 def _file_note(path: str) -> str:

@@ -11,6 +11,7 @@ from markdown_it import MarkdownIt
 from gitmem.core.memory import KINDS
 from gitmem.markdown.frontmatter import FrontMatter
 from gitmem.notes.plan import Item, Retirement
+from gitmem.store.labels import LABELS
 from gitmem.store.shapes import MEMORY_ID
 from gitmem.util.dates import parse_time
 from gitmem.util.errors import InputError
@@ -21,6 +22,8 @@ _END_OF_TEXT = "\n\n<!-- links -->\n"
 # What Obsidian or a common plug-in would obey: HTML, links, embeds, comments, tags, headings, scripts.
 _ACTIVE = re.compile(r"<[^\s=]|\[\[|\]\(|\]:|%%|(?<!\S)#|\$\$|^(---|===)", re.MULTILINE)
 _SCRIPT_SPAN = ("=", "$=")
+# `key` and `pinned` are left to the store that had them: an import must not replace or outrank a memory.
+_READ_APART = ("kind", "tags", "globs", "key", "pinned")
 _INLINE = MarkdownIt("zero").enable(["backticks", "escape"])
 
 
@@ -50,11 +53,19 @@ def read(front: FrontMatter, body: str) -> list[Item]:
         kind if kind in KINDS else "note",
         tuple(front.words("tags")),
         front.globs,
-        front.text("when"),
+        {name: _label(front, name) for name, label in LABELS.items() if name not in _READ_APART},
     )
     with suppress(InputError):
         item = replace(item, time=parse_time(front.text("created")))
     return [replace(item, id=front.text("id"), retirement=retirement)]
+
+
+def _label(front: FrontMatter, name: str) -> Any:
+    if LABELS[name].shape is str:
+        return front.text(name)
+    # Not split at commas, which a guard may hold.
+    value = front.values.get(name)
+    return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)]
 
 
 def _needs_fence(text: str) -> bool:

@@ -1,6 +1,7 @@
 """Labels: what a memory has beside its text and links. They belong to the memory, not to one wording.
 
-A row in `LABELS` is enough for a label to be stored, folded, cleaned, inherited, moved and shown.
+A row in `LABELS` is enough for a label to be stored, folded, cleaned, inherited, moved and shown,
+and for a batch, `label` and the exports to take it.
 """
 
 from collections.abc import Mapping
@@ -24,6 +25,9 @@ LABELS = {
     "key": Label(str, None),
     "pinned": Label(bool, False),
     "when": Label(str, None, "When", limits.WHEN_CHARACTERS),
+    "on_command": Label([str], (), "On command"),
+    "on_code": Label([str], (), "On code"),
+    "until": Label(str, None, "Until"),  # an ISO day
 }
 UNSET = {name: label.unset for name, label in LABELS.items()}
 

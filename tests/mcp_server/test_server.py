@@ -36,7 +36,7 @@ def test_the_main_job_from_a_subfolder(project, mode):
 def test_the_tool_list_is_small_and_mistakes_get_a_hint(project):
     with project.mcp() as agent:
         tools = agent.tools()
-        assert len(json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in tools])) <= 5000
+        assert len(json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in tools])) <= 5500
         assert {"recall", "show", "check"} <= {tool.name for tool in tools if tool.annotations.read_only_hint}
         assert "files" in agent.call("remember", text="x", file="config.py", error=True)
         assert "git mem list" in agent.call("show", ids=["abcd"], error=True)

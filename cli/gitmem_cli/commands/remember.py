@@ -1,6 +1,6 @@
 """Saving."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -10,11 +10,16 @@ from gitmem.util.text import counted
 from gitmem_cli.options import (
     AllowSecret,
     Everywhere,
+    Globs,
     Json,
     Kind,
     Links,
+    OnCode,
+    OnCommand,
     Scope,
     Tags,
+    Until,
+    When,
     new_app,
     open_memories,
     open_workspace,
@@ -37,9 +42,11 @@ def remember(
     files: Links = None,
     kind: Kind = None,
     tags: Tags = None,
-    when: Annotated[
-        str | None, Option("--when", metavar="TEXT", help="The tasks or symptoms that should bring it up.")
-    ] = None,
+    when: When = None,
+    globs: Globs = None,
+    on_command: OnCommand = None,
+    on_code: OnCode = None,
+    until: Until = None,
     replaces: Annotated[str | None, Option(metavar="ID", help="The memory that this one replaces.")] = None,
     key: Annotated[
         str | None, Option("--key", metavar="KEY", help="Replace the memory that has this key.")
@@ -53,13 +60,18 @@ def remember(
     allow_secret: AllowSecret = False,
     json: Json = False,
 ) -> None:
-    """Save a fact, tied to the code it rests on."""
+    """Save a fact or a rule, tied to the code it rests on.
+
+    If a change of code would make it false, it is a fact. If a change would break it, give --kind rule.
+    """
+    given: dict[str, Any] = {"files": files, "kind": kind, "tags": tags, "when": when, "globs": globs}
+    given |= {"on_command": on_command, "on_code": on_code, "until": until}
     if batch is not None:
         if text is not None or replaces or key or everywhere:
             raise InputError(
                 "--batch takes no TEXT, --replaces, --key or --everywhere.", hint="Put those in the lines."
             )
-        drafts = _read_batch(batch, files, kind, tags, when)
+        drafts = _read_batch(batch, given)
         with open_workspace(allow_secret=allow_secret) as ws:
             return _save_batch(ws, drafts, scope, relate=relate, as_json=json)
     if relate:
@@ -67,12 +79,9 @@ def remember(
     with open_memories() as memories:
         saved = memories.remember(
             text or "",
-            files=files,
-            kind=kind,
-            tags=tags,
+            **given,
             replaces=replaces,
             key=key,
-            when=when,
             scope=scope,
             everywhere=everywhere,
             allow_secret=allow_secret,
@@ -91,20 +100,17 @@ def _distil(memories: "Memories", new: "Memory") -> None:
         warn(distilled)
 
 
-def _read_batch(name: str, files: Links, kind: Kind, tags: Tags, when: str | None) -> "list[Draft]":
+def _read_batch(name: str, flags: dict[str, Any]) -> "list[Draft]":
     """The flags fill in what a line leaves out. Tags add up."""
     from gitmem.core.batch import parse_batch
     from gitmem.core.input_files import read_input
 
-    return [
-        draft._replace(
-            files=draft.files or files or (),
-            kind=draft.kind or kind,
-            when=draft.when or when,
-            tags=[*draft.tags, *(tags or ())],
-        )
-        for draft in parse_batch(read_input(name))
-    ]
+    drafts = []
+    for draft in parse_batch(read_input(name)):
+        filled = {name: value for name, value in flags.items() if value and not getattr(draft, name)}
+        filled["tags"] = [*draft.tags, *(flags["tags"] or ())]
+        drafts.append(draft._replace(**filled))
+    return drafts
 
 
 def _save_batch(

@@ -5,7 +5,23 @@ from typing import Annotated
 from typer import Option
 
 from gitmem.core.render.memory import COMMANDS, line
-from gitmem_cli.options import Agent, Archive, Author, Ids, Json, Kind, Scope, Tags, new_app, open_workspace
+from gitmem_cli.options import (
+    Agent,
+    Archive,
+    Author,
+    Globs,
+    Ids,
+    Json,
+    Kind,
+    OnCode,
+    OnCommand,
+    Scope,
+    Tags,
+    Until,
+    When,
+    new_app,
+    open_workspace,
+)
 from gitmem_cli.terminal import report
 
 GROUP = "Keep the store sharp"
@@ -40,18 +56,33 @@ def label_(
     kind: Kind = None,
     tags: Tags = None,
     untag: Annotated[list[str] | None, Option(metavar="TAG", help="A tag to remove.")] = None,
-    when: Annotated[
-        str | None,
-        Option("--when", metavar="TEXT", help='The tasks or symptoms that should bring it up; "" clears it.'),
-    ] = None,
+    when: When = None,
+    globs: Globs = None,
+    on_command: OnCommand = None,
+    on_code: OnCode = None,
+    until: Until = None,
     json: Json = False,
 ) -> None:
-    """Set the kind or the `when` line, and add or remove tags, on many memories at once."""
+    """Set the kind, tags, guards and other labels of many memories at once.
+
+    Tags add up. Any other option replaces what was there, and "" clears it.
+    """
     from gitmem.upkeep.topics import replies
     from gitmem.upkeep.topics.tags import label
 
     with open_workspace() as ws:
-        found = label(ws, ids, kind=kind, tags=tags or (), untag=untag or (), when=when)
+        found = label(
+            ws,
+            ids,
+            kind=kind,
+            tags=tags,
+            untag=untag,
+            when=when,
+            globs=globs,
+            on_command=on_command,
+            on_code=on_code,
+            until=until,
+        )
     report({"memories": found}, replies.labelled(found), as_json=json)
 
 

@@ -17,15 +17,32 @@ def register(server: Server) -> None:
         tags: list[str] | None = None,
         replaces: str | None = None,
         scope: str | None = None,
+        globs: list[str] | None = None,
+        on_command: list[str] | None = None,
+        on_code: list[str] | None = None,
+        until: str | None = None,
     ) -> str:
-        """Save one fact for later sessions and teammates. files: the code it rests on, from the repository
-        root: path::Symbol (best), path:START-END or path. when: always give it; the tasks or symptoms
-        that should bring this up, in other words than the text. kind: interface, pitfall, decision, measurement,
-        workflow, history or note. replaces: the id of an older one. scope: team, private or user."""
+        """Save one fact or lesson for later sessions and teammates. kind: would a change of code make it false,
+        or break it? If break, rule: what to do or avoid, and why; it outlasts the code. Else interface, pitfall,
+        decision, measurement, workflow, history or note: withheld once its code changes. files: the code it
+        rests on: path::Symbol (best), path:START-END or path. globs: where it applies. when: always give it;
+        the tasks or symptoms that should bring it up, in other words. on_command, on_code: literal commands or
+        new code that would break it. until: a workaround's last day. replaces: an older id. scope: team,
+        private or user."""
         from gitmem.upkeep.thinking.distilling import distilled_on_save
 
         saved = server.memories.remember(
-            text, files=files or (), when=when, kind=kind, tags=tags or (), replaces=replaces, scope=scope
+            text,
+            files=files,
+            when=when,
+            kind=kind,
+            tags=tags,
+            replaces=replaces,
+            scope=scope,
+            globs=globs,
+            on_command=on_command,
+            on_code=on_code,
+            until=until,
         )
         with server.workspace() as ws:
             if saved.known or not ws.settings.flag("distill", default=False):

@@ -28,9 +28,23 @@ def register(server: Server) -> None:
         tags: list[str] | None = None,
         untag: list[str] | None = None,
         when: str | None = None,
+        globs: list[str] | None = None,
+        on_command: list[str] | None = None,
+        on_code: list[str] | None = None,
+        until: str | None = None,
     ) -> str:
-        """Set the kind, and add or remove tags, on many memories. when: the tasks or symptoms that should
-        bring them up; "" alone clears it."""
+        """Set labels, as in remember, on many memories. Tags add up. An empty value, given alone, clears a label."""
         with server.workspace() as ws:
-            found = tagging.label(ws, ids, kind=kind, tags=tags or (), untag=untag or (), when=when)
+            found = tagging.label(
+                ws,
+                ids,
+                kind=kind,
+                tags=tags,
+                untag=untag,
+                when=when,
+                globs=globs,
+                on_command=on_command,
+                on_code=on_code,
+                until=until,
+            )
         return replies.labelled(found)

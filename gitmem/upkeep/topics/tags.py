@@ -1,7 +1,7 @@
-"""Browsing by tag, and setting kinds and tags on many memories at once."""
+"""Browsing by tag, and setting labels on many memories at once."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from gitmem.core import changes
 from gitmem.core.lookup import Filter, select
@@ -57,27 +57,18 @@ def _by_tag(ws: Workspace, numbers: list[int]) -> dict[str | None, list[int]]:
     return members
 
 
-def label(
-    ws: Workspace,
-    ids: Sequence[str],
-    *,
-    kind: str | None = None,
-    tags: Sequence[str] = (),
-    untag: Sequence[str] = (),
-    when: str | None = None,
-) -> list[Memory]:
-    """An empty `when` clears it."""
-    added, removed = clean_tags(tags), clean_tags(untag)
-    if not (kind or added or removed) and when is None:
-        raise InputError(
-            "There is nothing to set.", hint="Give a kind, a `when` line, or a tag to add or remove."
-        )
+def label(ws: Workspace, ids: Sequence[str], **given: Any) -> list[Memory]:
+    """Set the labels that are not None; an empty one is cleared. `tags` are added, and `untag` removed."""
+    added, removed = (clean_tags(given.pop(name, None) or ()) for name in ("tags", "untag"))
+    given["kind"] = given.get("kind") or None
+    if not (added or removed) and all(value is None for value in given.values()):
+        raise InputError("There is nothing to set.", hint="Give a label, such as a kind or a tag.")
     both = set(added) & set(removed)
     if both:
         raise InputError(f"The tag {min(both)} is both added and removed.", hint="Choose one.")
 
     def apply(writer: Writer, view: View) -> None:
-        wanted = clean_labels({"kind": kind or None, "tags": added, "when": when}, view.record.collection)
-        changes.label(writer, view.record, wanted | {"untag": removed})
+        wanted = clean_labels(given, view.record.collection)
+        changes.label(writer, view.record, wanted | {"tags": added, "untag": removed})
 
     return changes.change(ws, ids, apply)
