@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from gitmem.core import arrivals
 from gitmem.core.current_text import action_of
 from gitmem.core.memory import Memory
 from gitmem.core.views import View, qualifier
@@ -45,6 +46,7 @@ class Story(NamedTuple):
     memory: Memory
     replaces: list[str]
     history: list[Change]
+    deliveries: list[arrivals.Arrival]  # the last ones in this clone, newest first
 
 
 def story(ws: Workspace, view: View) -> Story:
@@ -53,7 +55,8 @@ def story(ws: Workspace, view: View) -> Story:
     before = qualifier(view.scope, view.record.collection)
     replaces = [before + entry.record.id for entry in queries.load(ws.cache, numbers)]
     retirements = {event.id for event in view.record.events if event.type == "retire"}
-    return Story(view.memory, replaces, [_change(event, retirements) for event in view.record.events])
+    history = [_change(event, retirements) for event in view.record.events]
+    return Story(view.memory, replaces, history, arrivals.of_memory(ws.local, view.memory.id))
 
 
 def _change(event: Event, retirements: set[str]) -> Change:

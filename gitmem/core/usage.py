@@ -12,6 +12,7 @@ from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
+from gitmem.core import arrivals
 from gitmem.core.memory import Memory
 from gitmem.core.workspace import Workspace
 from gitmem.util import damaged_files
@@ -71,6 +72,16 @@ def record_use(ws: Workspace, ids: Collection[str], *, reinforce: bool = False) 
 
 
 def uses(ws: Workspace, ids: Collection[str]) -> dict[str, Use]:
+    """A delivery counts too. Nobody asked for it, so it does not stretch the half-life."""
+    found = _asked_for(ws, ids)
+    for id, delivered in arrivals.totals(ws.local, ids).items():
+        times, last, half_life = found.get(id, Use(0, 0, HALF_LIFE_DAYS))
+        last = max(last, datetime.fromisoformat(delivered.last).timestamp())
+        found[id] = Use(times + delivered.times, last, half_life)
+    return found
+
+
+def _asked_for(ws: Workspace, ids: Collection[str]) -> dict[str, Use]:
     sql = "SELECT * FROM uses WHERE id IN (SELECT value FROM json_each(?))"
     return {id: Use(*rest) for id, *rest in ws.local.rows(sql, [json.dumps(list(ids))], schema=_SCHEMA)}
 
@@ -124,7 +135,7 @@ def _record(ws: Workspace, work: Callable[[sqlite3.Connection], None]) -> None:
 
 
 def _renew(ws: Workspace, db: sqlite3.Connection, ids: Collection[str], *, reinforce: bool = False) -> None:
-    now, before, rows = time.time(), uses(ws, ids), []
+    now, before, rows = time.time(), _asked_for(ws, ids), []
     for id in set(ids):
         times, last, half_life = before.get(id, Use(0, now, HALF_LIFE_DAYS))
         stretch = 2 if reinforce else 2 - _faded(now - last, half_life)

@@ -1,26 +1,24 @@
-"""What reached agents unasked, so that a person can see what gitmem does for them and what it costs.
+"""Records each delivery, and sums up what the last sessions were told."""
 
-Each session has a log. It holds ids and sizes, never a text, so a purge has nothing to remove.
-"""
-
-import contextlib
-import json
-import os
-import time
+import sqlite3
+from collections.abc import Iterable
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from gitmem.core import arrivals
+from gitmem.core.arrivals import FRAME, Arrival
+from gitmem.core.local import LocalState
 from gitmem.delivery.budget import tokens
 from gitmem.delivery.snapshot import key_of
 
-_FOLDER = "gitmem/deliveries"
-_SESSIONS_KEPT = 20
+_FILE = "gitmem/local.sqlite"
 
 
 class Delivery(NamedTuple):
     time: str
     client: str
-    event: str  # the trigger: start, subagent, prompt, file, error, stop or context
+    event: str  # one of the TRIGGERS
     memories: int
 
 
@@ -39,60 +37,51 @@ class SessionTold(NamedTuple):
     told: list[Told]
 
 
-class _Entry(NamedTuple):
-    time: str
-    client: str
-    trigger: str
-    memories: list[str]
-    tokens: int
-
-
 def record_delivery(common_dir: Path, session: str, client: str, trigger: str, text: str) -> None:
-    now = time.strftime("%Y-%m-%dT%H:%M:%S.000000Z", time.gmtime())
-    ids = [row[1:].partition("]")[0] for row in text.split("\n") if row.startswith("[")]
-    log = common_dir / _FOLDER / key_of(session)
+    """Each line of `text` that starts with `[ID]` counts as a use of that memory."""
+    rows = (row.lstrip() for row in text.split("\n"))
+    sizes = {row[1:].partition("]")[0]: tokens(row) - 1 for row in rows if row.startswith("[")}
+    sizes[FRAME] = tokens(text) - sum(sizes.values())
     # A read-only git directory must not stop the delivery itself.
-    with contextlib.suppress(OSError):
-        if not log.exists():
-            log.parent.mkdir(parents=True, exist_ok=True)
-            for old in _logs(common_dir)[_SESSIONS_KEPT - 1 :]:
-                old.unlink()
-        with log.open("a", encoding="ascii") as file:
-            file.write(json.dumps(_Entry(now, client, trigger, ids, tokens(text))) + "\n")
+    with suppress(OSError, sqlite3.Error), closing(LocalState(common_dir / _FILE)) as local:
+        arrivals.record(local, key_of(session), client, trigger, sizes)
 
 
 def last_delivery(common_dir: Path) -> Delivery | None:
-    for log in _logs(common_dir):
-        for entry in reversed(_entries(log)):
-            return Delivery(entry.time, entry.client, entry.trigger, len(entry.memories))
-    return None
+    found = _recent(common_dir, 1)
+    if not found:
+        return None
+    last = found[0]
+    together = [arrival for arrival in found if arrival.time == last.time]
+    return Delivery(last.time, last.client, last.trigger, len(_ids(together)))
 
 
 def recent_sessions(common_dir: Path, count: int = 3) -> list[SessionTold]:
     """The newest first."""
     sessions = []
-    for entries in filter(None, map(_entries, _logs(common_dir)[:count])):
-        told: dict[str, Told] = {}
-        for _, _, trigger, ids, size in entries:
-            so_far = told.get(trigger, Told(trigger, [], 0))
-            told[trigger] = Told(trigger, list(dict.fromkeys(so_far.memories + ids)), so_far.tokens + size)
-        cost = sum(entry.tokens for entry in entries)
-        sessions.append(SessionTold(entries[-1].time, entries[-1].client, cost, list(told.values())))
+    for found in _grouped(_recent(common_dir, count), "session").values():
+        told = [
+            Told(trigger, _ids(some), sum(arrival.tokens for arrival in some))
+            for trigger, some in _grouped(reversed(found), "trigger").items()
+        ]
+        sessions.append(SessionTold(found[0].time, found[0].client, sum(one.tokens for one in told), told))
     return sessions
 
 
-def _logs(common_dir: Path) -> list[Path]:
-    """The newest first."""
-    try:
-        return sorted((common_dir / _FOLDER).iterdir(), key=os.path.getmtime, reverse=True)
-    except OSError:
-        return []
+def _recent(common_dir: Path, sessions: int) -> list[Arrival]:
+    # Where gitmem has never been used, looking must leave no trace.
+    if (common_dir / _FILE).exists():
+        with suppress(OSError, sqlite3.Error), closing(LocalState(common_dir / _FILE)) as local:
+            return arrivals.of_last_sessions(local, sessions)
+    return []
 
 
-def _entries(log: Path) -> list[_Entry]:
-    entries = []
-    with contextlib.suppress(OSError):
-        for row in log.read_bytes().splitlines():
-            with contextlib.suppress(ValueError, TypeError):  # A killed hook may leave half a line.
-                entries.append(_Entry(*json.loads(row)))
-    return entries
+def _grouped(found: Iterable[Arrival], field: str) -> dict[str, list[Arrival]]:
+    groups: dict[str, list[Arrival]] = {}
+    for arrival in found:
+        groups.setdefault(getattr(arrival, field), []).append(arrival)
+    return groups
+
+
+def _ids(found: list[Arrival]) -> list[str]:
+    return list(dict.fromkeys(arrival.memory for arrival in found if arrival.memory != FRAME))

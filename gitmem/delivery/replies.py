@@ -2,18 +2,10 @@
 
 from datetime import UTC, datetime
 
+from gitmem.core.arrivals import TRIGGERS
 from gitmem.delivery.deliveries import Delivery, SessionTold, Told
 from gitmem.util.text import counted, one_line
 
-TRIGGERS = {
-    "start": "at the start",
-    "subagent": "to subagents",
-    "prompt": "with a prompt",
-    "file": "with a file",
-    "error": "with an error",
-    "stop": "at the end of a turn",
-    "context": "on request",
-}
 _UNITS = ((24 * 60, "day"), (60, "hour"), (1, "minute"))
 _IDS_NAMED = 4
 

@@ -13,10 +13,11 @@ _HOOKS_LOST = "If gitmem's git hooks no longer run, `git mem doctor --fix` resto
 _BAD_HOOK_CONFIG = re.compile(
     r"bad config line \d+ in file (.*gitmem/hooks(?:-here|-moved)?\.config)$", re.MULTILINE
 )
-# The cache and the records of deliveries are not here: they are written again, and nothing is lost.
+# The cache is not here: it is written again, and nothing is lost.
 _LOST = {
-    "local.sqlite": "Use counts and logged searches are lost. Memories written here may read as unapproved until "
-    "they pass review, and those of the user scope as unchecked until you confirm them. No memory is lost.",
+    "local.sqlite": "Use counts, deliveries and logged searches are lost. Memories written here may read as "
+    "unapproved until they pass review, and those of the user scope as unchecked until you confirm them. "
+    "No memory is lost.",
     "sharing.json": "The list of purges that arrived lately is lost. No memory is lost.",
     "projects.json": "The list of projects is lost. `git mem projects add` puts one back.",
     "installed.json": "The record of what was installed is lost, so `git mem uninstall` may leave some entries.",

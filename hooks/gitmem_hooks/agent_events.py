@@ -6,7 +6,6 @@ from pathlib import Path
 from gitmem.core.render.touched import TOUCHED
 from gitmem.delivery import session_checkouts, snapshot
 from gitmem.delivery.budget import NOTE_TOKENS, fitting, tokens
-from gitmem.delivery.deliveries import record_delivery
 from gitmem.delivery.loaded_files import LoadedFiles
 from gitmem.delivery.snapshot import Note
 from gitmem.git.repository import Repository
@@ -245,5 +244,7 @@ class _Turn:
     def _delivered(self, trigger: str, rows: list[str]) -> str:
         text = "\n".join(rows)
         if text:
+            from gitmem.delivery.deliveries import record_delivery
+
             record_delivery(self.repo.common_dir, self.event.session, self.event.client, trigger, text)
         return text

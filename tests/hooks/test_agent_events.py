@@ -157,7 +157,7 @@ def test_the_file_hook_never_loads_the_model_and_once_warm_not_the_library(proje
         return {row.rpartition("|")[2].strip() for row in done.stderr.splitlines()}
 
     assert not imports("cold") & {"onnxruntime", "numpy", "typer"}
-    assert not imports("warm") & {"sqlite3", "gitmem.core"}
+    assert not imports("warm") & {"numpy", "gitmem.core.workspace"}
 
 
 def test_memories_follow_a_renamed_file(project, memories, fact):

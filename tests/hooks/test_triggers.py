@@ -8,10 +8,13 @@ import sys
 import pytest
 
 from gitmem import Draft
+from gitmem.delivery.budget import tokens
 from gitmem.delivery.prompts import queries_in
 from gitmem.delivery.replies import describe_sessions
+from gitmem.upkeep.stats import counts
 from hooks.test_agent_events import payload, told, use
 from hooks.test_briefing import pin
+from support import workspace
 
 LESSON = "CROSSSLOT from Redis means that the keys hash to different slots. Wrap the event id in braces."
 ERROR = "redis.exceptions.ResponseError: CROSSSLOT Keys in request don't hash to the same slot"
@@ -101,7 +104,7 @@ def test_small_talk_and_errors_load_neither_the_library_nor_the_model(project, s
     told(project, "SessionStart")
     failure = payload(project, "PostToolUseFailure", tool_input={"command": "make"}, error=ERROR)
     said, loaded = imports(failure)
-    assert "CROSSSLOT" in said and not loaded & {"numpy", "gitmem.core"}
+    assert "CROSSSLOT" in said and not loaded & {"numpy", "gitmem.core.workspace"}
     assert not imports(payload(project, "UserPromptSubmit", prompt="go on"))[1] & {"sqlite3", "numpy"}
 
 
@@ -195,3 +198,12 @@ def test_status_says_what_each_session_was_told_by_which_trigger_and_at_what_cos
         ("error", [saved[0].short_id], len(texts[1]) // 3 + 1),
     ]
     assert "    1 memory with an error, " in "\n".join(describe_sessions(list(sessions.values())))
+
+
+def test_a_delivery_counts_as_use_and_explain_and_stats_show_it(project, memories, saved):
+    texts = [run(project, "make", ERROR, session_id=session) for session in ("one", "two")]
+    found = counts.stats(workspace(memories))
+    assert found.used == 1 and found.most_used[0].times == 2
+    assert found.deliveries[:5] == (2, sum(map(tokens, texts)), {"error": sum(map(tokens, texts))}, 1, 2)
+    assert {memory.id for memory in found.deliveries.never_delivered} == {saved[1].id, saved[2].id}
+    assert [arrival.trigger for arrival in memories.explain(saved[0].id).deliveries] == ["error", "error"]

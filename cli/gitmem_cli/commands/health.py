@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument
 
 from gitmem.util.text import counted
-from gitmem_cli.options import Json, Scope, new_app, open_workspace
+from gitmem_cli.options import Json, Limit, Scope, new_app, open_workspace
 from gitmem_cli.terminal import report
 
 GROUP = "Keep the store sharp"
@@ -16,12 +16,12 @@ app.add_typer(backup, name="backup")
 
 
 @app.command()
-def stats(json: Json = False) -> None:
-    """Count the memories, their freshness, their use and their size."""
+def stats(limit: Limit = 5, json: Json = False) -> None:
+    """Count the memories, their freshness, their use, their deliveries and their size."""
     from gitmem.upkeep.stats import counts, replies
 
     with open_workspace() as ws:
-        found = counts.stats(ws)
+        found = counts.stats(ws, limit or 5)
     report(found, replies.stats(found), as_json=json)
 
 

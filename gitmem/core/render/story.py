@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from gitmem.core.arrivals import TRIGGERS, Arrival
 from gitmem.core.render.memory import Voice, shown, spelled
-from gitmem.util.text import one_line
+from gitmem.util.text import MOST_LISTED, and_more, counted, one_line
 
 if TYPE_CHECKING:
     from gitmem.core.history import Change, Story
@@ -34,7 +35,18 @@ def told(story: Story, voice: Voice) -> str:
     for change in story.history:
         rows.append(one_line(f"{change.time[:10]} {change.time[11:16]} UTC  {_summary(change)}"))
         rows += [f"  {one_line(row, 400)}" for row in _particulars(change, story.memory.text)]
-    return "\n".join(rows)
+    return "\n".join([*rows, "", *_deliveries(story.deliveries)])
+
+
+def _deliveries(found: list[Arrival]) -> list[str]:
+    if not found:
+        return ["It has not been delivered to an agent in this clone."]
+    rows = [
+        f"{time[:10]} {time[11:16]} UTC  Delivered {TRIGGERS[trigger]} "
+        f"({one_line(client, 40)}, {counted(tokens, 'token')})"
+        for time, _, client, trigger, _, tokens in found[:MOST_LISTED]
+    ]
+    return rows + and_more(found, MOST_LISTED)
 
 
 def did(change: Change) -> str:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from gitmem.core.arrivals import TRIGGERS
 from gitmem.core.render.memory import line
 from gitmem.util.text import MOST_LISTED, and_more, counted, one_line
 
 if TYPE_CHECKING:
-    from gitmem.upkeep.stats.counts import Stats
+    from gitmem.upkeep.stats.counts import Deliveries, Stats
     from gitmem.upkeep.stats.evaluation import Evaluation
 
 
@@ -32,7 +33,23 @@ def stats(found: Stats) -> str:
     rows = [f"{name + ':':<11}{figure}" for name, figure in figures.items()]
     if found.most_used:
         rows += ["Most used:", *(f"{times:>6,}× {line(memory)}" for memory, times, _ in found.most_used)]
-    return "\n".join(rows)
+    return "\n".join([*rows, "", *_deliveries(found.deliveries)])
+
+
+def _deliveries(found: Deliveries) -> list[str]:
+    if not found.sessions:
+        return ["Nothing has been delivered to an agent in this clone. `git mem doctor` checks the hooks."]
+    rows = [
+        f"Delivered: {counted(found.arrived)} in {counted(found.sessions, 'session')}, "
+        f"for {counted(found.tokens, 'token')} ({found.tokens // found.sessions:,} a session)"
+    ]
+    rows += [f"{tokens:>7,} {TRIGGERS[trigger]}" for trigger, tokens in found.tokens_by_trigger.items()]
+    if found.most_delivered:
+        rows += ["Most delivered:", *(f"{one.times:>6,}× {line(one.memory)}" for one in found.most_delivered)]
+    if found.never_delivered:
+        rows.append(f"Never delivered: {found.never_arrived:,}. The oldest:")
+        rows += [f"        {line(memory)}" for memory in found.never_delivered]
+    return rows
 
 
 def evaluation(found: Evaluation) -> str:
