@@ -17,7 +17,6 @@ from gitmem.store.links import Link
 from gitmem.util import limits
 from gitmem.util.errors import InputError, LinkError
 
-UNDONE = "undone"  # why a memory is retired whose saving was undone
 _DECIDING = ("remember", "edit", "confirm", "retire", "restore")
 
 
@@ -196,8 +195,18 @@ def restore(writer: Writer, view: View, reason: str | None = None) -> None:
         writer.add("restore", view.record, {"undoes": [event.id for event in undone], "reason": reason})
 
 
+def undo_saving(writer: Writer, record: Record) -> None:
+    """Unlike a memory that someone forgot, this one may be imported again."""
+    revisions = [revision.id for revision in record.live]
+    writer.add("retire", record, {"revisions": revisions, "undone": True, "reason": "its saving was undone"})
+
+
 def was_undone(record: Record) -> bool:
-    return any(event.data.get("reason") == UNDONE for event in record.retirements)
+    # The first release stored only a reason. Its dashboard took no reason from the user.
+    return any(
+        event.data.get("undone") or (event.origin.tool, event.data.get("reason")) == ("dashboard", "undone")
+        for event in record.retirements
+    )
 
 
 def require_active(view: View) -> None:

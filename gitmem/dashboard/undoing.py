@@ -66,7 +66,7 @@ def _require_unchanged(ws: Workspace, view: View, step: Step, cancelled: set[str
 
 def _take_back(writer: Writer, view: View, step: Step) -> None:
     if not step.earlier:
-        changes.retire(writer, view, reason=changes.UNDONE, everywhere=True)
+        changes.undo_saving(writer, view.record)
         return
     undone = []
     for event in reversed(step.added):

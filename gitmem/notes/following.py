@@ -13,7 +13,7 @@ from gitmem.markdown import quotes
 from gitmem.markdown.blocks import join
 from gitmem.markdown.instruction_files import merged_globs
 from gitmem.markdown.note import Note
-from gitmem.notes.plan import Entry, ImportPlan
+from gitmem.notes.plan import Entry, ImportPlan, Needless
 from gitmem.notes.rewording import rewordings
 from gitmem.store.cache import queries
 from gitmem.store.fold import Record
@@ -21,7 +21,6 @@ from gitmem.store.links import Link
 from gitmem.util import limits
 from gitmem.util.text import text_digest
 
-MOVED_OUT = "moved out of "
 _NOW_SHARED = "moved to the team scope"
 _MOST_TIES = limits.LINKS // 2
 _TELLING_CHARACTERS = 40
@@ -109,7 +108,7 @@ class _Follower:
         copy = self._by_text.get(("private", digest)) if entry.scope == "team" else None
         if copy and copy.memory.state == "active" and text_digest(copy.memory.text) == digest:
             self._claimed.add(copy.number)
-            self._plan.needless.append((copy, _NOW_SHARED))
+            self._plan.needless.append(Needless(copy, _NOW_SHARED, entry.id))
 
     def _revise_reworded(self) -> None:
         """Within each note first. What is left may have gone to another that applies to the same files."""
@@ -150,7 +149,7 @@ class _Follower:
             if entry.scope == view.scope:
                 entries[new[two]] = replace(entry, id=view.record.id, revises=view)
             elif view.scope == "private":
-                self._plan.needless.append((view, _NOW_SHARED))
+                self._plan.needless.append(Needless(view, _NOW_SHARED, entry.id))
 
     def _home(self, view: View) -> str | None:
         """The note whose changes an earlier import follows, if this import reads it or it was deleted."""
@@ -161,16 +160,16 @@ class _Follower:
             unread = self._judge.checkout.blobs(set(paths) - self._notes.keys())
             return None if any(unread.values()) else paths[0]
         source = first_source(view.record)
-        return source if source in self._notes and not _was_moved_out(view.record) else None
+        return source if source in self._notes and not _was_tied(view.record) else None
 
     def _let_go(self, view: View, note: Note | None) -> None:
         ties = ties_of(view)
         if note and _is_withdrawn(view.memory.text, note):
-            self._plan.needless.append((view, f"its decision is {note.withdrawn[0].status}"))
+            self._plan.needless.append(Needless(view, f"its decision is {note.withdrawn[0].status}"))
         elif ties and view.memory.withheld:
             self._plan.gone.append(view)
         elif ties:
-            self._plan.needless.append((view, "its words are part of another memory now"))
+            self._plan.needless.append(Needless(view, "its words are part of another memory now"))
 
 
 def _merged(entries: list[Entry]) -> Entry:
@@ -188,9 +187,10 @@ def _known(entry: Entry, view: View) -> Entry:
     return replace(entry, id=view.record.id, known=True)
 
 
-def _was_moved_out(record: Record) -> bool:
-    """A new line that reads like a moved one is most likely another rule of the same pattern."""
-    return any(event.data.get("reason", "").startswith(MOVED_OUT) for event in record.events)
+def _was_tied(record: Record) -> bool:
+    """It has left its note. A new line that reads like it is most likely another rule of the same pattern."""
+    versions = (version for revision in record.revisions.values() for version in revision.versions)
+    return any(link.is_note for version in versions for link in version.links)
 
 
 def _is_withdrawn(text: str, note: Note) -> bool:

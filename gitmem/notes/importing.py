@@ -22,7 +22,7 @@ from gitmem.util.text import counted, one_line
 
 
 def apply_import(ws: Workspace, plan: ImportPlan, only: Collection[str] | None = None) -> list[Memory]:
-    """Save the plan's new texts, or those of them whose ids are in `only`, and return those memories."""
+    """Save the plan's new texts, and return those memories. `only` has the ids to save and to forget."""
     left_out = set() if only is None else {entry.id for entry in plan.new}.difference(only)
     by_scope: dict[str, list[Entry]] = {}
     for entry in (*plan.new, *plan.retied):
@@ -35,8 +35,7 @@ def apply_import(ws: Workspace, plan: ImportPlan, only: Collection[str] | None =
             saved = _save(ws, writer, chosen, left_out)
             _retire_overtaken(ws, writer, plan, saved)
         numbers += [stored_as(ws, id)[scope] for id in saved]
-    if not left_out:  # What is to take their place may not have been chosen.
-        _forget_needless(ws, plan)
+    _forget_needless(ws, plan, only, left_out)
     current_index(ws).fill()
     return [view.memory for view in views(ws, numbers)]
 
@@ -96,8 +95,15 @@ def _revise(ws: Workspace, writer: Writer, entry: Entry, old: View) -> None:
         changes.label(writer, old.record, {"globs": list(entry.item.globs)})
 
 
-def _forget_needless(ws: Workspace, plan: ImportPlan) -> None:
-    reasons = {view.memory.id: reason for view, reason in plan.needless}
+def _forget_needless(
+    ws: Workspace, plan: ImportPlan, only: Collection[str] | None, left_out: set[str]
+) -> None:
+    """A private copy goes exactly when the team gets its text."""
+    reasons = {
+        view.memory.id: reason
+        for view, reason, moves_to in plan.needless
+        if (moves_to not in left_out if moves_to else only is None or view.memory.id in only)
+    }
     changes.change(
         ws, list(reasons), lambda writer, view: changes.retire(writer, view, reason=reasons[view.memory.id])
     )

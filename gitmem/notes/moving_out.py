@@ -10,7 +10,7 @@ from gitmem.core.writing import Writer, writing
 from gitmem.git import user_files
 from gitmem.markdown import cutting
 from gitmem.markdown.facts import Fact
-from gitmem.notes.following import MOVED_OUT, ties_of
+from gitmem.notes.following import ties_of
 from gitmem.notes.import_links import kept_code_links
 from gitmem.notes.import_planning import stored_as
 from gitmem.notes.narrow_rules import Folders, is_narrow
@@ -130,7 +130,7 @@ def _free(writer: Writer, view: View, paths: set[str], globs: tuple[str, ...]) -
     """On a branch that still has the paragraph, the memory goes on resting on it."""
     ties, today = [link for link in ties_of(view) if link.path not in paths], writer.origin
     links = [*kept_code_links(writer, view), *ties]
-    reason = MOVED_OUT + ", ".join(sorted(paths))
+    reason = "moved out of " + ", ".join(sorted(paths))
     changes.supersede(writer, view, view.memory.text, links, reason, conditional=True)
     writer.origin = today
     if globs and not view.memory.globs:

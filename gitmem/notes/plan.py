@@ -96,12 +96,20 @@ class Entry:
         return {"id": self.id, **texts, "scope": self.scope, "state": self.state, **labels, **where}
 
 
+class Needless(NamedTuple):
+    """An earlier import to forget."""
+
+    view: View
+    reason: str
+    moves_to: str | None = None  # for a private copy: the id of the entry that gives it to the team
+
+
 @dataclass
 class ImportPlan:
     sources: list[str] = field(default_factory=list)
     entries: list[Entry] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
-    needless: list[tuple[View, str]] = field(default_factory=list)  # earlier imports to forget, and why
+    needless: list[Needless] = field(default_factory=list)
     gone: list[View] = field(default_factory=list)  # earlier imports that their note no longer has
     notes: dict[str, Note] = field(default_factory=dict)  # the tracked ones, by path
 
@@ -121,7 +129,7 @@ class ImportPlan:
             "memories": self.new,
             "known": sum(entry.known for entry in self.entries),
             "retied": [entry.id for entry in self.retied],
-            "forgotten": [view.memory.id for view, _ in self.needless],
+            "forgotten": [each.view.memory.id for each in self.needless],
             "gone": [view.memory.id for view in self.gone],
             "skipped": self.skipped,
         }

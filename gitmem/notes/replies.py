@@ -29,7 +29,7 @@ def preview(plan: ImportPlan, moves: list[Move], *, every: bool, full: bool) -> 
 def _upkeep(plan: ImportPlan) -> Iterator[str]:
     for source, count in Counter(entry.source for entry in plan.retied).items():
         yield f"{source}: {counted(count, 'earlier import')} will follow this note from now on"
-    for view, reason in plan.needless:
+    for view, reason, _ in plan.needless:
         yield f"To forget ({reason}): [{view.memory.short_id}] {_gist(view.memory.text)}"
     for view in plan.gone:
         yield f"No longer in its note, so withheld: [{view.memory.short_id}] {_gist(view.memory.text)}"

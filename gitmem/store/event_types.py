@@ -81,7 +81,7 @@ EVENT_TYPES = {
         {"revision": EVENT_ID, "links": _are_links, **_ANSWER}, _confirm, reviewed=True, undoable=True
     ),
     "retire": EventType(
-        {"revisions": [EVENT_ID], "successor?": MEMORY_ID, **_CONDITION, **_ANSWER},
+        {"revisions": [EVENT_ID], "successor?": MEMORY_ID, "undone?": bool, **_CONDITION, **_ANSWER},
         _retire,
         reviewed=True,
         undoable=True,

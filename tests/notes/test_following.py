@@ -2,6 +2,7 @@
 
 import pytest
 
+from gitmem.core import changes
 from gitmem.core.writing import writing
 from gitmem.notes.import_planning import plan_import
 from gitmem.notes.importing import apply_import
@@ -161,3 +162,33 @@ def test_a_note_that_changes_after_the_preview_is_refused(project, memories):
     project.write({"AGENTS.md": "Other words now.\n"})
     with pytest.raises(InputError, match="changed after the preview"):
         apply_import(workspace(memories), plan)
+
+
+@pytest.mark.parametrize(("tool", "returns"), [("cli", False), ("dashboard", True)])
+def test_the_reason_undone_counts_only_as_the_first_dashboard_stored_it(project, memories, tool, returns):
+    project.commit({"CLAUDE.md": VPN})
+    (saved,) = run(memories)
+
+    project.open(tool=tool).forget(saved.id, reason="undone")
+
+    assert bool(run(memories)) == returns
+
+
+def test_a_memory_whose_saving_was_undone_is_imported_again(project, memories):
+    project.commit({"CLAUDE.md": VPN})
+    (saved,) = run(memories)
+
+    changes.change(workspace(memories), [saved.id], lambda w, view: changes.undo_saving(w, view.record))
+
+    assert [memory.text for memory in run(memories)] == [saved.text]
+
+
+def test_a_private_copy_goes_exactly_when_the_team_gets_its_text(project, memories):
+    project.write({"CLAUDE.md": f"{VPN}- Keep commits small.\n"})
+    run(memories)
+    project.commit()
+    plan = plan_import(workspace(memories))
+
+    apply_import(workspace(memories), plan, only=[plan.new[0].id])
+
+    assert sorted((m.text[:4], m.scope) for m in memories.list()) == [("Depl", "team"), ("Keep", "private")]
