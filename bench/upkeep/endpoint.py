@@ -13,6 +13,7 @@ from stores import cases, configure, facts, scratch_store
 
 from gitmem.core.saving import Draft
 from gitmem.memories import current
+from gitmem.upkeep.models import readers
 from gitmem.upkeep.thinking import asking, proposals, subjects
 from gitmem.util.errors import GitmemError
 
@@ -21,7 +22,7 @@ RIGHT = {"contradiction": ("contradiction", "newer-state"), "compatible": ("comp
 
 def ask(ws, question, tally):
     try:
-        (filed,) = asking.ask_endpoint(ws, [question])
+        filed = asking.ask(ws, question, readers.chosen(ws))
     except GitmemError as error:
         tally[error.message] += 1
         return []

@@ -4,7 +4,8 @@ import json
 import shlex
 
 from gitmem.sharing import transfer
-from gitmem.upkeep.settling import backlog, cases, readers
+from gitmem.upkeep.models import readers
+from gitmem.upkeep.settling import backlog, cases
 from gitmem.upkeep.settling.answering import settle
 from gitmem.upkeep.settling.answers import Answer
 from support import workspace

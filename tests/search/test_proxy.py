@@ -13,7 +13,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from fake_endpoint import FakeEndpoint
-from gitmem.upkeep.thinking.endpoint import Endpoint
+from gitmem.upkeep.models.endpoint import Endpoint
 
 
 class Socks(socketserver.BaseRequestHandler):

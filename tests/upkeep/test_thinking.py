@@ -7,9 +7,10 @@ from gitmem.sharing import purging
 from gitmem.store.ref import REF
 from gitmem.upkeep.conflicts.disagreements import conflicts
 from gitmem.upkeep.graph import edges
+from gitmem.upkeep.models import readers
+from gitmem.upkeep.models.endpoint import configured
 from gitmem.upkeep.thinking import asking, proposals, subjects
 from gitmem.upkeep.thinking.distilling import distilled_on_save
-from gitmem.upkeep.thinking.endpoint import configured
 from gitmem.util.errors import GitmemError, InputError
 from support import workspace
 
@@ -18,8 +19,8 @@ RELATED = ("Refunds are issued to the original card", "A refund reaches the card
 
 
 def ask(memories, task, *ids):
-    (filed,) = asking.ask_endpoint(workspace(memories), [subjects.question(workspace(memories), task, ids)])
-    return filed
+    ws = workspace(memories)
+    return asking.ask(ws, subjects.question(ws, task, ids), readers.chosen(ws))
 
 
 def test_a_proposal_is_no_memory_until_it_is_accepted(project, memories, save, endpoint, monkeypatch):
@@ -166,3 +167,9 @@ def test_distilling_on_save_is_opt_in_and_never_costs_the_memory(project, memori
     assert "principle: Gamma" in project.mem("remember", "Delta").stderr
     assert "Not distilled" in project.mem("remember", "Epsilon").stderr
     assert len(memories.list()) == 4
+
+
+def test_a_command_can_think(project, save):
+    (id,) = save("Alpha")
+    (project.root / "reply").write_text('Gladly: {"principle": "Gamma"}')
+    assert "principle: Gamma (by cat)" in project.mem("distill", id, "--with", "cat reply").stdout

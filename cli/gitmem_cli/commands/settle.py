@@ -10,16 +10,16 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from gitmem.core.render.memory import COMMANDS, line
-from gitmem.util.errors import InputError
 from gitmem.util.programs import is_terminal
 from gitmem.util.text import counted
+from gitmem_cli.model_options import Answers, Endpoint, ModelCommand, Timeout, require_one_way
 from gitmem_cli.options import DryRun, Json, Scope, new_app, open_workspace
 from gitmem_cli.terminal import report, warn
 
 if TYPE_CHECKING:
     from gitmem.core.views import View
     from gitmem.core.workspace import Workspace
-    from gitmem.upkeep.settling.readers import Reader
+    from gitmem.upkeep.models.readers import Reader
 
 GROUP = "Every day"
 app = new_app()
@@ -28,30 +28,23 @@ app = new_app()
 @app.command()
 def settle(
     ids: Annotated[list[str] | None, Argument(metavar="ID", help="Only these, also if left unsure.")] = None,
-    answers: Annotated[
-        str | None, Option(metavar="FILE", help="Save answers in JSON Lines; - is stdin.")
-    ] = None,
-    command: Annotated[
-        str | None,
-        Option("--with", metavar="COMMAND", help='Put the cases to a command, such as "claude -p".'),
-    ] = None,
-    endpoint: Annotated[bool, Option("--endpoint", help="Put the cases to gitmem.endpoint.")] = False,
+    answers: Answers = None,
+    command: ModelCommand = None,
+    endpoint: Endpoint = False,
     when: Annotated[bool, Option("--when", help="Ask for the missing `when` lines instead.")] = False,
     scope: Scope = None,
     limit: Annotated[
         int | None, Option("--limit", "-n", metavar="N", min=0, help="Take at most N cases.")
     ] = None,
-    timeout: Annotated[
-        float, Option(metavar="SECONDS", help="For each run of COMMAND; by default 300.")
-    ] = 300,
+    timeout: Timeout = 300,
     dry_run: DryRun = False,
     json: Json = False,
 ) -> None:
     """Decide whether stale and touched memories still hold."""
-    from gitmem.upkeep.settling import backlog, readers
+    from gitmem.upkeep.models import readers
+    from gitmem.upkeep.settling import backlog
 
-    if sum([answers is not None, command is not None, endpoint]) > 1:
-        raise InputError("--answers, --with and --endpoint do not go together.", hint="Choose one.")
+    require_one_way(answers, command, endpoint)
     if answers is not None:
         return _save(answers, dry_run=dry_run, json=json)
     with open_workspace() as ws:
@@ -64,7 +57,7 @@ def settle(
                 ask=not dry_run,
                 json=json,
             )
-        reader = readers.endpoint(ws) if command is None else readers.command(ws, command, timeout)
+        reader = readers.chosen(ws, command, timeout)
         # Private and user memories reach a model only by name, or with their scope.
         chosen = backlog.chosen(ws, _waiting(ws, ids, scope or "team", when), limit)
         if dry_run:

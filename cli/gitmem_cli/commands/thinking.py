@@ -1,4 +1,4 @@
-"""Thinking with the user's endpoint, and the inbox where its proposals wait."""
+"""Thinking with a model, and the inbox where its proposals wait."""
 
 from typing import Annotated
 
@@ -6,7 +6,9 @@ from typer import Argument, Context, Option
 
 from gitmem.core.render.memory import COMMANDS
 from gitmem.util.errors import GitmemError
+from gitmem.util.progress import track
 from gitmem.util.text import counted
+from gitmem_cli.model_options import ModelCommand, Timeout
 from gitmem_cli.options import Id, Json, Scope, new_app, open_workspace
 from gitmem_cli.terminal import report
 
@@ -21,38 +23,45 @@ Proposals = Annotated[list[str], Argument(metavar="ID", help="Proposal ids, or u
 
 
 @app.command()
-def distill(id: Id, json: Json = False) -> None:
+def distill(id: Id, command: ModelCommand = None, timeout: Timeout = 300, json: Json = False) -> None:
     """Ask a model for a memory's concrete fact, pattern and principle."""
-    _ask("distill", id, json=json)
+    _ask("distill", [id], command, timeout, json=json)
 
 
 @app.command()
-def collide(a: First, b: Second, json: Json = False) -> None:
+def collide(
+    a: First, b: Second, command: ModelCommand = None, timeout: Timeout = 300, json: Json = False
+) -> None:
     """Ask a model what follows from two memories."""
-    _ask("collide", a, b, json=json)
+    _ask("collide", [a, b], command, timeout, json=json)
 
 
 @app.command()
-def judge(a: First, b: Second, json: Json = False) -> None:
+def judge(
+    a: First, b: Second, command: ModelCommand = None, timeout: Timeout = 300, json: Json = False
+) -> None:
     """Ask a model: contradiction, newer state or compatible?"""
-    _ask("judge", a, b, json=json)
+    _ask("judge", [a, b], command, timeout, json=json)
 
 
 @app.command()
 def dream(
     most: Annotated[int, Option("--limit", "-n", metavar="N", help="Ask about at most N pairs.")] = 3,
     scope: Scope = None,
+    command: ModelCommand = None,
+    timeout: Timeout = 300,
     json: Json = False,
 ) -> None:
     """Ask a model what follows from related pairs that it has not seen."""
-    from gitmem.upkeep.thinking import asking, endpoint, replies, subjects
+    from gitmem.upkeep.models import readers
+    from gitmem.upkeep.thinking import asking, replies, subjects
 
     with open_workspace() as ws:
-        endpoint.configured(ws.repo)  # Without one, fail before looking for pairs.
-        answers = []
+        reader = readers.chosen(ws, command, timeout)
+        questions, answers = subjects.dreams(ws, most, scope=scope), []
         try:
-            for answer in asking.ask_endpoint(ws, subjects.dreams(ws, most, scope=scope)):
-                answers.append(answer)
+            for question in track(questions, f"Asking {reader.name}", len(questions), ws.progress, step=1):
+                answers.append(asking.ask(ws, question, reader))
         except GitmemError as error:
             if any(answers):
                 error.hint += " What it proposed before that is in `git mem inbox`."
@@ -102,9 +111,10 @@ def reject(ids: Proposals, json: Json = False) -> None:
     report({"proposals": found}, "\n".join(f"Rejected [{p.short_id}]" for p in found), as_json=json)
 
 
-def _ask(task: str, *ids: str, json: bool) -> None:
+def _ask(task: str, ids: list[str], command: str | None, timeout: float, *, json: bool) -> None:
+    from gitmem.upkeep.models import readers
     from gitmem.upkeep.thinking import asking, replies, subjects
 
     with open_workspace() as ws:
-        (filed,) = asking.ask_endpoint(ws, [subjects.question(ws, task, ids)])
+        filed = asking.ask(ws, subjects.question(ws, task, ids), readers.chosen(ws, command, timeout))
     report({"proposals": filed}, replies.proposals(filed, replies.DECIDE[COMMANDS]), as_json=json)

@@ -1,15 +1,11 @@
-"""Reads answers: strictly from a file or a tool call, and out of whatever else a model says. Pure."""
+"""What an answer to a case may say. Pure."""
 
-import json
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from gitmem.core.batch import json_object
-from gitmem.core.input_files import numbered_lines
 from gitmem.core.vocabulary import as_list
 from gitmem.store.shapes import mismatch
-from gitmem.util import limits
+from gitmem.upkeep.models.written import in_file
 from gitmem.util.errors import InputError
 
 VERDICTS = ("true", "false", "unsure")
@@ -17,7 +13,6 @@ _KEYS = ("id", "verdict", "text", "files", "reason", "when", "model")
 _HINT = (
     'Each answer is one object, such as {"id": "3f2a91c0", "verdict": "false", "text": "The limit is 60"}.'
 )
-_JSON_START = re.compile(r"^[ \t]*(?=[\[{])", re.MULTILINE)
 
 
 class Answer(NamedTuple):
@@ -32,15 +27,7 @@ class Answer(NamedTuple):
 
 
 def read_lines(text: str) -> list[Answer]:
-    """From JSON Lines."""
-    answers = []
-    for number, line in numbered_lines(text, limits.ANSWERS, "answers"):
-        try:
-            written = json_object(line, _HINT)
-        except InputError as error:
-            raise error.at(f"Line {number}") from None
-        answers.append(read_answer(written, f"Line {number}"))
-    return answers
+    return [read_answer(answer, place) for place, answer in in_file(text, _HINT)]
 
 
 def read_answer(written: dict[str, Any], place: str | None = None) -> Answer:
@@ -54,24 +41,6 @@ def read_answer(written: dict[str, Any], place: str | None = None) -> Answer:
     except InputError as error:
         raise error.at(place) from None
     return answer
-
-
-def objects_in(reply: str, prompt: str) -> Iterator[dict[str, Any]]:
-    """The JSON objects in a model's reply, also inside a fence, an array or {"answers": [...]}."""
-    # A command may repeat its input, where a memory or its code could spell out an answer.
-    sent = set(prompt.split("\n"))
-    own = "\n".join(line for line in reply.rpartition("</think>")[2].splitlines() if line not in sent)
-    end = 0
-    for start in _JSON_START.finditer(own):
-        if start.end() < end:
-            continue
-        try:
-            found, end = json.JSONDecoder().raw_decode(own, start.end())
-        except (ValueError, RecursionError):
-            continue
-        items = found.get("answers", [found]) if isinstance(found, dict) else found
-        if isinstance(items, list):
-            yield from (item for item in items if isinstance(item, dict))
 
 
 def _field(key: str, value: Any) -> tuple[str, Any]:

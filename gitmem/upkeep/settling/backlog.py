@@ -5,15 +5,13 @@ from itertools import islice
 
 from gitmem.core.views import View
 from gitmem.core.workspace import Workspace
+from gitmem.upkeep.models.readers import Reader, until_it_keeps_failing
 from gitmem.upkeep.settling import asked, cases, prompts
 from gitmem.upkeep.settling.answering import Outcome, settle
-from gitmem.upkeep.settling.answers import objects_in, read_answer
-from gitmem.upkeep.settling.cases import Case
-from gitmem.upkeep.settling.readers import Reader
+from gitmem.upkeep.settling.answers import read_answer
 from gitmem.util.errors import GitmemError, InputError
 
 BATCH = 5
-_FAILURES_IN_A_ROW = 3
 
 
 def chosen(ws: Workspace, waiting: Iterable[View], limit: int | None) -> list[View]:
@@ -34,33 +32,26 @@ def chosen(ws: Workspace, waiting: Iterable[View], limit: int | None) -> list[Vi
 def work_through(
     ws: Workspace, waiting: Sequence[View], reader: Reader, *, when: bool = False
 ) -> Iterator[Outcome]:
-    """The outcome of each batch. It gives up on a reader that keeps failing."""
-    failures = 0
-    for first in range(0, len(waiting), BATCH):
-        batch = asked.hand_out(
-            ws, (cases.case(ws, view, when=when) for view in waiting[first : first + BATCH])
-        )
-        outcome = _put(ws, batch, reader, when)
-        asked.close(ws, [settled.id for settled in outcome.settled])
-        yield outcome
-        failures = 0 if outcome.settled else failures + 1
-        if failures == _FAILURES_IN_A_ROW:
-            return
+    """The outcome of each batch."""
+    batches = (waiting[first : first + BATCH] for first in range(0, len(waiting), BATCH))
+    outcomes = (_put(ws, batch, reader, when) for batch in batches)
+    return until_it_keeps_failing(outcomes, lambda outcome: outcome.settled)
 
 
-def _put(ws: Workspace, batch: Sequence[Case], reader: Reader, when: bool) -> Outcome:
-    prompt = prompts.prompt([case.packet for case in batch], when=when)
+def _put(ws: Workspace, views: Sequence[View], reader: Reader, when: bool) -> Outcome:
+    batch = asked.hand_out(ws, (cases.case(ws, view, when=when) for view in views))
     try:
-        reply = reader.ask(prompt, prompts.schema(when=when))
+        reply = reader.answers(
+            prompts.prompt([case.packet for case in batch], when=when), prompts.schema(when=when)
+        )
     except GitmemError as error:
         return Outcome([], [f"{error.message} {error.hint}"])
     answers, refused = [], []
-    for written in objects_in(reply, prompt):
+    for written in reply:
         try:
             answers.append(read_answer(written)._replace(model=reader.name))
         except InputError as error:
             refused.append(f"Refused an answer: {error.message}")
-    if not (answers or refused):
-        return Outcome([], [f"{reader.name} answered with no JSON."])
     outcome = settle(ws, answers, {case.id: case.stamp for case in batch}, unattended=True)
+    asked.close(ws, [settled.id for settled in outcome.settled])
     return Outcome(outcome.settled, refused + outcome.refused)

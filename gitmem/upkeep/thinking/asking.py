@@ -1,29 +1,18 @@
-"""Puts questions to the user's endpoint, and files its answers as proposals."""
-
-from collections.abc import Iterator, Sequence
+"""Puts a question to a model, and files its answer as proposals."""
 
 from gitmem.core.workspace import Workspace
-from gitmem.upkeep.thinking.endpoint import configured
+from gitmem.upkeep.models.readers import Reader
 from gitmem.upkeep.thinking.proposals import Proposal, propose
-from gitmem.upkeep.thinking.questions import AnswerError, Question, parse_reply
+from gitmem.upkeep.thinking.questions import AnswerError, Question
 from gitmem.util.errors import SecretError
 
 
-def ask_endpoint(ws: Workspace, questions: Sequence[Question]) -> Iterator[list[Proposal]]:
-    """Each question's proposals, as they are filed. The first failure ends it, and stores nothing."""
-    endpoint = configured(ws.repo)
-    for done, asked in enumerate(questions):
-        if ws.progress:
-            ws.progress(f"Asking {endpoint.model}", done, len(questions))
-        try:
-            answer = parse_reply(endpoint.ask(asked.prompt, asked.schema))
-            ws.cache.catch_up()
-            filed = propose(ws, asked.task, [memory.id for memory in asked.sources], answer, endpoint.model)
-        except (AnswerError, SecretError) as error:
-            why = error.message if isinstance(error, AnswerError) else "It looks like a secret."
-            raise endpoint.error(
-                f"gave an answer that cannot be used. {why.rstrip('.')}", "Try again, or use a larger model."
-            ) from None
-        yield filed
-    if ws.progress and questions:
-        ws.progress(f"Asking {endpoint.model}", len(questions), len(questions))
+def ask(ws: Workspace, question: Question, reader: Reader) -> list[Proposal]:
+    answer = reader.answers(question.prompt, question.schema)[0]
+    ws.cache.catch_up()
+    try:
+        return propose(ws, question.task, [memory.id for memory in question.sources], answer, reader.name)
+    except AnswerError as error:
+        raise reader.unusable(error.message) from None
+    except SecretError:
+        raise reader.unusable("It looks like a secret.") from None

@@ -12,12 +12,13 @@ def distilled_on_save(ws: Workspace, new: Memory, *, agent: bool = False, can_pr
         # As in `dream`, a memory set apart in another scope reaches a model only by name.
         if not ws.settings.flag("distill", default=False) or new.scope != ws.scopes.default():
             return ""
+        from gitmem.upkeep.models import readers
         from gitmem.upkeep.thinking import asking, replies, subjects
 
-        asked = [subjects.question(ws, "distill", [new.id])]
+        asked = subjects.question(ws, "distill", [new.id])
         if can_propose:
-            return replies.for_agent(asked)
-        (filed,) = asking.ask_endpoint(ws, asked)
+            return replies.for_agent([asked])
+        filed = asking.ask(ws, asked, readers.chosen(ws))
         next_step = "They wait for the user in `git mem inbox`." if agent else replies.DECIDE[COMMANDS]
         return replies.proposals(filed, next_step)
     except GitmemError as error:

@@ -85,16 +85,6 @@ class Question(NamedTuple):
         }
 
 
-def parse_reply(reply: str) -> dict[str, Any]:
-    """The JSON object in a reply, which models like to wrap in a fence or put after their reasoning."""
-    reply = reply.rpartition("</think>")[2]
-    try:
-        answer: dict[str, Any] = json.JSONDecoder().raw_decode(reply, reply.index("{"))[0]
-    except (ValueError, RecursionError):
-        raise AnswerError("The answer holds no JSON object.", hint="Answer with one.") from None
-    return answer
-
-
 def read_answer(task: str, answer: dict[str, Any]) -> dict[str, str]:
     """The fields that say something."""
     fields = TASKS[task].fields

@@ -9,7 +9,8 @@ import sys
 import pytest
 
 from fake_endpoint import FakeEndpoint
-from gitmem.upkeep.settling import backlog, cases, readers
+from gitmem.upkeep.models import readers
+from gitmem.upkeep.settling import backlog, cases
 from gitmem_hooks import agent_events
 from support import workspace
 

@@ -24,7 +24,7 @@ _TIMEOUT_SECONDS = 120
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _BAD_REQUEST = (400, 422)
 _HINTS = {
-    400: "Check gitmem.endpointModel, and that this model takes json_schema or json_object as its response_format.",
+    400: "Check gitmem.endpointModel.",
     401: f"Check the key in {KEY_VARIABLE}.",
     403: f"Check the key in {KEY_VARIABLE}.",
     429: "It limits your rate. Try again later.",
@@ -47,19 +47,22 @@ class Endpoint(NamedTuple):
 
     def ask(self, prompt: str, schema: dict[str, Any]) -> str:
         """The model's reply, which it was asked to shape by `schema`."""
-        status, reply = 400, b""
-        if self not in _WITHOUT_SCHEMAS:
-            shape = {"type": "json_schema", "json_schema": {"name": "answer", "schema": schema}}
-            status, reply = self._post_in_time(prompt, shape)
-        if status in _BAD_REQUEST:  # DeepSeek, for one, knows only json_object.
-            prompt += f"\n\nAnswer with one JSON object that fits this schema: {json.dumps(schema)}"
-            status, reply = self._post_in_time(prompt, {"type": "json_object"})
-            if status == 200:
-                _WITHOUT_SCHEMAS.add(self)
+        in_words = f"{prompt}\n\nAnswer with one JSON object that fits this schema: {json.dumps(schema)}"
+        # DeepSeek knows only json_object, and Anthropic neither format.
+        ways: list[tuple[str, dict[str, Any] | None]] = [
+            (prompt, {"type": "json_schema", "json_schema": {"name": "answer", "schema": schema}}),
+            (in_words, {"type": "json_object"}),
+            (in_words, None),
+        ]
+        for way in range(_WAY_THAT_WORKED.get(self, 0), len(ways)):
+            status, reply = self._post_in_time(*ways[way])
+            if status not in _BAD_REQUEST:
+                break
         if status != 200:
             # The body is left out: some servers repeat the key in it.
             said = f"answered {status} {http.client.responses.get(status, '')}".rstrip()
             raise self.error(said, _HINTS.get(status, _CHECK))
+        _WAY_THAT_WORKED[self] = way
         return self._content(reply)
 
     def error(self, what: str, hint: str) -> EndpointError:
@@ -76,12 +79,10 @@ class Endpoint(NamedTuple):
             raise self.error("repeated your key in its answer", _CHECK)
         return content
 
-    def _post_in_time(self, prompt: str, shape: dict[str, Any]) -> tuple[int, bytes]:
-        body = {
-            "model": self.model,
-            "messages": [{"role": "user", "content": prompt}],
-            "response_format": shape,
-        }
+    def _post_in_time(self, prompt: str, shape: dict[str, Any] | None) -> tuple[int, bytes]:
+        body: dict[str, Any] = {"model": self.model, "messages": [{"role": "user", "content": prompt}]}
+        if shape:
+            body["response_format"] = shape
         outcome: list[tuple[int, bytes] | EndpointError] = []
         # A socket's timeout is for each read, so only a thread bounds a reply that trickles in.
         thread = threading.Thread(target=lambda: outcome.append(self._post(body)), daemon=True)
@@ -114,7 +115,7 @@ class Endpoint(NamedTuple):
             return self.error(f"cannot be reached ({one_line(without_credentials(str(error)), 100)})", _CHECK)
 
 
-_WITHOUT_SCHEMAS: set[Endpoint] = set()  # so that a long run is refused only once
+_WAY_THAT_WORKED: dict[Endpoint, int] = {}  # so that a long run is refused only once
 
 
 def configured(repo: Repository) -> Endpoint:
@@ -129,8 +130,8 @@ def configured(repo: Repository) -> Endpoint:
         raise NoEndpointError(
             "There is no model to think with"
             + (": gitmem.endpoint is ignored in a repository's own config." if ignored else "."),
-            hint="Run `git config --global gitmem.endpoint URL`, and the same for gitmem.endpointModel. "
-            "Or let your agent answer, through `git mem mcp --tools upkeep`.",
+            hint='Name a command with --with "claude -p". For an endpoint, run '
+            "`git config --global gitmem.endpoint URL`, and the same for gitmem.endpointModel.",
         )
     model = ours.get("endpointmodel")
     if not model:

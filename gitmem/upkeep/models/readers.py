@@ -6,18 +6,23 @@ import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from gitmem.core.workspace import Workspace
-from gitmem.upkeep.thinking.endpoint import configured
+from gitmem.upkeep.models import written
+from gitmem.upkeep.models.endpoint import EndpointError, configured
+from gitmem.upkeep.models.written import Written
 from gitmem.util import limits
 from gitmem.util.errors import GitmemError, InputError
 from gitmem.util.programs import end_with_children, ending_within
 from gitmem.util.text import one_line
 
+T = TypeVar("T")
+USUAL_SECONDS = 300
+_FAILURES_IN_A_ROW = 3
 _MODEL_OPTION = re.compile(r" (?:-m|--model)[ =]\S+")
 
 
@@ -28,11 +33,36 @@ class CommandError(GitmemError):
 class Reader(NamedTuple):
     name: str  # what the events say of it
     ask: Callable[[str, dict[str, Any]], str]  # from a prompt and the schema of its answer, to the reply
+    url: str | None = None  # of an endpoint
+
+    def answers(self, prompt: str, schema: dict[str, Any]) -> list[Written]:
+        found = list(written.in_reply(self.ask(prompt, schema), prompt))
+        if not found:
+            raise self.unusable("It holds no JSON object.")
+        return found
+
+    def unusable(self, why: str) -> GitmemError:
+        return (EndpointError if self.url else CommandError)(
+            f"{self.name} gave an answer that cannot be used. {why}", hint="Try again, or use a larger model."
+        )
 
 
-def endpoint(ws: Workspace) -> Reader:
+def chosen(ws: Workspace, line: str | None = None, seconds: float = USUAL_SECONDS) -> Reader:
+    """The command `line`; without one, the user's endpoint."""
+    if line is not None:
+        return command(ws, line, seconds)
     found = configured(ws.repo)
-    return Reader(found.model, found.ask)
+    return Reader(found.model, found.ask, found.url)
+
+
+def until_it_keeps_failing(outcomes: Iterable[T], succeeded: Callable[[T], object]) -> Iterator[T]:
+    """One bad reply costs only its batch, but a reader that is out of credit is not asked a hundred times."""
+    failures = 0
+    for outcome in outcomes:
+        yield outcome
+        failures = 0 if succeeded(outcome) else failures + 1
+        if failures == _FAILURES_IN_A_ROW:
+            return
 
 
 def command(ws: Workspace, line: str, seconds: float) -> Reader:

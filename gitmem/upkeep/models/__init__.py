@@ -1,0 +1,1 @@
+"""The one way to ask a model, and to read what it answers."""
