@@ -2,10 +2,12 @@
 
 import asyncio
 import inspect
+from pathlib import Path
 
 from gitmem.mcp.server import build
 from gitmem_cli.app import GROUPS, command_groups
 
+PAGE = Path(__file__).parents[2] / "docs/commands.md"
 TOOL_SETS = ("upkeep", "archive", "lab")
 _HEAD = """\
 # Commands and tools

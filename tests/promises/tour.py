@@ -2,8 +2,7 @@
 
 import io
 import json
-from collections import defaultdict
-from contextlib import chdir, redirect_stderr, redirect_stdout, suppress
+from contextlib import chdir, redirect_stderr, redirect_stdout
 from pathlib import Path
 
 from fake_endpoint import FakeEndpoint
@@ -16,22 +15,24 @@ CODE = "TIMEOUT = {}\nRETRIES = 3\n"
 class Tour:
     def __init__(self, folder):
         self.folder = folder
-        self.printed = defaultdict(list)  # each command's documents
+        self.command_lines = []
         self.remote = Project.create(folder / "remote.git", "--bare")
         self.project = self.remote.clone(folder / "project")
 
-    def mem(self, command, *args, at=None):
+    def run(self, words, at=None):
+        """What the command prints. It may report a finding, but no error."""
         out, err = io.StringIO(), io.StringIO()
-        with (
-            chdir((at or self.project).root),
-            redirect_stdout(out),
-            redirect_stderr(err),
-            suppress(SystemExit),
-        ):
-            run([*command.split(), *map(str, args), "--json"])
-        assert out.getvalue(), f"{command}: {err.getvalue()}"
-        self.printed[command].append(document := json.loads(out.getvalue()))
-        return document
+        with chdir((at or self.project).root), redirect_stdout(out), redirect_stderr(err):
+            try:
+                code = run(words)
+            except SystemExit as stop:
+                code = stop.code
+        assert code in (0, 1), f"{' '.join(words)}: {err.getvalue()}"
+        self.command_lines.append(words)
+        return out.getvalue()
+
+    def mem(self, command, *args, at=None):
+        return json.loads(self.run([*command.split(), *map(str, args), "--json"], at))
 
     def save(self, *args, **options):
         return self.mem("remember", *args, **options)["id"]
