@@ -10,6 +10,7 @@ import pytest
 
 from gitmem.store.event_types import EVENT_TYPES
 from gitmem.store.events import FORMAT_VERSION
+from promises.frozen_team import LAYOUTS, thaw
 from support import Project
 
 FORMATS = sorted(Path(__file__).parent.glob("format-*"))
@@ -74,3 +75,19 @@ def test_the_current_format_has_a_store_with_every_event_type():
     export = (Path(__file__).parent / f"format-{FORMAT_VERSION}/export.json").read_text(encoding="utf-8")
     memories = json.loads(export)["memories"]
     assert {event["type"] for memory in memories for event in memory["events"]} == set(EVENT_TYPES)
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_team_in_the_middle_of_review_opens_whole(layout, tmp_path):
+    _, author, expected = thaw(layout, tmp_path)
+    ids, on_main = expected["ids"], expected["branches"]["main"]
+    memories = author.open()
+
+    found = {memory["id"]: memory for memory in author.json("list", "--all")["memories"]}
+    served = {memory.id for memory in memories.recall("anything", min_score=0, limit=50).memories}
+
+    assert memories.status().skipped == []
+    assert holds({name: found[id] for name, id in ids.items()}, expected["memories"])
+    assert sorted(name for name, id in ids.items() if found[id]["approved"]) == on_main["approved"]
+    assert served >= {ids[name] for name in on_main["approved"]}
+    assert ids["left_out"] not in served
