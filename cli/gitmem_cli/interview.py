@@ -10,6 +10,7 @@ from pathlib import Path
 import typer
 
 from gitmem.core.lookup import find
+from gitmem.core.memory import RULE
 from gitmem.core.views import View
 from gitmem.core.workspace import Workspace
 from gitmem.upkeep.settling import cases, replies
@@ -22,6 +23,7 @@ from gitmem_cli.terminal import complain, say
 
 _HELP = """\
 y - it is still true: confirm it
+r - it is still true, and a rule: changes of code never withhold it
 n - it is false: forget it
 e - it is false: correct its text, in your editor
 u - unsure: do not ask again until its code changes
@@ -74,9 +76,11 @@ def _save(ws: Workspace, case: Case, answer: Answer) -> list[Settled]:
 
 def _verdict(case: Case) -> Answer | None:
     while True:
-        key = _line("Still true [y,n,e,u,s,q,?]").lower()
+        key = _line("Still true [y,r,n,e,u,s,q,?]").lower()
         if key in _VERDICTS:
             return Answer(case.id, _VERDICTS[key])
+        if key == "r":
+            return Answer(case.id, "true", kind=RULE)
         if key == "s":
             return None
         if key == "q":

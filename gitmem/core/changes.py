@@ -1,17 +1,20 @@
 """Changes to a memory. Each adds events; nothing is deleted."""
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import takewhile
 from typing import Any
 
+from gitmem.core.judged import verdict_of_code
 from gitmem.core.lookup import find
-from gitmem.core.memory import Memory
+from gitmem.core.memory import RULE, Memory
 from gitmem.core.unreviewed import LEFT_OUT
 from gitmem.core.views import View, views
-from gitmem.core.vocabulary import as_list, clean_text
+from gitmem.core.vocabulary import as_list, clean_labels, clean_text
 from gitmem.core.workspace import Workspace
 from gitmem.core.writing import Writer, writing
 from gitmem.freshness.citations import glob_of, parse_citation
 from gitmem.store import labels
+from gitmem.store.events import Event
 from gitmem.store.fold import Record
 from gitmem.store.links import Link
 from gitmem.util import limits
@@ -43,11 +46,7 @@ def files_and_globs(ws: Workspace, links: Sequence[str]) -> tuple[list[str], lis
 
 
 def cite(ws: Workspace, files: Sequence[str], text: str, scope: str) -> tuple[Link, ...]:
-    files = as_list(files)
-    limits.require_within(
-        len(files), limits.LINKS, "links", hint="Link only the code that the fact rests on."
-    )
-    citations = [parse_citation(file, ws.cwd, ws.repo.root) for file in files]
+    citations = [parse_citation(file, ws.cwd, ws.repo.root) for file in as_list(files)]
     return ws.judge.link(citations, text, allow_ignored=scope == "private") if citations else ()
 
 
@@ -56,33 +55,56 @@ def links_for(ws: Workspace, view: View, text: str, files: Sequence[str]) -> lis
     if files or view.memory.is_foreign:
         notes = ws.judge.relink([link for link in view.memory.links if link.is_note], text)
         return [link.stored() for link in (*cite(ws, files, text, view.scope), *notes)]
-    try:
-        return [link.stored() for link in ws.judge.relink(view.memory.links, text)]
-    except LinkError as error:
-        if view.memory.freshness == "unchecked":
-            raise  # The code is there, and cannot be read.
-        raise LinkError(
-            error.message,
-            hint=f"Name the code it rests on now with -f, or run `git mem forget {view.memory.short_id}`.",
-        ) from error
+    found: list[Link] = []
+    for link in view.memory.links:
+        try:
+            found += [again for again in ws.judge.relink([link], text) if again not in found]
+        except LinkError as error:
+            if view.memory.freshness == "unchecked":
+                raise  # The code is there, and cannot be read.
+            if view.memory.kind != RULE:  # A rule outlasts its code.
+                forget = f"`git mem forget {view.memory.short_id}`"
+                raise LinkError(
+                    error.message, hint=f"Name the code it rests on now with -f, or run {forget}."
+                ) from error
+    return [link.stored() for link in found]
 
 
 def confirm(
     ws: Workspace, writer: Writer, view: View, files: Sequence[str] = (), reason: str | None = None
 ) -> None:
     require_active(view)
-    links = links_for(ws, view, view.memory.text, files)
-    relinked = list(map(Link.from_stored, links))
-    if sum(link.is_note for link in relinked) < sum(link.is_note for link in view.memory.links):
-        # Its note no longer has it. From here on it stands alone, which only a new revision can say.
-        supersede(writer, view, view.memory.text, relinked, reason, conditional=True)
+    memory, given = view.memory, files
+    files = _apply_here(ws, writer, view, given)
+    only_labels = (given or memory.expired) and not (files or memory.links)
+    if only_labels:
         return
-    if not links:
+    links = links_for(ws, view, memory.text, files)
+    relinked = list(map(Link.from_stored, links))
+    lost_note = sum(link.is_note for link in relinked) < sum(link.is_note for link in memory.links)
+    if lost_note or (memory.links and not links and not memory.is_foreign):
+        # From here on it stands alone, which only a new revision can say.
+        supersede(writer, view, memory.text, relinked, reason, conditional=True)
+    elif links:
+        writer.add("confirm", view.record, {"revision": view.revision.id, "links": links, "reason": reason})
+    else:
         raise LinkError(
-            f"{view.memory.short_id} has no links here, so there is nothing to confirm.",
-            hint=f"Tie it to code with `git mem confirm {view.memory.short_id} -f PATH`.",
+            f"{memory.short_id} has no links here, so there is nothing to confirm.",
+            hint=f"Tie it to code with `git mem confirm {memory.short_id} -f PATH`.",
         )
-    writer.add("confirm", view.record, {"revision": view.revision.id, "links": links, "reason": reason})
+
+
+def _apply_here(ws: Workspace, writer: Writer, view: View, links: Sequence[str]) -> list[str]:
+    """Whoever confirms or corrects a memory says that it holds today, and in the folders that they name.
+
+    Returns the links that are files.
+    """
+    files, globs = files_and_globs(ws, links)
+    wanted: dict[str, Any] = {"globs": [*view.memory.globs, *globs]}
+    if view.memory.expired:
+        wanted["until"] = ""
+    label(writer, view.record, clean_labels(wanted))
+    return files
 
 
 def supersede(
@@ -117,7 +139,7 @@ def edit(
         if view.memory.freshness in ("stale", "touched"):
             confirm(ws, writer, view, reason=reason)
         return
-    links = links_for(ws, view, text, files)
+    links = links_for(ws, view, text, _apply_here(ws, writer, view, files))
     data = {
         "text": text,
         "links": links or None,
@@ -190,9 +212,15 @@ def restore(writer: Writer, view: View, reason: str | None = None) -> None:
     """Undo the last change if it was an answer to `settle`, or else every retirement."""
     deciding = [e for e in view.record.events if e.type in _DECIDING or "answer" in e.data]
     answered = "answer" in deciding[-1].data and view.memory.state == "active"
-    undone = deciding[-1:] if answered else view.record.retirements
+    undone = _last_answer(deciding) if answered else view.record.retirements
     if undone:
         writer.add("restore", view.record, {"undoes": [event.id for event in undone], "reason": reason})
+
+
+def _last_answer(deciding: list[Event]) -> list[Event]:
+    """An answer's labels are written just before its verdict."""
+    *earlier, last = deciding
+    return [last, *takewhile(lambda event: event.type == "label", reversed(earlier))]
 
 
 def undo_saving(writer: Writer, record: Record) -> None:
@@ -233,15 +261,18 @@ def require_same_place(old: View, scope: str, collection: str) -> None:
 
 def _condition(ws: Workspace, old: View, new_links: Sequence[Link] | None) -> dict[str, Any]:
     """What keeps a change away from checkouts that lack the code it was made for; see current_text.py."""
+    if old.memory.expired:
+        return {}
     if old.memory.freshness == "stale":
         return {"conditional": True}
     if new_links is None:
-        waits = old.memory.freshness == "touched" and _code_is_touched(ws, old)
+        waits = code_is_touched(ws, old)
     else:
         waits = not {link.blob for link in new_links} <= {link.blob for link in old.memory.links}
     return {"waits": True} if waits else {}
 
 
-def _code_is_touched(ws: Workspace, view: View) -> bool:
+def code_is_touched(ws: Workspace, view: View) -> bool:
     """A memory can also be touched through its source."""
-    return ws.judge.verdicts([view.revision])[0].freshness == "touched"
+    is_touched = view.memory.freshness == "touched"
+    return is_touched and verdict_of_code(ws, view.record, view.revision).freshness == "touched"

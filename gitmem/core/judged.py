@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from gitmem.core.current_text import CurrentText, current_text
+from gitmem.core.memory import RULE
 from gitmem.core.scopes import GUEST
 from gitmem.core.workspace import Workspace
 from gitmem.freshness.judge import Judge
@@ -11,6 +12,8 @@ from gitmem.store.cache import queries
 from gitmem.store.cache.queries import Entry
 from gitmem.store.fold import Record, Revision
 from gitmem.store.links import NO_EVIDENCE
+from gitmem.util.dates import has_passed
+from gitmem.util.text import one_line
 
 _UNKNOWN_CODE = "this clone lacks the code that it was saved on"
 
@@ -18,7 +21,24 @@ _UNKNOWN_CODE = "this clone lacks the code that it was saved on"
 def current_texts(ws: Workspace, entries: Sequence[Entry], judge: Judge | None) -> list[CurrentText]:
     verdicts = _verdicts(ws, entries, judge)
     awaited = _awaited(ws, entries, verdicts, judge)
-    return [current_text(entry.record, verdicts[entry.number], awaited) for entry in entries]
+    return [_dated(e.record, current_text(e.record, verdicts[e.number], awaited)) for e in entries]
+
+
+def verdict_of_code(ws: Workspace, record: Record, revision: Revision, judge: Judge | None = None) -> Verdict:
+    """What the linked code alone says. A memory's own verdict also goes by its date and its sources."""
+    return _for_kind(record, (judge or ws.judge).verdicts([revision])[0])
+
+
+def _for_kind(record: Record, verdict: Verdict) -> Verdict:
+    return verdict.for_rule() if record.kind == RULE else verdict
+
+
+def _dated(record: Record, text: CurrentText) -> CurrentText:
+    """The date comes after the choice of a text, since it is the same for every wording and branch."""
+    until = record.labels["until"]
+    if not has_passed(until) or text.verdict.freshness == "elsewhere":
+        return text
+    return text._replace(verdict=Verdict("stale", f"it held until {one_line(until, 20)}", text.verdict.links))
 
 
 def text_of_the_past(record: Record) -> CurrentText:
@@ -78,7 +98,7 @@ def _verdicts(ws: Workspace, entries: Sequence[Entry], judge: Judge | None) -> d
                 links = revision.versions[-1].links
                 is_unknown = any(link.anchor == NO_EVIDENCE for link in links)
                 verdict = Verdict("unchecked", _UNKNOWN_CODE if is_unknown else ANOTHER_REPOSITORY, links)
-            verdicts.setdefault(entry.number, {})[revision.id] = verdict
+            verdicts.setdefault(entry.number, {})[revision.id] = _for_kind(entry.record, verdict)
     return verdicts
 
 

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from gitmem.freshness.verdicts import ANOTHER_REPOSITORY, WITHHELD
 from gitmem.store.links import Link
+from gitmem.util.dates import has_passed
 from gitmem.util.text import title
 
 RULE = "rule"  # says what to do, so that code can break it but cannot make it false
@@ -63,6 +64,10 @@ class Memory(NamedTuple):
     @property
     def withheld(self) -> bool:
         return self.freshness in WITHHELD
+
+    @property
+    def expired(self) -> bool:
+        return has_passed(self.until)
 
     @property
     def is_foreign(self) -> bool:

@@ -228,12 +228,15 @@ def _keep_what_is_new(writer: Writer, known: View, links: Sequence[Link], given:
 
 
 def _first_revision(draft: Draft, links: Sequence[Link], old: View | None) -> dict[str, Any]:
+    inherited = labels.stated(old.record.labels) if old else {}
+    if old and old.memory.expired:
+        del inherited["until"]
     return {
         "text": draft.text,
         "links": [link.stored() for link in links] or None,
         "details": draft.details,
         "source": draft.source,
-        **(labels.stated(old.record.labels) if old else {}),
+        **inherited,
     }
 
 

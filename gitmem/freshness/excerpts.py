@@ -33,6 +33,24 @@ class Evidence(NamedTuple):
     now: Excerpt | None  # None if it is gone, or not text.
     diff: str  # Unified hunks with the files' own line numbers; empty if nothing differs or `then` is None.
 
+    def changed_line(self) -> int | None:
+        """The line, as the file is now, of the change that has the most to do with the memory's text."""
+        from gitmem.evidence.fingerprints import overlap
+
+        if not (self.then and self.now):
+            side = self.then or self.now
+            return side.lines[0] if side else None
+        anchor, line, changed = parse_anchor(self.link.anchor), 0, []
+        for row in self.diff.split("\n") if self.diff else ():
+            if row[0] == "@":
+                line = int(row.partition("+")[2].partition(",")[0])
+            elif row[0] in "+-":
+                shared = sum(overlap(region, row) for region in anchor.regions) if anchor else 0
+                changed.append((-shared, row[0] == "-", line))
+            line += row[0] in "+ "
+        first, last = self.now.lines
+        return min(min(changed)[-1], last) if changed else first
+
 
 def gather(judge: LinkJudge, link: Link, event: Event) -> list[Evidence]:
     # Anyone can write a link to an ignored file, which may hold secrets; only one made here may show it.

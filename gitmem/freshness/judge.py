@@ -206,11 +206,11 @@ def _worst_link(version: Version, judged: _Judged) -> Verdict:
     for link in version.links:
         found = judged.get((version.event.id, id(link)))
         if found:
-            verdict = Verdict(found.freshness, found.reason)
-            worst = verdict if verdict.rank > worst.rank or worst.reason is None else worst
+            verdict = Verdict(found.freshness, found.reason, of_note=link.is_note)
+            worst = max(worst, verdict, key=lambda one: (one.rank, one.reason is not None, one.of_note))
         if found and found.now:
             now = (Link(path, blob, name, at and (at[0], at[1])) for path, blob, name, at in found.now)
             links.append(link._replace(now=tuple(now)))
         else:
             links.append(link)
-    return Verdict(worst.freshness, worst.reason, tuple(links))
+    return worst._replace(links=tuple(links))

@@ -87,7 +87,7 @@ EVENT_TYPES = {
         undoable=True,
     ),
     "restore": EventType({"undoes": [EVENT_ID]}, None, reviewed=True),
-    "label": EventType(_LABELS | {"model?": str}, _label, reviewed=True),
+    "label": EventType(_LABELS | _ANSWER, _label, reviewed=True, undoable=True),
     "repeat": EventType(_ANSWER, None, reviewed=False),
     "relate": EventType(_EDGE, _relate, reviewed=False),
     "unrelate": EventType(_EDGE, _unrelate, reviewed=False),

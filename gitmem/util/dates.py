@@ -22,6 +22,14 @@ def now() -> str:
     return timestamp(_latest)
 
 
+def has_passed(day: str | None) -> bool:
+    return day is not None and "" < day < today()
+
+
+def today() -> str:
+    return datetime.now(UTC).date().isoformat()
+
+
 def parse_time(written: str, *, end_of_day: bool = False) -> str:
     """Read a date as people write it. Without a zone it is UTC; one with two readings is refused."""
     if ":" in written:

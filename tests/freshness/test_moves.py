@@ -2,7 +2,7 @@
 
 import pytest
 
-from gitmem.core.comparing import compare, outdated_by
+from gitmem.core.comparing import compare, effects_of_range, effects_of_staging
 from gitmem.core.render.evidence import compared
 from gitmem.core.render.memory import line
 from gitmem.freshness.moves import Moves
@@ -90,9 +90,9 @@ def test_a_change_outdates_code_that_moved_before_it(project, memories, limit):
     project.commit(MOVED)
     project.write({"b.py": "LIMIT = 60\n"})
     project.git("add", "-A")
-    assert [memory.id for memory in outdated_by(workspace(memories))] == [limit]
+    assert [memory.id for memory in effects_of_staging(workspace(memories)).outdated] == [limit]
     project.commit()
-    assert [memory.id for memory in outdated_by(workspace(memories), "HEAD~..HEAD")] == [limit]
+    assert [memory.id for memory in effects_of_range(workspace(memories), "HEAD~..HEAD").outdated] == [limit]
 
 
 def test_a_renamed_file_is_shown_and_found_under_its_new_name(project, memories, keep, client):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from gitmem.core.comparing import compare, outdated_by
+from gitmem.core.comparing import compare, effects_of_range, effects_of_staging
 from gitmem.core.render.evidence import anchored, compared
 from gitmem.memories import current
 from gitmem.util.errors import InputError
@@ -88,11 +88,11 @@ def test_staged_reports_only_what_the_index_outdates(project, memories, keep, cl
     keep(memories, "TIMEOUT is 30", "config.py"), keep(memories, "close flushes", "client.py::close")
     project.commit({"config.py": "TIMEOUT = 1\n"})
     project.write({"client.py": client.replace("30", "60")})
-    assert outdated_by(workspace(memories)) == []
+    assert effects_of_staging(workspace(memories)).outdated == []
 
     project.git("add", "client.py")
     project.write({"client.py": client.replace("flush", "drop")})
-    assert [(m.id, m.reason) for m in outdated_by(workspace(memories))] == [
+    assert [(m.id, m.reason) for m in effects_of_staging(workspace(memories)).outdated] == [
         (id, "client.py::fetch changed in a staged edit")
     ]
 
@@ -109,10 +109,10 @@ def test_a_range_reports_what_its_commits_outdate(project, memories, keep, clien
         "feature": [other],
         "HEAD": [],
     }.items():
-        assert [memory.id for memory in outdated_by(workspace(memories), revisions)] == expected
+        assert [memory.id for memory in effects_of_range(workspace(memories), revisions).outdated] == expected
     for revisions in ("nowhere..HEAD", "--all"):
         with pytest.raises(InputError, match="no commit"):
-            outdated_by(workspace(memories), revisions)
+            effects_of_range(workspace(memories), revisions)
 
 
 def test_the_commands_are_wired(project, client):

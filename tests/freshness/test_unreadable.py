@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from gitmem.core.comparing import compare, outdated_by
+from gitmem.core.comparing import compare, effects_of_staging
 from gitmem.util.errors import LinkError
 from support import workspace
 
@@ -35,7 +35,7 @@ def test_the_content_is_judged_and_not_the_blob(project, memories, keep, verdict
     shutil.rmtree(project.root / ".git/gitmem/snapshots")
     project.write({"client.py": client.replace("end()", "stop()")})
     project.git("add", "-A")
-    assert outdated_by(workspace(memories)) == []
+    assert effects_of_staging(workspace(memories)).outdated == []
     project.commit()
     assert verdict(memories, id) == "fresh"
 

@@ -1,6 +1,6 @@
 """Finding what went stale, and seeing why."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -9,6 +9,10 @@ from gitmem.util.errors import InputError
 from gitmem_cli.options import Id, Json, new_app, open_memories, open_workspace
 from gitmem_cli.terminal import report
 
+if TYPE_CHECKING:
+    from gitmem import Memory
+
+_DIFF = "\nWhat changed: git mem diff ID"
 GROUP = "Every day"
 app = new_app()
 
@@ -27,23 +31,25 @@ def check(
     """List stale memories; exit 1 if there are any."""
     if staged and revisions is not None:
         raise InputError("--staged and a range are two different changes.", hint="Give one of them.")
-    change = staged or revisions is not None
-    if change:
-        from gitmem.core.comparing import outdated_by
-
-        with open_workspace() as ws:
-            stale = outdated_by(ws, revisions)
+    if staged or revisions is not None:
+        stale = _check_change(revisions, as_json=json)
     else:
         with open_memories() as memories:
             stale = memories.check()
-
-    def text() -> str:
-        if stale:
-            return memory.stale(stale, memory.COMMANDS) + "\nWhat changed: git mem diff ID"
-        return "This change outdates no memory." if change else memory.stale([], memory.COMMANDS)
-
-    report({"memories": stale}, text, as_json=json)
+        text = memory.stale(stale, memory.COMMANDS) + (_DIFF if stale else "")
+        report({"memories": stale}, text, as_json=json)
     raise typer.Exit(1 if stale else 0)
+
+
+def _check_change(revisions: str | None, *, as_json: bool) -> "list[Memory]":
+    from gitmem.core.comparing import effects_of_range, effects_of_staging
+
+    with open_workspace() as ws:
+        found = effects_of_staging(ws) if revisions is None else effects_of_range(ws, revisions)
+    parts = [part[0].upper() + part[1:] for part in memory.effects(found)]
+    text = "\n".join(parts) + _DIFF if parts else "This change outdates no memory."
+    report({"memories": found.outdated, "rules": found.rules}, text, as_json=as_json)
+    return found.outdated
 
 
 @app.command()

@@ -12,6 +12,7 @@ from gitmem.store.labels import LABELS
 from gitmem.util.text import and_more, counted, one_line, printable
 
 if TYPE_CHECKING:
+    from gitmem.core.comparing import Effects, Hit
     from gitmem.core.memory import Memory
     from gitmem.memories import Saved
     from gitmem.store.links import Link
@@ -25,6 +26,8 @@ class Voice(NamedTuple):
 
     replace: str
     if_stale: str
+    settle: str
+    if_hit: str
     full: str
     kind: str
     link: str
@@ -33,6 +36,8 @@ class Voice(NamedTuple):
 COMMANDS = Voice(
     replace="If it replaces one of these: git mem replace OLD {id}",
     if_stale="Still true: git mem confirm ID. Changed: git mem edit ID TEXT. No longer useful: git mem forget ID",
+    settle="To confirm or correct: git mem settle",
+    if_hit="Keep to it, or change the rule in the same pull request: git mem edit ID TEXT",
     full="git mem show --full {ids}",
     kind="--kind {kind}",
     link="git mem confirm {id} {options}",
@@ -40,6 +45,8 @@ COMMANDS = Voice(
 TOOLS = Voice(
     replace="If it replaces one of these, call replace(old, {id}).",
     if_stale="Read the code, then confirm(id) if still true, or remember(text, replaces=id), or forget(id).",
+    settle="They are withheld. Once your edits are done, call `settle` to confirm or correct them.",
+    if_hit="Keep to it. If the user wants otherwise, change the rule too: remember(text, replaces=id).",
     full="show({ids}, full=true)",
     kind="kind={kind}",
     link="confirm({id}, files={files})",
@@ -171,7 +178,31 @@ def stale(memories: Sequence[Memory], voice: Voice, limit: int | None = None) ->
     if not memories:
         return "No memory is stale."
     rows = [f"{counted(len(memories))} went stale:", *map(line, memories[:limit])]
-    return "\n".join([*rows, *and_more(memories, limit), voice.if_stale])
+    return "\n".join([*rows, *and_more(memories, limit), voice.settle])
+
+
+def rule_at(hit: Hit) -> str:
+    """The whole rule, on one line."""
+    place = one_line(hit.path if hit.line is None else f"{hit.path}:{hit.line}")
+    return f"[{hit.memory.short_id}] {one_line(hit.memory.text)} ({place})"
+
+
+def effects(found: Effects, *, limit: int | None = None, unasked: bool = False) -> list[str]:
+    """Agents read what git prints, so `unasked` names an unapproved memory and does not quote it."""
+
+    def listed(heading: str, lines: list[tuple[Memory, str]], advice: str) -> list[str]:
+        rows = [
+            f"[{m.short_id}] (unapproved)" if unasked and not m.trusted else row for m, row in lines[:limit]
+        ]
+        rows += and_more(lines, limit, ": git mem check --staged")
+        return ["\n".join([heading, *(f"  {row}" for row in rows), advice])] if rows else []
+
+    outdated = [(memory, line(memory)) for memory in found.outdated]
+    rules = [(hit.memory, rule_at(hit)) for hit in found.rules]
+    return [
+        *listed(f"this change outdates {counted(len(outdated))}:", outdated, COMMANDS.settle),
+        *listed(f"this change alters the code of {counted(len(rules), 'rule')}:", rules, COMMANDS.if_hit),
+    ]
 
 
 def _heading(memory: Memory) -> str:

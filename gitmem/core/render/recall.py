@@ -67,7 +67,8 @@ def _nothing(result: Recall) -> str:
 
 def _withheld(result: Recall, voice: Voice) -> list[str]:
     """A line for each. Only the best match is worth its diff, and the reader's time to settle it."""
-    rows = [f"Withheld, because the code changed ({len(result.withheld)}):"]
+    causes = {"its date passed" if memory.expired else "the code changed" for memory in result.withheld}
+    rows = [f"Withheld, because {' or '.join(sorted(causes, reverse=True))} ({len(result.withheld)}):"]
     for memory in result.withheld[:_WITHHELD_NAMED]:
         rows.append(f'- {memory.short_id} "{one_line(memory.text, _GLIMPSE)}"')
         if memory.id in result.changes:

@@ -43,8 +43,7 @@ class _SignedWriter(Writer):
 
     def add(self, type: str, to: Record | str, data: dict[str, Any], **options: Any) -> Event:
         model = self._answer.model and one_line(self._answer.model, limits.LABEL_CHARACTERS)
-        verdict = None if type == "label" else self._answer.verdict
-        return super().add(type, to, data | {"answer": verdict, "model": model}, **options)
+        return super().add(type, to, data | {"answer": self._answer.verdict, "model": model}, **options)
 
 
 def settle(
@@ -99,9 +98,10 @@ def _subject(ws: Workspace, answer: Answer, stamps: Mapping[str, str], earlier: 
 def _write(ws: Workspace, writer: Writer, view: View, answer: Answer, unattended: bool) -> Settled:
     """All of one answer's events, or none."""
     signed = _SignedWriter(writer, answer)
+    wanted = clean_labels({"when": answer.when, "kind": answer.kind})
+    changes.label(signed, view.record, wanted)
+    view = view._replace(memory=view.memory._replace(**wanted))
     action = _carry_out(ws, signed, view, answer) if answer.verdict else "labelled"
-    if answer.when:
-        changes.label(signed, view.record, clean_labels({"when": answer.when}))
     # What this clone wrote reaches its agents unasked. A model alone must not open that door to a stranger's text.
     stays_unapproved = unattended and not view.memory.trusted
     (writer.foreign if stays_unapproved else writer.events).extend(signed.events)
@@ -133,9 +133,9 @@ def _keep(ws: Workspace, writer: Writer, view: View, answer: Answer, reason: str
         if answer.text and answer.verdict == "false":
             changes.edit(ws, writer, view, answer.text, files, reason=reason)
             return "corrected"
-        if files or view.memory.links:
+        if files or view.memory.links or view.memory.expired:
             changes.confirm(ws, writer, view, files, reason)
-        else:
+        if not (files or view.memory.links):
             writer.add("repeat", view.record, {"reason": reason})
     except LinkError as error:
         raise LinkError(error.message, hint='Give "files": the code that it rests on now.') from None

@@ -9,7 +9,7 @@ from gitmem.upkeep.models.written import in_file
 from gitmem.util.errors import InputError
 
 VERDICTS = ("true", "false", "unsure")
-_KEYS = ("id", "verdict", "text", "files", "reason", "when", "model")
+_KEYS = ("id", "verdict", "text", "files", "reason", "when", "kind", "model")
 _HINT = (
     'Each answer is one object, such as {"id": "3f2a91c0", "verdict": "false", "text": "The limit is 60"}.'
 )
@@ -17,13 +17,14 @@ _HINT = (
 
 class Answer(NamedTuple):
     id: str
-    verdict: str | None = None  # None if it only gives a `when` line
+    verdict: str | None = None  # None if it only gives labels
     text: str | None = None
     files: Sequence[str] = ()  # from the repository's root
     reason: str | None = None
     when: str | None = None
     model: str | None = None
     place: str | None = None  # for an error, such as "Line 3"
+    kind: str | None = None
 
 
 def read_lines(text: str) -> list[Answer]:
@@ -36,7 +37,9 @@ def read_answer(written: dict[str, Any], place: str | None = None) -> Answer:
         if not fields.get("id"):
             raise InputError("there is no id.", hint=_HINT)
         answer = Answer(**{name: value for name, value in fields.items() if value}, place=place)
-        if answer.verdict not in VERDICTS and (answer.verdict or answer.text or not answer.when):
+        if answer.verdict not in VERDICTS and (
+            answer.verdict or answer.text or not (answer.when or answer.kind)
+        ):
             raise InputError('the verdict must be "true", "false" or "unsure".', hint=_HINT)
     except InputError as error:
         raise error.at(place) from None

@@ -5,9 +5,10 @@ import json
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from gitmem.core import usage
+from gitmem.core import changes, usage
 from gitmem.core.approval import is_hidden
 from gitmem.core.lookup import Filter, find, select
+from gitmem.core.memory import RULE
 from gitmem.core.views import View, active
 from gitmem.core.vocabulary import QUIET_KINDS
 from gitmem.core.workspace import Workspace
@@ -32,9 +33,16 @@ class Case(NamedTuple):
 
 
 def queue(ws: Workspace, *, scope: str | None = None) -> Iterator[View]:
-    """This session's own first, then the most used. Memories are judged only as they are taken."""
+    """Facts before rules; this session's own first, then the most used.
+
+    Memories are judged only as they are taken.
+    """
     numbers = select(ws, Filter(scope=scope))
-    possible = {*queries.having(ws.cache, "path"), *(view.number for view in abandoned(ws))}
+    possible = {
+        *queries.having(ws.cache, "path"),
+        *queries.having(ws.cache, "flag", ["dated"]),
+        *(view.number for view in abandoned(ws)),
+    }
     candidates = [number for number in numbers if number in possible]
     return (view for view in _in_order(ws, candidates) if waits(ws, view))
 
@@ -77,7 +85,7 @@ def needs_a_look(ws: Workspace, view: View) -> bool:
         return True
     if memory.freshness == "touched" and any(relation == "derived-from" for relation, _ in view.record.edges):
         # It may read as touched only for its source's sake, and then that is the one to settle.
-        return ws.judge.verdicts([view.revision])[0].freshness == "touched"
+        return changes.code_is_touched(ws, view)
     return memory.freshness in ("stale", "touched")
 
 
@@ -130,7 +138,8 @@ def _in_order(ws: Workspace, numbers: Sequence[int]) -> Iterator[View]:
     ids = queries.ids_by_number(ws.cache)
     own, uses = _own(ws), usage.uses(ws, [ids[number] for number in numbers])
     times = {number: uses[ids[number]].times for number in numbers if ids[number] in uses}
-    ordered = sorted(numbers, key=lambda number: (number not in own, -times.get(number, 0)))
+    rules = set(select(ws, Filter(kind=RULE)))
+    ordered = sorted(numbers, key=lambda number: (number in rules, number not in own, -times.get(number, 0)))
     for first in range(0, len(ordered), _JUDGED_AT_ONCE):
         yield from active(ws, ordered[first : first + _JUDGED_AT_ONCE])
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from gitmem.core.memory import RULE
 from gitmem.core.render.memory import marks
 from gitmem.core.views import View
 from gitmem.core.workspace import Workspace
@@ -59,7 +60,9 @@ def _heading(view: View) -> list[str]:
     memory, lines = view.memory, [title(view)]
     if len(one_line(memory.text)) > _TEXT_CHARACTERS:
         lines.append("The text is cut. Answer unsure, unless you have read it whole with `show`.")
-    if marks(memory):
+    if memory.kind == RULE and not memory.withheld:
+        lines.append(one_line(f"A rule, flagged because {memory.reason}", 2 * _NOTE_CHARACTERS))
+    elif marks(memory):
         lines.append(one_line(f"Flagged as {'; '.join(marks(memory))}", 2 * _NOTE_CHARACTERS))
     if memory.abandoned:
         lines.append(
@@ -151,9 +154,9 @@ def _commit_then(ws: Workspace, view: View) -> str | None:
 
 
 def _last_change(ws: Workspace, view: View, paths: list[str]) -> str:
-    """A stale memory's reason names the commit already."""
+    """The reason of a stale memory or of a rule names the commit already."""
     then = _commit_then(ws, view)
-    if view.memory.freshness != "touched" or then is None:
+    if view.memory.freshness != "touched" or view.memory.kind == RULE or then is None:
         return ""
     commit = ws.repo.git.maybe("log", "-1", '--format=%h "%s"', f"{then}..HEAD", "--", *paths)
     return f"The file's last commit: {commit}" if commit else "The change is not committed yet."
@@ -163,7 +166,8 @@ def _gone_note(ws: Workspace, view: View) -> str:
     try:
         ws.judge.relink(view.memory.links, view.memory.text)
     except LinkError:
-        return 'A link is gone, so "true" or a new text needs "files".'
+        if view.memory.kind != RULE:
+            return 'A link is gone, so "true" or a new text needs "files".'
     return ""
 
 
