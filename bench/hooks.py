@@ -1,4 +1,4 @@
-"""Times the hooks against a bare Python start-up, in a repository with 1,000 memories.
+"""Times the hooks against a bare Python start-up, in a repository with 1,000 memories and 100 guards.
 
     python bench/hooks.py [--memories N] [--runs N] [--only WORD]
 
@@ -19,7 +19,10 @@ from statistics import median
 
 from scratch import scratch_home
 
+from gitmem.setup.connection import HOOK_COMMAND
+
 FACTS_PER_FILE = 5
+GUARDS = 100
 WITHOUT_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
 LESSON = "CROSSSLOT from Redis means that the keys hash to different slots. Wrap the event id in braces."
 KNOWN_ERROR = (
@@ -72,7 +75,12 @@ def prepare(folder, memories):
         {"text": f"limit_{m}_{n} returns {n + 1}", "files": [f"m{m}.py::limit_{m}_{n}"]} for m, n in places
     )
     lesson = {"text": LESSON, "when": "holding several seats fails"}
-    run("git", "mem", "remember", "--batch", "-", input="\n".join(map(json.dumps, [*facts, lesson])))
+    rules = (
+        {"text": f"Rule {n} forbids it", "kind": "rule", "on_command": [f"git push r{n} --force"]}
+        | {"on_code": [f"forbidden_{n}("]}
+        for n in range(GUARDS)
+    )
+    run("git", "mem", "remember", "--batch", "-", input="\n".join(map(json.dumps, [*facts, lesson, *rules])))
     run("git", "mem", "init", "--yes")
     run("git", "mem", "sync")
     run("git", "add", "-A")
@@ -84,7 +92,7 @@ def prepare(folder, memories):
 def agent(says, name="PostToolUse", tool="Read", path="m0.py", **fields):
     event = {"hook_event_name": name, "session_id": str(next(serial)), "cwd": os.getcwd()}
     event |= {"tool_name": tool, "tool_input": {"file_path": path}} | fields
-    return timed("git", "mem", "hook", input=json.dumps(event), says=says)
+    return timed("sh", "-c", HOOK_COMMAND, input=json.dumps(event), says=says)
 
 
 def prompt(says, text):
@@ -93,6 +101,10 @@ def prompt(says, text):
 
 def error(says, output):
     return agent(says, name="PostToolUseFailure", tool="Bash", tool_input={"command": "pytest"}, error=output)
+
+
+def before(says, line):
+    return agent(says, name="PreToolUse", tool="Bash", tool_input={"command": line})
 
 
 def in_new_clone(step):
@@ -134,6 +146,9 @@ def after_edit():
 
 
 CASES = {
+    "before a command, no guard near": lambda: before("", "cd web && npm test | tail"),
+    "before a command, a look-alike": lambda: before("", "git push r7 --force-with-lease"),
+    "before a command, refused": lambda: before("Rule 7 ", "cd web && git push r7 --force"),
     "file hook, a file with memories": lambda: agent("limit_0_0"),
     "file hook, a file with none": lambda: agent("", path="plain.txt"),
     "pre-commit, nothing linked changed": lambda: added_by_hooks(commit),

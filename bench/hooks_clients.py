@@ -2,15 +2,17 @@
 
     python bench/hooks_clients.py FOLDER [PROGRAM]...
 
-FOLDER holds any of claude, codex, gemini and copilot, and the node that they need. Each runs with an empty home
-folder and no network (`unshare -n`, so Linux and root), against a scripted model on loopback. That model reads a
-file, runs a check that fails, mends the file, runs the check again, starts a subagent and stops. Asked to settle,
-it corrects the memory through the MCP tool. The test is on the requests that it was sent. Last, `settle --with`
-runs the client on another stale memory.
+FOLDER holds any of claude, codex, gemini, copilot and opencode, and the node that they need. Each runs with an empty
+home folder and no network (`unshare -n`, so Linux and root), against a scripted model on loopback. That model reads a
+file, runs a check that fails, mends the file, runs the check again, runs a guarded command twice, starts a subagent
+and stops. Asked to settle, it corrects the memory through the MCP tool. The test is on the requests that it was sent.
+Then `settle --with` runs the client on another stale memory. Last, gitmem's program is removed, and the model
+makes the same calls again.
 """
 
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -27,6 +29,7 @@ PROMPT = "How do I deploy to staging?"
 TASK = "You are the subagent."
 # A memory explains the first error. The second is news, and mending it earns the reminder.
 SCRIPTS = {
+    "release.sh": "echo released >> released.log\n",
     "serve.sh": "echo 'Error: upstream_gone after handshake' >&2; exit 1\n",
     "check.sh": "grep -q 60 config.py || { echo 'Error: too impatient' >&2; exit 1; }\n",
 }
@@ -36,13 +39,17 @@ EXPECTED = {
     "file": "memories about this file",
     "error": "means that the mock server gave up",
     "edit": "no longer matches",
+    "refusal": "Only CI may run the release script",
+    "code guard": "config.py:1 adds",
     "reminder": "lost unless it is saved",
     "request to settle": "your edits outdated 1 memory",
     "packet": "config.py::TIMEOUT (linked)",
     "correction": "Corrected [",
 }
-# Gemini CLI has no event for the start of a subagent.
-WITHOUT_SUBAGENTS = ("gemini-cli",)
+COMPLAINT = r"(?i)not a git command|hook.{0,40}(error|failed|denied|blocked)"
+AT_THE_END = ("reminder", "request to settle", "packet", "correction")
+# They have no event for these.
+LACKING = {"gemini-cli": ("subagent",), "opencode": ("subagent", "settle --with", *AT_THE_END)}
 
 
 class Scene(NamedTuple):
@@ -53,8 +60,8 @@ class Scene(NamedTuple):
 
 def fight(read, run, edit, *subagent):
     """The calls of the first turn. None ends it."""
-    check = run("sh check.sh")
-    return [read, run("sh serve.sh"), check, check, edit, check, *subagent, None]
+    check, release = run("sh check.sh"), run("cd . && CI=1 sh release.sh --now")
+    return [read, run("sh serve.sh"), check, check, edit, check, release, release, *subagent, None]
 
 
 def settling(scene, tool):
@@ -80,6 +87,15 @@ def copilot(step, scene):
         ("task", {"name": "look", "description": "Look", "prompt": TASK, "agent_type": "general-purpose"}),
     )
     return anthropic_events(step, scene, calls + settling(scene, "gitmem-settle"))
+
+
+def opencode(step, scene):
+    calls = fight(
+        ("read", {"filePath": scene.file}),
+        lambda command: ("bash", {"command": command, "description": "Check"}),
+        ("edit", {"filePath": scene.file, "oldString": "30", "newString": "60"}),
+    )
+    return anthropic_events(step, scene, calls)
 
 
 def anthropic_events(step, scene, calls):
@@ -180,6 +196,11 @@ def serve(script, scene, requests, delegated):
     return f"http://127.0.0.1:{server.server_port}"
 
 
+def releases(machine):
+    log = machine.repo / "released.log"
+    return len(log.read_text().split()) if log.exists() else 0
+
+
 def check(folder, script, client):
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         machine, requests, delegated = Machine(scratch, folder), [], []
@@ -188,6 +209,13 @@ def check(folder, script, client):
         env |= {"ANTHROPIC_BASE_URL": url, "GOOGLE_GEMINI_BASE_URL": url}
         env |= dict.fromkeys(("ANTHROPIC_API_KEY", "GEMINI_API_KEY"), "unused")
         env |= {"COPILOT_PROVIDER_BASE_URL": url, "COPILOT_PROVIDER_TYPE": "anthropic"}
+        provided = {"anthropic": {"options": {"baseURL": f"{url}/v1"}}}
+        env |= {"OPENCODE_CONFIG_CONTENT": json.dumps({"provider": provided}), "PWD": str(machine.repo)}
+        # gitmem is reached only through a link, which can be removed.
+        program = Path(scratch, "bin/git-mem")
+        program.parent.mkdir()
+        program.symlink_to(Path(sys.executable).with_name("git-mem"))
+        env["PATH"] = env["PATH"].replace(str(Path(sys.executable).parent), str(program.parent))
         env |= {"COPILOT_MODEL": "claude-sonnet-4", "COPILOT_OFFLINE": "true"}
 
         def run(*command):
@@ -209,6 +237,8 @@ def check(folder, script, client):
         )["id"]
         run("git", "mem", "remember", EXPECTED["prompt"])
         run("git", "mem", "remember", f"upstream_gone after handshake {EXPECTED['error']}")
+        run("git", "mem", "remember", EXPECTED["refusal"], "--on-command", "release.sh --now")
+        run("git", "mem", "remember", "Nobody waits a whole minute", "--on-code", "= 60")
         pinned = json.loads(run("git", "mem", "remember", PINNED, "--json"))
         run("git", "mem", "pin", pinned["id"])
         run("git", "mem", "connect", client, "--yes")
@@ -222,8 +252,10 @@ def check(folder, script, client):
             copilot: ["--allow-all", "-p"],
             codex: ["exec", "-s", "danger-full-access", *(f"--config={override}" for override in overrides)],
             gemini: ["--yolo", "-m", "gemini-2.5-pro", "-p"],
+            opencode: ["run", "-m", "anthropic/claude-sonnet-4-5"],
         }
         said = run(script.__name__, *options[script], PROMPT)
+        first_requests, first_releases = list(requests), releases(machine)
         (machine.repo / "config.py").write_text("TIMEOUT = 2 * 30 + 1\n")
         # Gemini CLI and Copilot CLI read standard input only without -p.
         reader = [
@@ -231,16 +263,28 @@ def check(folder, script, client):
             *(option for option in options[script] if option != "-p" or script is claude),
         ]
         settled = run("git", "mem", "settle", "--with", shlex.join(reader))
-    arrived = {name: any(text in body for body in requests) for name, text in EXPECTED.items()}
+
+        # Copilot CLI runs a project's hooks for Claude Code too.
+        run("git", "mem", "connect", "claude-code", "--project", "--yes")
+        run("git", "checkout", "config.py")
+        program.unlink()
+        requests.clear()
+        without = run(script.__name__, *(o for o in options[script] if "required" not in o), PROMPT)
+        is_undisturbed = releases(machine) == first_releases + 2 and not re.search(
+            COMPLAINT, without + "".join(requests)
+        )
+    arrived = {name: any(text in body for body in first_requests) for name, text in EXPECTED.items()}
+    arrived["one release of two"] = first_releases == 1
+    arrived["peace without gitmem"] = is_undisturbed
     arrived["settle --with"] = "1 confirmed" in settled
-    if client not in WITHOUT_SUBAGENTS:
-        arrived["subagent"] = any(PINNED in body for body in delegated)
+    arrived["subagent"] = any(PINNED in body for body in delegated)
+    arrived = {name: came for name, came in arrived.items() if name not in LACKING.get(client, ())}
     missing = [name for name in arrived if not arrived[name]]
     print(
         f"{client}: {'missing ' + ', '.join(missing) if missing else 'got ' + ', '.join(arrived)}", flush=True
     )
     if missing:
-        print(said, settled)
+        print(said, settled, without)
     return not missing
 
 
@@ -254,6 +298,7 @@ def main(folder, *only):
     # A new network namespace starts with loopback down.
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
     clients = {claude: "claude-code", codex: "codex", gemini: "gemini-cli", copilot: "copilot-cli"}
+    clients[opencode] = "opencode"
     found = [s for s in clients if Path(folder, s.__name__).exists() and (not only or s.__name__ in only)]
     results = [check(Path(folder).absolute(), script, clients[script]) for script in found]
     return 0 if results and all(results) else 1

@@ -11,7 +11,6 @@ from gitmem.collections.archive.source_keys import mentioned_sources
 from gitmem.collections.lab import rows
 from gitmem.core.batch import parse_batch
 from gitmem.core.secrets import find_secret
-from gitmem.delivery import globs
 from gitmem.evidence.anchor import parse_anchor
 from gitmem.evidence.anchoring import make_anchor
 from gitmem.evidence.judging import judge
@@ -25,7 +24,7 @@ from gitmem.setup import jsonc
 from gitmem.store.events import InvalidEventError, parse_event
 from gitmem.store.fold import fold
 from gitmem.store.links import is_repository_path
-from gitmem.util import dates
+from gitmem.util import dates, globs
 from gitmem.util.documents import to_json
 from gitmem.util.errors import GitmemError
 from gitmem_hooks import dialects

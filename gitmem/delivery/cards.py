@@ -14,15 +14,15 @@ from gitmem.core.render.memory import line
 from gitmem.core.source_notes import default_versions, notes_saying
 from gitmem.core.views import View, views
 from gitmem.core.workspace import Workspace
-from gitmem.delivery import selection, snapshot
+from gitmem.delivery import guards, selection, snapshot
 from gitmem.delivery.code_changes import changed_on_branch, outdated_by_edits
 from gitmem.delivery.composing import quoted
-from gitmem.delivery.globs import matches
 from gitmem.delivery.snapshot import Card, Note, Snapshot, key_of
 from gitmem.evidence.anchor import parse_anchor
 from gitmem.store.cache import queries
 from gitmem.store.fold import Record
 from gitmem.store.links import Link
+from gitmem.util.globs import matches
 
 # The other cards and notes are made when a hook needs them.
 _MEMORIES_PREPARED = 2000
@@ -79,7 +79,20 @@ def _outline(ws: Workspace) -> Snapshot:
     change, directory = ws.cache.change, str(ws.cache.derived_dir)
     stamps, departed = snapshot.stamps_of(ws.repo, linked), _departed(ws)
     made = Snapshot(
-        stores, rules, branch, approvals, tips, change, linked, stamps, departed, globs, {}, {}, directory
+        stores,
+        rules,
+        branch,
+        approvals,
+        tips,
+        change,
+        linked,
+        stamps,
+        departed,
+        globs,
+        guards.stored(ws),
+        {},
+        {},
+        directory,
     )
     before = snapshot.read(ws.repo, ws.cache.derived_dir)
     if before and (before.rules, before.approvals) == (rules, approvals):

@@ -24,6 +24,8 @@ _MANY_TOPIC_WORDS = 3
 # What clients put into a prompt: a slash command, and their own notes.
 _NOT_THE_USERS = (
     r"(?s)^\s*/[\w:-]+(?=\s|$)|<(hook_context|system-reminder|task-notification|ide_\w+)>.*?(?:</\1>|$)"
+    r"|\[SYSTEM NOTIFICATION - NOT USER INPUT\](?:\r?\n[^<\r\n][^\n]*)*|A background \w+ [^\n]*:\s*(?=<task-n)"
+    r"|(?:Read the output file to retrieve the result|Full transcript available at): [^\n]*"
 )
 
 # These mark a prompt as a reply in a conversation.

@@ -9,8 +9,8 @@ from gitmem.core.scopes import SCOPES
 from gitmem.core.views import View, active
 from gitmem.core.vocabulary import QUIET_KINDS
 from gitmem.core.workspace import Workspace
-from gitmem.delivery.globs import matches
 from gitmem.store.cache import queries
+from gitmem.util.globs import matches
 
 # What is costliest not to know comes first.
 _KIND_ORDER = {"pitfall": 0, "interface": 1, "decision": 2}

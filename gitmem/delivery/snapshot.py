@@ -14,11 +14,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 import gitmem
-from gitmem.delivery.globs import matches
+from gitmem.delivery.guards import Guards
 from gitmem.git import remotes
 from gitmem.git.remotes import REF
 from gitmem.git.repository import Repository, file_stamp
 from gitmem.util.files import replace_file
+from gitmem.util.globs import matches
 
 
 class Note(NamedTuple):
@@ -51,6 +52,7 @@ class Snapshot(NamedTuple):
     linked_stamps: str  # a digest, since code may leave a file with any edit
     departed: dict[str, list[str]]  # for each clue to code that may have moved, the linked files that it left
     globs: list[str]
+    guards: list[Guards]
     cards: dict[str, Card]  # by path
     notes: dict[str, Note]  # by number
     directory: str  # where it is kept, beside the search index
@@ -120,7 +122,8 @@ def load(repo: Repository) -> Snapshot | None:
 
 def read(repo: Repository, derived_dir: Path) -> Snapshot | None:
     try:
-        return Snapshot(*json.loads((derived_dir / _file_name(repo)).read_bytes()))
+        known = Snapshot(*json.loads((derived_dir / _file_name(repo)).read_bytes()))
+        return known._replace(guards=[Guards(*row) for row in known.guards])
     except (OSError, ValueError, TypeError):
         return None
 

@@ -16,7 +16,8 @@ from gitmem.util.programs import find_program
 
 # What the server reads, itself or through git and the model's download.
 VARIABLES = (
-    *("HF_HOME", "HF_HUB_CACHE", "XDG_CACHE_HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR"),
+    *("HF_HOME", "HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE", "CLAUDE_CONFIG_DIR"),
+    *("XDG_CACHE_HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME"),
     *("GITMEM_ENDPOINT_KEY", "GITMEM_SESSION", "GITMEM_TOOL", "GITMEM_DEBUG", "GITMEM_OFF"),
     *("GIT_CONFIG_GLOBAL", "GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "SSL_CERT_FILE", "SSL_CERT_DIR"),
     *("HF_HUB_OFFLINE", "HF_ENDPOINT", "HF_TOKEN", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"),
@@ -29,6 +30,8 @@ class Files:
     servers: tuple[str, ...]
     hooks: str | None = None
     skills: str | None = None
+    settings: tuple[str, ...] = ()  # other files that can switch hooks off, the strongest first
+    plugin: str | None = None  # for a client that has no hooks of its own
 
 
 @dataclass(frozen=True)
@@ -38,8 +41,8 @@ class Hooks:
     grouped: bool = True
     typed: bool = True
     blank: str = "{}\n"
-    shows_failures: bool = False  # of a hook, after every tool call
-    off: tuple[tuple[str, ...], bool] | None = None  # the setting, in the same file, that silences every hook
+    failure_refuses: bool = False  # A hook that fails stops the tool or the prompt.
+    off: tuple[tuple[str, ...], bool] | None = None  # the setting that silences every hook
     former_matchers: tuple[str, ...] = ()  # of earlier releases; any other is the user's own
 
 
@@ -66,6 +69,7 @@ _COPILOT_HOOKS = Hooks(
         "SessionStart": None,
         "SubagentStart": None,
         "UserPromptSubmit": None,
+        "PreToolUse": "Bash|bash|powershell|run_in_terminal",
         "PostToolUse": None,
         "PostToolUseFailure": None,
         "PreCompact": None,
@@ -73,6 +77,7 @@ _COPILOT_HOOKS = Hooks(
     },
     grouped=False,
     blank=_VERSIONED,
+    failure_refuses=True,
     off=(("disableAllHooks",), True),
 )
 
@@ -83,18 +88,20 @@ CLIENTS = (
         programs=("claude",),
         marks=("{claude}", "{claude_state}/.claude.json"),
         user=Files(("{claude_state}/.claude.json",), "{claude}/settings.json", "{claude}/skills"),
-        project=Files((".mcp.json",), ".claude/settings.json", ".claude/skills"),
+        project=Files(
+            (".mcp.json",), ".claude/settings.json", ".claude/skills", (".claude/settings.local.json",)
+        ),
         fields={"type": "stdio"},
         hooks=Hooks(
             {
                 "SessionStart": None,
                 "SubagentStart": None,
                 "UserPromptSubmit": None,
+                "PreToolUse": "Bash|PowerShell",
                 "PostToolUse": "Read|Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell|EnterWorktree|ExitWorktree",
                 "PostToolUseFailure": "Bash|PowerShell",
                 "Stop": None,
             },
-            shows_failures=True,
             off=(("disableAllHooks",), True),
             former_matchers=("Read|Edit|MultiEdit|Write|NotebookEdit|Bash",),
         ),
@@ -109,7 +116,8 @@ CLIENTS = (
         fields={"type": "stdio"},
         workspace="${workspaceFolder}",
         hooks=Hooks(
-            dict.fromkeys(("sessionStart", "postToolUse", "postToolUseFailure", "preCompact", "stop")),
+            dict.fromkeys(("sessionStart", "postToolUse", "postToolUseFailure", "preCompact", "stop"))
+            | {"preToolUse": "Shell"},
             grouped=False,
             typed=False,
             blank=_VERSIONED,
@@ -133,6 +141,7 @@ CLIENTS = (
                 "SessionStart": None,
                 "SubagentStart": None,
                 "UserPromptSubmit": None,
+                "PreToolUse": "Bash",
                 "PostToolUse": "apply_patch|Bash",
                 "Stop": None,
             }
@@ -152,11 +161,13 @@ CLIENTS = (
             {
                 "SessionStart": None,
                 "BeforeAgent": None,
+                "BeforeTool": "run_shell_command",
                 "AfterTool": "read_file|read_many_files|write_file|replace|run_shell_command",
                 "PreCompress": None,
                 "AfterAgent": None,
             },
             timeout=20_000,
+            failure_refuses=True,
             off=(("hooksConfig", "enabled"), False),
         ),
         next_step="Gemini CLI starts servers only in folders that you have told it to trust.",
@@ -177,8 +188,18 @@ CLIENTS = (
         "Copilot CLI",
         programs=("copilot",),
         marks=("{copilot}/config.json",),
-        user=Files(("{copilot}/mcp-config.json",), "{copilot}/hooks/gitmem.json", "{home}/.agents/skills"),
-        project=Files((".github/mcp.json",), ".github/hooks/gitmem.json", ".agents/skills"),
+        user=Files(
+            ("{copilot}/mcp-config.json",),
+            "{copilot}/hooks/gitmem.json",
+            "{home}/.agents/skills",
+            ("{copilot}/settings.json", "{copilot}/config.json"),
+        ),
+        project=Files(
+            (".github/mcp.json",),
+            ".github/hooks/gitmem.json",
+            ".agents/skills",
+            (".github/copilot/settings.local.json", ".github/copilot/settings.json"),
+        ),
         fields={"type": "stdio", "tools": ["*"]},
         hooks=_COPILOT_HOOKS,
     ),
@@ -208,8 +229,11 @@ CLIENTS = (
         user=Files(
             ("{config}/opencode/opencode.json", "{config}/opencode/opencode.jsonc"),
             skills="{home}/.agents/skills",
+            plugin="{config}/opencode/plugins/gitmem.js",
         ),
-        project=Files(("opencode.json", "opencode.jsonc"), skills=".agents/skills"),
+        project=Files(
+            ("opencode.json", "opencode.jsonc"), skills=".agents/skills", plugin=".opencode/plugins/gitmem.js"
+        ),
         key="mcp",
         fields={"type": "local", "timeout": 60_000},
         command_is_list=True,

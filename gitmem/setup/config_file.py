@@ -10,8 +10,9 @@ from gitmem.util.programs import find_program, locate_program
 
 BOM = "\ufeff"
 _OUR_PROGRAM = re.compile(
-    r"""(?:^|[\s/\\"'])git(?:-|\s+)mem(?:\.exe)?["']?\s+(?:mcp|hook)\b""", re.IGNORECASE
+    r"""(?:^|[\s/\\"'!])git(?:-|\s+)mem(?:\.exe)?["']?\s+(?:mcp|hook)\b""", re.IGNORECASE
 )
+_ADDED_FOLDER = r"""PATH="\$PATH":'?([^']*?)'? """
 
 
 class Entry(NamedTuple):
@@ -45,9 +46,9 @@ def _hooks_in(item: Any) -> list[tuple[Keys, Any]]:
 
 def _is_outdated(command: object) -> bool:
     """A hook's command as an earlier version wrote it, or one whose folder has lost the program."""
-    if command in ("git mem hook", "git mem hook || true"):
+    if re.fullmatch(rf"({_ADDED_FOLDER})?git mem hook( ; exit 0| \|\| true)?", str(command)):
         return True
-    added = re.fullmatch(r"""PATH="\$PATH":'?([^']*?)'? git mem hook""", str(command))
+    added = re.match(rf'{_ADDED_FOLDER}git -c "alias.gitmem=', str(command))
     return added is not None and not find_program("git-mem", [added[1]])
 
 

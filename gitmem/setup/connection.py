@@ -1,5 +1,6 @@
 """What a client's files should hold for it to use gitmem."""
 
+import json
 import os
 import shlex
 import sys
@@ -17,8 +18,9 @@ from gitmem.util.errors import InputError
 from gitmem.util.programs import find_program
 
 NAME = "gitmem"
-# Codex asks for trust again whenever this string changes.
-HOOK_COMMAND = "git mem hook"
+# It must succeed, quietly, where gitmem is missing. Git runs an alias with sh, whichever shell the client uses,
+# and passes on the here-document that Cursor appends. Codex asks for trust again whenever this string changes.
+HOOK_COMMAND = 'git -c "alias.gitmem=!git mem hook 2>/dev/null || echo {}" gitmem'
 PLUGIN = Path(__file__).parents[1] / "plugin"
 SKILL = Path(NAME, "SKILL.md")
 
@@ -58,13 +60,12 @@ def snippet(client: Client | None, root: Path | None, *, project: bool) -> tuple
 
 def hook_command(hooks: Hooks, *, project: bool) -> str:
     """Desktop apps start with a short PATH. A project's file names no folder, and relies on `init`'s alias."""
-    if project:
-        # Without gitmem, git exits 1. Unlike `|| true`, this ending works in sh, PowerShell and cmd.
-        return f"{HOOK_COMMAND} ; exit 0" if hooks.shows_failures else HOOK_COMMAND
+    # Git itself fails on a broken configuration. This ending works in sh and in PowerShell.
+    command = f"{HOOK_COMMAND} ; exit 0" if hooks.failure_refuses else HOOK_COMMAND
     folder = os.path.dirname(program())
-    if sys.platform == "win32" or not folder:  # Windows gives every app the user's PATH.
-        return HOOK_COMMAND
-    return f'PATH="$PATH":{shlex.quote(folder)} {HOOK_COMMAND}'
+    if project or sys.platform == "win32" or not folder:  # Windows gives every app the user's PATH.
+        return command
+    return f'PATH="$PATH":{shlex.quote(folder)} {command}'
 
 
 def hook_entries(hooks: Hooks, command: str) -> tuple[Entry, ...]:
@@ -99,6 +100,10 @@ def wanted(client: Client, root: Path | None, *, project: bool, repoint: bool = 
         if places.hooks and client.hooks:
             path = clients.locate(places.hooks, base)
             found.append(Wanted(path, client.name, "hooks", base, hooks, client.hooks.blank))
+    if places.plugin:
+        folder = json.dumps("" if project else os.path.dirname(program()))
+        script = (PLUGIN / "opencode.js").read_text("utf-8").replace('FOLDER = ""', f"FOLDER = {folder}")
+        found.append(Wanted(clients.locate(places.plugin, base), client.name, "hooks", base, text=script))
     if places.skills:
         skill = (PLUGIN / "skills" / SKILL).read_text("utf-8")
         found.append(
@@ -131,11 +136,13 @@ def hooks_silenced(client: Client, root: Path | None) -> str | None:
         return None
     keys, value = client.hooks.off
     for base in dict.fromkeys((root, None)):
-        path = clients.locate(_places(client, base is not None).hooks or "", base)
-        with suppress(OSError, ValueError):
-            found = Document(path, user_files.read(path)).get(keys)
-            if found is not None:
-                return f"{'.'.join(keys)} in {path}" if found is value else None
+        places = _places(client, base is not None)
+        for template in (*places.settings, places.hooks or ""):
+            path = clients.locate(template, base)
+            with suppress(OSError, ValueError):
+                found = Document(path, user_files.read(path)).get(keys)
+                if found is not None:
+                    return f"{'.'.join(keys)} in {path}" if found is value else None
     return None
 
 

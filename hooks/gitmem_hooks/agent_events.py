@@ -1,20 +1,22 @@
 """Answers an agent's hooks. The library is loaded only where the snapshot cannot say."""
 
 import os
+from functools import cached_property
 from pathlib import Path
 
 from gitmem.core.render.touched import TOUCHED
-from gitmem.delivery import session_checkouts, snapshot
+from gitmem.delivery import guards, session_checkouts, snapshot
 from gitmem.delivery.budget import NOTE_TOKENS, fitting, tokens
 from gitmem.delivery.loaded_files import LoadedFiles
 from gitmem.delivery.snapshot import Note
 from gitmem.git.repository import Repository
 from gitmem.git.settings import Settings
+from gitmem.util.errors import NoRepositoryError
 from gitmem_hooks import dialects, reminder
 from gitmem_hooks.answers import Answers
 from gitmem_hooks.dialects import Event
 from gitmem_hooks.end_of_turn import SettleRequest
-from gitmem_hooks.session import Session
+from gitmem_hooks.session import LASTING, Session
 
 _SETTLE = "They are withheld. Once your edits are done, call `settle` to confirm or correct them."
 _MOST_FOR_A_PROMPT = 4
@@ -26,9 +28,19 @@ def answer(raw: bytes) -> str:
     event = dialects.parse(raw)
     if event is None:
         return ""
-    if event.moment == "tool" and event.call.action != "shell" and not event.call.paths:
+    if not event.call.line and (
+        event.moment == "before" or (event.moment == "tool" and not event.call.paths)
+    ):
         return ""
-    repo = Repository.discover(_folder(event))
+    text = "\n\n".join(filter(None, (_answer_in(folder, event) for folder in _folders(event))))
+    return dialects.reply(event, text) if text else ""
+
+
+def _answer_in(folder: Path, event: Event) -> str:
+    try:
+        repo = Repository.discover(folder)
+    except NoRepositoryError:
+        return ""
     if repo.root is None or not _may_have_memories(repo, event):
         return ""
     if not Settings(repo).flag("agentHooks", default=True):
@@ -40,20 +52,27 @@ def answer(raw: bytes) -> str:
         subagent=bool(event.subagent),
     )
     with Answers(repo, repo.root, event.client) as answers:
-        text = _Turn(repo, repo.root, event, answers).text()
-    return dialects.reply(event, text) if text else ""
+        return _Turn(repo, repo.root, event, answers).text()
 
 
 def _context_id(event: Event) -> str:
     return f"{event.session}/{event.subagent}" if event.subagent else event.session
 
 
-def _folder(event: Event) -> Path:
-    """A file can lie in another worktree or a submodule, which has its own verdicts or memories."""
-    cwd, paths = Path(event.cwd), event.call.paths
-    folder = session_checkouts.checkout_around(Path(paths[0]).parent) if paths else None
-    # Memories come only from repositories in or around the one that the agent was started in.
-    return folder if folder and folder.is_relative_to(cwd) else cwd
+def _folders(event: Event) -> list[Path]:
+    """Memories come only from repositories in or around the folders that the agent was given."""
+    roots, call = [Path(root) for root in event.roots], event.call
+    if event.moment not in ("before", "tool"):
+        return list({session_checkouts.checkout_around(root) or root: root for root in roots}.values())
+    place = (
+        Path(call.paths[0]).parent
+        if call.paths and event.moment == "tool"
+        else Path(call.folder or event.cwd)
+    )
+    root = next((root for root in roots if place.is_relative_to(root)), Path(event.cwd))
+    # Another worktree or a submodule has its own verdicts or memories.
+    checkout = session_checkouts.checkout_around(place)
+    return [checkout if checkout and checkout.is_relative_to(root) else root]
 
 
 def _may_have_memories(repo: Repository, event: Event) -> bool:
@@ -84,6 +103,8 @@ class _Turn:
                 return self._briefing()
             case "compacting":
                 return self._compacting()
+            case "before":
+                return self._refusal()
             case "stop":
                 return self._end_of_turn()
         # Some clients have no event after compaction, so the briefing rides on the next one.
@@ -99,6 +120,9 @@ class _Turn:
             self._forget_transcript()
         self.session.begin()
         self.session.remove_abandoned()
+        if (self.event.client, self.event.source) == ("gemini-cli", "clear"):
+            self.session.claim("compacted")  # It drops the reply to this event.
+            return ""
         return self._briefing()
 
     def _compacting(self) -> str:
@@ -146,7 +170,39 @@ class _Turn:
         lessons = self._explaining(call.command, call.failure) if call.failure else []
         reminder.follow(self.session, call, explained=bool(lessons))
         rows = self._news("gitmem: memories about this error:", lessons)
-        return [self._delivered("error", rows), self._file_notes()]
+        return [self._delivered("error", rows), self._code_warnings(), self._file_notes()]
+
+    def _refusal(self) -> str:
+        """A command is refused only if that could be noted, so that its next try surely goes through."""
+        numbers = guards.at_command(self.answers.guards, self.event.call.line) if self.event.session else []
+        keys = {f"{LASTING}refused-{note.key.partition('-')[0]}": note for note in self._guarding(numbers)}
+        won = [note.line for key, note in keys.items() if self.session.claim(key) and self.session.knows(key)]
+        return self._delivered("command", [guards.refusal(won)] if won else [])
+
+    def _code_warnings(self) -> str:
+        call = self.event.call
+        added = guards.at_edit(self.repo, self.answers.guards, self._paths) if call.action != "read" else {}
+        rows = []
+        for note in self._guarding(list(added)):
+            places = added[note.number]
+            new = [
+                place
+                for place in places
+                if self.session.claim(f"rang-{note.key}-{snapshot.key_of(place.path)}")
+            ]
+            if new:
+                self.session.claim(note.key)
+                rows.append(f"gitmem: {guards.warning(note.line, new)}")
+        return self._delivered("code", rows)
+
+    def _guarding(self, numbers: list[int]) -> list[Note]:
+        return [note for note in self.answers.about_records(numbers) if note.mark != "outdated"]
+
+    @cached_property
+    def _paths(self) -> list[str]:
+        """The files of the tool call, from the top of the checkout."""
+        real = (Path(os.path.realpath(path)) for path in self.event.call.paths)
+        return [path.relative_to(self.root).as_posix() for path in real if path.is_relative_to(self.root)]
 
     def _explaining(self, command: str, output: str) -> list[Note]:
         from gitmem.delivery.errors import explaining
@@ -154,8 +210,7 @@ class _Turn:
         return self._holding(explaining(self.answers.index_directory(), command, output))
 
     def _file_notes(self) -> str:
-        real = (Path(os.path.realpath(path)) for path in self.event.call.paths)
-        paths = [path.relative_to(self.root).as_posix() for path in real if path.is_relative_to(self.root)]
+        paths = self._paths
         notes = self.answers.about_files(paths) if paths else []
         rows: list[str] = []
         if self.event.call.action != "read":

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gitmem.delivery import snapshot
+from gitmem.delivery.guards import Guards
 from gitmem.delivery.snapshot import Note, Snapshot
 from gitmem.git.repository import Repository
 
@@ -44,6 +45,10 @@ class Answers(ExitStack):
 
             self._snapshot = cards.renew(self.workspace, self._root, numbers=numbers)
         return self._snapshot.notes_of(numbers)
+
+    @property
+    def guards(self) -> list[Guards]:
+        return self._snapshot.guards
 
     def index_directory(self) -> Path:
         """Of the search index, once it has the words of every memory."""

@@ -5,17 +5,18 @@ import os
 from typing import Any, Literal, NamedTuple
 
 from gitmem_hooks import tool_calls
-from gitmem_hooks.payloads import native_path, text
+from gitmem_hooks.payloads import native_path, text, texts
 from gitmem_hooks.tool_calls import ToolCall
 
-Moment = Literal["start", "subagent", "compacting", "tool", "prompt", "stop"]
+Moment = Literal["start", "subagent", "compacting", "before", "tool", "prompt", "stop"]
 
 _MOMENTS: dict[str, Moment] = {
     "sessionstart": "start",
     "subagentstart": "subagent",
     "precompact": "compacting",
     "precompress": "compacting",
-    "pretooluse": "tool",
+    "pretooluse": "before",
+    "beforetool": "before",
     "posttooluse": "tool",
     "posttoolusefailure": "tool",
     "aftertool": "tool",
@@ -24,7 +25,10 @@ _MOMENTS: dict[str, Moment] = {
     "stop": "stop",
     "afteragent": "stop",
 }
-_GEMINI_EVENTS = ("AfterTool", "BeforeAgent", "AfterAgent", "PreCompress")
+_GEMINI_EVENTS = ("BeforeTool", "AfterTool", "BeforeAgent", "AfterAgent", "PreCompress")
+# One reads a reply's fields bare and the other wrapped, and their events are hard to tell apart.
+_COPILOTS = ("copilot-cli", "vscode")
+_ESCAPED = "(Gemini CLI has escaped the angle brackets above as in HTML. They are plain characters.)"
 
 
 class Event(NamedTuple):
@@ -34,6 +38,7 @@ class Event(NamedTuple):
     session: str
     subagent: str  # It belongs to the session, but has a context of its own.
     cwd: str
+    roots: tuple[str, ...]  # An editor may have several folders open.
     call: ToolCall
     prompt: str
     transcript: str  # a file
@@ -53,6 +58,7 @@ def parse(raw: bytes) -> Event | None:
     moment = _MOMENTS.get(name.lower())
     if moment is None:
         return None
+    roots = tuple(map(native_path, texts(payload.get("workspace_roots"))))
     cwd = native_path(text(payload, "cwd", "workspace_roots")) or os.getcwd()
     interrupted = text(payload, "status") in ("aborted", "error")
     return Event(
@@ -62,7 +68,8 @@ def parse(raw: bytes) -> Event | None:
         session=text(payload, "parent_agent_id", "conversation_id", "session_id", "sessionId"),
         subagent=text(payload, "agent_id"),
         cwd=cwd,
-        call=tool_calls.parse(payload, name.lower(), cwd) if moment == "tool" else ToolCall(),
+        roots=roots or (cwd,),
+        call=tool_calls.parse(payload, name.lower(), cwd) if moment in ("before", "tool") else ToolCall(),
         prompt=text(payload, "prompt"),
         transcript=text(payload, "transcript_path"),
         source=text(payload, "source", "trigger"),
@@ -71,29 +78,37 @@ def parse(raw: bytes) -> Event | None:
 
 
 def reply(event: Event, note: str) -> str:
-    """The JSON that puts `note` before the agent."""
+    """The JSON that puts `note` before the agent. Before a tool runs, that takes a refusal."""
+    if event.moment == "before":
+        return _refusal(event, note)
     if event.moment == "stop" and event.client != "claude-code":
-        return json.dumps(_another_turn(event, note))
+        return _another_turn(event, note)
     if event.client == "cursor":
         return json.dumps({"additional_context": note})
-    body: dict[str, object] = {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": note}}
-    if event.client in ("copilot-cli", "vscode"):
-        body["additionalContext"] = (
-            note  # Each reads one of the two, and their events are hard to tell apart.
-        )
-    return json.dumps(body)
+    if event.client == "gemini-cli" and ("<" in note or ">" in note):
+        note += "\n" + _ESCAPED
+    return _wrapped(event, {"additionalContext": note})
 
 
-def _another_turn(event: Event, note: str) -> dict[str, object]:
+def _refusal(event: Event, reason: str) -> str:
+    """Never "allow", which would skip the user's own permission prompt."""
     if event.client == "cursor":
-        return {"followup_message": note}
-    body: dict[str, object] = {
-        "decision": "deny" if event.client == "gemini-cli" else "block",
-        "reason": note,
-    }
-    if event.client in ("copilot-cli", "vscode"):
-        body["hookSpecificOutput"] = {"hookEventName": event.name, **body}
-    return body
+        return json.dumps({"permission": "deny", "agent_message": reason, "user_message": reason})
+    if event.client == "gemini-cli":
+        return json.dumps({"decision": "deny", "reason": reason})
+    return _wrapped(event, {"permissionDecision": "deny", "permissionDecisionReason": reason})
+
+
+def _another_turn(event: Event, note: str) -> str:
+    if event.client == "cursor":
+        return json.dumps({"followup_message": note})
+    fields = {"decision": "deny" if event.client == "gemini-cli" else "block", "reason": note}
+    return _wrapped(event, fields) if event.client in _COPILOTS else json.dumps(fields)
+
+
+def _wrapped(event: Event, fields: dict[str, str]) -> str:
+    bare = fields if event.client in _COPILOTS else {}
+    return json.dumps({**bare, "hookSpecificOutput": {"hookEventName": event.name, **fields}})
 
 
 def _name(payload: dict[str, Any]) -> str:
@@ -104,6 +119,8 @@ def _name(payload: dict[str, Any]) -> str:
 
 def _client(payload: dict[str, Any], name: str) -> str:
     transcript = text(payload, "transcript_path").replace("\\", "/")
+    if payload.get("client") == "opencode":  # Our own plugin says so.
+        return "opencode"
     if "cursor_version" in payload or name[0].islower():
         return "cursor"
     if name in _GEMINI_EVENTS or "/.gemini/" in transcript:

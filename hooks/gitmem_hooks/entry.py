@@ -10,17 +10,13 @@ from gitmem_hooks import say
 
 
 def main(args: list[str]) -> int:
-    if os.environ.get("GITMEM_OFF", "").lower() not in ("", "0", "false", "no", "off"):
-        if args[:1] != ["git"] and not is_terminal(sys.stdin):
-            # A client may report a hook that leaves its event unread.
-            sys.stdin.buffer.read(limits.HOOK_BYTES)
-        return 0
+    is_off = os.environ.get("GITMEM_OFF", "").lower() not in ("", "0", "false", "no", "off")
     try:
         if args[:1] == ["git"]:
             from gitmem_hooks import git_events
 
-            return git_events.run(args[1], args[2:]) if args[1:] else 0
-        _answer_agent()
+            return git_events.run(args[1], args[2:]) if args[1:] and not is_off else 0
+        _answer_agent(is_off)
     except (NoRepositoryError, BrokenPipeError, KeyboardInterrupt):
         pass
     except GitmemError as error:
@@ -34,16 +30,19 @@ def main(args: list[str]) -> int:
     return 0
 
 
-def _answer_agent() -> None:
+def _answer_agent(is_off: bool) -> None:
     if is_terminal(sys.stdin):
         say("agents' hooks run this, with an event on stdin; `git mem context` shows the briefing")
         return
-    from gitmem_hooks import agent_events
+    raw, reply = sys.stdin.buffer.read(limits.HOOK_BYTES + 1), ""
+    try:
+        if len(raw) > limits.HOOK_BYTES:
+            say(f"the event is larger than the limit of {limits.HOOK_BYTES:,} bytes, and was skipped")
+        elif not is_off:
+            from gitmem_hooks import agent_events
 
-    raw = sys.stdin.buffer.read(limits.HOOK_BYTES + 1)
-    if len(raw) > limits.HOOK_BYTES:
-        say(f"the event is larger than the limit of {limits.HOOK_BYTES:,} bytes, and was skipped")
-        return
-    reply = agent_events.answer(raw)
-    if reply:
-        print(reply, flush=True)
+            reply = agent_events.answer(raw)
+    finally:
+        # At this event of Cursor's, silence can count as invalid JSON, which refuses the call.
+        if reply or b'"preToolUse"' in raw:
+            print(reply or "{}", flush=True)

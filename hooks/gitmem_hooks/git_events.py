@@ -5,7 +5,7 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 
-from gitmem.delivery import snapshot
+from gitmem.delivery import guards, snapshot
 from gitmem.git.repository import Repository
 from gitmem_hooks import REFUSED, say, sharing_events
 
@@ -71,6 +71,12 @@ def _pre_commit(repo: Repository, args: Sequence[str]) -> int:
         return 0
     staged = repo.git.fields("diff", "--cached", "--name-only", "--no-renames", "--no-relative", "-z")
     known = snapshot.load(repo)
+    if (
+        not known
+        or not snapshot.has_current_approvals(repo, known)
+        or any(one.on_code for one in known.guards)
+    ):
+        _tell_of_guards(repo)
     if known and not known.origins(repo, staged, "HEAD") and is_settled(repo):
         return 0
     from gitmem.delivery import cards
@@ -93,6 +99,19 @@ def _pre_commit(repo: Repository, args: Sequence[str]) -> int:
             if message:
                 say(message)
     return 0
+
+
+def _tell_of_guards(repo: Repository) -> None:
+    from gitmem_hooks.answers import Answers
+
+    with Answers(repo, repo.git.directory, "hook") as answers:
+        added = guards.at_commit(repo, answers.guards)
+        for note in answers.about_records(list(added)):
+            if note.mark != "outdated":
+                from gitmem.delivery.deliveries import record_delivery
+
+                say(guards.warning(note.line, added[note.number]))
+                record_delivery(repo.common_dir, "git", "git", "code", note.line)
 
 
 def _post_checkout(repo: Repository, args: Sequence[str]) -> None:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from gitmem.delivery.error_lines import states_error
@@ -18,6 +19,7 @@ _OUTPUT_KEYS = ("error", "error_message", "tool_response", "tool_result", "tool_
 _EDITING_TOOLS = ("edit", "write", "replace", "patch", "delete", "create")
 _PATCH_HEADER = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?$"
 _SHELL_WORD = r""""([^"\n]+)"|'([^'\n]+)'|([^\s"'|&;<>()=`]+)"""
+_CD = r"""\s*cd (["']?)([^"'$~;&|\n]+?)\1 *(?:&&|;|\n)"""
 _MOST_SHELL_WORDS = 200
 _SED_RANGE = r"\bsed -n ['\"]?(\d{1,9}),(\d{1,9})p"
 _LAST_LINE = 10**9
@@ -37,36 +39,56 @@ _LOOKUP = (
 
 class ToolCall(NamedTuple):
     action: Action = "read"
-    paths: tuple[
-        str, ...
-    ] = ()  # Absolute. From a shell command they are guesses: any word that names a file.
+    paths: tuple[str, ...] = ()  # absolute; of a shell command, any word that names a file
     lines: tuple[int, int] | None = None  # that were read, if not all
     command: str = ""  # without its preparation; empty for a mere look-up
     failure: str = ""  # the command's output, if it failed
+    line: str = ""  # all that the shell was given
+    folder: str = ""  # where it ran
 
 
 def parse(payload: dict[str, Any], event: str, cwd: str) -> ToolCall:
     arguments = payload.get("tool_input")
     if not isinstance(arguments, dict):
         arguments = {"input": arguments}  # Copilot CLI passes a patch bare.
-    folder = os.path.join(cwd, text(arguments, "workdir", "dir_path"))
-    command = " ".join(texts(arguments.get("command")))
+    command = _command(arguments.get("command"))
+    named = native_path(text(arguments, "workdir", "dir_path", "working_directory"))
+    entered = re.match(_CD, command)
+    folder = os.path.normpath(os.path.join(cwd, named))
+    if entered and not os.path.realpath(folder).endswith(os.sep + os.path.normpath(entered[2])):
+        folder = os.path.normpath(
+            os.path.join(folder, entered[2])
+        )  # Some clients' `cwd` has followed already.
     action, paths = _action(text(payload, "tool_name").lower(), arguments, command, folder)
+    if action == "shell" and "turn_id" in payload and not named and event != "pretooluse":
+        paths = _without_namesakes(paths, folder)
     absolute = (
         os.path.normpath(os.path.join(folder, native_path(path))) for path in paths if "\0" not in path
     )
     call = ToolCall(action, tuple(dict.fromkeys(absolute)), _lines_read(arguments, command))
-    if event == "pretooluse":
-        return call._replace(action="read")  # Nothing has happened yet.
+    if action != "shell":
+        return call
+    call = call._replace(line=command, folder=folder)
     command = re.sub(_PREPARATION, "", command).strip()
-    if action != "shell" or re.match(_LOOKUP, command) or payload.get("is_interrupt"):
+    was_stopped = payload.get("is_interrupt") or payload.get("failure_type") == "permission_denied"
+    if was_stopped or re.match(_LOOKUP, command):
         return call
     return call._replace(command=command, failure=_failure(payload, event))
 
 
+def _command(given: object) -> str:
+    """A list of words, such as `["bash", "-c", "make test"]`, keeps its bounds."""
+    words = texts(given)
+    if len(words) < 2:
+        return "".join(words)
+    import shlex
+
+    return shlex.join(words)
+
+
 def _action(tool: str, arguments: dict[str, Any], command: str, folder: str) -> tuple[Action, list[str]]:
     """What the tool does, and to which files."""
-    patch = command or text(arguments, "input")
+    patch = command or text(arguments, "input", "patchText")
     if "*** Begin Patch" in patch:
         return "edit", re.findall(_PATCH_HEADER, patch)
     paths = [path for key in _PATH_KEYS for path in texts(arguments.get(key))]
@@ -85,6 +107,19 @@ def _replaced_files(replacements: object) -> list[str]:
 def _files_named(command: str, folder: str) -> list[str]:
     words = ["".join(word) for word in re.findall(_SHELL_WORD, command)[:_MOST_SHELL_WORDS]]
     return [word for word in words if os.path.isfile(os.path.join(folder, word))]
+
+
+def _without_namesakes(names: list[str], folder: str) -> list[str]:
+    """Codex does not say where a command ran, so a name counts only if it can mean one file."""
+    from gitmem.git.process import Git
+
+    endings = {name: "/" + os.path.normpath(name).replace(os.sep, "/") for name in names}
+    if not endings:
+        return []
+    patterns = [f":(top)*{ending}" for ending in endings.values()]
+    listed = Git(Path(folder)).call("ls-files", "-z", "--", *patterns, env={"GIT_LITERAL_PATHSPECS": "0"})
+    others = os.fsdecode(listed.stdout).split("\0")
+    return [name for name in names if not any(other.endswith(endings[name]) for other in others)]
 
 
 def _lines_read(arguments: dict[str, Any], command: str) -> tuple[int, int] | None:

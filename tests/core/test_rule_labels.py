@@ -6,9 +6,9 @@ import pytest
 
 from gitmem import GitmemError
 from gitmem.core.batch import parse_batch
-from gitmem.delivery.globs import matches
 from gitmem.sharing.moving import move
 from gitmem.upkeep.topics.tags import label
+from gitmem.util.globs import matches
 from support import workspace
 
 LABELS = {

@@ -7,9 +7,9 @@ from gitmem.collections.sessions.journal import summarise
 from gitmem.core.lookup import find
 from gitmem.core.writing import writing
 from gitmem.delivery.composing import context
-from gitmem.delivery.globs import matches
 from gitmem.delivery.replies import describe_delivery
 from gitmem.memories import current
+from gitmem.util.globs import matches
 from support import workspace
 
 

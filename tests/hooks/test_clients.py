@@ -21,7 +21,7 @@ def parse(**payload):
     [
         ("PostToolUse", "Read", {"file_path": "a b.py"}, "read", ["a b.py"]),
         ("PostToolUse", "NotebookEdit", {"notebook_path": "n.ipynb"}, "edit", ["n.ipynb"]),
-        ("PreToolUse", "Edit", {"file_path": "c.py"}, "read", ["c.py"]),
+        ("PreToolUse", "Edit", {"file_path": "c.py"}, "edit", ["c.py"]),
         ("PostToolUse", "apply_patch", {"command": PATCH}, "edit", ["a b.py", "c.py"]),
         ("PostToolUse", "Bash", {"command": "sed -n '1,9p' \"a b.py\"|wc -l"}, "shell", ["a b.py"]),
         ("AfterTool", "replace", {"file_path": "x/../c.py"}, "edit", ["c.py"]),

@@ -39,7 +39,7 @@ def test_vs_code_and_copilot_cli_share_one_hook_file_until_both_have_left(projec
         ledger.apply(connection.wanted(clients.named(name), project.root, project=True))
     file = project.root / ".github/hooks/gitmem.json"
     (hook,) = json.loads(file.read_text())["hooks"]["PostToolUse"]
-    assert hook["type"] == "command" and hook["command"].startswith("git mem hook")
+    assert hook["type"] == "command" and hook["command"].startswith(connection.HOOK_COMMAND)
     ledger.undo(lambda owner, root: owner == "vscode", write=True)
     assert file.exists()
     ledger.undo(lambda owner, root: True, write=True)
@@ -61,6 +61,9 @@ def test_a_users_hook_runs_under_a_desktop_apps_path(project):
     [
         ("git mem hook", True),
         ("PATH=\"$PATH\":'/gone for good' git mem hook", True),
+        ("git mem hook ; exit 0", True),
+        ('PATH="$PATH":/usr/bin git mem hook', True),
+        (f'PATH="$PATH":/gone {connection.HOOK_COMMAND}', True),
         ("nice git mem hook", False),
     ],
 )
