@@ -27,6 +27,7 @@ from gitmem.util.errors import GitmemError
 from gitmem.util.progress import Progress
 
 if TYPE_CHECKING:
+    from gitmem.core.guards import Trial
     from gitmem.core.history import Story
     from gitmem.core.recall import Recall
     from gitmem.core.related import Related
@@ -45,11 +46,13 @@ class Saved(NamedTuple):
     replaced: Memory | None  # as it stood before
     named_files: Sequence[str] = ()  # files that the text names, if it has no links
     lost_links: Sequence[Link] = ()  # those of `replaced` that were not inherited, since their code is gone
+    trials: Sequence[Trial] = ()  # of its code guards
 
     def as_json(self) -> dict[str, Any]:
         replaces = self.replaced and self.replaced.id
         outcome = {"known": self.known, "replaces": replaces, "named_files": self.named_files}
-        return {**to_json(self.memory), **outcome, "lost_links": self.lost_links, "related": self.related}
+        advice = {"lost_links": self.lost_links, "related": self.related, "trials": self.trials}
+        return {**to_json(self.memory), **outcome, **advice}
 
 
 class Memories:
@@ -103,6 +106,7 @@ class Memories:
         allow_secret: bool = False,
     ) -> Saved:
         """Save one fact. A successor keeps the links and labels that are not given again."""
+        from gitmem.core.guards import trials
         from gitmem.core.related import preparing, related
 
         draft = Draft(text, as_list(files), kind, as_list(tags), replaces, key, when=when, until=until)
@@ -111,7 +115,10 @@ class Memories:
             with preparing(ws, text):
                 ((view, known, replaced, lost),) = save(ws, [draft], scope, everywhere=everywhere)
             named = [] if view.memory.links else ws.judge.files_named(view.memory.text, ws.cwd)
-            return Saved(view.memory, known, related(ws, view), replaced and replaced.memory, named, lost)
+            tried = trials(ws.repo, view.memory.on_code, view.memory.globs)
+            return Saved(
+                view.memory, known, related(ws, view), replaced and replaced.memory, named, lost, tried
+            )
 
     def remember_batch(
         self, drafts: Iterable[Draft | str], *, scope: str | None = None, allow_secret: bool = False

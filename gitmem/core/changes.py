@@ -160,8 +160,17 @@ def label(writer: Writer, record: Record, wanted: Mapping[str, Any]) -> None:
     if "tags" in data:
         total = len(labels.apply(record.labels, data)["tags"])
         limits.require_within(total, limits.TAGS, f"tags on {record.id[:8]}", hint="Remove some first.")
+    require_narrow_guards(writer.ws, data, record.labels)
     if data:
         writer.add("label", record, data)
+
+
+def require_narrow_guards(ws: Workspace, given: Mapping[str, Any], others: Mapping[str, Any]) -> None:
+    """`others` are the labels that the memory has besides."""
+    if given.get("on_command") or given.get("on_code"):
+        from gitmem.core.guards import require_narrow
+
+        require_narrow(ws.repo, given, given.get("globs", others.get("globs")) or ())
 
 
 def retire(

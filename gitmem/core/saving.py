@@ -147,6 +147,7 @@ class _Batch:
             if old and not links:
                 links, lost = _inherited_links(self._ws, old, draft.text)
             data = _first_revision(draft, links, old) | given
+            changes.require_narrow_guards(self._ws, given, data)
             id = writer.create(data, collection=self._collection, since=since, session=session).memory
         return _Added(writer.scope, id, bool(known), self._replace(writer, old, id, links, since), lost)
 

@@ -44,6 +44,11 @@ def _content(path: str) -> str:
         return ""
 
 
+def _usual_user_config() -> str:
+    beside = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git/config")
+    return next((str(file) for file in (Path.home() / ".gitconfig", beside) if file.exists()), os.devnull)
+
+
 def _refuse_jj_workspace(start: Path) -> None:
     """Git would find no repository there, or judge the code of the one around it."""
     for folder in (start, *start.parents):
@@ -64,6 +69,10 @@ class Repository:
         location = {"GIT_DIR": str(git_dir)} | ({"GIT_WORK_TREE": str(root)} if root else {})
         self.git = Git(root or git_dir, location)
         self._user_config = os.environ.get("GIT_CONFIG_GLOBAL") or os.path.expanduser("~/.gitconfig")
+        # Gemini CLI's shell may hide the user's file. It is still read, for who they are and where they save.
+        self._users_settings: dict[str, str] = {}
+        if "GEMINI_CLI" in os.environ and self._user_config.lower() == os.devnull:
+            self._user_config = self._users_settings["GIT_CONFIG_GLOBAL"] = _usual_user_config()
         self.last_written: dict[str, bytes] = {}  # by id; the next save builds on these
         self._answers: dict[str, tuple[object, Any]] = {}
         self._reader: subprocess.Popen[bytes] | None = None
@@ -129,7 +138,7 @@ class Repository:
 
         def read() -> dict[str, list[str]]:
             values: dict[str, list[str]] = {}
-            for entry in self.git.fields("config", "-z", "--list"):
+            for entry in self.git.fields("config", "-z", "--list", env=self._users_settings):
                 key, separator, value = entry.partition("\n")
                 values.setdefault(key, []).append(value if separator else "true")
             return values
@@ -140,13 +149,13 @@ class Repository:
         """`Name <email>`, as a commit would have it."""
 
         def read() -> str:
-            ident = self.git.maybe("var", "GIT_AUTHOR_IDENT")
-            if ident is None:
+            ident = self.git.call("var", "GIT_AUTHOR_IDENT", env=self._users_settings).stdout
+            if not ident:
                 raise GitmemError(
                     "Git does not know who you are, and every memory records its author.",
                     hint='Run `git config --global user.name "Your Name"`, and the same for user.email.',
                 )
-            return ident.rsplit(" ", 2)[0].encode(errors="replace").decode()
+            return os.fsdecode(ident).rsplit(" ", 2)[0].encode(errors="replace").decode()
 
         return self._kept("identity", self._config_stamp(), read)
 

@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from gitmem.markdown.instruction_files import (
@@ -19,6 +20,7 @@ from gitmem.notes import knowledge_graph
 # Cline's and Serena's. An agent reads these when told to, so they are no instructions for a folder.
 NOTE_FOLDERS = ("memory-bank/", ".serena/memories/")
 _SLUG_LENGTH = 200
+_OPENING_BYTES = 2**16
 
 
 def in_repository(root: Path, files: Iterable[str]) -> list[Path]:
@@ -45,14 +47,41 @@ def in_folder(folder: Path) -> Iterator[Path]:
 
 def auto_memory(checkouts: Iterable[Path]) -> list[Path]:
     """The notes that Claude Code took by itself in any of these checkouts."""
-    home = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude").expanduser()
-    folders = list(_relocated(home / "settings.json"))
+    folders = list(_relocated(_claude_home() / "settings.json"))
     for checkout in checkouts:
         folders += _relocated(checkout / ".claude/settings.local.json")
-        slug = re.sub(r"[^A-Za-z0-9]", "-", str(checkout))
-        pattern = slug if len(slug) <= _SLUG_LENGTH else f"{slug[:_SLUG_LENGTH]}*"
-        folders += home.glob(f"projects/{pattern}/memory")
+        folders += [
+            folder / "memory" for folder in claude_folders(checkout) if not _is_shared(folder, checkout)
+        ]
     return [path for folder in dict.fromkeys(folders) for path in in_folder(folder)]
+
+
+def claude_folders(checkout: Path) -> list[Path]:
+    """Where Claude Code keeps what it knows of a checkout. `a_b` and `a/b` get the same folder."""
+    slug = _slug(str(checkout))
+    # A long name is cut, and ends in a hash that has changed between releases.
+    return sorted(_claude_home().glob(f"projects/{slug}{'*' if len(slug) == _SLUG_LENGTH else ''}"))
+
+
+def _claude_home() -> Path:
+    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude").expanduser()
+
+
+def _slug(path: str) -> str:
+    """JavaScript counts UTF-16 units, so an emoji becomes two hyphens."""
+    slug = re.sub(r"[^A-Za-z0-9]", lambda found: "--" if ord(found[0]) > 0xFFFF else "-", path)
+    return slug[:_SLUG_LENGTH]
+
+
+def _is_shared(folder: Path, checkout: Path) -> bool:
+    """Whether a session there began in another project. Its notes must not reach this one's team."""
+    for transcript in folder.glob("*.jsonl"):
+        with suppress(OSError, ValueError), transcript.open("rb") as file:
+            named = re.search(rb'"cwd": ?("(?:[^"\\]|\\.)*")', file.read(_OPENING_BYTES))
+            began = json.loads(named[1]) if named else str(checkout)
+            if _slug(began) == _slug(str(checkout)) and not Path(began).is_relative_to(checkout):
+                return True
+    return False
 
 
 def _relocated(settings: Path) -> Iterator[Path]:

@@ -19,6 +19,10 @@ from gitmem_hooks.end_of_turn import SettleRequest
 from gitmem_hooks.session import LASTING, Session
 
 _SETTLE = "They are withheld. Once your edits are done, call `settle` to confirm or correct them."
+_NOT_PUSHED = (
+    "gitmem: this shell runs no git hooks, so the push took no memories along. `git mem push` sends them. "
+    "If the project has `.gitmem/`, first run `git mem sync`, and commit and push what it writes."
+)
 _MOST_FOR_A_PROMPT = 4
 _TRANSCRIPT_BYTES = 2**22
 
@@ -170,7 +174,19 @@ class _Turn:
         lessons = self._explaining(call.command, call.failure) if call.failure else []
         reminder.follow(self.session, call, explained=bool(lessons))
         rows = self._news("gitmem: memories about this error:", lessons)
-        return [self._delivered("error", rows), self._code_warnings(), self._file_notes()]
+        return [self._delivered("error", rows), self._code_warnings(), self._file_notes(), self._unsent()]
+
+    def _unsent(self) -> str:
+        """Gemini CLI's shell switches git's hooks off, so its push takes no memories along."""
+        if self.event.client != "gemini-cli":
+            return ""
+        from gitmem.util.shell_lines import runs
+
+        if not runs(self.event.call.line, "git push"):
+            return ""
+        from gitmem.sharing.summary import summarize
+
+        return _NOT_PUSHED if summarize(self.answers.workspace).unpushed else ""
 
     def _refusal(self) -> str:
         """A command is refused only if that could be noted, so that its next try surely goes through."""

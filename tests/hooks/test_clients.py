@@ -1,10 +1,16 @@
 import json
+import os
+from pathlib import Path
+from uuid import uuid4
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from gitmem.delivery.prompts import queries_in
 from gitmem_hooks import dialects
+from gitmem_hooks.agent_events import answer
+from support import Project
 
 PATCH = (
     "*** Begin Patch\r\n*** Update File: a b.py\r\n*** Move to: c.py\r\n+*** Add File: no\r\n*** End Patch"
@@ -46,6 +52,7 @@ def test_finds_the_files_of_each_tool(tmp_path, name, tool, arguments, action, f
         ("make", {"hook_event_name": "PostToolUseFailure", "error": "Exit code 2"}, True),
         ("make", {"hook_event_name": "postToolUseFailure", "error_message": "Timed out"}, True),
         ("make", {"hook_event_name": "PostToolUseFailure", "error": "Stopped", "is_interrupt": True}, False),
+        ("make", {"hook_event_name": "postToolUseFailure", "failure_type": "permission_denied"}, False),
         ("make", {"tool_response": {"llmContent": "Output: no\nExit Code: 1\nProcess Group"}}, True),
         ("make", {"tool_result": {"text_result_for_llm": "no\n<completed with exit code 1>"}}, True),
         ("make", {"tool_result": {"text_result_for_llm": "0 errors\n<completed with exit code 0>"}}, False),
@@ -114,3 +121,64 @@ VALUES = st.recursive(
 def test_odd_fields_are_ignored_and_other_input_is_no_event(fields, noise):
     assert parse(hook_event_name="PostToolUse", **fields).moment == "tool"
     assert dialects.parse(noise) is None
+
+
+def told(name, **fields):
+    return answer(json.dumps({"hook_event_name": name, "session_id": "one", **fields}).encode())
+
+
+def test_each_open_folder_gets_its_memories(project, memories, tmp_path):
+    memories.remember("TIMEOUT is 30 seconds", files=["config.py"], on_command=["make clean"])
+    roots = [str(Path.home()), str(Project.create(tmp_path / "first").root), str(project.root)]
+    assert "1 memory" in told("sessionStart", workspace_roots=roots)
+    shell = {"command": "cat config.py", "working_directory": str(project.root)}
+    assert "TIMEOUT" in told("postToolUse", workspace_roots=roots, tool_input=shell, session_id="two")
+    assert "deny" in told("preToolUse", workspace_roots=roots, tool_input=shell | {"command": "make clean"})
+
+
+def test_a_shell_commands_file_is_not_guessed(project, memories):
+    memories.remember("TIMEOUT is 30 seconds", files=["config.py"])
+
+    def reads(line, **fields):
+        event = {"cwd": str(project.root), "tool_input": {"command": line}, "session_id": str(uuid4())}
+        return "TIMEOUT" in told("PostToolUse", **event, **fields)
+
+    assert reads("cat config.py", turn_id="codex")
+    project.commit({"web/config.py": "PORT = 80\n"})
+    assert not reads("cat config.py", turn_id="codex")
+    assert reads(f"cat '{project.root}/config.py'", turn_id="codex")
+    assert reads("cat config.py") and not reads("cd web && cat config.py")
+
+
+def test_gemini_is_briefed_after_a_clear_and_told_of_its_escapes(project, memories):
+    project.mem("pin", memories.remember("Build with `make > log`").memory.id)
+    gemini = {"cwd": str(project.root), "transcript_path": "/home/.gemini/chat.json"}
+    assert told("SessionStart", source="clear", **gemini) == ""
+    briefing = told("BeforeAgent", prompt="hi", **gemini)
+    assert "make > log" in briefing and "angle brackets" in briefing
+
+
+def test_geminis_shell_can_save_and_is_told_that_its_push_sent_nothing(project, tmp_path, monkeypatch):
+    project.git("clone", "-q", "--bare", ".", str(tmp_path / "remote.git"))
+    project.git("remote", "add", "origin", str(tmp_path / "remote.git"))
+    project.mem("init", "--yes")
+    (Path.home() / ".gitconfig").write_text("[user]\nname = At Home\nemail = home@example.com\n")
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    monkeypatch.setenv("GEMINI_CLI", "1")
+    assert project.open().remember("Deploys need the VPN.").memory.author.startswith("At Home")
+    push = {"cwd": str(project.root), "tool_input": {"command": "git push origin main"}}
+    assert "git mem push" in told("AfterTool", **push)
+    project.mem("push")
+    assert told("AfterTool", **push) == ""
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "[SYSTEM NOTIFICATION - NOT USER INPUT]\nThis is an automated background-task event.\n\n{}",
+        "A background agent completed a task:\n{}\nFull transcript available at: /tmp/tasks/deploy.output",
+        "{}\nRead the output file to retrieve the result: /tmp/tasks/deploy.output",
+    ],
+)
+def test_a_task_notification_is_no_request(prompt):
+    assert queries_in(prompt.format("<task-notification>\nDeploy staging\n</task-notification>")) == []

@@ -85,6 +85,9 @@ def test_a_setting_that_silences_the_hooks_is_named_unless_the_project_lifts_it(
     project.write({".claude/settings.json": '{"disableAllHooks": false}'})
     assert connection.hooks_silenced(claude, project.root) is None
 
+    project.write({".github/copilot/settings.json": '{"disableAllHooks": true}'})
+    assert connection.hooks_silenced(clients.named("copilot-cli"), project.root).endswith("settings.json")
+
 
 def test_a_server_that_dies_is_quoted(tmp_path):
     assert probe.fault([sys.executable, "-c", "raise SystemExit('no numpy')"], tmp_path, {}) == "no numpy"

@@ -83,7 +83,7 @@ def label_(
             on_code=on_code,
             until=until,
         )
-    report({"memories": found}, replies.labelled(found), as_json=json)
+        report({"memories": found}, replies.labelled(ws.repo, found), as_json=json)
 
 
 @app.command()

@@ -126,7 +126,7 @@ def saved(result: Saved, voice: Voice) -> str:
         rows.append(f"It is stale, and stays withheld. {voice.if_stale}")
     if result.replaced:
         rows.append(f"It replaces {result.replaced.short_id}{where_it_applies(result.replaced)}")
-    rows += lost_links(memory, result.lost_links)
+    rows += [*lost_links(memory, result.lost_links), *map(str, result.trials)]
     return "\n".join(rows + _related(result, voice))
 
 

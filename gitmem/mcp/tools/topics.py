@@ -47,4 +47,4 @@ def register(server: Server) -> None:
                 on_code=on_code,
                 until=until,
             )
-        return replies.labelled(found)
+            return replies.labelled(ws.repo, found)

@@ -9,7 +9,7 @@ from gitmem.store.fold import Record, applies_everywhere
 from gitmem.util.text import text_digest
 
 # A digest of the code that decides what the cache holds. tests/core/test_cache.py gives the new one.
-SCHEMA_VERSION = "f44fc5ab"
+SCHEMA_VERSION = "87a7dd8b"
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS tips (scope TEXT PRIMARY KEY, tip TEXT) WITHOUT ROWID;
@@ -99,6 +99,8 @@ def _flags(record: Record, entries: list[dict[str, Any]]) -> list[str]:
     flags = ["pinned"] if record.pinned or any(entry.get("pinned") for entry in entries) else []
     if record.labels["until"]:
         flags.append("dated")
+    if any(labels.get("on_command") or labels.get("on_code") for labels in (record.labels, *entries)):
+        flags.append("guarded")
     # Only a view can say whether it is in conflict, or retired in this checkout.
     if len(record.heads) > 1 or (record.retirements and not is_retired_everywhere(record)):
         flags.append("forked")

@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from gitmem.core.guards import trials
 from gitmem.core.render.memory import COMMANDS, TOOLS, Voice, line
 from gitmem.util.text import one_line
 
 if TYPE_CHECKING:
     from gitmem.core.memory import Memory
+    from gitmem.git.repository import Repository
     from gitmem.upkeep.topics.tags import Topics
 
 _NEXT_PAGE = {COMMANDS: "--page {}", TOOLS: "page={}"}
@@ -25,5 +27,9 @@ def topics(found: Topics, voice: Voice) -> str:
     return "\n".join(rows) or "No memories here."
 
 
-def labelled(memories: Sequence[Memory]) -> str:
-    return "\n".join(line(m) + "".join(f" #{one_line(tag)}" for tag in m.tags) for m in memories)
+def labelled(repo: Repository, memories: Sequence[Memory]) -> str:
+    rows = []
+    for memory in memories:
+        rows.append(line(memory) + "".join(f" #{one_line(tag)}" for tag in memory.tags))
+        rows += map(str, trials(repo, memory.on_code, memory.globs))
+    return "\n".join(rows)
