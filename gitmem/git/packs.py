@@ -4,7 +4,7 @@ Plumbing never starts git's automatic gc, and a write leaves six loose objects. 
 slow git down and then set off a full gc in the middle of the user's work.
 """
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from gitmem.util.errors import GitError
 
 WRITES_PER_PACK = 64
 MOST_PACKS = 6
+SHARED_SUBJECT = "Share memories"  # of every commit that a push sends
 _PREFIX = "gitmem"
 _WALK_SECONDS = 10
 _WALK_OPTIONS = ("--objects", "--no-object-names", "--missing=allow-any")
@@ -41,15 +42,23 @@ def note_replaced(repo: Repository, tip: str) -> None:
         file.write(f"{tip}\n")
 
 
-def erase(repo: Repository, old_tips: Collection[str], tip: str) -> None:
-    """Delete what only `old_tips` reach, as far as that is possible without touching the user's packs.
+def copy_borrowed(repo: Repository, tip: str, known: str | None) -> None:
+    """In a clone made with `--reference`, keep our own copy of `tip`, since a purge in the other erases its."""
+    if (repo.common_dir / "objects" / "info" / "alternates").exists():
+        _write_pack(repo, [tip, *([f"^{known}"] if known else [])], "--revs")
+
+
+def erase(repo: Repository, tip: str) -> None:
+    """Delete what only replaced histories reach, as far as that is possible without touching the user's packs.
 
     `git gc --prune=now` would also take the commits that the user may still want to rescue.
     """
     with suppress(OSError, GitError):  # Then git's own gc gets to it in time.
-        doomed = {*_walk(repo, *old_tips), *_replaced_objects(repo)}
+        doomed = set(_walk_replaced(repo))
         ours = doomed.union(_walk(repo, tip))
         doomed.difference_update(_walk(repo, "--all", "--reflog", "--indexed-objects"))
+        # A clone that borrows ours cannot fetch without the commits and trees that it got. They hold no text.
+        doomed.difference_update(_walk_replaced(repo, "--filter=blob:none", f"--grep=^{SHARED_SUBJECT}$"))
         objects = repo.common_dir / "objects"
         if not doomed:
             return
@@ -66,11 +75,11 @@ def _replaced_file(repo: Repository) -> Path:
     return repo.common_dir / "gitmem" / "replaced-tips"
 
 
-def _replaced_objects(repo: Repository) -> list[str]:
+def _walk_replaced(repo: Repository, *options: str) -> list[str]:
     if not _replaced_file(repo).exists():
         return []
     # Git's own gc may have dropped some already.
-    walk = ("rev-list", "--ignore-missing", *_WALK_OPTIONS, "--stdin")
+    walk = ("rev-list", "--ignore-missing", *_WALK_OPTIONS, *options, "--stdin")
     return repo.git.call(*walk, input=_replaced_file(repo).read_bytes()).stdout.decode().split()
 
 

@@ -1,4 +1,4 @@
-"""Asks which git command runs a hook. Git tells pre-push nothing about `--dry-run`."""
+"""Asks which git command runs a hook. Git tells pre-push nothing about `--dry-run`, or a branch that is up to date."""
 
 import re
 from collections.abc import Sequence
@@ -15,15 +15,15 @@ _GIT_OPTIONS_WITH_VALUE = (
 _PUSH_OPTIONS_WITH_VALUE = ("--repo", "--receive-pack", "--exec", "--push-option", "--recurse-submodules")
 
 
-def is_real_push() -> bool | None:
-    """None if no `git push` is among this process's ancestors, or they cannot be seen."""
+def calling_push() -> list[str] | None:
+    """The arguments of the `git push` among this process's ancestors. None if there is none to be seen."""
     import psutil
 
     try:
         for parent in psutil.Process().parents():
             arguments = push_arguments(parent.cmdline())
             if arguments is not None:
-                return not is_dry_run(arguments)
+                return arguments
     except psutil.Error:
         pass
     return None
@@ -43,6 +43,19 @@ def push_arguments(command: Sequence[str]) -> list[str] | None:
         elif not word.startswith("-"):
             return list(words) if word == "push" else None
     return None
+
+
+def named_sources(arguments: Sequence[str]) -> list[str]:
+    """The local side of each refspec. With none, git pushes HEAD's branch, unless it is told to push tags."""
+    operands, words = [], iter(arguments)
+    for word in words:
+        if word in (*_PUSH_OPTIONS_WITH_VALUE, "-o"):
+            next(words, None)
+        elif not word.startswith("-"):
+            operands.append(word.removeprefix("+").partition(":")[0])
+    if {"--delete", "-d"} & set(arguments):
+        return []
+    return operands[1:] or ([] if "--tags" in arguments else ["HEAD"])
 
 
 def is_dry_run(arguments: Sequence[str]) -> bool:

@@ -4,9 +4,12 @@ import random
 import time
 from typing import NamedTuple
 
+from gitmem.core.workspace import Workspace
+from gitmem.git import packs
 from gitmem.git.remotes import BRANCH, Remote
 from gitmem.git.repository import Repository
-from gitmem.sharing import last_push, signing, state, transport, trees, union, wiring
+from gitmem.sharing import last_push, outgoing, sending, state, transport, trees, union, wiring
+from gitmem.sharing.branches import Push
 from gitmem.sharing.transport import RefusedError, RemoteError
 from gitmem.store.ref import REF, Store
 from gitmem.util.errors import GitmemError
@@ -25,6 +28,7 @@ class Transfer(NamedTuple):
     received: list[str]
     purged: list[str]  # by others, and now gone from here too
     held: list[str]  # purged by others, and kept until the user agrees
+    waiting: dict[str, int]  # how many stay here, by what they wait for
 
 
 class HeldPurgesError(GitmemError):
@@ -40,12 +44,15 @@ class HeldPurgesError(GitmemError):
 def pull(store: Store, remote: Remote, *, prompts: bool) -> Transfer:
     remote, fetched = _fetch(store.repo, remote, prompts)
     merged = absorb(store, remote, fetched, prompts=prompts)
-    return Transfer(remote.name, [], [*merged.received], [*merged.purged], [*merged.held])
+    return Transfer(remote.name, [], [*merged.received], [*merged.purged], [*merged.held], {})
 
 
-def push(store: Store, remote: Remote, *, prompts: bool, only_news: bool = False) -> Transfer:
-    """Unless `only_news`, the remote is asked even with nothing new: that is what restores a deleted ref.
+def push(
+    ws: Workspace, store: Store, remote: Remote, code: Push, *, prompts: bool, only_news: bool = False
+) -> Transfer:
+    """Send what may go with `code`.
 
+    Unless `only_news`, the remote is asked even with nothing new: that is what restores a deleted ref.
     It pushes first, and fetches only if the remote has moved. Each connection can be a touch on a hardware key.
     """
     repo = store.repo
@@ -60,16 +67,18 @@ def push(store: Store, remote: Remote, *, prompts: bool, only_news: bool = False
         purged.update(merged.purged)
         if merged.held:
             raise HeldPurgesError(len(merged.held))
-        if merged.tip is None or (merged.tip == seen and (tried or only_news)):
-            sent = []
-            break
-        sent = unpushed(repo, merged.tip, seen)
-        if _send(store, remote, merged.tip, seen, prompts):
+        going = outgoing.decide(ws, store, merged.tip, seen, code)
+        if merged.tip and going.has_news:
+            if _send(store, remote, merged.tip, seen, going, prompts):
+                break
+        elif not seen or tried or only_news or _move_remote(repo, remote, seen, seen, prompts):
             break
         tried.append(seen)
         _pause_or_give_up(remote, tried)
         remote, seen = _fetch(repo, remote, prompts)
-    return Transfer(remote.name, sent, sorted(received - purged), sorted(purged), [])
+    return Transfer(
+        remote.name, [*going.memories], sorted(received - purged), sorted(purged), [], dict(going.waiting)
+    )
 
 
 def absorb(
@@ -79,9 +88,14 @@ def absorb(
     repo = store.repo
     if fetched and fetched != store.tip():
         transport.complete(repo, remote.name, fetched, store.tip(), prompts=prompts)
+        packs.copy_borrowed(repo, fetched, store.tip())
     with store.locked():
         merged = union.merge(store, fetched, accept=accept or ()) if fetched else union.Merged(store.tip())
         before, now = state.load(repo), time.time()
+        if fetched and not state.shared_file(repo).exists():
+            state.note_shared(repo, trees.compare(repo, None, fetched).theirs)
+        elif merged.added:
+            state.note_shared(repo, merged.added)
         purged = recent_purges(before) | dict.fromkeys(merged.purged, now)
         odd = before.odd if fetched == before.merged and not merged.odd else list(merged.odd[:100])
         state.save(repo, state.State(fetched, purged, list(merged.held), odd, None))
@@ -90,19 +104,6 @@ def absorb(
 
 def recent_purges(known: state.State) -> dict[str, float]:
     return {id: when for id, when in known.purged.items() if time.time() - when < _PURGES_REPORTED_SECONDS}
-
-
-def ahead(repo: Repository, tip: str | None, seen: str | None, *, derived: bool = True) -> list[str]:
-    """The memories that `tip` has news of, compared with the remote's `seen`."""
-    if tip is None or tip == seen:
-        return []
-    ours = trees.compare(repo, tip, seen).ours
-    return sorted(trees.told_of(repo, ours, derived=derived) | trees.marked(ours))
-
-
-def unpushed(repo: Repository, tip: str | None, seen: str | None) -> list[str]:
-    """As `ahead`, without what review derived. Nobody waits for that: every clone derives it for itself."""
-    return ahead(repo, tip, seen, derived=False)
 
 
 def _must_fetch_first(store: Store, remote: Remote, seen: str | None) -> bool:
@@ -115,23 +116,40 @@ def _must_fetch_first(store: Store, remote: Remote, seen: str | None) -> bool:
     return store.tip() is None or store.repo.resolve(branch) is not None
 
 
-def _send(store: Store, remote: Remote, tip: str, seen: str | None, prompts: bool) -> bool:
+def _send(
+    store: Store, remote: Remote, tip: str, seen: str | None, going: outgoing.Outgoing, prompts: bool
+) -> bool:
     """False if a fetch must come first."""
     repo = store.repo
-    tip, url = signing.signed(store, tip, seen, prompts=prompts), wiring.push_url(repo, remote)
+    sent = sending.commit(repo, tip, seen, going, prompts=prompts)
+    replaced = seen if seen and not union.is_ancestor(repo, seen, sent) else None
+    if not _move_remote(repo, remote, sent, seen, prompts):
+        return False
+    with store.locked():
+        if replaced:
+            union.note_erasure(store, replaced)
+        if repo.resolve(remote.tracking) == seen:
+            repo.move_ref(remote.tracking, sent, seen)
+        state.note_shared(repo, going.paths)
+        union.merge(store, sent)
+        state.save(repo, state.load(repo)._replace(merged=sent, odd=[]))
+        if replaced:
+            union.erase(store)
+    return True
+
+
+def _move_remote(repo: Repository, remote: Remote, tip: str, seen: str | None, prompts: bool) -> bool:
+    """False if the remote's ref is not at `seen`."""
+    url = wiring.push_url(repo, remote)
     last_push.note(repo)
     try:
         # Forced, since a purge rewrites history. The lease makes it safe: all that it replaces is merged.
-        if not transport.push(repo, remote.name, url, remote.ref, tip, seen, prompts=prompts):
-            return False
+        return transport.push(repo, remote.name, url, remote.ref, tip, seen, prompts=prompts)
     except RefusedError as error:
         if seen is None and _has_moved_to_branch(repo, remote, prompts):
             return False
         last_push.note(repo, f"{error.message}\n{error.hint}")
         raise
-    if tip != seen:
-        _note_pushed(store, remote, tip, seen)
-    return True
 
 
 def _pause_or_give_up(remote: Remote, tried: list[str | None]) -> None:
@@ -145,16 +163,6 @@ def _pause_or_give_up(remote: Remote, tried: list[str | None]) -> None:
 
 def _has_moved_to_branch(repo: Repository, remote: Remote, prompts: bool) -> bool:
     return remote.ref == REF and transport.find_ref(repo, remote.name, prompts=prompts) == BRANCH
-
-
-def _note_pushed(store: Store, remote: Remote, tip: str, seen: str | None) -> None:
-    repo = store.repo
-    with store.locked():
-        if repo.resolve(remote.tracking) == seen:
-            repo.move_ref(remote.tracking, tip, seen)
-        state.save(repo, state.load(repo)._replace(merged=tip, odd=[]))
-        if seen and not union.is_ancestor(repo, seen, tip):
-            union.erase(store, [seen])
 
 
 def _fetch(repo: Repository, remote: Remote, prompts: bool) -> tuple[Remote, str | None]:

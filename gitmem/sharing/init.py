@@ -13,7 +13,8 @@ from gitmem.git import remotes
 from gitmem.git.remotes import BRANCH, Remote
 from gitmem.git.repository import Repository
 from gitmem.section import driver
-from gitmem.sharing import exchange, transport, wiring
+from gitmem.sharing import exchange, outgoing, transport, wiring
+from gitmem.sharing.branches import Push
 from gitmem.sharing.transfer import USER_REMOTE_HINT, pull, shared_store
 from gitmem.store.cache import queries
 from gitmem.store.ref import REF
@@ -54,7 +55,8 @@ def plan_init(
     prompts: bool = True,
 ) -> Plan:
     """What `init` would change. `remote` is a name or a URL. By default the remote decides `branch`."""
-    repo = shared_store(ws, scope).repo
+    store = shared_store(ws, scope)
+    repo = store.repo
     needs_driver = scope == "team" and repo.root and not driver.is_installed(repo)
     local_steps = ["Add a merge driver for AGENTS.md, in the git directory"] if needs_driver else []
     target = _user_target(ws, repo, remote) if scope == "user" else _team_target(ws, remote)
@@ -76,7 +78,7 @@ def plan_init(
         target.address,
         wanted.ref,
         steps + local_steps,
-        exchange.ahead(repo, repo.resolve(REF), seen),
+        [*outgoing.decide(ws, store, store.tip(), seen, Push.of_head(ws.repo)).memories],
         notes,
         reachable,
         target.memories_only,
@@ -92,7 +94,6 @@ def audience(plan: Plan) -> list[str]:
         rows.append(REVIEW_IS_PUBLIC)
         rows.append("Each teammate must name this remote too: a plain `git mem init` would use the code's.")
     elif plan.scope == "team":
-        rows.append("That includes memories saved on a branch that you never push.")
         rows.append("To keep them in a private repository instead: git mem init --remote URL")
     return rows
 

@@ -11,6 +11,9 @@ from gitmem.util.errors import GitmemError
 
 def take_in(ws: Workspace) -> None:
     """Never fails: what is here already stays readable, and `status` tells what went wrong."""
+    if state.erasure_due(ws.repo).exists():
+        with suppress(GitmemError, OSError):
+            finish_purge(ws, ws.scopes.here())
     remote = state.waiting(ws.repo)
     if not remote:
         return
@@ -25,6 +28,16 @@ def take_in(ws: Workspace) -> None:
                 state.save(
                     ws.repo, state.load(ws.repo)._replace(merged=fetched, failure=str(error) or repr(error))
                 )
+
+
+def finish_purge(ws: Workspace, store: Store) -> None:
+    """Remove what this clone still has of the memories that the store marks as purged."""
+    from gitmem.core.usage import forget_queries
+    from gitmem.sharing import union
+
+    ws.cache.catch_up()
+    forget_queries(ws)
+    union.erase(store)
 
 
 @contextmanager

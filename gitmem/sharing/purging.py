@@ -7,12 +7,12 @@ from gitmem.core.lookup import find
 from gitmem.core.memory import Memory
 from gitmem.core.scopes import GUEST
 from gitmem.core.secrets import find_secret
-from gitmem.core.usage import forget_queries
 from gitmem.core.views import View, views
 from gitmem.core.workspace import Workspace
 from gitmem.git import remotes
-from gitmem.sharing import exchange, state, traces, transfer, union
-from gitmem.sharing.intake import updating_cache
+from gitmem.sharing import exchange, state, traces, transfer, trees, union
+from gitmem.sharing.branches import Push
+from gitmem.sharing.intake import finish_purge, updating_cache
 from gitmem.store.cache import queries
 from gitmem.store.fold import Record
 from gitmem.store.ref import Store
@@ -32,12 +32,14 @@ class Purged(NamedTuple):
 
 def purge(ws: Workspace, ids: Sequence[str], *, prompts: bool = True) -> Purged:
     """Remove memories from their store's history and the cache, and tell the remote at once."""
-    found = [_find_own(ws, id) for id in ids]
-    wanted = traces.needles(view.record for view in found)
+    begun = dict(filter(None, (purged_before(ws, id) for id in ids)))
+    found = [_find_own(ws, id) for id in ids if not purged_before(ws, id)]
+    wanted = traces.needles(view.record for view in found) | begun.keys()
     pushed, unpushed, on_disk = [], {}, False
-    for scope in sorted({view.scope for view in found}):
+    for scope in sorted({*(view.scope for view in found), *begun.values()}):
         store = ws.scopes.writable(scope)
-        blobs = _remove(ws, store, [view.record for view in found if view.scope == scope])
+        blobs = _remove(store, [view.record for view in found if view.scope == scope])
+        finish_purge(ws, store)
         try:
             pushed += _tell_remote(ws, store, prompts)
         except GitmemError as error:
@@ -45,7 +47,17 @@ def purge(ws: Workspace, ids: Sequence[str], *, prompts: bool = True) -> Purged:
         on_disk = on_disk or any(map(store.repo.has_object, blobs))
     files, commits, complete = traces.find(ws.repo, wanted)
     others = _related(ws, found, wanted)
-    return Purged(_ids(found), pushed, unpushed, files, commits, complete, _ids(others), on_disk)
+    return Purged([*_ids(found), *begun], pushed, unpushed, files, commits, complete, _ids(others), on_disk)
+
+
+def purged_before(ws: Workspace, written: str) -> tuple[str, str] | None:
+    """The id and scope, if this names a purged memory and no other. Its purge may have been interrupted."""
+    prefix = written.strip().strip("[]").lower().rpartition("#")[2]
+    if not prefix or queries.starting_with(ws.cache, prefix):
+        return None
+    stores = (store for scope, store in ws.scopes.existing().items() if not scope.startswith(GUEST))
+    marked = ((id, store.scope) for store in stores for id in trees.markers(store.repo, store.tip()))
+    return next(((id, scope) for id, scope in marked if id.startswith(prefix)), None)
 
 
 def incoming(ws: Workspace) -> list[Memory]:
@@ -88,14 +100,13 @@ def _find_own(ws: Workspace, id: str) -> View:
     return view
 
 
-def _remove(ws: Workspace, store: Store, records: list[Record]) -> list[str]:
+def _remove(store: Store, records: list[Record]) -> list[str]:
     """Purge the records in this clone. Returns the blobs that held their events."""
+    if not records:
+        return []
     files = store.files(store.tip() or "")
-    blobs = [files[event.path] for record in records for event in record.events if event.path in files]
     union.purge(store, {record.id for record in records})
-    ws.cache.catch_up()
-    forget_queries(ws)
-    return blobs
+    return [files[event.path] for record in records for event in record.events if event.path in files]
 
 
 def _tell_remote(ws: Workspace, store: Store, prompts: bool) -> list[str]:
@@ -107,7 +118,7 @@ def _tell_remote(ws: Workspace, store: Store, prompts: bool) -> list[str]:
         return []
     if not ws.settings.flag("autoPush", default=True):
         raise InputError("gitmem.autoPush is off.", hint="")
-    transfer.push(ws, store.scope, prompts=prompts)
+    transfer.push(ws, store.scope, Push(), prompts=prompts)  # No code goes, so no branch's memories do.
     return [remote.name]
 
 

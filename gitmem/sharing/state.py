@@ -1,6 +1,7 @@
 """What a store last took in. A small file, since hooks read it without loading the library."""
 
 import json
+from collections.abc import Iterable
 from pathlib import Path
 from types import UnionType
 from typing import NamedTuple
@@ -51,6 +52,28 @@ def waiting(repo: Repository) -> Remote | None:
     if fetched == state.merged and (tip or state.failure or state.odd):
         return None
     return remote if fetched != tip or state.held else None
+
+
+def note_shared(repo: Repository, paths: Iterable[str]) -> None:
+    """Record that a remote has had these files. The caller holds the store's lock."""
+    with shared_file(repo).open("a", encoding="ascii") as file:
+        file.writelines(f"\n{path}" for path in paths)
+
+
+def shared_paths(repo: Repository) -> set[str]:
+    try:
+        return set(shared_file(repo).read_text(encoding="ascii", errors="replace").split())
+    except OSError:
+        return set()
+
+
+def shared_file(repo: Repository) -> Path:
+    return repo.common_dir / "gitmem" / "shared-events"
+
+
+def erasure_due(repo: Repository) -> Path:
+    """This file exists from just before a purge moves a ref until the old objects are gone."""
+    return repo.common_dir / "gitmem" / "erasure-due"
 
 
 def _file(repo: Repository) -> Path:

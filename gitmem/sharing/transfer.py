@@ -4,6 +4,7 @@ from gitmem.core.workspace import Workspace
 from gitmem.git import remotes
 from gitmem.git.remotes import Remote
 from gitmem.sharing import exchange, transport, wiring
+from gitmem.sharing.branches import Push
 from gitmem.sharing.exchange import Transfer
 from gitmem.sharing.intake import updating_cache
 from gitmem.store.ref import REF, Store
@@ -31,11 +32,22 @@ def pull(ws: Workspace, scope: str = "team", *, prompts: bool = True) -> Transfe
         return exchange.pull(store, remote, prompts=prompts)
 
 
-def push(ws: Workspace, scope: str = "team", *, prompts: bool = True, only_news: bool = False) -> Transfer:
-    """Merge what the remote has, and send it the rest. With `only_news` and none, no connection is opened."""
+def push(
+    ws: Workspace,
+    scope: str = "team",
+    code: Push | None = None,
+    *,
+    prompts: bool = True,
+    only_news: bool = False,
+) -> Transfer:
+    """Merge what the remote has, and send it what may go with `code`, by default the current branch.
+
+    With `only_news` and none, no connection is opened.
+    """
     store = shared_store(ws, scope)
     with updating_cache(ws, store):
-        return exchange.push(store, _chosen_remote(store), prompts=prompts, only_news=only_news)
+        remote, code = _chosen_remote(store), code or Push.of_head(ws.repo)
+        return exchange.push(ws, store, remote, code, prompts=prompts, only_news=only_news)
 
 
 def shared_store(ws: Workspace, scope: str) -> Store:

@@ -117,6 +117,11 @@ def told_of(repo: Repository, files: Mapping[str, str], *, derived: bool = True)
     }
 
 
+def missing(repo: Repository, files: Mapping[str, str]) -> list[str]:
+    sizes = read_blobs(repo, list(files.values()), 0)
+    return [path for path, size in zip(files, sizes, strict=True) if size is None]
+
+
 def events_of(repo: Repository, files: Mapping[str, str], memories: Collection[str]) -> dict[str, str]:
     """Those of `files` that are about these memories: the memory, by path."""
     return {path: id for path, id, _ in _events(repo, files) if id in memories} if memories else {}

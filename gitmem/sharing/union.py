@@ -7,7 +7,7 @@ from gitmem.git import packs
 from gitmem.git.objects import write_commit
 from gitmem.git.remotes import BRANCH, TRACKING
 from gitmem.git.repository import Repository
-from gitmem.sharing import trees
+from gitmem.sharing import state, trees
 from gitmem.store.events import Event
 from gitmem.store.ref import PURGED, REF, Store
 from gitmem.util.errors import GitmemError
@@ -24,6 +24,7 @@ class Merged(NamedTuple):
     purged: Sequence[str] = ()  # those that this store held, and now does not
     held: Sequence[str] = ()  # those whose purge awaits consent
     odd: Sequence[str] = ()  # paths that cannot be events, and were left out
+    added: Sequence[str] = ()  # paths
 
 
 class _Purges(NamedTuple):
@@ -32,6 +33,7 @@ class _Purges(NamedTuple):
     ids: set[str]  # the memories to mark
     events: dict[str, str]  # our files about them: the memory, by path
     held: set[str]  # instead of both, if there are too many to take without consent
+    erased: Sequence[str] = ()  # our files that a clone which we borrow from has erased already
 
 
 def merge(store: Store, tip: str, *, accept: Collection[str] = ()) -> Merged:
@@ -42,26 +44,39 @@ def merge(store: Store, tip: str, *, accept: Collection[str] = ()) -> Merged:
             merged = _union(store, ours, tip, accept)
             if not merged.tip or not merged.changed:
                 return merged
+            if ours and merged.purged:
+                note_erasure(store, ours)
+            elif ours and not is_ancestor(store.repo, ours, merged.tip):
+                packs.note_replaced(store.repo, ours)
             if store.advance(ours, merged.tip):
-                if ours and merged.purged:
-                    erase(store, [ours])
+                if merged.purged:
+                    erase(store)
                 return merged
 
 
 def purge(store: Store, ids: Collection[str]) -> None:
-    """Start the history again without these memories, and mark them so that no merge brings them back."""
+    """Start the history again without these memories, and mark them so that no merge brings them back.
+
+    The old objects stay until `erase`.
+    """
     with store.locked():
         while ours := store.tip():
             doomed = trees.events_of(store.repo, store.files(ours), ids)
             files: dict[str, bytes | None] = {**dict.fromkeys(doomed), **{PURGED + id: b"" for id in ids}}
             message = f"Purge {' '.join(id[:8] for id in ids) if len(ids) < 6 else counted(len(ids))}"
-            if store.advance(ours, _commit(store.repo, files, ours, [], message)):
-                erase(store, [ours])
+            note_erasure(store, ours)
+            if store.advance(ours, commit(store.repo, files, ours, [], message)):
                 return
 
 
-def erase(store: Store, old_tips: Collection[str]) -> None:
-    """Drop a history that a purge replaced from the reflogs, and then from the disk."""
+def note_erasure(store: Store, old_tip: str) -> None:
+    """Call this before a purge replaces that history. If we are killed before `erase`, the next operation runs it."""
+    packs.note_replaced(store.repo, old_tip)
+    state.erasure_due(store.repo).touch()
+
+
+def erase(store: Store) -> None:
+    """Drop the histories that a purge replaced from the reflogs, and then from the disk."""
     branches = BRANCH.replace("refs/heads/", "refs/remotes/*/")
     with store.locked():
         for ref in store.repo.git.text(
@@ -70,7 +85,8 @@ def erase(store: Store, old_tips: Collection[str]) -> None:
             store.repo.git.call("reflog", "expire", "--expire=all", ref)
         tip = store.tip()
         if tip:
-            packs.erase(store.repo, old_tips, tip)
+            packs.erase(store.repo, tip)
+        state.erasure_due(store.repo).unlink(missing_ok=True)
 
 
 def is_ancestor(repo: Repository, old: str, new: str) -> bool:
@@ -99,16 +115,18 @@ def _union(store: Store, ours: str | None, theirs: str, accept: Collection[str])
     parents = [ours] if ours and not purges.ids else []
     if not (purges.held or revived) and _always_had(repo, theirs, parents, purged):
         parents.append(theirs)
-    changes = {**dict.fromkeys(purges.events), **added}
+    changes = {**dict.fromkeys([*purges.events, *purges.erased]), **added}
     is_their_tree = difference.ours.keys() <= changes.keys() and not (unwanted or difference.odd)
-    if is_their_tree and theirs in parents and is_ancestor(repo, parents[0], theirs):
+    if is_their_tree and theirs in parents:
         tip: str | None = theirs
     elif added or theirs in parents:
-        tip = _commit(repo, changes, ours, parents, _merge_message(purges))
+        tip = commit(repo, changes, ours, parents, _merge_message(purges))
     else:
         tip = ours
     received, gone = trees.told_of(repo, added), set(purges.events.values())
-    return Merged(tip, tip != ours, sorted(received), sorted(gone), sorted(purges.held), difference.odd)
+    return Merged(
+        tip, tip != ours, sorted(received), sorted(gone), sorted(purges.held), difference.odd, [*added]
+    )
 
 
 def _incoming_purges(
@@ -119,7 +137,7 @@ def _incoming_purges(
     ours_among_them = set(events.values())
     if len(ours_among_them.difference(accept)) > PURGES_WITHOUT_CONSENT:
         return _Purges(set(), {}, held=ours_among_them)
-    return _Purges(ids, events, held=set())
+    return _Purges(ids, events, set(), trees.missing(store.repo, difference.ours) if ids else ())
 
 
 def _merge_message(purges: _Purges) -> str:
@@ -145,10 +163,10 @@ def _always_had(repo: Repository, tip: str, trusted: Sequence[str], purged: set[
     if not purged:
         return True
     roots = repo.git.text("rev-list", "--max-parents=0", tip, "--not", *trusted).split()
-    return all(purged <= trees.markers(repo, commit) for commit in {tip, *roots})
+    return all(purged <= trees.markers(repo, id) for id in {tip, *roots})
 
 
-def _commit(
+def commit(
     repo: Repository,
     files: Mapping[str, bytes | str | None],
     base: str | None,

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
 from gitmem.git import remotes
@@ -14,12 +14,19 @@ from gitmem.util.errors import GitmemError
 
 if TYPE_CHECKING:
     from gitmem.core.workspace import Workspace
+    from gitmem.sharing.branches import Push
+    from gitmem.sharing.outgoing import Outgoing
+
+_COPIES_THE_REF = (
+    f"this push copies {REF}: every team memory in this clone, "
+    "even those that wait for a branch or were withdrawn"
+)
 
 
 def leak_warning(repo: Repository, url: str, stdin: str) -> str | None:
     """Why a push must stop: like `git push --mirror`, it takes memories that are kept apart to the code's remote."""
     remote = remotes.chosen(repo)
-    if not remote or not any(line.startswith("refs/gitmem") for line in stdin.splitlines()):
+    if not remote or not _holds_memories(stdin):
         return None
     from gitmem.sharing import wiring
 
@@ -34,27 +41,35 @@ def leak_warning(repo: Repository, url: str, stdin: str) -> str | None:
 def before_push(repo: Repository, url: str, stdin: str) -> list[str]:
     """Send memories along with the user's push to `url`, whose refs git listed on `stdin`."""
     remote = remotes.chosen(repo)
+    if _holds_memories(stdin):
+        return [_COPIES_THE_REF]
     if not remote or not _rides_along(repo, remote, url, stdin):
+        return []
+    if last_push.is_recent(repo) and repo.resolve(REF) == repo.resolve(remote.tracking):
         return []
     from gitmem.sharing import caller
 
-    is_real = caller.is_real_push()
-    if is_real is False:
+    arguments = caller.calling_push()
+    if arguments and caller.is_dry_run(arguments):
         return []
     from gitmem.sharing import transfer
+    from gitmem.sharing.branches import Push
     from gitmem.util.text import counted
 
+    code = Push.of_hook(repo, stdin, caller.named_sources(arguments or []))
+
     def send() -> list[str]:
-        if is_real is None:
+        is_checked = last_push.is_recent(repo) or not repo.resolve(remote.tracking)
+        if is_checked and not state.waiting(repo) and not _next_push(repo, remote, code).has_news:
+            return []
+        if arguments is None:
             raise GitmemError("This may be a dry run.", hint="")
         with _workspace(repo) as ws:
-            sent = transfer.push(ws, prompts=False, only_news=last_push.is_recent(repo)).sent
+            sent = transfer.push(ws, code=code, prompts=False, only_news=is_checked).sent
             return [f"pushed {counted(len(sent))} to {remote.name}", *_not_up_for_review(ws)] if sent else []
 
     def failed(why: str) -> list[str]:
-        from gitmem.sharing.exchange import unpushed
-
-        count = len(unpushed(repo, repo.resolve(REF), repo.resolve(remote.tracking)))
+        count = len(_next_push(repo, remote, code).memories)
         if not count:
             return []
         return [f"{counted(count)} not pushed; your own push goes ahead. {why}", "to try again: git mem push"]
@@ -71,7 +86,7 @@ def after_update(repo: Repository, *, fetch: bool) -> list[str]:
     if not fetch and not state.waiting(repo):
         return []
     from gitmem.catching_up import take_in
-    from gitmem.sharing import exchange, transfer
+    from gitmem.sharing import transfer, trees
     from gitmem.util.text import counted
 
     def receive() -> list[str]:
@@ -85,7 +100,7 @@ def after_update(repo: Repository, *, fetch: bool) -> list[str]:
             return failed(failure)
         if state.load(repo).purged.keys() - known:
             return []  # The old tip is gone, and the purge is the news.
-        count = len(exchange.ahead(repo, repo.resolve(REF), before))
+        count = len(trees.told_of(repo, trees.compare(repo, repo.resolve(REF), before).ours))
         return [f"received {counted(count)} from {remote.name}"] if count else []
 
     def failed(why: str) -> list[str]:
@@ -108,6 +123,15 @@ def _not_up_for_review(ws: "Workspace") -> list[str]:
     )
 
 
+def _next_push(repo: Repository, remote: Remote, code: "Push") -> "Outgoing":
+    """Without the facade, whose import takes longer than all the rest of a push that sends nothing."""
+    from gitmem.core.workspace import Workspace
+    from gitmem.sharing.outgoing import next_push
+
+    with closing(Workspace(repo, repo.git.directory, tool="hook", session=None, progress=None)) as ws:
+        return next_push(ws, remote, code)
+
+
 def _rides_along(repo: Repository, remote: Remote, url: str, stdin: str) -> bool:
     from gitmem.sharing import wiring
 
@@ -117,6 +141,10 @@ def _rides_along(repo: Repository, remote: Remote, url: str, stdin: str) -> bool
     if remote.ref in (line.split()[-2] for line in stdin.splitlines() if len(line.split()) >= 4):
         return False
     return wiring.is_memories_only(repo, remote.name) or _is_chosen(repo, remote, url)
+
+
+def _holds_memories(stdin: str) -> bool:
+    return any(line.startswith((f"{REF} ", remotes.TRACKING)) for line in stdin.splitlines())
 
 
 def _is_chosen(repo: Repository, remote: Remote, url: str) -> bool:

@@ -34,7 +34,7 @@ def test_three_clones_converge(team, seed):
         elif action == "edit":
             wordings[clone.memories.edit(id, text).id].append(text)
         elif action == "forget":
-            clone.memories.forget(id)
+            clone.push(), clone.memories.forget(id)  # One that was never sent would stay in its clone.
         else:
             purged.update(clone.purge(id).purged)
     for clone in clones:

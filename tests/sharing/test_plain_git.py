@@ -82,7 +82,7 @@ def test_a_dry_run_is_recognised_as_git_would(command, dry):
 
 def test_a_mirror_push_names_the_ref_too_and_carries_nothing_private(team, author):
     author.save("for my eyes", "private"), author.save("for all my projects", "user")
-    assert "gitmem:" not in author.run("push", "--mirror")
+    assert "this push copies refs/gitmem/memory" in author.run("push", "--mirror")
     assert team.remote.tip() == author.tip()
     assert not team.remote.stores("for my eyes") and not team.remote.stores("for all my projects")
 

@@ -46,12 +46,14 @@ def purge(
             "Name the memories to purge, or give --incoming.", hint="`git mem list --all` shows ids."
         )
     with open_workspace() as ws:
-        doomed = [find(ws, id).memory for id in ids] if ids else purging.incoming(ws)
-        named = [memory.id for memory in doomed]
+        begun = [id for id in ids or () if purging.purged_before(ws, id)]
+        doomed = [find(ws, id).memory for id in ids if id not in begun] if ids else purging.incoming(ws)
+        named = [memory.id for memory in doomed] + begun
         heading = "Purge for good, here and in every clone. A shared store is pushed at once:"
         if incoming:
             heading = "Purged by someone else. To keep one, first run `git mem move ID --scope private`:"
-        if not agree({heading: [*map(_row, doomed)]}, yes=yes, dry_run=dry_run, json=json, default=False):
+        sections = {heading: [*map(_row, doomed)], "Finish the purge of:": begun}
+        if not agree(sections, yes=yes, dry_run=dry_run, json=json, default=False):
             report({"purged": named}, "", as_json=json)
         elif incoming:
             gone = purging.accept(ws, named)
@@ -79,7 +81,7 @@ def move(
     rows = [f"Moved [{old.short_id}] to the {new.scope} scope, as [{new.short_id}]" for old, new in moved]
     left = " ".join(old.short_id for old, _ in moved if old.scope == "team")
     if left:
-        rows.append(f"The team's history still holds the text. To remove it there too: git mem purge {left}")
+        rows.append(f"If it was ever pushed, the team still has the text. To remove it: git mem purge {left}")
     report(
         {"memories": [new for _, new in moved], "from": [old.id for old, _ in moved]},
         "\n".join(rows),

@@ -68,14 +68,21 @@ def init(
 
 
 @app.command()
-def push(scope: SharedScope = "team", json: Json = False) -> None:
-    """Send memories to the remote chosen at init."""
+def push(
+    all: Annotated[bool, Option("--all", help="Also send what waits for other branches.")] = False,
+    scope: SharedScope = "team",
+    json: Json = False,
+) -> None:
+    """Send this branch's memories to the remote chosen at init."""
     from gitmem.sharing import transfer
+    from gitmem.sharing.branches import Push
+    from gitmem.sharing.summary import waiting_news
 
     with _allowing_no_remote(json), open_workspace() as ws:
-        done = transfer.push(ws, scope)
+        done = transfer.push(ws, scope, Push(everything=True) if all else None)
         sent = f"Pushed {counted(len(done.sent))} to {done.remote}"
-        rows = [sent if done.sent else f"{done.remote} is up to date.", *_arrivals(done)]
+        rows = [sent if done.sent else f"Nothing to push to {done.remote}.", *_arrivals(done)]
+        rows += waiting_news(done.waiting)
         report(done, "\n".join(rows), as_json=json)
 
 
@@ -98,7 +105,7 @@ def _allowing_no_remote(json: bool) -> Iterator[None]:
     try:
         yield
     except NoRemoteError as none:
-        report(Transfer(None, [], [], [], []), f"{none.message} {none.hint}", as_json=json)
+        report(Transfer(None, [], [], [], [], {}), f"{none.message} {none.hint}", as_json=json)
 
 
 def plan_here() -> Sections:

@@ -1,0 +1,173 @@
+"""Whether a push holds the branch that an event was written on.
+
+An event only names its branch. Git's reflogs tell what became of that branch: whether it was renamed, whether
+it has commits of its own, and where it stood when it was deleted. What they do not tell counts as not pushed.
+"""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
+
+from gitmem.git import remotes
+from gitmem.git.repository import Repository
+from gitmem.sharing.union import is_ancestor
+from gitmem.store.events import Event
+
+HEADS = "refs/heads/"
+_NEWEST_MOVES = 5000
+_MADE_A_COMMIT = re.compile(r"(commit|cherry-pick|revert|am)\b")
+_SWITCHED = re.compile(r"(?:checkout: moving from \S+ to |[^:]*: returning to refs/heads/)(\S+)")
+
+
+class Push(NamedTuple):
+    """The code that goes to the remote."""
+
+    branches: Mapping[str, str] = {}  # the commit of each, by its local name
+    commits: frozenset[str] = frozenset()  # also those that go as a tag or by their id
+    everything: bool = False  # `git mem push --all`
+
+    @classmethod
+    def of_head(cls, repo: Repository) -> "Push":
+        branch, commit = repo.head()
+        return cls({branch: commit or ""} if branch else {}, frozenset([commit] if commit else []))
+
+    @classmethod
+    def of_hook(cls, repo: Repository, stdin: str, named: Sequence[str]) -> "Push":
+        """From pre-push's input. That leaves out a branch that the user `named` and the remote has already."""
+        listed = [line.rsplit(" ", 3)[:2] for line in stdin.splitlines() if line.count(" ") >= 3]
+        sent = {ref: id for ref, id in listed if id.strip("0") and not ref.startswith("refs/gitmem")}
+        branches = {_branch(repo, ref): id for ref, id in sent.items() if ref.startswith((HEADS, "HEAD"))}
+        for name in (_branch(repo, source) for source in named):
+            tip = repo.resolve(HEADS + name)
+            if tip and any(repo.resolve(f"refs/remotes/{r}/{name}") == tip for r in remotes.urls(repo)):
+                branches[name] = tip
+        return cls(branches, frozenset([*sent.values(), *branches.values()]))
+
+
+def _branch(repo: Repository, source: str) -> str:
+    return (repo.head().branch or source) if source in ("HEAD", "@") else source.removeprefix(HEADS)
+
+
+class _Move(NamedTuple):
+    """A line of a reflog."""
+
+    commit: str
+    time: int
+    why: str
+
+
+class Branches:
+    def __init__(self, repo: Repository, push: Push, default: str | None) -> None:
+        self._repo, self._push, self._default = repo, push, default
+        self._contained: dict[str, bool] = {}
+        self._answers: dict[tuple[str, str | None, int], str | None] = {}
+
+    def awaited_by(self, event: Event) -> str | None:
+        """The branch that the event waits for, or None if it goes with this push."""
+        name = event.origin.branch
+        if name is None or name == self._default:
+            return None
+        question = (name, event.origin.head, int(datetime.fromisoformat(event.recorded).timestamp()))
+        if question not in self._answers:
+            self._answers[question] = self._awaited(*question)
+        return self._answers[question]
+
+    def _awaited(self, name: str, head: str | None, time: int) -> str | None:
+        now = self._name_today(name, head, time)
+        if now is None:
+            return None if self._was_merged(name, head, time) else f"{name} (deleted)"
+        if now == self._default or now in self._push.branches:
+            return None
+        return None if self._holds_work(self._reflogs.get(HEADS + now, [])) else now
+
+    def _name_today(self, name: str, head: str | None, time: int) -> str | None:
+        """None if the branch is gone. A branch that took its name later is another one."""
+        if name in self._push.branches or self._repo.resolve(HEADS + name):
+            moves = self._reflogs.get(HEADS + name, [])
+            named = [m for m in moves if m.why.startswith("branch: Created") or _is_renaming(m, to=name)]
+            if not named or _began_before(moves, named[-1].time, head, time):
+                return name
+        for ref, moves in self._reflogs.items():
+            if ref.startswith(HEADS) and any(m.time >= time and _is_renaming(m, of=name) for m in moves):
+                return ref.removeprefix(HEADS)
+        return None
+
+    def _was_merged(self, name: str, head: str | None, time: int) -> bool:
+        """A deleted branch leaves its moves in HEAD's reflog. If its worktree went too, only a merge names it."""
+        for moves in reversed([*self._checkouts_of(name)]):
+            if _began_before(moves, moves[0].time, head, time):
+                return self._holds_work(moves)
+        return any(
+            self._holds(move.commit) and is_ancestor(self._repo, head or move.commit, move.commit)
+            for moves in self._reflogs.values()
+            for move in moves
+            if move.time >= time and move.why.startswith(f"merge {name}: ")
+        )
+
+    def _checkouts_of(self, name: str) -> Iterator[list[_Move]]:
+        """What HEAD did on each branch of this name. One that is not where HEAD left it is a new one."""
+        moves: list[_Move] = []
+        is_on_it = False
+        for move in self._reflogs.get("HEAD", []):
+            switched = _SWITCHED.match(move.why)
+            if switched or "(start): " in move.why:
+                is_on_it = switched is not None and switched[1] == name
+            if is_on_it and moves and move.why.startswith("checkout") and move.commit != moves[-1].commit:
+                yield moves
+                moves = []
+            if is_on_it:
+                moves.append(move)
+        if moves:
+            yield moves
+
+    def _holds_work(self, moves: list[_Move]) -> bool:
+        """Every push of its base contains a branch that has no commits of its own, and says nothing about it."""
+        has_commits = False
+        for before, move in pairwise(moves):
+            if _MADE_A_COMMIT.match(move.why):
+                has_commits = True
+            elif move.why.startswith(("reset", "branch: Reset")) and move.commit != before.commit:
+                has_commits = False
+        return has_commits and self._holds(moves[-1].commit)
+
+    def _holds(self, tip: str) -> bool:
+        if tip not in self._contained:
+            walk = "".join([f"{tip}\n", *(f"^{commit}\n" for commit in self._push.commits)])
+            lacking = self._repo.git.run("rev-list", "-1", "--stdin", input=walk.encode())
+            self._contained[tip] = not lacking or any(
+                self._has_same_changes(pushed, tip) for pushed in self._push.branches.values() if pushed
+            )
+        return self._contained[tip]
+
+    def _has_same_changes(self, pushed: str, tip: str) -> bool:
+        """As after a squash merge: each file that the branch changes stands so in the pushed commit."""
+
+        def differing(commits: str) -> set[str]:
+            options = ("--name-only", "--no-renames", "--no-relative", "-z")
+            return set((self._repo.git.maybe("diff", *options, commits, "--") or "").split("\0")[:-1])
+
+        changed = differing(f"{pushed}...{tip}")
+        return bool(changed) and changed.isdisjoint(differing(f"{pushed}..{tip}"))
+
+    @cached_property
+    def _reflogs(self) -> dict[str, list[_Move]]:
+        """Oldest first, by ref."""
+        options = (f"--max-count={_NEWEST_MOVES}", "--date=unix", "--format=%gD %H %gs")
+        listed = self._repo.git.maybe("log", "--walk-reflogs", *options, "--exclude=refs/remotes/*", "--all")
+        reflogs: dict[str, list[_Move]] = {}
+        for ref, time, commit, why in reversed(re.findall(r"(?m)^(\S+)@\{(\d+)\} (\w+) (.*)", listed or "")):
+            reflogs.setdefault(ref, []).append(_Move(commit, int(time), why))
+        return reflogs
+
+
+def _is_renaming(move: _Move, *, of: str | None = None, to: str | None = None) -> bool:
+    names = re.fullmatch(rf"Branch: renamed {HEADS}(\S+) to {HEADS}(\S+)", move.why)
+    return names is not None and (names[1] == of or names[2] == to)
+
+
+def _began_before(moves: list[_Move], began: int, head: str | None, time: int) -> bool:
+    """A reflog counts in seconds, so within one the commit decides."""
+    return began < time or (began == time and any(move.commit == head for move in moves))
