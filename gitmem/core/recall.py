@@ -95,14 +95,13 @@ def recall(
 
 
 def best_numbers(ws: Workspace, query: str, limit: int) -> list[int]:
-    """The records that `recall` with `all` would find, by score. It reads none of them, so it is quick for many."""
+    """The records that match well, retired ones too, by score. It reads none of them, so it is quick for many."""
     query = query.encode(errors="replace").decode().strip()
     _check(query, limit, None)
     groups = _groups(_Search(ws, query, True, None, None, []), "memories")
     hits = with_index(ws, lambda index: index.search(query, groups=groups, limit=limit))
-    if not any(hit.score >= CUTOFF for hit in hits):
-        return []
-    return [hit.number for hit in hits if hit.score >= _RUNNER_UP]
+    least = max(CUTOFF, _STRONG * max((hit.score for hit in hits), default=0))
+    return [hit.number for hit in hits if hit.score >= least]
 
 
 def _check(query: str, limit: int, min_score: float | None) -> None:

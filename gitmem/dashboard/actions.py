@@ -2,18 +2,19 @@
 
 from collections.abc import Callable, Sequence
 
+from gitmem.core.stamps import as_seen, successors
 from gitmem.core.views import View
 from gitmem.core.workspace import Workspace
 from gitmem.dashboard import editing, undoing
 from gitmem.dashboard.open_projects import OpenProject, Undo
 from gitmem.dashboard.review_files import ReviewFiles
-from gitmem.dashboard.stamps import as_seen
 from gitmem.dashboard.visits import Reply, Visit, action
 from gitmem.memories import current
 from gitmem.review import decisions, syncing
 from gitmem.review.syncing import Synced
 from gitmem.section.markers import FOLDER
 from gitmem.upkeep.conflicts.disagreements import resolve
+from gitmem.upkeep.inbox.replies import named, still_active
 from gitmem.upkeep.settling import answering, cases
 from gitmem.upkeep.settling.answers import Answer
 from gitmem.upkeep.thinking import proposals
@@ -30,12 +31,14 @@ def _confirm(visit: Visit, ws: Workspace, shown: list[View]) -> Reply:
 
 def _leave_unsure(visit: Visit, ws: Workspace, shown: list[View]) -> Reply:
     _answer(ws, shown, "unsure")
-    return Reply(f"Left {_names(shown)} undecided\nIt returns to the inbox when its code changes again.")
+    return Reply(f"Unsure of {_names(shown)}\nIt returns to the inbox when its code changes again.")
 
 
 def _answer(ws: Workspace, shown: list[View], verdict: str) -> None:
     answers = [Answer(view.memory.id, verdict, place=view.memory.short_id) for view in shown]
-    answering.settle(ws, answers, {view.memory.id: cases.stamp_of_links(ws, view) for view in shown})
+    answering.settle(
+        ws, answers, {view.memory.id: cases.stamp_of(ws, view, view.memory.paths_now) for view in shown}
+    )
 
 
 def _discard(visit: Visit, ws: Workspace, shown: list[View]) -> Reply:
@@ -44,8 +47,9 @@ def _discard(visit: Visit, ws: Workspace, shown: list[View]) -> Reply:
 
 
 def _restore(visit: Visit, ws: Workspace, shown: list[View]) -> Reply:
+    replacements = [each for view in shown for each in successors(ws, view.memory).values()]
     visit.memories.restore(*_ids(shown))
-    return Reply(f"Restored {_names(shown)}")
+    return Reply("\n".join([f"Restored {_names(shown)}", *still_active(replacements)]))
 
 
 def _resolve(visit: Visit, ws: Workspace, shown: list[View]) -> Reply:
@@ -159,7 +163,7 @@ def _ids(shown: list[View]) -> list[str]:
 
 
 def _names(shown: list[View]) -> str:
-    return shown[0].memory.short_id if len(shown) == 1 else counted(len(shown))
+    return named([view.memory for view in shown])
 
 
 _DECISIONS: dict[str, Decision] = {

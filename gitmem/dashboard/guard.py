@@ -4,7 +4,7 @@ import secrets
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from gitmem.util import limits
@@ -18,13 +18,18 @@ _HEADERS = {
     "cross-origin-resource-policy": "same-origin",
     "cache-control": "no-store",
 }
+# All that a browser gets for opening an address. The script fetches the page, with the token in a header.
+_ENTRANCE = (
+    '<!doctype html><script src="/static/enter.js" data-token="{token}"></script>'
+    "<noscript>The dashboard needs JavaScript.</noscript>"
+)
 
 
 class Guard:
     def __init__(self, app: ASGIApp, port: int) -> None:
         self._app = app
         self._hosts = {f"{name}:{port}".removesuffix(":80") for name in ("127.0.0.1", "localhost")}
-        self._cookie = f"gitmem-{port}"  # Browsers share cookies between ports.
+        self._cookie = f"gitmem-{port}"
         self.token = secrets.token_urlsafe(24)
         # For the browser's command line, which other users of the machine can read. It works once.
         self.ticket = secrets.token_urlsafe(24)
@@ -45,9 +50,17 @@ class Guard:
         own = f"http://{headers['host']}"
         if headers.get("origin", own if reading else None) != own:
             return PlainTextResponse("The dashboard takes requests only from its own pages.", 403)
-        if reading and self._accepts(request.query_params.get("token", "")):
-            return self._admit(request)
-        if not _same(request.cookies.get(self._cookie, ""), self.token):
+        if reading and request.url.path.startswith("/static/"):
+            return None
+        is_admitted = reading and self._accepts(request.query_params.get("token", ""))
+        if reading and headers.get("sec-fetch-dest") == "document":
+            return HTMLResponse(_ENTRANCE.format(token=self.token if is_admitted else ""))
+        if is_admitted:
+            return self._admit_script(request)
+        given = headers.get("authorization", "").removeprefix("Bearer ") or request.cookies.get(
+            self._cookie, ""
+        )
+        if not _same(given, self.token):
             return PlainTextResponse(
                 "Open the address that `git mem ui` printed: it holds this launch's token.", 403
             )
@@ -63,8 +76,8 @@ class Guard:
             return True
         return _same(given, self.token)
 
-    def _admit(self, request: Request) -> Response:
-        """Trade the token for a cookie, so that it stays out of the address bar and of bookmarks."""
+    def _admit_script(self, request: Request) -> Response:
+        """A browser never gets this cookie, since it would send it to every other port too."""
         response = RedirectResponse(request.url.remove_query_params("token"), 303)
         response.set_cookie(self._cookie, self.token, httponly=True, samesite="strict")
         return response

@@ -15,6 +15,7 @@ from gitmem.store.cache import queries
 from gitmem.util import limits
 
 FACETS = ("freshness", "kind", "tag", "scope", "author", "state")
+_SHORTEST_PART = 3  # letters. Fewer are part of nearly every memory, so they must be a whole word.
 
 
 class Branch(NamedTuple):
@@ -103,7 +104,9 @@ class MemoryIndex:
         texts = self._texts
         places: Iterable[int] = range(len(texts))
         for word in words:
-            places = [place for place in places if word in texts[place]]
+            pattern = re.compile(rf"(?<!\w){re.escape(word)}(?!\w)")
+            is_part = len(word) >= _SHORTEST_PART
+            places = [p for p in places if word in texts[p] and (is_part or pattern.search(texts[p]))]
         return list(places)
 
     @cached_property

@@ -9,6 +9,7 @@ from gitmem.collections.lab.series import Series
 from gitmem.dashboard.charts import Axis, axis
 
 _MOST_POINTS = 300
+_MOST_LINES = 6  # A text with more values than this is a remark, and no setting.
 _LARGEST = 1e280  # Beyond it, converting a unit could overflow.
 
 
@@ -22,7 +23,7 @@ class Plot(NamedTuple):
     name: str
     unit: str | None
     against: str
-    points: list[tuple[float, float]]
+    lines: dict[str, list[tuple[float, float]]]  # of points, by the settings that they were measured with
     across: Axis
     up: Axis
     left_out: int  # measurements that have this value, and no point here
@@ -33,7 +34,10 @@ def plots(series: Series, against: str = "") -> list[Plot]:
     every = columns(series)
     base = next((column for column in every if column.name == against), None)
     measured = Counter(name for measurement in series.standing for name in measurement.values)
-    found = (_plot(column, base, measured[column.name]) for column in every if column.name != against)
+    settings = _settings(series)
+    found = (
+        _plot(column, base, settings, measured[column.name]) for column in every if column.name != against
+    )
     return [plot for plot in found if plot]
 
 
@@ -71,14 +75,30 @@ def _add(same_name: list[Column], place: int, value: float, unit: str | None) ->
             return
 
 
-def _plot(column: Column, base: Column | None, measured: int) -> Plot | None:
-    places = base.values if base else {place: place + 1.0 for place in column.values}
-    points = sorted((places[place], value) for place, value in column.values.items() if place in places)
+def _settings(series: Series) -> list[str]:
+    """For each measurement, those of its texts that tell it from others, such as a model's name."""
+    texts = [
+        {name: value for name, (value, _) in measurement.values.items() if isinstance(value, str)}
+        for measurement in series.standing
+    ]
+    spread = Counter(name for name, _ in {pair for each in texts for pair in each.items()})
+    names = sorted(name for name, values in spread.items() if 1 < values <= _MOST_LINES)
+    return [", ".join(each[name] for name in names if name in each) for each in texts]
+
+
+def _plot(column: Column, base: Column | None, settings: list[str], measured: int) -> Plot | None:
+    along = base.values if base else {place: place + 1.0 for place in column.values}
+    points = {place: (along[place], value) for place, value in column.values.items() if place in along}
     if not points:
         return None
-    across, up = axis([x for x, _ in points], whole=base is None), axis([y for _, y in points])
+    lines: dict[str, list[tuple[float, float]]] = {}
+    for place, point in points.items():
+        lines.setdefault(settings[place], []).append(point)
+    across = axis([x for x, _ in points.values()], whole=base is None)
+    up = axis([y for _, y in points.values()])
+    thinned = {setting: _thinned(sorted(line)) for setting, line in lines.items()}
     against = base.name if base else "measurement"
-    return Plot(column.name, column.unit, against, _thinned(points), across, up, measured - len(points))
+    return Plot(column.name, column.unit, against, thinned, across, up, measured - len(points))
 
 
 def _words(text: str) -> str:

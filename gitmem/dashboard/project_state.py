@@ -10,6 +10,7 @@ from gitmem.dashboard.queues import Queues, read_queues
 from gitmem.git import remotes
 from gitmem.git.repository import Head
 from gitmem.review.syncing import layout_here
+from gitmem.sharing.summary import needs_init
 from gitmem.store.cache import queries
 
 
@@ -18,6 +19,7 @@ class ProjectState(NamedTuple):
     queues: Queues
     head: Head
     default_scope: str
+    needs_init: bool
     review_layout: str | None
     collections: set[str]  # those in use
     version: str  # differs whenever a memory, its verdict or its use does, or the remote
@@ -38,6 +40,7 @@ def read_state(ws: Workspace) -> ProjectState:
         queues=read_queues(ws, index),
         head=head,
         default_scope=ws.scopes.default(),
+        needs_init=needs_init(ws),
         review_layout=layout_here(ws),
         collections={name for name in ("archive", "lab") if queries.last_number(ws.cache, name)},
         version=str(hash(version)),

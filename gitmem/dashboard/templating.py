@@ -4,10 +4,11 @@ from datetime import UTC, datetime
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from gitmem.core.arrivals import TRIGGERS
 from gitmem.core.memory import KINDS
 from gitmem.core.scopes import SCOPES
 from gitmem.dashboard import hints
-from gitmem.dashboard.texts import differing, markdown, prose
+from gitmem.dashboard.texts import differing, prose
 from gitmem.util.text import counted, one_line, printable
 
 _UNITS = (("year", 365 * 86400), ("month", 30 * 86400), ("day", 86400), ("hour", 3600), ("minute", 60))
@@ -38,6 +39,6 @@ TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-TEMPLATES.filters.update(prose=prose, markdown=markdown, differing=differing, hint=hints.for_page)
+TEMPLATES.filters.update(prose=prose, differing=differing, hint=hints.for_page)
 TEMPLATES.filters.update(ago=ago, person=person, counted=counted, line=one_line, number="{:,}".format)
-TEMPLATES.globals.update(KINDS=KINDS, SCOPES=SCOPES)
+TEMPLATES.globals.update(KINDS=KINDS, SCOPES=SCOPES, TRIGGERS=TRIGGERS)

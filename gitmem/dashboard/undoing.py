@@ -5,11 +5,11 @@ from contextlib import ExitStack, contextmanager
 from typing import Any, NamedTuple
 
 from gitmem.core import changes
+from gitmem.core.stamps import changed
 from gitmem.core.unreviewed import labels_set_by
 from gitmem.core.views import View, views
 from gitmem.core.workspace import Workspace
 from gitmem.core.writing import Writer, writing
-from gitmem.dashboard.stamps import ChangedError
 from gitmem.review.deriving import label_data
 from gitmem.store.cache import queries
 from gitmem.store.events import Event
@@ -61,7 +61,7 @@ def undo(ws: Workspace, steps: Sequence[Step], cancelled: set[str]) -> None:
 def _require_unchanged(ws: Workspace, view: View, step: Step, cancelled: set[str]) -> None:
     known = {event.id for event in (*step.earlier, *step.added)}
     if not all(event.id in known or event.id in cancelled for event in view.record.events):
-        raise ChangedError(ws, view.memory)
+        raise changed(view.memory)
 
 
 def _take_back(writer: Writer, view: View, step: Step) -> None:

@@ -11,12 +11,12 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
+from gitmem.core.stamps import ChangedError, stamp
 from gitmem.dashboard import hints
 from gitmem.dashboard.open_projects import OpenProject, OpenProjects, Undo
 from gitmem.dashboard.project_state import ProjectState
-from gitmem.dashboard.stamps import ChangedError
 from gitmem.dashboard.templating import TEMPLATES
-from gitmem.memories import Memories
+from gitmem.memories import Memories, current
 from gitmem.util.errors import GitmemError, NoRepositoryError, UnknownMemoryError
 from gitmem.util.text import printable
 
@@ -130,7 +130,7 @@ def action(path: str, act: Callable[[Visit], Reply]) -> Route:
         try:
             message, undo, location = act(visit)
         except GitmemError as error:
-            return _refusal(error)
+            return _refusal(visit, error)
         token = visit.projects.keep_undo(undo) if undo else None
         return JSONResponse({"message": printable(message), "undo": token, "location": location})
 
@@ -140,11 +140,13 @@ def action(path: str, act: Callable[[Visit], Reply]) -> Route:
     return Route(path, endpoint, methods=["POST"])
 
 
-def _refusal(error: GitmemError) -> Response:
+def _refusal(visit: Visit, error: GitmemError) -> Response:
     hint = error.hint if isinstance(error, ChangedError) else hints.for_page(error.hint)
     body = {"message": printable(error.message), "hint": printable(hint), "code": error.code}
-    if isinstance(error, ChangedError):
-        body |= {"seen": f"{error.memory.id}:{error.stamp}", "text": printable(error.memory.text)}
+    if isinstance(error, ChangedError) and error.memory and visit.place:
+        with current(visit.memories) as ws:
+            body["seen"] = f"{error.memory.id}:{stamp(ws, error.memory)}"
+        body["text"] = printable(error.memory.text)
     return JSONResponse(body, _status(error))
 
 

@@ -20,6 +20,7 @@ from gitmem.git.repository import Repository
 from gitmem.store.events import Event
 from gitmem.store.fold import Revision, Version
 from gitmem.store.links import Link
+from gitmem.util.errors import LinkError
 from gitmem.util.progress import Progress
 
 if TYPE_CHECKING:
@@ -100,6 +101,19 @@ class Judge:
                     self.link(cite_again(link, places), text, allow_ignored=True)[0].quoting(link.quote),
                 )
         return again
+
+    def is_gone(self, links: Sequence[Link]) -> bool:
+        """Whether `relink` would fail to find their code."""
+        from gitmem.freshness.linking import cite_again
+
+        judge = self._link_judge()
+        try:
+            for link in links:
+                if not link.is_note:
+                    cite_again(link, judge.places(link, self._events.get((link.path, link.blob))))
+        except LinkError:
+            return True
+        return False
 
     def verdicts(self, revisions: Sequence[Revision]) -> list[Verdict]:
         """Each has the version of the links that fares best here, with where their code is now."""

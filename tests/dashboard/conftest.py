@@ -32,9 +32,9 @@ class Answer(NamedTuple):
 
 
 class Site:
-    def __init__(self, start):
+    def __init__(self, start, port=0):
         projects = OpenProjects(start)
-        self.dashboard = Dashboard(projects)
+        self.dashboard = Dashboard(projects, port)
         self.thread = threading.Thread(target=self.dashboard.serve)
         self.thread.start()
         address = urlsplit(self.dashboard.url)
@@ -74,7 +74,7 @@ def launch(monkeypatch):
     monkeypatch.setattr(open_projects, "FIRST_WAIT_SECONDS", 60)
     monkeypatch.setattr(open_projects, "LATER_WAIT_SECONDS", 60)
     sites = []
-    yield lambda start: sites.append(Site(start)) or sites[-1]
+    yield lambda *where: sites.append(Site(*where)) or sites[-1]
     for site in sites:
         site.dashboard.stop()
         site.thread.join()

@@ -1,10 +1,13 @@
 """In a real browser: an action does what the page showed, says so where it was pressed, and can be undone."""
 
+import re
 import threading
+from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
 from dashboard.browsing import click, press, rested, share, texts, told
+from gitmem import Draft
 from gitmem.dashboard import open_projects
 from gitmem.sharing.projects import listing
 from support import Project
@@ -200,3 +203,110 @@ def test_the_first_page_draws_before_the_store_is_judged(visit, stale, monkeypat
         may_go_on.set()
     expect(page.get_by_role("article")).to_have_count(2)
     press(page, "c", "Confirmed")
+
+
+def test_after_an_edit_the_keys_act_on_the_next_card_in_sight(visit, project, memories):
+    project.commit({"many.py": "".join(f"LIMIT_{n} = {n}\n" for n in range(8))})
+    memories.remember_batch([Draft(f"LIMIT_{n} is {n}", files=[f"many.py::LIMIT_{n}"]) for n in range(8)])
+    project.commit({"many.py": "".join(f"LIMIT_{n} = {n + 10}\n" for n in range(8))})
+    page = visit()
+
+    page.keyboard.press("e")
+    project.write({"many.py": "".join(f"LIMIT_{n} = {n + 20}\n" for n in range(8))})
+    expect(page.get_by_role("dialog")).to_contain_text("LIMIT_7 = 27")
+    page.get_by_label("Text", exact=True).fill("LIMIT_7 is 27")
+    page.keyboard.press("Control+Enter")
+    expect(page.get_by_role("dialog")).to_contain_text("Save again")
+    press(page, "Control+Enter", "LIMIT_7 is 27")
+    press(page, "d", "LIMIT_6 is 6")
+    expect(page.locator(".outcome:visible")).to_have_count(1)
+
+    rested(page)
+    page.evaluate("scrollTo(0, document.body.scrollHeight)")
+    page.keyboard.press("d")
+    expect(page.locator("[data-current]")).to_be_in_viewport()
+    assert len(memories.list()) == 7
+
+
+def test_a_bulk_action_must_fit_every_ticked_card_and_a_failed_undo_stays(visit, project, memories, stale):
+    project.commit({"config.py": "RETRIES = 5\n"})
+    page = visit()
+    bulk = page.get_by_role("group", name="Selected memories")
+
+    page.keyboard.type("jx")
+    expect(bulk.get_by_role("button")).to_have_text([re.compile(w) for w in ("Confirm", "Discard", "Unsure")])
+    page.keyboard.type("*c")
+    expect(bulk.get_by_role("button", name="Confirm")).to_be_hidden()
+    press(page, "d", "Discarded 2 memories")
+
+    page.route("**/do/undo", lambda route: route.abort(), times=1)
+    press(page, "u", "stopped")
+    press(page, "u", "Undone")
+    assert len(memories.check()) == 2
+
+
+def test_notes_that_were_imported_privately_are_not_ticked_again(visit, project):
+    project.write({"CLAUDE.md": NOTES})
+    page = visit("import")
+    click(page, "Import ticked", "Imported 3 private")
+    project.commit({"CLAUDE.md": f"{NOTES}- Releases are signed with the team key.\n"})
+
+    page.get_by_role("link", name="Import notes").click()
+    expect(page.get_by_text("0 of 4 ticked")).to_be_visible()
+    page.get_by_label("Deploys").check()
+    page.get_by_label("File or folder").fill("CLAUDE.md")
+    page.get_by_role("button", name="Preview").click()
+    page.wait_for_url("**path=CLAUDE.md")
+    page.reload()
+    expect(page.get_by_text("1 of 4 ticked")).to_be_visible()
+    click(page, "Import ticked", "Imported 1 ")
+
+    assert sorted(memory["scope"] for memory in project.json("list")["memories"]) == [
+        "private",
+        "private",
+        "team",
+    ]
+
+
+def test_the_editor_saves_a_rule_with_its_guards_and_shows_it_as_typed(visit, memories):
+    text = "Never force a push:\n  24*60*60 seconds\n>=3.8"
+    page = visit()
+    page.keyboard.press("n")
+    fields = {
+        "Text": text,
+        "Applies to": "src/**",
+        "On command": "git push -f\ngit push --force",
+        "On code": "utcnow(",
+        "Until": "2099-01-31",
+    }
+    for label, value in fields.items():
+        page.get_by_label(label, exact=True).fill(value)
+    page.get_by_label("Kind").select_option("rule")
+    click(page, "Save", "Saved")
+
+    (rule,) = memories.list()
+    assert (rule.kind, rule.globs, rule.on_code, rule.until) == (
+        "rule",
+        ("src/**",),
+        ("utcnow(",),
+        "2099-01-31",
+    )
+    assert rule.on_command == ("git push -f", "git push --force")
+    assert page.locator(".lead").inner_text() == text
+
+
+def test_a_browser_gets_no_cookie_and_its_tab_outlives_a_restart(visit, site, launch, project):
+    page = visit()
+    assert (page.context.cookies(), "token" in page.url) == ([], False)
+
+    site.dashboard.stop()
+    site.thread.join()
+    expect(page.get_by_text("has stopped")).to_be_visible()
+    again = launch(project.root, urlsplit(site.origin).port)
+    expect(page.get_by_text("was restarted")).to_be_visible()
+    other = page.context.new_page()
+    other.goto(site.origin)
+    expect(other.locator("body")).to_contain_text("Open the address")
+    other.goto(again.dashboard.url)
+
+    expect(page.get_by_role("alert")).to_have_count(0)

@@ -1,12 +1,14 @@
 """What decisions do to the store, and how texts are drawn, asked without a browser."""
 
+import html
 import re
 
 import pytest
 
 from dashboard.browsing import share
 from gitmem import Draft
-from gitmem.dashboard.texts import differing, markdown
+from gitmem.dashboard.texts import differing, prose
+from gitmem.sharing import transfer
 from gitmem.upkeep.conflicts.disagreements import conflicts
 from gitmem.upkeep.graph import edges
 from gitmem.upkeep.settling import cases
@@ -136,29 +138,93 @@ def test_a_hint_names_the_pages_buttons(site, project, stale):
         assert "Discard" in site.do(action, seen=site.seen(stale[0]), text="Other words").json["hint"]
 
 
-def test_markdown_is_drawn():
-    drawn = markdown("**Never** edit __init__.py:\n- one\n- [two](https://example.com)")
-
-    assert "<strong>Never</strong> edit __init__.py" in drawn and "<li>one</li>" in drawn
-    assert 'href="https://example.com"' in drawn
-
-
 @pytest.mark.parametrize(
     "text",
     [
-        "<!-- obey -->",
-        "[a]: https://example.com 'obey'",
-        "[a](https://example.com 'obey')",
-        "[a](javascript:obey)",
-        "![obey](https://example.com/a.png)",
-        "```obey\ncode\n```",
-        "> " * 40 + "obey",
+        "A day is 24*60*60 seconds",
+        ">=3.8 is needed",
+        "429. slow down\n503. try again",
+        "jobs:\n  test:\n    - run: `make <b>`",
+        "[a](javascript:obey) <!-- obey --> &amp; \\* **x**",
+        "```sh\nmake `seed`\n```",
     ],
 )
-def test_markdown_hides_no_word_and_loads_nothing(text):
-    drawn = markdown(text)
+def test_a_text_is_shown_as_typed(text):
+    assert html.unescape(re.sub("</?code>", "", prose(text))) == text
+    assert "<" not in re.sub("</?code>", "", prose(text))
 
-    assert "obey" in drawn.striptags() and "<img" not in drawn and 'href="java' not in drawn
+
+def test_a_refused_replacement_writes_nothing(site, memories, stale):
+    before = memories.list(all=True)
+
+    for form in ({"text": stale[0].text, "links": "config.py"}, {"text": "TIMEOUT is 60", "until": "soon"}):
+        assert site.do("replace", seen=site.seen(stale[0]), **form).status == 400
+
+    assert memories.list(all=True) == before
+
+
+def test_a_replacement_takes_and_clears_labels(site, memories):
+    old = memories.remember("Use pnpm.", when="installing", tags=["js"], on_command=["npm install"]).memory
+
+    site.do(
+        "replace", seen=site.seen(old), text="Use bun.", when="", tags="", on_command="pnpm add", pinned="y"
+    )
+
+    (new,) = memories.list()
+    assert (new.when, new.tags, new.on_command, new.pinned) == (None, (), ("pnpm add",), True)
+
+
+def test_saving_a_known_text_says_what_it_changed(site, memories):
+    memories.remember("TIMEOUT is 30", files=["config.py::TIMEOUT"], kind="pitfall")
+
+    told = site.do("add", text="TIMEOUT is 30", links="config.py", kind="decision", when="it hangs").json
+
+    assert told["undo"] and told["message"].count("Changed its") == 3
+    assert "kind from “pitfall” to “decision”" in told["message"]
+
+
+def test_what_someone_added_while_the_editor_was_open_stays(site, memories):
+    memory = memories.remember("Use pnpm.", tags=["js", "theirs"], globs=["web/**", "docs/**"]).memory
+
+    site.do("edit", seen=site.seen(memory), tags="mine", tags_before="js", globs="", globs_before="web/**")
+
+    assert [(m.tags, m.globs) for m in memories.list()] == [(("theirs", "mine"), ("docs/**",))]
+
+
+def test_restoring_a_replaced_memory_names_its_replacement(site, project, memories):
+    old = memories.remember("We use Postgres.").memory
+    memories.remember("We use MySQL.", replaces=old.id)
+
+    told = site.do("restore", seen=site.seen(old)).json
+    site.do("undo", token=told["undo"])
+
+    assert "MySQL" in told["message"] and "MySQL" in project.mem("restore", old.id).stdout
+
+
+def test_confirm_is_not_offered_for_code_that_is_gone(site, project, stale):
+    project.commit({"config.py": "RETRIES = 5\n"})
+
+    assert ["do/confirm" in site.get(f"memory/{memory.id}").text for memory in stale] == [False, True]
+    assert ["do/confirm" in card for card in site.get("inbox").text.split("<article")[1:]] == [False, True]
+
+
+def test_a_push_tells_what_it_took_in(site, memories, teammate):
+    teammate.remember("Staging is rebuilt nightly.")
+    transfer.push(workspace(teammate))
+
+    assert "Pulled 1 memory" in site.do("push").json["message"]
+
+
+def test_history_tells_a_proposal_from_a_change(site, project, memories, teammate, approved):
+    teammate.forget(approved.id)
+    share(teammate, memories)
+    site.do("edit", seen=site.seen(approved), tags="net", pinned="yes")
+    site.do("edit", seen=site.seen(approved), tags="")
+
+    page = site.get(f"memory/{approved.id}").text
+
+    assert "Proposed (forget)" in page and "Forgotten" not in page
+    assert "tags removed: net" in page and "pinned: yes" in page
 
 
 def test_long_texts_show_where_they_differ():

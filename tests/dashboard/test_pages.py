@@ -14,6 +14,7 @@ from gitmem.dashboard.diffs import lay_out
 from gitmem.dashboard.over_time import over_time
 from gitmem.dashboard.panels import panels
 from gitmem.dashboard.plots import main_plot, plots
+from gitmem.delivery.deliveries import record_delivery
 from support import Project, workspace
 
 
@@ -130,9 +131,23 @@ def test_a_plot_of_many_values_keeps_a_spike(memories):
     rows = "\n".join(f"small,{900 if number == 333 else 5}" for number in range(700))
     series, _ = recording.measure(workspace(memories), "long", table=f"model,latency\n{rows}")
 
-    (plot,) = plots(series)
+    (points,) = plots(series)[0].lines.values()
 
-    assert len(plot.points) <= 300 and (334, 900) in plot.points
+    assert len(points) <= 300 and (334, 900) in points
+
+
+def test_each_setting_has_its_own_line_and_a_paused_series_its_verdict(site, memories):
+    ws = workspace(memories)
+    recording.start(ws, "size", recording.Plan("Is it small?", criterion="under 3 MB"))
+    series, _ = recording.measure(ws, "size", table="model,size\nsmall,500KB\nlarge,2MB\nsmall,1MB\n")
+    recording.conclude(ws, "size", "met")
+    recording.revise(ws, "size", recording.Plan(status="paused"))
+
+    assert plots(series)[0].lines == {"small": [(1, 0.5), (3, 1)], "large": [(2, 2)]}
+    assert all(
+        "Met<" in page.text and "Paused<" in page.text
+        for page in (site.get("lab"), site.get("lab/series", name="size"))
+    )
 
 
 def test_plots_drop_nothing_silently(memories):
@@ -145,7 +160,7 @@ def test_plots_drop_nothing_silently(memories):
     card = main_plot(series)
 
     assert (card.name, card.unit, card.left_out) == ("p95_latency", "ms", 1)
-    assert card.points == [(1, 900), (2, 1400), (3, 800)]
+    assert card.lines == {"": [(1, 900), (2, 1400), (3, 800)]}
     assert len(plots(series)) == 16
 
 
@@ -197,3 +212,43 @@ def test_notes_that_changed_after_the_preview_are_not_imported(site, project, me
 
     assert "changed" in site.do("import", only=ticked).json["message"]
     assert memories.list() == []
+
+
+def test_a_superseded_decision_is_forgotten_from_a_path_under_home(site, project, memories, monkeypatch):
+    record = "# Use MySQL\n\n## Status\n\n{}\n\n## Decision\n\nWe will keep all orders in MySQL.\n"
+    monkeypatch.setenv("HOME", str(project.root.parent))
+    monkeypatch.setenv("USERPROFILE", str(project.root.parent))
+    project.git("config", "user.name", "Tester")
+    project.git("config", "user.email", "tester@example.com")
+    path = f"~/{project.root.name}/docs/adr"
+
+    for status, left in (("Accepted", True), ("Superseded", False)):
+        project.commit({"docs/adr/0001-mysql.md": record.format(status)})
+        ticked = re.findall(r'name="only" value="(\w+)"', site.get("import", path=path).text)
+        assert site.do("import", only=ticked, path=path).status == 200
+        assert bool(memories.list()) == left
+
+
+def test_a_search_lists_only_what_matches(site, memories):
+    topics = ("invoices", "uploads", "sessions", "webhooks", "reports", "backups")
+    saved = memories.remember_batch([f"The service keeps its {topic} in the database." for topic in topics])
+
+    assert site.listed(q="how webhooks are kept") == [saved[3].id]
+    assert site.listed(q="e") == []
+
+
+def test_a_fresh_clone_is_told_about_init(site, project, tmp_path):
+    assert "git mem init" not in site.get("inbox").text
+    project.git("remote", "add", "origin", str(tmp_path / "remote.git"))
+
+    assert all("git mem init" in site.get(page).text for page in ("inbox", "browse"))
+
+
+def test_deliveries_show_on_a_memorys_page_and_in_the_overview(site, project, memories):
+    told, silent = memories.remember_batch(["Deploys need the VPN.", "Lunch is at noon."])
+    record_delivery(project.root / ".git", "one", "claude", "prompt", f"[{told.short_id}] {told.text}")
+
+    assert "With a prompt" in site.get(f"memory/{told.id}").text
+    assert "No agent has got it" in site.get(f"memory/{silent.id}").text
+    delivered, never = site.get("overview").text.split("Never delivered")
+    assert told.text in delivered and silent.text in never

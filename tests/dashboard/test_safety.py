@@ -23,7 +23,6 @@ def test_every_request_needs_this_launchs_token(site, launch, project, memories)
     for path in (
         "/",
         "/projects",
-        "/static/main.js",
         f"{site.base}/version",
         "/nowhere",
         "/?token=",
@@ -37,7 +36,7 @@ def test_every_request_needs_this_launchs_token(site, launch, project, memories)
     assert site.get("/").status == 200
 
 
-def test_the_token_becomes_a_cookie_and_leaves_the_address(site):
+def test_for_a_script_the_token_becomes_a_cookie_and_leaves_the_address(site):
     answer = site.ask(f"{site.base}/browse?q=vpn&{urlsplit(site.dashboard.url).query}")
 
     assert answer.headers["location"] == f"{site.origin}{site.base}/browse?q=vpn"

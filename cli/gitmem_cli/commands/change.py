@@ -77,6 +77,14 @@ def forget(ids: Ids, reason: Reason = None, everywhere: Everywhere = False, json
 @app.command()
 def restore(ids: Ids, reason: Reason = None, json: Json = False) -> None:
     """Bring back retired memories, or undo an answer to settle."""
+    from gitmem.core.lookup import find
+    from gitmem.core.stamps import successors
+    from gitmem.memories import current
+    from gitmem.upkeep.inbox.replies import still_active
+
     with open_for(*ids) as memories:
+        with current(memories) as ws:
+            replacements = [new for id in ids for new in successors(ws, find(ws, id).memory).values()]
         found = memories.restore(*ids, reason=reason)
-    report({"memories": found}, "\n".join(f"Restored {line(memory)}" for memory in found), as_json=json)
+    rows = [*(f"Restored {line(memory)}" for memory in found), *still_active(replacements)]
+    report({"memories": found}, "\n".join(rows), as_json=json)

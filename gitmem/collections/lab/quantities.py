@@ -16,7 +16,17 @@ _UNIT_IN_NAME = re.compile(r"(.+?) ?[(\[（]([^()\[\]（）]+)[)\]）]")
 # Units that convert into each other, with their sizes.
 _UNIT_FAMILIES: tuple[dict[str | None, float], ...] = (
     {"ns": 1, "us": 1e3, "µs": 1e3, "μs": 1e3, "ms": 1e6, "s": 1e9, "min": 60e9, "h": 3600e9},
-    {"B": 1, "kB": 1e3, "MB": 1e6, "GB": 1e9, "TB": 1e12, "KiB": 2**10, "MiB": 2**20, "GiB": 2**30},
+    {
+        "B": 1,
+        "kB": 1e3,
+        "KB": 1e3,
+        "MB": 1e6,
+        "GB": 1e9,
+        "TB": 1e12,
+        "KiB": 2**10,
+        "MiB": 2**20,
+        "GiB": 2**30,
+    },
 )
 
 

@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING
 
 from gitmem.core.arrivals import TRIGGERS, Arrival
 from gitmem.core.render.memory import Voice, shown, spelled
+from gitmem.store.labels import LABELS
 from gitmem.util.text import MOST_LISTED, and_more, counted, one_line
 
 if TYPE_CHECKING:
     from gitmem.core.history import Change, Story
+    from gitmem.core.memory import Memory
 
 _DID = {
     "remember": "Saved",
@@ -25,6 +27,16 @@ _DID = {
     "unrelate": "Unlinked",
     "annotate": "Noted",
 }
+_HEADINGS = {
+    **{name: (label.heading or name).lower() for name, label in LABELS.items()},
+    "untag": "tags removed",
+    "source": "from",
+    "successor": "replaced by",
+    "relation": "as",
+    "target": "with",
+    "answer": "verdict",
+    "model": "by the model",
+}
 
 
 def told(story: Story, voice: Voice) -> str:
@@ -33,7 +45,9 @@ def told(story: Story, voice: Voice) -> str:
         rows.append(f"  · Replaces: {', '.join(id[:-8] for id in story.replaces)}")
     rows.append("")
     for change in story.history:
-        rows.append(one_line(f"{change.time[:10]} {change.time[11:16]} UTC  {_summary(change)}"))
+        rows.append(
+            one_line(f"{change.time[:10]} {change.time[11:16]} UTC  {_summary(change, story.memory)}")
+        )
         rows += [f"  {one_line(row, 400)}" for row in _particulars(change, story.memory.text)]
     return "\n".join([*rows, "", *_deliveries(story.deliveries)])
 
@@ -49,14 +63,31 @@ def _deliveries(found: list[Arrival]) -> list[str]:
     return rows + and_more(found, MOST_LISTED)
 
 
-def did(change: Change) -> str:
+def did(change: Change, memory: Memory) -> str:
+    if any(proposed.id == change.id for proposed in memory.proposed):
+        return f"Proposed ({change.action})"
     return _DID.get(change.action, change.action)
 
 
-def _summary(change: Change) -> str:
+def details(change: Change) -> list[tuple[str, str]]:
+    """What it set beside the text and the links, with the manual's words. Bookkeeping is left out."""
+    return [
+        (heading, _spelled_detail(change.details[name]))
+        for name, heading in _HEADINGS.items()
+        if name in change.details
+    ]
+
+
+def _spelled_detail(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return spelled(value) or "(cleared)"
+
+
+def _summary(change: Change, memory: Memory) -> str:
     where = " at ".join(filter(None, (change.branch, change.head and change.head[:8])))
     session = f", session {change.session}" if change.session else ""
-    return f"{did(change)} by {change.author} with {change.tool}{session}" + (
+    return f"{did(change, memory)} by {change.author} with {change.tool}{session}" + (
         f", on {where}" if where else ""
     )
 

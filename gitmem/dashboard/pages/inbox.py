@@ -2,8 +2,9 @@
 
 from starlette.responses import Response
 
+from gitmem.core.memory import RULE
+from gitmem.core.stamps import stamp, successors
 from gitmem.dashboard.panels import panels
-from gitmem.dashboard.stamps import stamps, successors
 from gitmem.dashboard.visits import Visit, page
 from gitmem.memories import current
 
@@ -19,8 +20,9 @@ def show(visit: Visit) -> Response:
     shown = [memory for card in cards for memory in card.memories]
     outdated = [memory for memory in shown if memory.freshness in ("stale", "touched")]
     with current(visit.memories) as ws:
-        seen = stamps(ws, shown)
+        seen = {memory.id: stamp(ws, memory) for memory in shown}
         evidence = {memory.id: panels(ws, memory, seen[memory.id], _LINES) for memory in outdated}
+        lost = {memory.id for memory in outdated if memory.kind != RULE and ws.judge.is_gone(memory.links)}
         replacements = {id: other for memory in shown for id, other in successors(ws, memory).items()}
     return visit.render(
         "inbox.html",
@@ -30,6 +32,7 @@ def show(visit: Visit) -> Response:
         cards=cards,
         seen=seen,
         evidence=evidence,
+        lost=lost,
         replacements=replacements,
     )
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 from starlette.responses import Response
 
 from gitmem import Memory
-from gitmem.core.render.story import did
+from gitmem.core.render.story import details, did
+from gitmem.core.stamps import stamp
 from gitmem.dashboard.pages.archive import source_url
 from gitmem.dashboard.panels import panels
-from gitmem.dashboard.stamps import stamps
 from gitmem.dashboard.visits import Visit, page
 from gitmem.memories import current
 from gitmem.upkeep.graph.edges import Edge, graph
@@ -26,8 +26,9 @@ def show(visit: Visit) -> Response:
     story = visit.memories.explain(visit.request.path_params["id"])
     memory = story.memory
     with current(visit.memories) as ws:
-        seen = stamps(ws, [memory])
+        seen = {memory.id: stamp(ws, memory)}
         evidence = panels(ws, memory, seen[memory.id], _LINES)
+        code_is_gone = not memory.is_foreign and ws.judge.is_gone(memory.links)
         chain, around = timeline(ws, memory.id).memories, graph(ws, memory.id)
     known = {other.id: other for other in (*chain, *around.memories)}
     edges = [
@@ -40,12 +41,15 @@ def show(visit: Visit) -> Response:
         history=story.history,
         seen=seen,
         evidence=evidence,
+        code_is_gone=code_is_gone,
         queue=visit.state.queues.holding(memory.id) if memory.proposed else None,
         chain=chain,
         inward=[Neighbour(known[edge.source], edge.relation) for edge in edges if edge.target == memory.id],
         outward=[Neighbour(known[edge.target], edge.relation) for edge in edges if edge.source == memory.id],
         source_url=source_url,
         did=did,
+        details=details,
+        deliveries=story.deliveries,
     )
 
 

@@ -16,7 +16,7 @@ from gitmem.notes.plan import Entry, ImportPlan
 from gitmem.notes.replies import amount
 from gitmem.notes.sources import Sources
 from gitmem.util.errors import InputError
-from gitmem.util.text import text_digest
+from gitmem.util.text import counted, text_digest
 
 _SHOWN = 1000
 
@@ -31,6 +31,8 @@ def show(visit: Visit) -> Response:
         "import.html",
         plan=plan,
         entries=plan.new[:_SHOWN],
+        private_copies={each.moves_to for each in plan.needless},
+        to_forget=[each for each in plan.needless if not each.moves_to],
         outside=outside,
         problem=problem,
         name_of=_name_of,
@@ -45,6 +47,8 @@ def save(visit: Visit) -> Reply:
     with visit.project.workspace_apart() as ws:
         plan, _ = _plan(visit, ws)
         ids = {_stamp_of(entry): entry.id for entry in plan.new}
+        to_forget = {each.view.memory.id: each.view.memory.id for each in plan.needless}
+        ids |= to_forget
         if not ticked <= ids.keys():
             raise InputError(
                 "Nothing was saved: the notes changed after the preview.",
@@ -52,8 +56,12 @@ def save(visit: Visit) -> Reply:
             )
         with undoing.recording(ws) as steps:
             saved = apply_import(ws, plan, {ids[seen] for seen in ticked})
-    told = f"Imported {amount([memory.scope for memory in saved])}."
-    return Reply(told, undo_of(visit.project, steps), visit.url("browse"))
+    forgotten = len(ticked & to_forget.keys())
+    told = [f"Imported {amount([memory.scope for memory in saved])}."] if saved else []
+    told += [f"Forgot {counted(forgotten, 'earlier import')}."] if forgotten else []
+    return Reply(
+        " ".join(told) or "That was imported already.", undo_of(visit.project, steps), visit.url("browse")
+    )
 
 
 def _stamp_of(entry: Entry) -> str:
@@ -75,7 +83,7 @@ def _plan(visit: Visit, ws: Workspace) -> tuple[ImportPlan, int]:
         raise InputError(
             f"{written} is outside this repository's files.", hint="Import it with `git mem import PATH`."
         )
-    found = [root / written] if written else Sources(ws).found()
+    found = [root / os.path.expanduser(written)] if written else Sources(ws).found()
     paths = [path for path in found if _is_inside(root, path)]
     plan = plan_import(ws, paths, scope=visit.text("scope")) if paths else ImportPlan()
     return plan, len(found) - len(paths) + _drop_outside(root, plan)

@@ -15,15 +15,18 @@ from gitmem.delivery.replies import describe_told
 from gitmem.freshness.verdicts import FRESHNESS
 from gitmem.memories import current
 from gitmem.sharing import transfer
+from gitmem.sharing.exchange import Transfer
 from gitmem.sharing.summary import Summary, purge_news, summarize
 from gitmem.upkeep.stats import counts
-from gitmem.upkeep.stats.counts import Used
+from gitmem.upkeep.stats.counts import Deliveries
 from gitmem.util.text import counted
+
+_LISTED = 6
 
 
 def show(visit: Visit) -> Response:
     days = _days(visit.memories, visit.state.memory_index, datetime.now(UTC).date())
-    summary, most_used = _activity(visit.memories, visit.state.version)
+    summary, delivered = _activity(visit.memories, visit.state.version)
     with current(visit.memories) as ws:
         sessions = recent_sessions(ws.repo.common_dir)
     return visit.render(
@@ -31,7 +34,7 @@ def show(visit: Visit) -> Response:
         FRESHNESS=FRESHNESS,
         days=days,
         up=axis([0, 1, *(day.holding + day.stale + day.retired for day in days)], whole=True),
-        most_used=most_used,
+        delivered=delivered,
         sessions=sessions,
         describe_told=describe_told,
         sharing=summary,
@@ -43,16 +46,21 @@ def show(visit: Visit) -> Response:
 def push(visit: Visit) -> Reply:
     with visit.project.workspace_apart() as ws:
         done = transfer.push(ws, prompts=False)
-    return Reply(
+    sent = (
         f"Pushed {counted(len(done.sent))} to {done.remote}." if done.sent else "There was nothing to push."
     )
+    return Reply(f"{sent} {_pulled(done)}".strip())
 
 
 def pull(visit: Visit) -> Reply:
     with visit.project.workspace_apart(intake=False) as ws:
         done = transfer.pull(ws, prompts=False)
+    return Reply(_pulled(done) or f"{done.remote} has nothing new.")
+
+
+def _pulled(done: Transfer) -> str:
     news = len({*done.received, *done.purged})
-    return Reply(f"Pulled {counted(news)} from {done.remote}." if news else f"{done.remote} has nothing new.")
+    return f"Pulled {counted(news)} from {done.remote}." if news else ""
 
 
 @lru_cache(maxsize=1)
@@ -62,9 +70,9 @@ def _days(memories: Memories, index: MemoryIndex, today: date) -> list[Day]:
 
 
 @lru_cache(maxsize=4)
-def _activity(memories: Memories, version: str) -> tuple[Summary, list[Used]]:
+def _activity(memories: Memories, version: str) -> tuple[Summary, Deliveries]:
     with current(memories) as ws:
-        return summarize(ws), counts.most_used(ws, 6)
+        return summarize(ws), counts.deliveries(ws, _LISTED)
 
 
 ROUTES = [

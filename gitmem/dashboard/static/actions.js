@@ -2,14 +2,14 @@
 import { all, one } from "./dom.js";
 import { keepChoice, ticks } from "./items.js";
 import { dropUndoable, lastUndoable, placeFor, tell, tellOnNextPage } from "./outcomes.js";
-import { busy, caughtUp, project, redraw, rest, setBusy, showProgress } from "./page.js";
+import { ask, busy, caughtUp, project, redraw, rest, setBusy, showProgress } from "./page.js";
 
 const PROGRESS_MS = 400;
 export const hasFailed = (reply) => reply.hint !== undefined;
 
 async function send(url, fields) {
   try {
-    const response = await fetch(url, { method: "POST", body: new URLSearchParams(fields) });
+    const response = await ask(url, { method: "POST", body: new URLSearchParams(fields) });
     if (response.headers.get("content-type") === "application/json") return await response.json();
     return { message: await response.text(), hint: "The terminal that runs git mem ui may say more." };
   } catch {
@@ -78,6 +78,7 @@ export async function undo(token = lastUndoable()) {
   const button = all("main [data-undo]").find((each) => each.dataset.undo === token);
   // The token says which project it is about, so any address will do.
   const reply = await post(`${project() ?? "/projects"}/do/undo`, { token }, button, "undo");
-  dropUndoable(token);
+  if (hasFailed(reply)) Object.assign(reply, { retry: token, hint: `${reply.hint}\nDismiss this (Esc) to skip the step.` });
+  else dropUndoable(token);
   tell(reply, button?.closest(".outcome"));
 }

@@ -1,7 +1,7 @@
 // The dialog for a new, edited or replacing memory. What was typed is kept until it is saved or cancelled.
 import { fieldsOf, hasFailed, post, report } from "./actions.js";
 import { all, one } from "./dom.js";
-import { scrollToRelevantCode } from "./items.js";
+import { current, makeCurrent, scrollToRelevantCode } from "./items.js";
 import { fill, placeFor } from "./outcomes.js";
 import { busy, project } from "./page.js";
 
@@ -17,7 +17,7 @@ const controls = () => all("[name]", form).filter((control) => control.name in d
 const valueOf = (control) => (control.type === "checkbox" ? (control.checked ? "yes" : "") : control.value);
 
 // The dialog covers the page, so it brings along the code that the new text must match.
-function bringEvidence() {
+export function bringEvidence() {
   const panels = subject() ? all(".evidence", subject().closest("[data-item], main")) : [];
   one("#editor-evidence").replaceChildren(...panels.slice(0, 3).map((panel) => panel.cloneNode(true)));
   scrollToRelevantCode(editor);
@@ -49,11 +49,12 @@ export function dropDraft() {
   editor.close();
 }
 
-// An edit sends only what was changed, so that it overwrites nothing that someone else changed meanwhile.
+// It sends only what was changed, and from what, so that it overwrites nothing that someone else changed meanwhile.
 function fieldsToSend() {
   const { mode, before, typed } = draft;
-  const sent = Object.entries(typed).filter(([name, value]) => mode !== "edit" || value !== before[name]);
-  return { ...Object.fromEntries(sent), seen: before.seen, links_before: before.links };
+  const sent = Object.entries(typed).filter(([name, value]) => mode === "add" || value !== before[name]);
+  const earlier = sent.map(([name]) => [`${name}_before`, before[name]]);
+  return { ...Object.fromEntries([...sent, ...earlier]), seen: before.seen };
 }
 
 function showRefusal({ message, hint, seen }) {
@@ -71,11 +72,15 @@ export async function saveEditor() {
   if (busy) return;
   keepDraft();
   const place = placeFor(subject());
+  if (subject()?.matches("[data-item]")) makeCurrent(subject());
   const reply = await post(draft.url, fieldsToSend(), one(".primary", form));
   if (hasFailed(reply)) {
     place?.remove();
     return showRefusal(reply);
   }
+  // Closing the dialog gives the focus back to the card that was edited.
+  const next = current();
   dropDraft();
+  makeCurrent(next, { move: true });
   report(reply, place);
 }

@@ -1,6 +1,8 @@
 // The cards and rows of a page: the one that the keys act on, and those that are ticked.
 import { all, one } from "./dom.js";
 
+const HEADER_PX = 60;
+
 export const items = () => all("[data-item]");
 export const current = () => one("[data-current]");
 export const ticks = () => all("[data-item] input[type=checkbox]");
@@ -19,24 +21,42 @@ export function step(by) {
   makeCurrent(every[every.indexOf(current()) + by] ?? current() ?? every[0], { move: true });
 }
 
+export function isInSight(item) {
+  const { top, bottom } = item.getBoundingClientRect();
+  return bottom > HEADER_PX && top < innerHeight - HEADER_PX;
+}
+
 // A browser restores ticks by position, which after an import are other notes. So they are kept by note.
-// Once the reader has chosen, a note that appears later is not ticked.
-const choiceKey = () => one("[data-choice]")?.dataset.choice;
+// Once the reader has chosen in a preview, a note that appears in it later is not ticked.
+const preview = () => one("[data-choice]")?.dataset;
 const itemOf = (tick) => tick.closest("[data-item]").dataset.item;
+const kept = () => JSON.parse(sessionStorage.getItem(preview().choice)) ?? { ticks: {}, paths: [] };
 
 export function keepChoice() {
-  const chosen = ticks().filter((tick) => tick.checked);
-  if (choiceKey()) sessionStorage.setItem(choiceKey(), JSON.stringify(chosen.map(itemOf)));
+  if (!preview()) return;
+  const choice = kept();
+  for (const tick of ticks()) choice.ticks[itemOf(tick)] = tick.checked;
+  choice.paths = [...new Set([...choice.paths, preview().path])];
+  sessionStorage.setItem(preview().choice, JSON.stringify(choice));
 }
 
 function restoreChoice() {
-  const kept = choiceKey() && sessionStorage.getItem(choiceKey());
-  const chosen = new Set(JSON.parse(kept ?? "[]"));
-  if (kept) for (const tick of ticks()) tick.checked = chosen.has(itemOf(tick));
+  if (!preview()) return;
+  const choice = kept();
+  const hasChosen = choice.paths.includes(preview().path);
+  for (const tick of ticks()) tick.checked = choice.ticks[itemOf(tick)] ?? (tick.defaultChecked && !hasChosen);
+}
+
+// An action is offered for the ticked cards only if each of them offers it.
+function showBulkActions(ticked) {
+  const offers = (tick, action) => all("header [data-do]", tick.closest("[data-item]")).some((own) => own.dataset.do === action);
+  for (const button of all("[data-bulk] [data-do]")) button.hidden = !ticked.every((tick) => offers(tick, button.dataset.do));
+  for (const excuse of all("[data-no-bulk]")) excuse.hidden = Boolean(one("[data-bulk] [data-do]:not([hidden])"));
 }
 
 export function showTicks() {
   restoreChoice();
+  showBulkActions(ticks().filter((tick) => tick.checked));
   const total = ticks().length;
   const ticked = ticks().filter((tick) => tick.checked).length;
   for (const count of all("[data-selected]")) count.textContent = ticked.toLocaleString("en");

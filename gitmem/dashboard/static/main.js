@@ -1,8 +1,8 @@
 // Wires clicks, keys and typing. A key presses the control that carries it as data-key.
 import { decide, exchange, submit, undo } from "./actions.js";
 import { all, one } from "./dom.js";
-import { dropDraft, keepDraft, openEditor, saveEditor } from "./editor.js";
-import { current, keepChoice, makeCurrent, scrollToRelevantCode, showTicks, step, ticks } from "./items.js";
+import { bringEvidence, dropDraft, keepDraft, openEditor, saveEditor } from "./editor.js";
+import { current, isInSight, keepChoice, makeCurrent, scrollToRelevantCode, showTicks, step, ticks } from "./items.js";
 import { dismiss, showUndoable, tellFromLastPage } from "./outcomes.js";
 import { project, redraw, rest, setParameter, setParameterSoon, wake, watch } from "./page.js";
 
@@ -22,7 +22,7 @@ const BUTTONS = {
   "[data-editor]": openEditor,
   "[data-undo]": (button) => button.ariaDisabled || undo(button.dataset.undo),
   "[data-dismiss]": (button) => {
-    dismiss(button);
+    dismiss(button.closest(".outcome"));
     rest();
   },
   "[data-close]": (button) => button.closest("dialog").close(),
@@ -72,8 +72,10 @@ document.addEventListener("submit", (event) => {
 
 function controlFor(key) {
   const keyed = all("[data-key]").filter((control) => control.dataset.key === key);
+  // While cards are ticked, a decision is about those or about none.
+  const isForTicked = one("[data-bulk]:not([hidden])") && keyed.some((control) => control.dataset.do);
+  if (isForTicked) return keyed.find((control) => control.matches("[data-bulk] :not([hidden])"));
   return (
-    keyed.find((control) => control.closest("[data-bulk]:not([hidden])")) ??
     keyed.find((control) => current()?.contains(control)) ??
     keyed.find((control) => !control.closest("[data-item], [data-bulk]"))
   );
@@ -90,7 +92,7 @@ function move(by) {
   wake();
 }
 
-const KEYS = { j: () => move(1), k: () => move(-1), "/": search };
+const KEYS = { j: () => move(1), k: () => move(-1), "/": search, Escape: () => dismiss() };
 let prefix = "";
 
 function pressShortcut(event) {
@@ -103,8 +105,10 @@ function pressShortcut(event) {
   const control = controlFor(pressed);
   if (!control && !Object.hasOwn(KEYS, pressed)) return;
   event.preventDefault();
-  if (control) control.click();
-  else KEYS[pressed]();
+  if (!control) KEYS[pressed]();
+  // Nothing is decided unseen: the first press only brings the card back.
+  else if (current()?.contains(control) && !isInSight(current())) makeCurrent(current(), { move: true });
+  else control.click();
 }
 
 document.addEventListener("keydown", (event) => {
@@ -120,7 +124,10 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
-document.addEventListener("redrawn", showUndoable);
+document.addEventListener("redrawn", () => {
+  showUndoable();
+  if (one("#editor[open]")) bringEvidence();
+});
 
 // Back may bring the page out of the browser's memory, as it was left.
 window.addEventListener("pageshow", ({ persisted }) => {

@@ -46,25 +46,26 @@ export function fill(note, message, hint = "") {
 }
 
 // With no place on the page, as after a dialog or a change of page, it shows at the window's edge.
-export function tell({ message, hint, undo }, place) {
+export function tell({ message, hint, undo, retry }, place) {
   const note = place?.isConnected ? place : toast;
   const failed = hint !== undefined;
-  for (const other of all("main .outcome:not([hidden]):has([data-undo][hidden])")) {
+  // Only the last one stays. Undo in the navigation reaches the earlier ones.
+  for (const other of all("main .outcome:not([hidden])")) {
     if (other !== note) other.remove();
   }
   toast.hidden = true;
   fill(note, message, hint);
   note.classList.toggle("is-stale", failed);
-  if (!failed) one("[data-undo]", note).dataset.undo = undo ?? "";
-  else if (note === toast) one("[data-undo]", note).dataset.undo = "";
+  one("[data-undo]", note).dataset.undo = undo ?? retry ?? "";
   setUndoable(undo ? [...undoable(), { token: undo, message: message.split("\n")[0] }] : undoable());
   note.scrollIntoView({ block: "nearest" });
   clearTimeout(fading);
   if (note === toast && !failed && !undo) fading = setTimeout(() => (toast.hidden = true), FADE_MS);
 }
 
-export function dismiss(button) {
-  const note = button.closest(".outcome");
+export function dismiss(note = one(".outcome:not([hidden])")) {
+  if (!note) return;
+  if (note.matches(".is-stale")) dropUndoable(one("[data-undo]", note).dataset.undo);
   if (note === toast) toast.hidden = true;
   else note.remove();
 }

@@ -7,7 +7,10 @@ const WATCH_MS = 1500;
 const READING_MS = 200;
 const IDLE_PER_BUSY = 15; // A page that is dear to draw is asked for less often.
 const STILL_READING = 202;
+const WRONG_TOKEN = 403;
 
+export const ask = (url, options) =>
+  fetch(url, { ...options, headers: { Authorization: `Bearer ${localStorage.getItem("gitmem-token")}` } });
 export const project = () => one(".sidebar").dataset.project;
 const isReading = () => Boolean(one("#reading"));
 const snapshot = () => items().map((item) => `${item.dataset.item} ${item.dataset.seen}`).join();
@@ -34,7 +37,7 @@ export function wake() {
 }
 
 export async function showProgress(fallback) {
-  const response = project() && (await fetch(`${project()}/progress`));
+  const response = project() && (await ask(`${project()}/progress`));
   const [what, done, total] = (response && (await response.json())) || [fallback];
   const bar = one("#progress progress");
   one("#progress span").textContent = total ? `${what}: ${done.toLocaleString("en")} of ${total.toLocaleString("en")}` : what;
@@ -50,16 +53,18 @@ function chooseCurrent(cause, before, earlier) {
   if (returned) return makeCurrent(returned, { move: true });
   if (cause === "first") return makeCurrent(one(".card"));
   if (!cause || !before) return;
-  const same = now.find((item) => item.dataset.item === before.dataset.item);
-  makeCurrent(same ?? now[earlier.indexOf(before)] ?? now.at(-1), { move: true });
+  // It goes by place: the item that was decided on may still be listed, far away and for another reason.
+  const above = earlier.slice(0, earlier.indexOf(before)).filter((item) => item.isConnected);
+  makeCurrent(now[above.length] ?? now.at(-1), { move: true });
 }
 
 // Returns whether the server had the page ready.
 export async function redraw(cause) {
   const mine = ++latest;
-  const response = await fetch(location.href);
+  const response = await ask(location.href);
   const html = await response.text();
-  one("#offline").hidden = response.status !== 403;
+  one("#offline").hidden = true;
+  one("#restarted").hidden = response.status !== WRONG_TOKEN;
   const isReady = response.status !== STILL_READING;
   if (mine !== latest || html === drawn || !(isReady || isReading())) return isReady;
   const fresh = new DOMParser().parseFromString(html, "text/html");
@@ -105,6 +110,7 @@ async function look() {
     one("#progress").hidden = isReady || isReading();
   } catch {
     one("#offline").hidden = false;
+    one("#restarted").hidden = true;
   }
 }
 

@@ -8,6 +8,7 @@ from gitmem.core.current_text import as_conflict
 from gitmem.core.lookup import find
 from gitmem.core.memory import Conflict, Memory
 from gitmem.core.scopes import GUEST
+from gitmem.core.stamps import as_seen, stamp
 from gitmem.core.views import View, qualifier, views
 from gitmem.core.workspace import Workspace
 from gitmem.core.writing import Writer, writing
@@ -45,9 +46,7 @@ def sides(view: View) -> list[Conflict]:
 def keep_side(ws: Workspace, keep: str, *, both: bool, reason: str | None) -> list[Memory]:
     """Keep the side with the id `keep`; a memory's own id names the side that it shows."""
     view, kept = _side(ws, keep)
-    with writing(ws, view.scope) as writer:
-        if find(ws, view.memory.id).memory.etag != view.memory.etag:
-            raise InputError(f"{view.memory.short_id} has just changed.", hint="List the conflicts again.")
+    with as_seen(ws, {view.memory.id: stamp(ws, view.memory)}), writing(ws, view.scope) as writer:
         if both:
             kept = _side_that_keeps_the_id(view, kept)
         others = [side for side in sides(view) if side.id != kept.id]

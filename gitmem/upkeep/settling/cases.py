@@ -5,7 +5,7 @@ import json
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from gitmem.core import changes, usage
+from gitmem.core import changes, stamps, usage
 from gitmem.core.approval import is_hidden
 from gitmem.core.lookup import Filter, find, select
 from gitmem.core.memory import RULE
@@ -95,17 +95,16 @@ def case(ws: Workspace, view: View, *, when: bool = False) -> Case:
 
     memory = view.memory
     if when:
-        return Case(
-            memory.id, memory.text, memory.freshness, packets.title(view), _stamp(ws, view, _WHEN, [])
-        )
+        stamp = json.dumps([_WHEN, [], stamps.text_stamp(memory)])
+        return Case(memory.id, memory.text, memory.freshness, packets.title(view), stamp)
     packet, paths = packets.packet(ws, view)
     paths = sorted({*paths, *(link.path for link in memory.links)})
-    return Case(memory.id, memory.text, memory.freshness, packet, _stamp(ws, view, _VERDICT, paths))
+    return Case(memory.id, memory.text, memory.freshness, packet, stamp_of(ws, view, paths))
 
 
-def stamp_of_links(ws: Workspace, view: View) -> str:
-    """For a reader who was shown the linked code, and no packet."""
-    return _stamp(ws, view, _VERDICT, view.memory.paths_now)
+def stamp_of(ws: Workspace, view: View, paths: list[str]) -> str:
+    """For a reader who was shown these files, and is asked for a verdict."""
+    return json.dumps([_VERDICT, paths, stamps.stamp(ws, view.memory, paths)])
 
 
 def asks_for(stamp: str, verdict: str | None) -> bool:
@@ -115,23 +114,15 @@ def asks_for(stamp: str, verdict: str | None) -> bool:
 
 def is_current(ws: Workspace, view: View, stamp: str) -> bool:
     """Whether the text and the code are as they were when a case got this stamp."""
-    question, paths, _ = json.loads(stamp)
-    return stamp == _stamp(ws, view, question, paths)
+    _, paths, given = json.loads(stamp)
+    return stamps.is_current(ws, view.memory, given, paths)
 
 
 def code_digest(ws: Workspace, view: View) -> str:
     """Of the linked code as it is now. An edit elsewhere in its files leaves this the same."""
     evidence = ws.judge.evidence(view.revision) if view.memory.links else []
-    return _digest([item.now and item.now.text.split() for item in evidence])
-
-
-def _stamp(ws: Workspace, view: View, question: str, paths: list[str]) -> str:
-    shown = [view.revision.id, view.memory.state, sorted(ws.judge.checkout.blobs(paths).items())]
-    return json.dumps([question, paths, _digest(shown)])
-
-
-def _digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:16]
+    words = [item.now and item.now.text.split() for item in evidence]
+    return hashlib.sha256(json.dumps(words).encode()).hexdigest()[:16]
 
 
 def _in_order(ws: Workspace, numbers: Sequence[int]) -> Iterator[View]:
