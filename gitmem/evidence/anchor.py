@@ -30,6 +30,7 @@ NAMED = "n"  # The text names the symbol.
 OWNER_NAMED = "w"  # The text names what the symbol belongs to.
 LIMIT = "x"  # The text says what the code lacks or gets wrong, which new code may put right.
 SETTING = "d"  # It is data, whose file is part of its meaning.
+PLACE = "p"  # The text only says where this value lives.
 WHOLE = "a"  # Nothing in it matched the text, so all of it is the evidence.
 
 _FINGERPRINT = re.compile(
@@ -78,6 +79,9 @@ class Region(NamedTuple):
     look_alikes: str  # Other symbols of the file, which must not be taken for this one after a move.
     fingerprints: tuple[Fingerprint, ...]
     member: str = ""  # The name of the definition that this run is, as in `App.#route`. Stored apart.
+    untyped: str = (
+        ""  # Its digest without the annotations that the text does not name, if that differs. Stored apart.
+    )
 
     @property
     def label(self) -> str:
@@ -85,7 +89,7 @@ class Region(NamedTuple):
 
     def to_json(self) -> list[Any]:
         fingerprints = " ".join(fingerprint.encode() for fingerprint in self.fingerprints)
-        return [list(self.symbol), self.flags, list(self.lines), *self[3:-2], fingerprints]
+        return [list(self.symbol), self.flags, list(self.lines), *self[3:-3], fingerprints]
 
 
 class Anchor(NamedTuple):
@@ -93,7 +97,6 @@ class Anchor(NamedTuple):
     regions: tuple[Region, ...]
     denied: str = ""  # For a bare path, words that the text denies and the whole file lacked.
     notebook: bool = False  # The regions are in the cells of a notebook.
-    as_text: "Anchor | None" = None  # The same link for versions that read a notebook as plain text.
     quote: dict[str, Any] | None = None  # The blocks of a note that an imported memory was made from.
 
     def to_json(self) -> dict[str, Any]:
@@ -101,9 +104,9 @@ class Anchor(NamedTuple):
         stored = {"v": VERSION, "file": self.file, "regions": regions, "denied": self.denied}
         if any(region.member for region in self.regions):
             stored["members"] = [region.member for region in self.regions]
-        if not self.notebook:
-            return stored
-        return (self.as_text.to_json() if self.as_text else {}) | {"notebook": stored}
+        if any(region.untyped for region in self.regions):
+            stored["untyped"] = [region.untyped for region in self.regions]
+        return {"notebook": stored} if self.notebook else stored
 
 
 def parse_anchor(stored: object) -> Anchor | None:
@@ -123,7 +126,9 @@ def without_fingerprints(stored: dict[str, Any] | None) -> dict[str, Any] | None
     if stored is None or "notebook" in stored or "quote" in stored:
         return None
     regions = stored.get("regions")
-    return stored | {"regions": list(map(_bare_region, regions))} if isinstance(regions, list) else None
+    if not isinstance(regions, list):
+        return None
+    return stored | {"regions": list(map(_bare_region, regions)), "untyped": None}
 
 
 def _bare_region(stored: object) -> object:
@@ -136,14 +141,15 @@ def _bare_region(stored: object) -> object:
 def _parse_version_1(stored: object, *, notebook: bool) -> Anchor | None:
     match stored:
         case {"v": 1, "file": str(file), "regions": list(entries), "denied": str(denied), **others}:
-            members = others.get("members", [""] * len(entries))
-            if isinstance(members, list) and 0 < len(entries) <= MAX_REGIONS:
-                regions = tuple(filter(None, map(_parse_region, entries, members)))
+            none = [""] * len(entries)
+            members, untyped = others.get("members", none), others.get("untyped") or none
+            if isinstance(members, list) and isinstance(untyped, list) and 0 < len(entries) <= MAX_REGIONS:
+                regions = tuple(filter(None, map(_parse_region, entries, members, untyped)))
                 return Anchor(file, regions, denied, notebook) if len(regions) == len(entries) else None
     return None
 
 
-def _parse_region(stored: object, member: object) -> Region | None:
+def _parse_region(stored: object, member: object, untyped: object) -> Region | None:
     match stored:
         case [
             list(symbol), str(flags), [int(first), int(last)], int(), str(), int(), int(),
@@ -151,7 +157,9 @@ def _parse_region(stored: object, member: object) -> Region | None:
         ]:  # fmt: skip
             items = encoded.split()
             fingerprints = tuple(filter(None, map(_parse_fingerprint, items[:MAX_FINGERPRINTS])))
-            region = Region._make((tuple(symbol), flags, (first, last), *stored[3:-1], fingerprints, member))
+            region = Region._make(
+                (tuple(symbol), flags, (first, last), *stored[3:-1], fingerprints, member, untyped)
+            )
             if len(fingerprints) == len(items) and _is_in_bounds(region):
                 return region
     return None
@@ -165,7 +173,7 @@ def _parse_fingerprint(encoded: str) -> Fingerprint | None:
 
 
 def _is_in_bounds(region: Region) -> bool:
-    names = (*region.symbol, region.member)
+    names = (*region.symbol, region.member, region.untyped)
     packed = (region.marks, region.denied, region.unseen, region.seen, region.vocabulary, region.look_alikes)
     return (
         all(isinstance(part, str) and part.isprintable() for part in names)

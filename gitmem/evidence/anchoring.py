@@ -17,7 +17,7 @@ from gitmem.evidence.outline import (
     per_outline,
     without_arguments,
 )
-from gitmem.evidence.reading import read_cells, read_outline
+from gitmem.evidence.reading import is_text, read_cells, read_outline
 from gitmem.evidence.regions import quotes, region_of_member, region_of_run, region_of_symbol
 from gitmem.evidence.scopes import file_digest, scope_of
 from gitmem.util import limits
@@ -37,13 +37,7 @@ def make_anchor(
         if symbol:
             raise _no_symbols(path, content)
         return None
-    anchor = _anchor(outline, terms, path, symbol, lines)
-    if cells is None:
-        return anchor
-    plain = read_outline(path, content)
-    cited = anchor.regions[0].lines if symbol else lines
-    as_text = _anchor(plain, terms, path, None, cited) if plain else None
-    return anchor._replace(notebook=True, as_text=as_text)
+    return _anchor(outline, terms, path, symbol, lines)._replace(notebook=cells is not None)
 
 
 def _anchor(outline: Outline, terms: Terms, path: str, symbol: str | None, lines: Lines | None) -> Anchor:
@@ -65,6 +59,8 @@ def _no_symbols(path: str, content: bytes) -> LinkError:
     limit = limits.linked_bytes(path)
     if len(content) > limit:
         why = f"is larger than the limit of {limit:,} bytes"
+    elif not is_text(content):
+        why = "is binary, or is UTF-16 without a byte order mark"
     return LinkError(f"{path} {why}.", hint=f"Link the whole file: {path}")
 
 

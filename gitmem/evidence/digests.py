@@ -1,10 +1,11 @@
 """The short digests that stand for code and words in an anchor. They are stored, so they must not change."""
 
 from base64 import urlsafe_b64encode
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from hashlib import blake2b
 from itertools import repeat
+from operator import attrgetter
 
 from gitmem.evidence.outline import Statement
 
@@ -58,7 +59,12 @@ def statement_digest(statement: Statement) -> str:
     return statement.digest
 
 
-def run_digest(run: Sequence[Statement], *, without: str = "") -> str:
+def run_digest(
+    run: Sequence[Statement],
+    *,
+    without: str = "",
+    types: Callable[[Statement], list[str]] = attrgetter("types"),
+) -> str:
     """A digest of statements and how they nest. The name `without` is left out, so a rename keeps it."""
     if all(statement.comment for statement in run):
         # Comments are the same however their lines are wrapped.
@@ -72,5 +78,7 @@ def run_digest(run: Sequence[Statement], *, without: str = "") -> str:
         tokens = statement.tokens
         if without in tokens:
             tokens = ["" if token == without else token for token in tokens]
-        rows.append(f"{parent} {slot} {len(statement.entries)} " + "\1".join([*tokens, "", *statement.types]))
+        rows.append(
+            f"{parent} {slot} {len(statement.entries)} " + "\1".join([*tokens, "", *types(statement)])
+        )
     return digest("\n".join(rows))

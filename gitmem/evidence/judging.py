@@ -12,11 +12,12 @@ from gitmem.evidence.members import member_scope
 from gitmem.evidence.named_terms import file_keys
 from gitmem.evidence.outline import Name, Outline, Statement, per_outline
 from gitmem.evidence.reading import decode, read_cells, read_outline
-from gitmem.evidence.scopes import Scope, file_digest, line_span, scope_for, scope_of
+from gitmem.evidence.scopes import Scope, file_digest, line_span, scope_for
 from gitmem.evidence.stale_rules import compare
 from gitmem.evidence.verdict import SEVERITY, Finding
 
 _WEAK_GUESS = 8  # Tenths of the text that a guessed region leaves unexplained.
+_MOST_RUNS = 20
 
 
 def judge(anchor: Anchor, path: str, content: bytes) -> list[Finding]:
@@ -43,32 +44,13 @@ def _judge_quote(
     return finding._replace(state="stale", change="gone" if finding.change == "gone" else "evidence")
 
 
-def correct_by_cells(
-    findings: list[Finding], anchor: Anchor | None, then: bytes, now: bytes
-) -> list[Finding]:
-    """For a link that was saved to a notebook as plain text, and so may rest on its outputs.
-
-    It is fresh while the cells are the same. Once they differ, an unchanged output cannot vouch for it.
-    """
-    before, after = read_cells(then), read_cells(now)
-    if before is None or after is None:
-        return findings
-    if scope_of(before, (), comments=True).digest == scope_of(after, (), comments=True).digest:
-        return [Finding("fresh", "none", found.symbol, found.symbol, found.lines) for found in findings]
-    if anchor is None or findings[0].state != "fresh":
-        return findings
-    first, last = anchor.regions[0].lines
-    if any(statement.first <= last and statement.last >= first for statement in before.statements):
-        return findings
-    return [findings[0]._replace(state="touched", change="file"), *findings[1:]]
-
-
 def _judge_main(anchor: Anchor, region: Region, outline: Outline) -> Finding:
     """The first region's finding also speaks for the rest of the file."""
     finding = _judge_region(region, outline)
     if finding.state != "stale" and _has_denied_word(anchor, outline):
         return Finding("stale", "file")
-    if finding.state == "fresh" and flag.GUESS in region.flags and file_digest(outline) != anchor.file:
+    is_guess = flag.GUESS in region.flags and flag.PLACE not in region.flags
+    if finding.state == "fresh" and is_guess and file_digest(outline) != anchor.file:
         return finding._replace(state="touched", change="file")
     return finding
 
@@ -117,6 +99,8 @@ def _judge_symbol(region: Region, outline: Outline, name: Name) -> Finding:
 
 def _find_unchanged(region: Region, scope: Scope) -> list[Statement] | None:
     """The region's statements, if they have the same digest as before. No rule is then needed."""
+    if flag.PLACE in region.flags and scope.name == region.symbol:
+        return scope.statements or None
     if flag.RUN not in region.flags:
         return scope.statements if scope.digest == region.digest else None
     found = scope.copies_of(region.size, region.digest, region.marks, region.lines[0])
@@ -130,12 +114,20 @@ def _judge_changed(region: Region, outline: Outline, scope: Scope) -> Finding:
     if not region.fingerprints:
         return Finding("stale", "evidence", changed_share=1)
     finding = compare(region, scope.traits)
+    if finding.state == "touched" and _only_annotations_changed(region, scope):
+        return Finding("fresh", "none", lines=finding.lines)
     inlined = inline(region, outline, scope) if finding.state == "stale" else []
     if inlined:
         undone = compare(region, inlined)
         if undone.state == "touched":
             return undone._replace(lines=finding.lines or undone.lines)
     return finding
+
+
+def _only_annotations_changed(region: Region, scope: Scope) -> bool:
+    is_run = flag.RUN in region.flags
+    runs = islice(scope.runs_like(region.size, region.marks), _MOST_RUNS) if is_run else [scope.statements]
+    return any(scope.untyped_digest(run, region) == (region.untyped or region.digest) for run in runs)
 
 
 def _judge_new_name(region: Region, outline: Outline, name: Name, finding: Finding) -> Finding:

@@ -57,6 +57,11 @@ _LIMIT = re.compile(
 )
 _ORDER = re.compile(r"(?i)\b(before|after|first|then|last|order|ahead|preced\w+|priority|earlier|wins?)\b")
 _ABOUT_COMMENTS = re.compile(r"(?i)\b(comments?|docstrings?|todo|fixme|noqa|nolint|pragma|javadoc|jsdoc)\b")
+_LOCATING = re.compile(
+    r"(?i)\b(?:lives?|is|are|set|kept|stored|defined|declared|configured|listed|found) (?:only )?in\b"
+    r"|\b(?:comes?|read|taken) from\b|\b(?:set|configured|controlled) by\b|\b(?:is|are) where\b"
+)
+_LOCATING_WORDS = 20  # A longer text says more than where.
 
 _DENIED_WORDS = 5  # How many words after a "not" it denies.
 
@@ -77,6 +82,7 @@ class Terms(NamedTuple):
     limiting: bool
     ordered: bool
     about_comments: bool
+    locating: bool  # It says where something is, and states no value.
 
 
 @lru_cache(maxsize=50_000)
@@ -154,7 +160,13 @@ def read_terms(text: str) -> Terms:
         limiting=bool(_LIMIT.search(text)),
         ordered=bool(_ORDER.search(text)),
         about_comments=bool(_ABOUT_COMMENTS.search(text)),
+        locating=_only_locates(text, exact),
     )
+
+
+def _only_locates(text: str, exact: frozenset[str]) -> bool:
+    has_value = any(is_number_key(key) or key[1:] in CONSTANTS for key in exact)
+    return bool(_LOCATING.search(text)) and not has_value and len(text.split()) <= _LOCATING_WORDS
 
 
 def _read_words(text: str) -> tuple[frozenset[str], frozenset[str], frozenset[str]]:

@@ -57,7 +57,7 @@ def read_notebook(content: bytes) -> Notebook | None:
 
 
 def source_on(notebook: Notebook, lines: Lines | None) -> tuple[Lines, str]:
-    """The source on these lines of the file. All of it if they hold none, as when an old link rests on an output."""
+    """The source on these lines of the file. All of it if they hold none."""
     numbered = [pair for cell in notebook.cells for pair in zip(cell.lines, cell.rows, strict=True)]
     shown = [(line, row) for line, row in numbered if lines and lines[0] <= line <= lines[1]] or numbered
     return (shown[0][0], shown[-1][0]), "\n".join(row for _, row in shown)

@@ -1,5 +1,6 @@
 """Choose how to read a linked file. Parsers are imported only when one is needed."""
 
+import codecs
 import re
 from functools import lru_cache
 
@@ -17,11 +18,20 @@ _MINIFIED_CHARACTERS = 10_000
 
 
 def decode(content: bytes) -> str:
-    return re.sub(r"\r\n?", "\n", content.decode("utf-8-sig", "backslashreplace"))
+    return re.sub(r"\r\n?", "\n", content.decode(_encoding(content), "backslashreplace"))
+
+
+def _encoding(content: bytes) -> str:
+    """Windows tools save scripts and resources as UTF-16, and mark them so."""
+    if content.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return "utf-32"
+    return "utf-16" if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
 
 
 def is_text(content: bytes) -> bool:
-    return len(content) <= limits.LINKED_FILE_BYTES and b"\0" not in content
+    if len(content) > limits.LINKED_FILE_BYTES:
+        return False
+    return b"\0" not in content or (_encoding(content) != "utf-8-sig" and "\0" not in decode(content))
 
 
 def is_readable(path: str, content: bytes) -> bool:

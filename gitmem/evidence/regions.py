@@ -56,7 +56,9 @@ def _region(
     if flag.RUN in flags:
         digest = scope.digest_of(statements)
         copies = max(1, len(list(scope.copies_of(len(statements), digest, marks, lines[0]))))
-    return Region(
+    if flag.RUN not in flags and _is_only_located(terms, statements):
+        flags += flag.PLACE
+    made = Region(
         symbol=name,
         flags=flags + _flags(outline, terms, scope, selection, present),
         lines=lines,
@@ -78,6 +80,20 @@ def _region(
         fingerprints=selection.fingerprints,
         member=member,
     )
+    untyped = scope.untyped_digest(statements, made) if any(s.types for s in statements) else digest
+    return made if untyped == digest else made._replace(untyped=untyped)
+
+
+def _is_only_located(terms: Terms, statements: Sequence[Statement]) -> bool:
+    """Whether these statements set a value, of which the text says where it lives and nothing more."""
+    if not (terms.locating and statements and statements[0].name):
+        return False
+    if any(statement.function or "class" in statement.tokens for statement in statements):
+        return False
+    of_value = (
+        frozenset().union(*map(statement_keys, statements)).difference(*map(token_keys, statements[0].path))
+    )
+    return of_value.isdisjoint(terms.keys)
 
 
 def _flags(

@@ -1,14 +1,17 @@
 """A scope is a symbol, or a whole file, in which evidence is looked for. All links to it share one."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
-from gitmem.evidence.anchor import COMMENTS, Region, full_name
-from gitmem.evidence.digests import TOKEN_WIDTH, run_digest
+from gitmem.evidence.anchor import COMMENTS, RUN, Region, full_name
+from gitmem.evidence.digests import KEY_WIDTH, TOKEN_WIDTH, keys_in, run_digest, short
+from gitmem.evidence.named_terms import token_keys
 from gitmem.evidence.outline import Name, Outline, Statement, per_outline
 from gitmem.evidence.traits import Traits, traits_of
 
 _MOST_COMPARISONS = 200_000  # Of statements, in the search for one run.
+_QUALIFIER = re.compile(r"\w+ ?\. ?")  # `typing.List` is `list`.
 
 
 class Scope:
@@ -23,8 +26,25 @@ class Scope:
 
     @cached_property
     def digest(self) -> str:
-        own_name = self.name[-1] if self.name and not self.member else ""
-        return run_digest(self.statements, without=own_name)
+        return run_digest(self.statements, without=self._own_name)
+
+    @property
+    def _own_name(self) -> str:
+        return self.name[-1] if self.name and not self.member else ""
+
+    def untyped_digest(self, run: Sequence[Statement], region: Region) -> str:
+        """As the region's digest, but an annotation counts only if it has a word of the text."""
+        said = keys_in(region.seen + region.unseen + region.denied)
+
+        def named_types(statement: Statement) -> list[str]:
+            if said.isdisjoint(short(key, KEY_WIDTH) for name in statement.types for key in token_keys(name)):
+                return []
+            return _QUALIFIER.sub("", " ".join(statement.types)).lower().split()
+
+        return run_digest(run, without="" if RUN in region.flags else self._own_name, types=named_types)
+
+    def runs_like(self, size: int, marks: str) -> Iterator[list[Statement]]:
+        return (self.statements[start : start + size] for start in self._starts(size, marks))
 
     @cached_property
     def traits(self) -> list[Traits]:

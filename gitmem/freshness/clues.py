@@ -25,12 +25,13 @@ def clues_in(repo: Repository, paths: Collection[str], commit: str | None = None
     """Every clue that these files answer to, on disk or in `commit`. None if they are too many to read."""
     if len(paths) > _MOST_FILES_READ or repo.root is None:
         return None
+    from gitmem.evidence.reading import decode
+
     found = set(map(_any_file_like, paths))
     for path in paths:
         on_disk = read_file(repo, repo.root / path) if os.path.isfile(repo.root / path) else None
         for content in (on_disk, repo.read_object(f"{commit}:{path}") if commit else None):
-            text = (content or b"")[: limits.linked_bytes(path)].decode(errors="replace")
-            found.update(_WORD.findall(text))
+            found.update(_WORD.findall(decode((content or b"")[: limits.linked_bytes(path)])))
     return found
 
 

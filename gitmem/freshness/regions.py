@@ -9,7 +9,6 @@ from gitmem.evidence.anchor import Anchor, parse_anchor, without_fingerprints
 from gitmem.evidence.notebooks import is_notebook
 from gitmem.evidence.verdict import SEVERITY, Finding
 from gitmem.freshness.checkouts import Checkout
-from gitmem.freshness.snapshots import Snapshots
 from gitmem.freshness.verdict_cache import VerdictCache, key_of
 from gitmem.freshness.workers import for_each_file
 from gitmem.git.repository import Repository
@@ -127,16 +126,10 @@ class RegionJudge:
 
     def _compare(self, key: str, link: Link, path: str, blob: str, read: Reader) -> None:
         """Put the findings in the cache, unless the file cannot be read."""
-        from gitmem.evidence.judging import correct_by_cells
-
         anchor = parse_anchor(link.anchor)
-        is_old_notebook = is_notebook(path) and not (anchor and anchor.notebook)
-        content = self._content(path, blob, read) if anchor or is_old_notebook else b""
-        if content is None:
-            return
-        findings = _findings(anchor, path, content)
-        then = Snapshots(self.repo).read(link.path, link.blob) if is_old_notebook else None
-        self.cache.put(key, correct_by_cells(findings, anchor, then, content) if then else findings)
+        content = self._content(path, blob, read) if anchor else b""
+        if content is not None:
+            self.cache.put(key, _findings(anchor, path, content))
 
     def _content(self, path: str, blob: str, read: Reader) -> bytes | None:
         """Links are judged file by file, so the next one most likely needs the same."""

@@ -15,7 +15,7 @@ from gitmem.util.dates import parse_time
 from gitmem.util.errors import InputError
 from gitmem.util.text import one_line
 
-_AUTO_MEMORY_KINDS = {"feedback": "workflow", "project": "note", "reference": "note", "user": "note"}
+_AUTO_MEMORY_KINDS = {"feedback": "rule", "project": "note", "reference": "note", "user": "note"}
 # Cline rewrites these two after each task: they tell of the work, not of the project.
 _PROGRESS_NOTES = ("memory-bank/activecontext.md", "memory-bank/progress.md")
 _TITLE_CHARACTERS = 120
@@ -67,7 +67,9 @@ class Note:
                 return _AUTO_MEMORY_KINDS.get(word, word)
         kind = phrasing.kind_of(fact.headings)
         is_progress = self.path.lower().endswith(_PROGRESS_NOTES) and kind not in ("decision", "pitfall")
-        return "history" if is_progress else kind
+        if is_progress or kind == "history":
+            return "history"
+        return "rule" if phrasing.instructs(fact.body) else kind
 
     def time(self) -> str | None:
         with suppress(InputError):  # An unclear date is not worth losing the note for.

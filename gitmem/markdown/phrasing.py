@@ -23,6 +23,21 @@ _FILE_TITLE = re.compile(
 )
 _RULES = re.compile(r"\b(rules?|principles?|guidelines?|conventions?|standards?|practices?|tips)\b", re.I)
 _RULE = re.compile(r"\W*(always|never|do not|don't|avoid|prefer|use|keep|no|all|every|we|the)\b", re.I)
+# Verbs that open an order, and seldom a statement.
+_VERBS = """always never don't don’t do avoid prefer use keep add run make ensure follow write put place call check
+    update bump remove delete include import export create define declare pass return raise throw wrap name mark set
+    read ask treat leave let be try verify validate handle implement document format commit push rebase squash
+    regenerate generate install edit change rename move store log test split extend reuse register start stop take
+    please remember respect match limit favor favour consider apply choose sort prefix pin mock catch confirm"""
+_CLAUSE_START = r"(?:^|[.!:;—] |^(?:when|if|before|after|for|to|in|on|unless|whenever)\b[^,.]*, )"
+_AS_A_NOUN = r"(?:\S+ )?(?:is|are|of|lives?|go(?:es)?|ha(?:s|ve))\b"  # "Test files live in..."
+_ORDER = re.compile(
+    rf"{_CLAUSE_START}(?:only |also |then |first )?(?:{'|'.join(_VERBS.split())}) (?!{_AS_A_NOUN})"
+    r"|\b(?:must|should|shall|need to|do not use|(?-i:NEVER|ALWAYS))(?:n['’]t)?\b",
+    re.IGNORECASE,
+)
+_MARKUP = re.compile(r"^[\W\d]+|[*_]+")
+_OPENING_CHARACTERS = 200
 _LINK_OR_CODE = re.compile(r"\[[^\]\n]*\]\([^)\n]*\)|`[^`\n]+`")
 _KINDS = {
     "pitfall": r"pitfalls?|gotchas?|caveats?|warnings?|traps?|anti-?patterns?|mistakes|troubleshooting"
@@ -70,6 +85,13 @@ def is_file_title(heading: str) -> bool:
 def are_rules(context: str, items: tuple[Block, ...]) -> bool:
     """Whether a numbered list under this text holds separate rules rather than steps."""
     return bool(_RULES.search(context)) or sum(bool(_RULE.match(i.text)) for i in items) > len(items) / 2
+
+
+def instructs(text: str) -> bool:
+    """Whether an item opens by saying what to do, rather than how things are."""
+    opening = _LINK_OR_CODE.sub("x", text.partition("```")[0][:1000])
+    words = " ".join(_MARKUP.sub("", line) for line in opening.split("\n")).split()
+    return bool(_ORDER.search(" ".join(words)[:_OPENING_CHARACTERS]))
 
 
 def length(text: str) -> float:

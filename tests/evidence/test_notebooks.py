@@ -6,7 +6,7 @@ import pytest
 
 from gitmem.evidence.anchor import parse_anchor
 from gitmem.evidence.anchoring import make_anchor
-from gitmem.evidence.judging import correct_by_cells, judge
+from gitmem.evidence.judging import judge
 from gitmem.evidence.reading import read_excerpt
 from gitmem.util import limits
 
@@ -80,27 +80,12 @@ def test_lines_are_the_files_own_and_an_excerpt_has_no_outputs():
     assert "learning" not in read_excerpt("a.ipynb", notebook().encode(), None)[1]
 
 
-@pytest.mark.parametrize("cited", [{"symbol": "lr"}, {"lines": (LINE, LINE)}])
-def test_an_anchor_to_the_plain_text_is_stored_too_and_judged_as_text(cited):
-    stored = make_anchor("a.ipynb", notebook().encode(), RATE, **cited).to_json()
-    del stored["notebook"]
+def test_an_anchor_that_the_release_stored_beside_one_to_the_plain_text_is_judged_by_its_cells():
+    stored = make_anchor("a.ipynb", notebook().encode(), RATE, symbol="lr").to_json()
+    assert list(stored) == ["notebook"]
+    both = parse_anchor(make_anchor("a.txt", notebook().encode(), RATE).to_json() | stored)
     for after, state in (notebook(output="done"), "fresh"), (notebook("lr = 0.01"), "stale"):
-        assert judge(parse_anchor(stored), "a.ipynb", after.encode())[0].state == state
-
-
-@pytest.mark.parametrize(
-    ("text", "after", "state"),
-    [
-        (RATE, {"output": "done"}, "fresh"),
-        (RATE, {"output": HUGE}, "fresh"),
-        (RATE, {"code": "lr = 0.01"}, "touched"),
-        ("`lr` is small", {"code": "rate = 1"}, "stale"),
-    ],
-)
-def test_a_link_to_the_plain_text_does_not_rest_on_outputs(text, after, state):
-    then, now = notebook().encode(), notebook(**after).encode()
-    anchor = make_anchor("a.ipynb", then, text).as_text
-    assert correct_by_cells(judge(anchor, "a.ipynb", now), anchor, then, now)[0].state == state
+        assert judge(both, "a.ipynb", after.encode())[0].state == state
 
 
 @pytest.mark.parametrize("source", ["[30]", '{"cells": [30]}', '{"cells": [{"source": 30}]}', "lr = 30"])

@@ -42,7 +42,7 @@ CODE = {
     "a number in words": ("fetch", "fetch gives up after thirty seconds", "=30", "=60", "stale"),
     "another statement": (*TIMEOUT, "429", "503", "touched"),
     "a new parameter": (*TIMEOUT, "=True", "=True, stream=False", "touched"),
-    "an annotation": (*TIMEOUT, "timeout=30", "timeout: int = 30", "touched"),
+    "an annotation": (*TIMEOUT, "timeout=30", "timeout: int = 30", "fresh"),
     "quotes and wrapping": (*TIMEOUT, '{"Accept": "text/plain"}', "{\n'Accept': 'text/plain',\n}", "fresh"),
     "brackets": (*TIMEOUT, "if response.status == 429", "if (response.status == 429)", "fresh"),
     "a docstring": (*TIMEOUT, "    # Never", '    """Waits 60."""\n    # Never', "fresh"),

@@ -33,8 +33,8 @@ def test_the_notes_of_cline_serena_and_kiro_are_found(project, memories):
     assert {(e.text, e.item.kind, e.item.globs, e.files) for e in plan.new} == {
         ("Tech Context: We deploy on Fridays; see progress.md.", "note", (), ()),
         ("Progress: The login page is half done.", "history", (), ()),
-        ("code style: Keep functions short.", "note", (), ()),
-        ("API: Follow #[[file:config.py]] closely.", "interface", ("api/**",), ("config.py",)),
+        ("code style: Keep functions short.", "rule", (), ()),
+        ("API: Follow #[[file:config.py]] closely.", "rule", ("api/**",), ("config.py",)),
     }
     assert plan.skipped == []
 

@@ -148,7 +148,7 @@ def test_an_auto_memory_file_is_one_fact():
     found = read(note + "Do not mock it.\n\n**Why:** a mock hid a bad migration.\n")
     (item,) = found.facts
     assert item.text == "Tests use a real database: Do not mock it.\n**Why:** a mock hid a bad migration."
-    assert found.kind_of(item, ()) == "workflow"
+    assert found.kind_of(item, ()) == "rule"
 
 
 @pytest.mark.parametrize(
