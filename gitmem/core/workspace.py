@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gitmem.core.local import LocalState
-from gitmem.core.scopes import Scopes
+from gitmem.core.scopes import GUEST, Scopes
 from gitmem.freshness.judge import Judge
 from gitmem.git.repository import Repository
 from gitmem.git.settings import Settings
@@ -50,8 +50,8 @@ class Workspace:
         return self._judge[1]
 
     def guest_judge(self, scope: str) -> Judge | None:
-        """Judges against a guest's default branch; None if its code was not fetched."""
-        store = self.scopes.existing().get(scope)
+        """Judges against a guest's default branch; None for another scope, or if its code was not fetched."""
+        store = self.scopes.existing().get(scope) if scope.startswith(GUEST) else None
         commit = store and store.repo.head().commit
         if not (store and commit):
             return None

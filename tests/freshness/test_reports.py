@@ -124,3 +124,11 @@ def test_the_commands_are_wired(project, client):
     (stale,) = project.json("check", "--staged", code=1)["memories"]
     assert "+def fetch(url, timeout=60):" in project.mem("diff", stale["id"]).stdout
     assert project.json("diff", stale["id"])["evidence"][0]["now"]["path"] == "client.py"
+
+
+def test_recall_shows_the_diff_after_a_rename(project, memories, keep, client):
+    id = keep(memories)
+    project.commit({"client.py": None, "http.py": client.replace("timeout=30", "timeout=60")})
+    assert memories.recall("fetch times out").changes == {
+        id: ["- def fetch(url, timeout=30):", "+ def fetch(url, timeout=60):"]
+    }
