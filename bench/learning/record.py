@@ -101,9 +101,15 @@ def record(folder, program, out):
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         machine, url = Machine(scratch, folder), serve(program)
         env = machine.env | {"HF_HOME": os.environ.get("HF_HOME", str(Path.home() / ".cache/huggingface"))}
-        env |= dict.fromkeys(("ANTHROPIC_BASE_URL", "GOOGLE_GEMINI_BASE_URL", "COPILOT_PROVIDER_BASE_URL"), url)
+        env |= dict.fromkeys(
+            ("ANTHROPIC_BASE_URL", "GOOGLE_GEMINI_BASE_URL", "COPILOT_PROVIDER_BASE_URL"), url
+        )
         env |= dict.fromkeys(("ANTHROPIC_API_KEY", "GEMINI_API_KEY"), "unused")
-        env |= {"COPILOT_PROVIDER_TYPE": "anthropic", "COPILOT_MODEL": "claude-sonnet-4", "COPILOT_OFFLINE": "true"}
+        env |= {
+            "COPILOT_PROVIDER_TYPE": "anthropic",
+            "COPILOT_MODEL": "claude-sonnet-4",
+            "COPILOT_OFFLINE": "true",
+        }
 
         def run(*command):
             options = {"cwd": machine.repo, "env": env, "stdin": subprocess.DEVNULL}
@@ -123,7 +129,9 @@ def record(folder, program, out):
         for line in command_lines(program, url):
             run(*line)
         file = max(machine.home.glob(PLACES[program]), key=lambda file: file.stat().st_size)
-        text = "".join(json.dumps(shortened(json.loads(line))) + "\n" for line in file.read_text().splitlines())
+        text = "".join(
+            json.dumps(shortened(json.loads(line))) + "\n" for line in file.read_text().splitlines()
+        )
         text = text.replace(str(machine.home), "/home/user").replace(scratch, "/home/user")
         Path(out, f"{program}.jsonl").write_text(text.replace(Path(scratch).name, "user"))
         print("Recorded", *(path.relative_to(machine.home) for path in machine.home.glob(PLACES[program])))

@@ -22,7 +22,7 @@ def parse_batch(text: str) -> list[Draft]:
     drafts = []
     for number, line in lines:
         try:
-            drafts.append(Draft(**_fields(json_object(line, _HINT)), place=f"Line {number}"))
+            drafts.append(Draft(**read_row(json_object(line, _HINT)), place=f"Line {number}"))
         except InputError as error:
             raise error.at(f"Line {number}") from None
     return drafts
@@ -41,7 +41,7 @@ def json_object(line: str, hint: str) -> dict[str, Any]:
     return written
 
 
-def _fields(written: dict[str, Any]) -> dict[str, Any]:
+def read_row(written: dict[str, Any]) -> dict[str, Any]:
     fields = {}
     for key, value in written.items():
         name = key.strip().lower()

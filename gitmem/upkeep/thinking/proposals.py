@@ -4,44 +4,54 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from gitmem.core import changes
+from gitmem.core.indexing import with_index
 from gitmem.core.lookup import Filter, find, listed
 from gitmem.core.memory import Memory
 from gitmem.core.saving import Draft, save
-from gitmem.core.views import View
-from gitmem.core.vocabulary import clean_label
+from gitmem.core.views import View, views
+from gitmem.core.vocabulary import clean_label, clean_text
 from gitmem.core.workspace import Workspace
 from gitmem.core.writing import writing
 from gitmem.store.cache import queries
 from gitmem.store.shapes import mismatch
 from gitmem.upkeep.conflicts import contradictions
+from gitmem.upkeep.conflicts.clashes import alike
 from gitmem.upkeep.graph import edges
+from gitmem.upkeep.learning.lessons import Lesson, as_draft, read_lesson
 from gitmem.upkeep.thinking import subjects
 from gitmem.upkeep.thinking.questions import TASKS, VERDICTS, read_answer
 from gitmem.util.errors import InputError, UnknownMemoryError
 from gitmem.util.text import text_digest
 
+LEARN = "learn"
 _COLLECTION = "proposals"
+_COMPARED_WITH = ("memories", "memories:history", _COLLECTION, f"{_COLLECTION}:retired")
+_REWORDING = 0.8  # the cosine from which two texts may be one lesson
 _SHAPE = {
-    "task": frozenset(TASKS),
+    "task": frozenset([*TASKS, LEARN]),
     "model": str,
     "sources": [str],
     "digests": [str],
     "level?": str,
     "verdict?": frozenset(VERDICTS),
+    "lesson?": dict,
+    "learned_from?": [str],
 }
 
 
 class Proposal(NamedTuple):
     id: str
     short_id: str
-    task: str  # distill, collide or judge
-    level: str | None  # fact, pattern, principle or insight
+    task: str  # distill, collide, judge or learn
+    level: str | None  # fact, pattern, principle, insight or lesson
     verdict: str | None
     text: str
     model: str
     created: str
     sources: list[Memory]  # oldest first
     outdated: bool  # a source has changed or gone since
+    lesson: dict[str, Any]  # its kind, links, guards and so on, as in a row of a batch
+    learned_from: list[str]  # the sessions, commits or files that taught it
 
 
 def propose(
@@ -63,7 +73,7 @@ def propose(
             )
         else:
             for digest, (level, text) in {text_digest(t): (name, t) for name, t in said.items()}.items():
-                if not queries.select(ws.cache, collection=None, retired=True, terms=[("text", [digest])]):
+                if not _with_digest(ws, digest):
                     writer.create(
                         {"text": text, "details": {**common, "level": level}}, collection=_COLLECTION
                     )
@@ -72,24 +82,66 @@ def propose(
     return [_proposal(ws, _named(ws, event.memory)) for event in writer.events]
 
 
+def propose_lesson(ws: Workspace, lesson: Lesson, source: str, model: str) -> Proposal | None:
+    """None if it is known: as a memory, as a rejected proposal, or as one that waits and now gains this source."""
+    same = _saying_the_same(ws, lesson.text)
+    with writing(ws, "private") as writer:
+        if not same:
+            details = {"task": LEARN, "model": clean_label(model, "model name"), "level": "lesson"}
+            more = {"sources": [], "digests": [], "lesson": lesson.parts, "learned_from": [source]}
+            writer.create({"text": lesson.text, "details": details | more}, collection=_COLLECTION)
+        for view in filter(_is_waiting, same):
+            sources = list(dict.fromkeys([*view.memory.details.get("learned_from", ()), source]))
+            changes.edit(
+                ws, writer, view, view.memory.text, details=view.memory.details | {"learned_from": sources}
+            )
+    return None if same else _proposal(ws, _named(ws, writer.events[0].memory))
+
+
+def _saying_the_same(ws: Workspace, text: str) -> list[View]:
+    hits = with_index(ws, lambda index: index.similar(text, groups=_COMPARED_WITH, limit=5))
+    close = views(ws, [hit.number for hit in hits if hit.score >= _REWORDING])
+    exact = views(ws, _with_digest(ws, text_digest(text)))
+    return exact or [view for view in close if alike(view.memory.text, text)]
+
+
+def _with_digest(ws: Workspace, digest: str) -> list[int]:
+    return queries.select(ws.cache, collection=None, retired=True, terms=[("text", [digest])])
+
+
+def _is_waiting(view: View) -> bool:
+    is_ours = (view.scope, view.record.collection, view.memory.state) == ("private", _COLLECTION, "active")
+    return is_ours and not mismatch(view.memory.details, _SHAPE)
+
+
 def inbox(ws: Workspace) -> list[Proposal]:
-    """Oldest first."""
+    """Lessons that several sources taught come first; otherwise the oldest."""
     found = listed(ws, Filter(scope="private", collection=_COLLECTION))
-    return [_proposal(ws, view) for view in reversed(found) if not mismatch(view.memory.details, _SHAPE)]
+    waiting = [_proposal(ws, view) for view in reversed(found) if _is_waiting(view)]
+    return sorted(waiting, key=lambda proposal: -max(len(proposal.learned_from), 1))
 
 
-def accept(ws: Workspace, ids: Sequence[str]) -> list[Memory]:
-    """Returns the memories that were saved, or that a verdict was about."""
+def accept(
+    ws: Workspace, ids: Sequence[str], text: str | None = None, scope: str | None = None
+) -> list[Memory]:
+    """Returns the memories that were saved, or that a verdict was about. `text` rewords; `scope` is for lessons."""
     chosen = {view.number: view for view in (_named(ws, id) for id in ids)}.values()
-    for view in chosen:
-        if _proposal(ws, view).outdated:
+    found = [_proposal(ws, view) for view in chosen]
+    if text is not None:
+        if len(found) != 1 or found[0].verdict:
             raise InputError(
-                f"A source of {view.memory.short_id} has changed since it was proposed.",
+                "A new text goes with one proposal, and no verdict.", hint="Accept that one by itself."
+            )
+        found = [found[0]._replace(text=clean_text(text))]
+    for proposal in found:
+        if proposal.outdated:
+            raise InputError(
+                f"A source of {proposal.short_id} has changed since it was proposed.",
                 hint="Reject it, and ask again.",
             )
     results = []
-    for view in chosen:
-        results += _carry_out(ws, _proposal(ws, view))
+    for view, proposal in zip(chosen, found, strict=True):
+        results += [_save_lesson(ws, proposal, scope)] if proposal.task == LEARN else _carry_out(ws, proposal)
         _close(ws, [view], "accepted")
     return results
 
@@ -114,6 +166,14 @@ def _carry_out(ws: Workspace, proposal: Proposal) -> list[Memory]:
         case _:
             return [_save_derived(ws, proposal, sources)]
     return [find(ws, id).memory for id in ids]
+
+
+def _save_lesson(ws: Workspace, proposal: Proposal, scope: str | None) -> Memory:
+    """It is read again, since code that it links may have gone. Where it was learned stays private."""
+    draft, proposed_scope = as_draft(ws, read_lesson(ws, proposal.lesson | {"text": proposal.text}))
+    return save(ws, [draft._replace(details={"model": proposal.model})], scope or proposed_scope)[
+        0
+    ].view.memory
 
 
 def _save_derived(ws: Workspace, proposal: Proposal, sources: list[View]) -> Memory:
@@ -168,4 +228,6 @@ def _proposal(ws: Workspace, view: View) -> Proposal:
         memory.created,
         sources,
         digests_now != details["digests"],
+        details.get("lesson") or {},
+        details.get("learned_from") or [],
     )

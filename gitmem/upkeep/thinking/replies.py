@@ -8,6 +8,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from gitmem.core.render.memory import COMMANDS, TOOLS, Voice, line
+from gitmem.core.vocabulary import as_list
 from gitmem.upkeep.conflicts import contradictions
 from gitmem.upkeep.conflicts.replies import KEEP_A_MEMORY
 from gitmem.util.text import one_line
@@ -56,7 +57,13 @@ def _proposal(proposal: Proposal) -> str:
     notes = f"by {one_line(proposal.model)}"
     if proposal.outdated:
         notes += "; outdated: a source has changed"
-    return f"[{proposal.short_id}] {proposal.verdict or proposal.level}: {one_line(proposal.text)} ({notes})"
+    parts = dict(proposal.lesson)
+    kind = parts.pop("kind", None) or proposal.verdict or proposal.level
+    rows = [f"[{proposal.short_id}] {kind}: {one_line(proposal.text)} ({notes})"]
+    # Whoever accepts a lesson accepts its guards and its scope too.
+    for name, value in (parts | {"from": proposal.learned_from}).items():
+        rows += [f"  {name}: {one_line('; '.join(as_list(value)))}"] if value else []
+    return "\n".join(rows)
 
 
 def _outcome(memory: Memory, disputed: set[str]) -> str:
