@@ -24,7 +24,8 @@ TURNS = ("Deploy the app to staging", "No, always use pnpm here, never npm")
 CHECK = "test -e ready || { echo 'Error: the cache is cold' >&2; exit 1; }\n"
 COMMANDS = ("sh check.sh", "touch ready", "sh check.sh")
 SAID = "I installed the packages with npm."
-LONGEST_TEXT = 600
+LONGEST_TEXT = 160
+PROMPT_KEYS = ("tools", "systemPrompt", "addedLines", "rendered", "metadata")
 PLACES = {
     "claude": ".claude/projects/*/*.jsonl",
     "codex": ".codex/sessions/**/*.jsonl",
@@ -88,7 +89,7 @@ def command_lines(program, url):
 def shortened(value):
     """A client's system prompt and its tools' descriptions are not ours to publish."""
     if isinstance(value, dict):
-        return {key: shortened(item) for key, item in value.items() if key != "tools"}
+        return {key: shortened(item) for key, item in value.items() if key not in PROMPT_KEYS}
     if isinstance(value, list):
         return [shortened(item) for item in value]
     if isinstance(value, str) and len(value) > LONGEST_TEXT:
@@ -132,6 +133,7 @@ def record(folder, program, out):
         text = "".join(
             json.dumps(shortened(json.loads(line))) + "\n" for line in file.read_text().splitlines()
         )
+        text = text.replace(str(Path(sys.executable).parent), "/usr/local/bin")
         text = text.replace(str(machine.home), "/home/user").replace(scratch, "/home/user")
         Path(out, f"{program}.jsonl").write_text(text.replace(Path(scratch).name, "user"))
         print("Recorded", *(path.relative_to(machine.home) for path in machine.home.glob(PLACES[program])))

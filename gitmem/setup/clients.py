@@ -4,7 +4,6 @@ A path starts with a name from `_folders`, or is relative to the project. Of sev
 is used, else the first.
 """
 
-import os
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -12,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from gitmem.util.errors import InputError
+from gitmem.util.places import client_homes, from_variable
 from gitmem.util.programs import find_program
 
 # What the server reads, itself or through git and the model's download.
@@ -291,28 +291,21 @@ def locate(template: str, root: Path | None = None) -> Path:
 
 def _folders() -> dict[str, Path]:
     home = Path.home()
-
-    def variable(name: str, default: Path) -> Path:
-        return Path(os.environ.get(name) or default).absolute()
-
-    config = variable("XDG_CONFIG_HOME", home / ".config")
+    config = from_variable("XDG_CONFIG_HOME", home / ".config")
     apps = {
         "darwin": home / "Library/Application Support",
-        "win32": variable("APPDATA", home / "AppData/Roaming"),
+        "win32": from_variable("APPDATA", home / "AppData/Roaming"),
     }.get(sys.platform, config)
     # Installed as a Windows package, it has a private copy of APPDATA, which hides the real one.
-    packaged = variable("LOCALAPPDATA", home / "AppData/Local").glob(
+    packaged = from_variable("LOCALAPPDATA", home / "AppData/Local").glob(
         "Packages/Claude_*/LocalCache/Roaming/Claude"
     )
     return {
         "home": home,
         "config": config,
-        "share": variable("XDG_DATA_HOME", home / ".local/share"),
+        "share": from_variable("XDG_DATA_HOME", home / ".local/share"),
         "apps": apps,
         "claude_desktop": min(packaged, default=apps / "Claude"),
-        "claude": variable("CLAUDE_CONFIG_DIR", home / ".claude"),
-        "claude_state": variable("CLAUDE_CONFIG_DIR", home),
-        "codex": variable("CODEX_HOME", home / ".codex"),
-        "copilot": variable("COPILOT_HOME", home / ".copilot"),
-        "gemini": variable("GEMINI_CLI_HOME", home) / ".gemini",
+        "claude_state": from_variable("CLAUDE_CONFIG_DIR", home),
+        **client_homes(),
     }

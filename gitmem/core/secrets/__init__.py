@@ -3,10 +3,15 @@
 A pattern is compiled only once one of its clues turns up, so ordinary text costs some substring searches.
 """
 
+import re
 from collections.abc import Iterator
 
 from gitmem.core.secrets import issued, named
+from gitmem.core.secrets.values import is_random
 from gitmem.util.errors import SecretError
+
+_TAKEN_OUT = "<secret>"
+_KEY_BLOCK = r"(?s)-----BEGIN[A-Z0-9 ]{0,30} PRIVATE KEY.*?(?:-----END[A-Z0-9 ]+-----|\Z)"
 
 
 def find_secret(value: object) -> str | None:
@@ -17,6 +22,15 @@ def find_secret(value: object) -> str | None:
 def secret_values(value: object) -> set[str]:
     """The telling part of each secret, for a purge to search the project with. Never show these."""
     return {found.split()[-1].rstrip(".)") for _, found in _matches(value)}
+
+
+def without_secrets(text: str) -> str:
+    """For text that a model is sent. Any long random word goes too: it may be a key that nothing names."""
+    text = re.sub(_KEY_BLOCK, _TAKEN_OUT, text.replace("\\\r\n", "").replace("\\\n", ""))
+    for value in sorted(secret_values(text), key=len, reverse=True):
+        # An issuer's pattern may match only the start of its key.
+        text = re.sub(re.escape(value) + r"""[^\s"'`@]*""", _TAKEN_OUT, text)
+    return re.sub(r"[\w+/=-]{24,}", lambda word: _TAKEN_OUT if is_random(word[0][:200]) else word[0], text)
 
 
 def refuse_secrets(value: object) -> None:

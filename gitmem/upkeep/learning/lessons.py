@@ -4,10 +4,11 @@ import os
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from gitmem.core import saving
+from gitmem.core import changes, saving
 from gitmem.core.batch import read_row
 from gitmem.core.scopes import clean_scope
-from gitmem.core.vocabulary import clean_text
+from gitmem.core.secrets import refuse_secrets
+from gitmem.core.vocabulary import clean_labels, clean_text
 from gitmem.core.workspace import Workspace
 from gitmem.util.errors import InputError
 from gitmem.util.text import one_line
@@ -57,4 +58,7 @@ def _one_by_one(given: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
 
 
 def _check(ws: Workspace, lesson: Lesson) -> None:
-    saving.check(ws, *as_draft(ws, lesson))
+    draft, _ = as_draft(ws, lesson)
+    refuse_secrets([lesson.text, lesson.parts])
+    clean_labels(draft._asdict())
+    changes.cite(ws, changes.files_and_globs(ws, draft.files)[0], draft.text, "team")

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from gitmem.core.workspace import Workspace
+from gitmem.upkeep.learning.signs import SENT_BY_GITMEM
 from gitmem.upkeep.models import written
 from gitmem.upkeep.models.endpoint import EndpointError, configured
 from gitmem.upkeep.models.written import Written
@@ -36,6 +37,7 @@ class Reader(NamedTuple):
     url: str | None = None  # of an endpoint
 
     def answers(self, prompt: str, schema: dict[str, Any]) -> list[Written]:
+        prompt = f"{SENT_BY_GITMEM}\n{prompt}"
         found = list(written.in_reply(self.ask(prompt, schema), prompt))
         if not found:
             raise self.unusable("It holds no JSON object.")
