@@ -94,7 +94,7 @@ class Scene:
         with watch:
             said = git(self.teammate, "pull", "-q", "--ff-only")
             shown = git(self.teammate, "mem", "show", listed["memories"][0]["id"])
-        assert files[0] in shown and "`git mem check` says" not in said, said + shown
+        assert files[0] in shown and "`git mem settle` takes up" not in said, said + shown
 
     def new_clone(self):
         new = self.folder / "new"

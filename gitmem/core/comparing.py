@@ -85,8 +85,9 @@ def effects_of_edits(ws: Workspace, judged: Sequence[View]) -> Effects:
 
 class _CodeChange:
     def __init__(self, ws: Workspace, base: str | None, after: Judge) -> None:
-        self._ws, self._base, self._after = ws, base, after
+        self._ws, self._after = ws, after
         self._before = ws.judge.against(Commit(ws.repo, base))
+        self._base = self._before.checkout.tip()
 
     def suspects(self, paths: Collection[str]) -> list[int]:
         """The records worth judging. A verdict that does not hold costs a search of other files and of history."""
@@ -142,6 +143,9 @@ class _CodeChange:
 
     def _relinked(self, view: View) -> Revision | None:
         """Earlier changes altered this rule's evidence already, so it is found again as it stood at the base."""
+        paths = {*view.memory.paths_now, *(link.path for link in view.memory.links)}
+        if self._before.checkout.blobs(paths) == self._after.checkout.blobs(paths):
+            return None
         (verdict,) = self._before.verdicts([view.revision])
         if verdict.freshness != "stale":
             return None

@@ -8,14 +8,14 @@ from pathlib import Path
 
 from gitmem.catching_up import take_in
 from gitmem.core.approval import default_branch
+from gitmem.core.comparing import effects_of_edits
 from gitmem.core.memory import Memory
 from gitmem.core.moved_code import departures
-from gitmem.core.render.memory import line
+from gitmem.core.render.memory import line, rule_at
 from gitmem.core.source_notes import default_versions, notes_saying
 from gitmem.core.views import View, views
 from gitmem.core.workspace import Workspace
 from gitmem.delivery import guards, selection, snapshot
-from gitmem.delivery.code_changes import changed_on_branch, outdated_by_edits
 from gitmem.delivery.composing import quoted
 from gitmem.delivery.snapshot import Card, Note, Snapshot, key_of
 from gitmem.evidence.anchor import parse_anchor
@@ -119,8 +119,8 @@ def _keep_unaffected(ws: Workspace, before: Snapshot, made: Snapshot) -> None:
     paths = set[str]().union(*map(_linked_paths, records))
     globs = {glob for record in records for glob in record.globs}
     for note in starmap(Note, before.notes.values()):
-        # What counts as outdated changes with each commit.
-        if note.number not in changed and paths.isdisjoint(note.stamps) and note.mark != "outdated":
+        is_of_edits = note.mark == "outdated" or note.hit  # That changes with each commit.
+        if note.number not in changed and paths.isdisjoint(note.stamps) and not is_of_edits:
             made.notes[str(note.number)] = note
     for path, (stamps, numbers) in before.cards.items():
         has_notes = all(str(number) in made.notes for number in numbers)
@@ -130,7 +130,7 @@ def _keep_unaffected(ws: Workspace, before: Snapshot, made: Snapshot) -> None:
 
 def _unprepared(ws: Workspace, root: Path, made: Snapshot) -> Iterator[tuple[set[str], list[int]]]:
     """In small steps: the files that this branch changes, those of the newest memories, then unlinked memories."""
-    changed, room = set(changed_on_branch(ws)), _MEMORIES_PREPARED
+    changed, room = set(selection.changed_on_branch(ws)), _MEMORIES_PREPARED
     step: dict[str, int] = {}
     for path, memories in sorted(queries.linked_paths(ws.cache), key=lambda row: row[0] not in changed):
         room -= memories
@@ -155,14 +155,14 @@ def _add(ws: Workspace, root: Path, made: Snapshot, paths: set[str], numbers: Co
     about = selection.about(ws, paths) if paths else []
     judged = about + views(ws, list(numbers))
     replaced = _replaced_paths(ws, judged)
-    outdated = {
-        memory.id for memory in outdated_by_edits(ws, [v for v in judged if v.memory.state == "active"])
-    }
+    effects = effects_of_edits(ws, judged)
+    outdated = {memory.id for memory in effects.outdated}
+    hits = {hit.memory.id: rule_at(hit) for hit in effects.rules}
     for view in judged:
         rests_on = _linked_paths(view.record) | set(view.memory.paths_now) | replaced[view.record.id]
         sources = notes_saying(ws, view.memory)
         note = _note(view, stamped(rests_on.union(sources)), outdated=view.memory.id in outdated)
-        made.notes[str(view.number)] = note._replace(sources=sources)
+        made.notes[str(view.number)] = note._replace(sources=sources, hit=hits.get(view.memory.id, ""))
     for path in paths:
         made.cards[path] = Card(stamped({path, *made.origins(ws.repo, [path])}), [])
     _fill_cards(made, paths, about)

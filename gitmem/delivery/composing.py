@@ -12,9 +12,9 @@ from gitmem.core.source_notes import notes_saying
 from gitmem.core.workspace import Workspace
 from gitmem.delivery import selection
 from gitmem.delivery.budget import BRIEFING_TOKENS, fitting, tokens
-from gitmem.delivery.code_changes import changed_on_branch
 from gitmem.delivery.deliveries import record_delivery
 from gitmem.delivery.loaded_files import LoadedFiles
+from gitmem.delivery.selection import changed_on_branch
 from gitmem.freshness.citations import repository_path
 from gitmem.upkeep.stats.decisions import waiting
 from gitmem.util import limits
@@ -134,7 +134,7 @@ def _decisions(ws: Workspace, active: list[Memory], near: list[Memory], *, partl
     if stale:
         ids = first_ids(stale, _STALE_NAMED)
         count = ("At least " if partly else "") + counted(len(stale), "stale memory")
-        rows.append(f"- {count}, withheld ({ids}): `git mem check`")
+        rows.append(f"- {count}, withheld ({ids}): `git mem settle`")
     conflicts, proposals, _ = waiting(ws)
     if conflicts:
         rows.append(f"- {counted(conflicts)} changed by two people at once: `git mem conflicts`")

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
-from gitmem.core.approval import reviewed
+from gitmem.core.approval import default_branch, reviewed
 from gitmem.core.memory import Memory
 from gitmem.core.moved_code import resting_in
 from gitmem.core.scopes import SCOPES
@@ -13,7 +13,7 @@ from gitmem.store.cache import queries
 from gitmem.util.globs import matches
 
 # What is costliest not to know comes first.
-_KIND_ORDER = {"pitfall": 0, "interface": 1, "decision": 2}
+_KIND_ORDER = {"rule": -1, "pitfall": 0, "interface": 1, "decision": 2}
 # A client waits for the briefing, so in a large store only the newest of each group are judged.
 _MOST_WEIGHED = 100
 
@@ -54,6 +54,16 @@ def candidates(ws: Workspace, paths: Collection[str]) -> tuple[list[Memory], lis
     views, named = active(ws, list(numbers)), set(linked)
     near = [view.memory for view in views if view.number in named and not view.memory.is_foreign]
     return [view.memory for view in views], near, len(everything) - len(numbers)
+
+
+def changed_on_branch(ws: Workspace) -> list[str]:
+    """The files that differ from where this branch left the default one, uncommitted edits included."""
+    git, head = ws.repo.git, ws.repo.head().commit
+    if not head or not ws.repo.root:
+        return []
+    base = git.maybe("merge-base", head, default_branch(ws).commit or head) or head
+    changed = git.fields("diff", "--name-only", "--no-renames", "-z", base, "--")
+    return changed + git.fields("ls-files", "--others", "--exclude-standard", "--directory", "-z")
 
 
 def pinned(ws: Workspace) -> list[Memory]:

@@ -32,6 +32,7 @@ class Note(NamedTuple):
     mark: str = ""  # `touched`, or `outdated` if it went stale since the last commit
     spans: list[tuple[str, int, int]] = []  # noqa: RUF012 (each link's file, first line and last line)
     sources: list[str] = []  # noqa: RUF012 (the notes that it was imported from, and that still say it)
+    hit: str = ""  # the whole rule and a place, if an uncommitted edit altered its evidence
 
 
 class Card(NamedTuple):
@@ -142,7 +143,8 @@ def has_current_approvals(repo: Repository, known: Snapshot) -> bool:
 
 
 def rules(repo: Repository) -> list[object]:
-    return [gitmem.__version__, {key: v for key, v in repo.config().items() if key.startswith("gitmem.")}]
+    settings = {key: value for key, value in repo.config().items() if key.startswith("gitmem.")}
+    return [gitmem.__version__, settings, time.gmtime().tm_yday]  # A memory may end with the day.
 
 
 def tips(repo: Repository, stores: list[str]) -> list[str | None]:

@@ -19,6 +19,8 @@ from gitmem_hooks.end_of_turn import SettleRequest
 from gitmem_hooks.session import LASTING, Session
 
 _SETTLE = "They are withheld. Once your edits are done, call `settle` to confirm or correct them."
+_RULES_HIT = "gitmem: the edit alters the code that these rules rest on:"
+_MOST_RULES = 5  # after one edit
 _NOT_PUSHED = (
     "gitmem: this shell runs no git hooks, so the push took no memories along. `git mem push` sends them. "
     "If the project has `.gitmem/`, first run `git mem sync`, and commit and push what it writes."
@@ -235,11 +237,24 @@ class _Turn:
             self.settling.note_outdated(outdated)
             rows = self._news(heading, outdated, NOTE_TOKENS - tokens(_SETTLE), "`git mem check`")
             rows += [_SETTLE] if rows else []
+            rows += self._rules_hit(notes)
         unread = [note for note in notes if note.mark != "outdated" and set(paths).isdisjoint(note.sources)]
         holding = self._by_bearing(self._not_loaded(unread), paths)
         heading = f"gitmem: memories about {'this file' if len(paths) == 1 else 'these files'}:"
         rows += self._news(heading, holding, NOTE_TOKENS - tokens("\n".join(rows)))
         return self._delivered("file", rows)
+
+    def _rules_hit(self, notes: list[Note]) -> list[str]:
+        """Each comes whole, also if the session has heard of it: now is when it matters."""
+        hit = [note for note in notes if note.hit and not self.session.knows(f"hit-{note.key}")]
+        won = [note for note in hit[:_MOST_RULES] if self.session.claim(f"hit-{note.key}")]
+        for note in won:
+            self.session.claim(note.key)
+        if not won:
+            return []
+        from gitmem.core.render.memory import TOOLS
+
+        return [_RULES_HIT, *(note.hit for note in won), TOOLS.if_hit]
 
     def _by_bearing(self, notes: list[Note], paths: list[str]) -> list[Note]:
         """Those on the lines read come first. Then the fit to the last request decides, and then importance."""

@@ -4,10 +4,14 @@ import os
 import sys
 import time
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 from gitmem.delivery import guards, snapshot
 from gitmem.git.repository import Repository
 from gitmem_hooks import REFUSED, say, sharing_events
+
+if TYPE_CHECKING:
+    from gitmem.core.workspace import Workspace
 
 # The pre-commit framework turns git's arguments into these variables.
 _FRAMEWORK_ARGUMENTS = {
@@ -16,6 +20,7 @@ _FRAMEWORK_ARGUMENTS = {
     "post-rewrite": ("REWRITE_COMMAND",),
 }
 PATIENCE_SECONDS = 3
+_MOST_NAMED = 5
 _STRICT = "gitmem.strict stops the commit until that is settled; `git commit --no-verify` goes ahead anyway"
 
 
@@ -80,17 +85,13 @@ def _pre_commit(repo: Repository, args: Sequence[str]) -> int:
     if known and not known.origins(repo, staged, "HEAD") and is_settled(repo):
         return 0
     from gitmem.delivery import cards
-    from gitmem.delivery.code_changes import outdated_by_staging
-    from gitmem_hooks import library, wording
+    from gitmem_hooks import library
 
     with library.opened(repo, progress=_Waiting()) as ws:
         linked = (known or cards.outline(ws)).origins(repo, staged, "HEAD")
-        outdated = outdated_by_staging(ws, linked) if linked else []
-        if outdated:
-            say(wording.outdating(outdated))
-            if ws.settings.flag("strict", default=False):
-                say(_STRICT)
-                return REFUSED
+        if linked and _tell_of_effects(ws, linked) and ws.settings.flag("strict", default=False):
+            say(_STRICT)
+            return REFUSED
         if linked or not is_settled(repo):
             from gitmem.review.committing import before_commit
 
@@ -99,6 +100,17 @@ def _pre_commit(repo: Repository, args: Sequence[str]) -> int:
             if message:
                 say(message)
     return 0
+
+
+def _tell_of_effects(ws: "Workspace", linked: set[str]) -> bool:
+    """Whether the staged change outdates a memory."""
+    from gitmem.core.comparing import effects_of_staging
+    from gitmem.core.render.memory import effects
+    from gitmem.util.text import MOST_LISTED
+
+    found = effects_of_staging(ws, linked)
+    say(*effects(found, limit=MOST_LISTED, unasked=True))
+    return bool(found.outdated)
 
 
 def _tell_of_guards(repo: Repository) -> None:
@@ -168,10 +180,11 @@ def _report_shift(repo: Repository, old: str) -> None:
     known = snapshot.load(repo)
     if known and not known.origins(repo, changed, old):
         return
+    from gitmem.core.comparing import effects_of
     from gitmem.delivery import cards
-    from gitmem.delivery.code_changes import shift_since
+    from gitmem.delivery.composing import first_ids
     from gitmem.util.text import counted
-    from gitmem_hooks import library, wording
+    from gitmem_hooks import library
 
     waiting = _Waiting()
     with library.opened(repo, progress=waiting) as ws:
@@ -180,12 +193,12 @@ def _report_shift(repo: Repository, old: str) -> None:
             return
         waiting.may_give_up = True
         try:
-            stale, back = shift_since(ws, old, linked)
+            stale = effects_of(ws, old, ws.judge.checkout, linked).outdated
         except _TooSlowError:
-            say(f"{counted(len(linked), 'linked file')} changed; `git mem check` says what went stale")
+            say(f"{counted(len(linked), 'linked file')} changed; `git mem settle` takes up what went stale")
             return
-    if stale or back:
-        say(wording.shifted(stale, back))
+    if stale:
+        say(f"{counted(len(stale))} went stale ({first_ids(stale, _MOST_NAMED)}); run `git mem settle`")
 
 
 def _in_framework() -> bool:

@@ -66,6 +66,17 @@ def test_an_edit_that_outdates_a_memory_is_told_once(project, fact):
     assert use(project, "Edit") == ""
 
 
+@pytest.mark.parametrize("edit", ["RETRIES = 3\n", None])
+def test_an_edit_to_a_rules_evidence_brings_the_whole_rule_once_and_asks_for_no_turn(project, memories, edit):
+    text = "Never remove TIMEOUT. " + "A request without it can hang for good. " * 40 + "Ask Ops first."
+    memories.remember_batch([Draft(text, files=["config.py::TIMEOUT"], kind="rule")])
+    assert "Never remove" in use(project)
+    project.write({"config.py": edit})
+    note = use(project, "Edit")
+    assert text in note and "Keep to it" in note and "settle" not in note
+    assert use(project, "Edit") == told(project, "Stop") == ""
+
+
 def test_an_edit_is_not_blamed_for_what_was_stale_before(project, fact):
     project.commit({"config.py": "TIMEOUT = 60\n"})
     project.write({"config.py": "TIMEOUT = 60\nPORT = 1\n"})

@@ -40,6 +40,16 @@ def test_strict_stops_the_commit_until_the_memory_is_settled(project, memories, 
     assert commit(project, CHANGED) == ""
 
 
+def test_a_rule_is_told_as_check_tells_it_and_stops_no_commit(project, memories, fact):
+    rule = memories.remember("Keep RETRIES at 3 or less", files=["config.py::RETRIES"], kind="rule").memory
+    project.git("config", "gitmem.strict", "true")
+    project.write({"config.py": "TIMEOUT = 30\nRETRIES = 9\n"})
+    project.git("add", "config.py")
+    row = f"[{rule.short_id}] {rule.text} (config.py:2)"
+    assert row in project.mem("check", "--staged").stdout
+    assert row in git(project, "commit", "-qm", "Try harder")
+
+
 def test_a_memory_about_unstaged_work_is_not_outdated(project, memories, fact):
     project.write({"new.py": "PORT = 1\n"})
     project.git("add", "new.py")
@@ -51,7 +61,7 @@ def test_a_memory_about_unstaged_work_is_not_outdated(project, memories, fact):
 def test_checkout_and_merge_say_in_one_line_what_changed(project, fact):
     assert git(project, "switch", "-qc", "topic") == ""
     commit(project, CHANGED)
-    assert git(project, "switch", "-q", "main") == f"gitmem: 1 memory came back ({fact.short_id})\n"
+    assert git(project, "switch", "-q", "main") == ""
     assert f"1 memory went stale ({fact.short_id})" in git(project, "merge", "-q", "topic")
 
 
@@ -78,7 +88,7 @@ def test_a_rebase_speaks_once_at_its_end(project, fact, backend):
     project.commit(CHANGED)
     project.git("switch", "-q", "topic")
     said = git(project, "rebase", "-q", backend, "main")
-    assert said == f"gitmem: 1 memory went stale ({fact.short_id}); see `git mem check`\n"
+    assert said == f"gitmem: 1 memory went stale ({fact.short_id}); run `git mem settle`\n"
     assert git(project, "commit", "-q", "--amend", "-m", "Reword") == ""
     project.git("switch", "-qc", "behind", "main~")
     assert git(project, "rebase", "-q", backend, "main") == said
@@ -120,5 +130,8 @@ def test_a_long_jump_does_not_keep_git_waiting(project, memories, monkeypatch, c
 
     assert git_events.run("post-checkout", [old, new, "1"]) == 0
 
-    assert capsys.readouterr().err == "gitmem: 1 linked file changed; `git mem check` says what went stale\n"
+    assert (
+        capsys.readouterr().err
+        == "gitmem: 1 linked file changed; `git mem settle` takes up what went stale\n"
+    )
     assert len(memories.check()) == 45

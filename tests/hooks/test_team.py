@@ -56,7 +56,7 @@ def test_plain_push_and_pull_carry_memories_and_say_so(team, pull):
     assert git(author, "push", "-q") == ""
     assert git(reviewer, "pull", "-q", *pull).splitlines() == [
         "gitmem: received 1 memory from origin",
-        f"gitmem: 1 memory went stale ({retries.short_id}); see `git mem check`",
+        f"gitmem: 1 memory went stale ({retries.short_id}); run `git mem settle`",
     ]
 
 

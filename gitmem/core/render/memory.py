@@ -45,7 +45,7 @@ COMMANDS = Voice(
 TOOLS = Voice(
     replace="If it replaces one of these, call replace(old, {id}).",
     if_stale="Read the code, then confirm(id) if still true, or remember(text, replaces=id), or forget(id).",
-    settle="They are withheld. Once your edits are done, call `settle` to confirm or correct them.",
+    settle="To confirm or correct: call settle.",
     if_hit="Keep to it. If the user wants otherwise, change the rule too: remember(text, replaces=id).",
     full="show({ids}, full=true)",
     kind="kind={kind}",
