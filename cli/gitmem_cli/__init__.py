@@ -6,7 +6,18 @@ import os
 import sys
 
 
+def _put_own_packages_first() -> None:
+    """PYTHONPATH is set for the user's project, whose own `mcp` or `queue` must not take the place of ours."""
+    named = os.environ.get("PYTHONPATH")
+    if named:
+        theirs = set(map(os.path.abspath, named.split(os.pathsep)))
+        runs_from_there = any(os.path.join(folder, "gitmem_cli") in __path__ for folder in theirs)
+        if not runs_from_there:
+            sys.path.sort(key=lambda folder: folder in theirs)
+
+
 def main() -> int:
+    _put_own_packages_first()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

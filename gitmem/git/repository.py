@@ -12,9 +12,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+from gitmem.git.config import Config
 from gitmem.git.process import Git, failure
 from gitmem.git.ref_mover import RefMover
 from gitmem.util.errors import GitError, GitmemError, NoRepositoryError
+from gitmem.util.files import file_stamp as file_stamp
 
 T = TypeVar("T")
 OBJECT_ID = re.compile(r"[0-9a-f]{40}(?:[0-9a-f]{24})?")
@@ -27,26 +29,12 @@ class Head(NamedTuple):
     commit: str | None
 
 
-def file_stamp(path: Path | str, *, link: bool = False) -> tuple[int, int, int, int] | None:
-    """Changes whenever the file does. With `link`, a symlink is not followed."""
-    try:
-        stat = os.lstat(path) if link else os.stat(path)
-    except OSError:
-        return None
-    return stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
-
-
 def _content(path: str) -> str:
     try:
         with open(path, "rb") as file:
             return file.read().decode(errors="replace").strip()
     except OSError:
         return ""
-
-
-def _usual_user_config() -> str:
-    beside = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git/config")
-    return next((str(file) for file in (Path.home() / ".gitconfig", beside) if file.exists()), os.devnull)
 
 
 def _refuse_jj_workspace(start: Path) -> None:
@@ -68,11 +56,7 @@ class Repository:
         self.root = root  # None when bare
         location = {"GIT_DIR": str(git_dir)} | ({"GIT_WORK_TREE": str(root)} if root else {})
         self.git = Git(root or git_dir, location)
-        self._user_config = os.environ.get("GIT_CONFIG_GLOBAL") or os.path.expanduser("~/.gitconfig")
-        # Gemini CLI's shell may hide the user's file. It is still read, for who they are and where they save.
-        self._users_settings: dict[str, str] = {}
-        if "GEMINI_CLI" in os.environ and self._user_config.lower() == os.devnull:
-            self._user_config = self._users_settings["GIT_CONFIG_GLOBAL"] = _usual_user_config()
+        self._config: Config | None = None
         self.last_written: dict[str, bytes] = {}  # by id; the next save builds on these
         self._answers: dict[str, tuple[object, Any]] = {}
         self._reader: subprocess.Popen[bytes] | None = None
@@ -135,21 +119,13 @@ class Repository:
 
     def config(self) -> dict[str, list[str]]:
         """Every value of every key. Git lowers the case of section and key names."""
-
-        def read() -> dict[str, list[str]]:
-            values: dict[str, list[str]] = {}
-            for entry in self.git.fields("config", "-z", "--list", env=self._users_settings):
-                key, separator, value = entry.partition("\n")
-                values.setdefault(key, []).append(value if separator else "true")
-            return values
-
-        return self._kept("config", self._config_stamp(), read)
+        return self._current_config().values
 
     def identity(self) -> str:
         """`Name <email>`, as a commit would have it."""
 
         def read() -> str:
-            ident = self.git.call("var", "GIT_AUTHOR_IDENT", env=self._users_settings).stdout
+            ident = self.git.call("var", "GIT_AUTHOR_IDENT", env=self._current_config().env).stdout
             if not ident:
                 raise GitmemError(
                     "Git does not know who you are, and every memory records its author.",
@@ -157,7 +133,7 @@ class Repository:
                 )
             return os.fsdecode(ident).rsplit(" ", 2)[0].encode(errors="replace").decode()
 
-        return self._kept("identity", self._config_stamp(), read)
+        return self._kept("identity", self._current_config(), read)
 
     def resolve(self, ref: str) -> str | None:
         """The object that a full ref name points at."""
@@ -235,7 +211,7 @@ class Repository:
             self._mover.close()
 
     def _ref_mover(self) -> RefMover:
-        stamp = self._config_stamp()
+        stamp = self._current_config()
         if self._mover and not self._mover.is_usable(stamp):
             self._mover.close()
             self._mover = None
@@ -262,5 +238,7 @@ class Repository:
             f"{self.common_dir}/reftable/tables.list"
         )
 
-    def _config_stamp(self) -> object:
-        return file_stamp(f"{self.common_dir}/config"), file_stamp(self._user_config)
+    def _current_config(self) -> Config:
+        if self._config is None or self._config.is_outdated():
+            self._config = Config(self.git, self.git_dir, self.common_dir)
+        return self._config

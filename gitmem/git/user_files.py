@@ -1,6 +1,7 @@
 """Reading and replacing files that belong to the user or to another program."""
 
 import json
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -24,11 +25,42 @@ def read(path: Path) -> str | None:
         return None
 
 
-def write(path: Path, text: str, *, private: bool = False) -> None:
-    """Replace the file in one step, keeping its mode and any symbolic link that leads to it."""
-    target = path.resolve()
-    target.parent.mkdir(parents=True, exist_ok=True)
-    replace_file(target, text.encode(), private=private)
+def write(path: Path, content: str | bytes, *, private: bool = False) -> None:
+    """Replace the file whole, or raise OSError and leave it as it was. Its mode, owner and links stay."""
+    data = content.encode() if isinstance(content, str) else content
+    target = Path(os.path.realpath(path))
+    try:
+        if not path.exists():
+            target.parent.mkdir(parents=True, exist_ok=True)
+            replace_file(target, data, private=private)
+        elif not path.is_file():
+            path.write_bytes(data)  # A pipe or a device, such as /dev/stdout
+        elif target.stat().st_nlink == 1 and os.access(target, os.W_OK) and os.access(target.parent, os.W_OK):
+            replace_file(target, data, durable=True)
+        else:
+            _overwrite(target, data)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error
+
+
+def _overwrite(path: Path, content: bytes) -> None:
+    """A new file would part from the other names of a hard-linked one, and would ignore "read-only"."""
+    before = path.read_bytes()
+    try:
+        with path.open("r+b") as file:
+            # The file grows first, so that a full disk is met before any of its text is gone.
+            file.seek(len(before))
+            file.write(content[len(before) :])
+            file.flush()
+            os.fsync(file.fileno())
+            file.seek(0)
+            file.write(content)
+            file.truncate()
+    except BaseException:
+        with suppress(OSError), path.open("r+b") as file:
+            file.truncate(len(before))
+            file.write(before)
+        raise
 
 
 def reason(error: Exception) -> str:

@@ -12,6 +12,7 @@ from gitmem.core.scopes import SCOPES, clean_scope
 from gitmem.core.views import View, views
 from gitmem.core.vocabulary import as_list
 from gitmem.core.workspace import Workspace
+from gitmem.git import user_files
 from gitmem.notes.vault_note import render
 from gitmem.store.cache import queries
 from gitmem.store.labels import LABELS
@@ -40,19 +41,18 @@ def export_vault(ws: Workspace, folder: Path, *, scope: str | None = None) -> Va
     notes = {name: text.encode(errors="replace") for name, text in _notes(exported).items()}
     before = _manifest(folder)
     after, kept = {}, []
-    folder.mkdir(parents=True, exist_ok=True)
     for name in sorted({*notes, *before}):
         path = folder / name
         content = path.read_bytes() if path.exists() else None
         if content is not None and content != notes.get(name) and _hash(content) != before.get(name):
             kept.append(name)
         elif name in notes:
-            path.parent.mkdir(exist_ok=True)
-            path.write_bytes(notes[name])
+            if content != notes[name]:
+                user_files.write(path, notes[name])
             after[name] = _hash(notes[name])
         else:
             path.unlink(missing_ok=True)
-    (folder / _MANIFEST).write_text(json.dumps(after, indent=0), encoding="utf-8")
+    user_files.write(folder / _MANIFEST, json.dumps(after, indent=0))
     return Vault(folder, len(exported), sum(view.scope != "team" for view in exported), kept)
 
 

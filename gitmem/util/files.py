@@ -1,25 +1,56 @@
-"""Writes a file so that no reader, crash or full disk leaves half of it."""
+"""Writes a file so that no reader, crash or full disk leaves half of it, and tells when one has changed."""
 
 import os
 from contextlib import suppress
 from pathlib import Path
 
+_DRAFT = ".gitmem-draft-"
 
-def replace_file(path: Path, content: bytes, *, private: bool = False, executable: bool = False) -> None:
-    """A file that exists keeps its mode. A new `private` one is for its owner alone."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
+
+def file_stamp(path: Path | str, *, link: bool = False) -> tuple[int, int, int, int] | None:
+    """Changes whenever the file does. With `link`, a symlink is not followed."""
     try:
-        draft.touch(0o600 if private else 0o666)
-        mode = draft.stat().st_mode
-        with suppress(FileNotFoundError):
-            mode = path.stat().st_mode
-        if executable:
-            mode |= (mode & 0o444) >> 2  # Whoever may read it may run it.
+        stat = os.lstat(path) if link else os.stat(path)
+    except OSError:
+        return None
+    return stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
+
+
+def replace_file(
+    path: Path, content: bytes, *, private: bool = False, executable: bool = False, durable: bool = False
+) -> None:
+    """A file that exists keeps its mode and owner. A new `private` one is for its owner alone."""
+    draft = draft_beside(path)
+    try:
+        draft.touch(0o600 if private else 0o666, exist_ok=False)
         with draft.open("wb") as file:
             # Before the content goes in: it may hold API keys.
-            if mode != draft.stat().st_mode:
-                draft.chmod(mode)
+            _copy_permissions(path, draft, executable=executable)
             file.write(content)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def draft_beside(path: Path) -> Path:
+    return path.with_name(_DRAFT + os.urandom(6).hex())
+
+
+def drafts_in(folder: Path) -> list[Path]:
+    """What a killed writer left there."""
+    return sorted(folder.glob(f"{_DRAFT}*"))
+
+
+def _copy_permissions(path: Path, draft: Path, *, executable: bool) -> None:
+    new = draft.stat()
+    old = path.stat() if path.exists() else new
+    if (old.st_uid, old.st_gid) != (new.st_uid, new.st_gid):
+        with suppress(PermissionError):  # Only root may give a file away.
+            os.chown(draft, old.st_uid, old.st_gid)
+    # Whoever may read a program may run it.
+    mode = old.st_mode | (old.st_mode & 0o444) >> 2 if executable else old.st_mode
+    if mode != new.st_mode:
+        draft.chmod(mode)

@@ -101,6 +101,7 @@ def _export_vault(output: str | None, scope: str | None, json: bool) -> None:
 
 
 def _export_json(output: str | None, scope: str | None, json: bool) -> None:
+    from gitmem.git import user_files
     from gitmem.notes import json_export, replies
 
     with open_workspace() as ws:
@@ -109,7 +110,7 @@ def _export_json(output: str | None, scope: str | None, json: bool) -> None:
     content = json_module.dumps(document, indent=1)
     if not output:
         return print(content)
-    Path(output).write_text(content + "\n", encoding="utf-8")
+    user_files.write(Path(output), content + "\n")
     count, private = len(document["memories"]), sum(m["scope"] != "team" for m in document["memories"])
     summary = {"path": Path(output).absolute(), "memories": count, "private": private}
     return report(summary, replies.exported(count, private, output), as_json=json)
