@@ -1,24 +1,16 @@
-"""Reads and writes objects in bulk, with no index and no working tree.
-
-Many new objects reach git as one pack on stdin. A few are written loose.
-"""
+"""Reads and writes objects in bulk, with no index and no working tree."""
 
 import bisect
 import hashlib
 import os
 import re
-import struct
 import time
-import zlib
 from collections.abc import Iterator, Mapping, Sequence
 
-from gitmem.git.process import DURABLE
 from gitmem.git.repository import Repository
 
-_PACK_TYPES = {"commit": 1, "tree": 2, "blob": 3}
 TREE_MODE, FILE_MODE = b"40000", b"100644"
-# As git's own transfer.unpackLimit: a pack for every small write would slow git down.
-_KEEP_AS_PACK = 100
+_FEW_OBJECTS = 100
 _READ_AT_ONCE = 2000
 
 
@@ -118,17 +110,11 @@ class _NewObjects:
         return self.add("tree", b"".join(entries))
 
     def store(self) -> None:
-        from gitmem.git.loose import write_loose
+        from gitmem.git import held_packs
 
-        kept = len(self._objects) >= _KEEP_AS_PACK
-        if not kept and write_loose(self._repo, self._objects):
+        held_packs.write(self._repo, self._objects)
+        if len(self._objects) < _FEW_OBJECTS:
             self._repo.last_written = {id.hex(): content for id, (_, content) in self._objects.items()}
-            return
-        # Git compresses again what it unpacks.
-        entries = (_pack_entry(type, content, level=int(kept)) for type, content in self._objects.values())
-        pack = struct.pack(">4sII", b"PACK", 2, len(self._objects)) + b"".join(entries)
-        command = ("index-pack", "--stdin") if kept else ("unpack-objects", "-q")
-        self._repo.git.run(*DURABLE, *command, input=pack + hashlib.new(self._repo.hash_name, pack).digest())
 
     def _id(self, type: str, content: bytes) -> bytes:
         return hashlib.new(self._repo.hash_name, f"{type} {len(content)}\0".encode() + content).digest()
@@ -152,12 +138,3 @@ def _take(entries: list[bytes], name: bytes) -> str | None:
             id = entries.pop(place).partition(b"\0")[2]
             return None if key == name else id.hex()
     return None
-
-
-def _pack_entry(type: str, content: bytes, level: int) -> bytes:
-    header, size = [_PACK_TYPES[type] << 4 | len(content) & 15], len(content) >> 4
-    while size:
-        header[-1] |= 128
-        header.append(size & 127)
-        size >>= 7
-    return bytes(header) + zlib.compress(content, level)

@@ -1,39 +1,57 @@
 """Looks after the objects of our ref, and leaves the user's own as they are.
 
-Plumbing never starts git's automatic gc, and a write leaves six loose objects. Unpacked, a busy store would
-slow git down and then set off a full gc in the middle of the user's work.
+Plumbing never starts git's automatic gc, and each write leaves a small pack. Left alone, a busy store would
+slow git down.
 """
 
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from gitmem.git.held_packs import INDEX_HEADER, PREFIX, folder_of, held
 from gitmem.git.repository import Repository
 from gitmem.util.errors import GitError
 
-WRITES_PER_PACK = 64
-MOST_PACKS = 6
+WRITES_PER_PACK = 32
 SHARED_SUBJECT = "Share memories"  # of every commit that a push sends
-_PREFIX = "gitmem"
+_NAMES_OF_PACKS_BYTES = 2**20  # A multi-pack index starts with them.
 _WALK_SECONDS = 10
 _WALK_OPTIONS = ("--objects", "--no-object-names", "--missing=allow-any")
 
 
-def count_write(repo: Repository, ref: str) -> None:
-    """Pack the ref's loose objects every so often. The caller holds the store's lock."""
-    tally = repo.common_dir / "gitmem" / "unpacked"
+def tidy(repo: Repository) -> None:
+    """Join the held packs every so often. The caller holds the store's lock."""
     # The write is safe already, so a full disk must not turn it into an error.
     with suppress(OSError, GitError):
-        with tally.open("ab") as file:
-            file.write(b".")
-            if file.tell() < WRITES_PER_PACK:
-                return
-        tally.unlink()
-        _write_pack(repo, [ref], "--revs", "--unpacked", "--incremental")
+        if len(held(repo)) >= WRITES_PER_PACK:
+            join_held(repo)
+
+
+def join_held(repo: Repository) -> None:
+    """Leave the held packs to git's gc, as one pack. The ref must reach all that is to stay."""
+    released = {keep.with_suffix(".idx") for keep in held(repo)}
+    # First, or a gc could leave their objects out of its own pack, and then delete the joined one.
+    for index in released:
+        _delete(index.with_suffix(".keep"))
+    if (repo.common_dir / "gc.pid").exists():
+        return  # That gc would fail if a pack went away while it reads.
+    ours = [index for index in _replaceable(repo) if index in released or index.name.startswith(PREFIX)]
+    joining = _smallest(ours)
+    if len(joining) > 1:
+        repo.close()  # Our git processes have these packs open.
+        _replace(repo, joining, [id for index in joining for id in _contents(repo, index)])
         repo.git.run("prune-packed", "--quiet")
-        ours = [index for index in _replaceable(repo) if index.name.startswith(_PREFIX)]
-        if len(ours) > MOST_PACKS:
-            _replace(repo, ours, [id for index in ours for id in _contents(repo, index)])
+
+
+def _smallest(indexes: Iterable[Path]) -> list[Path]:
+    """Up to the last that is no larger than twice those before it. So packs stay few, and a large one rests."""
+    by_size = sorted((index.stat().st_size, index) for index in indexes)
+    count = total = 0
+    for position, (size, _) in enumerate(by_size, 1):
+        if size <= 2 * total:
+            count = position
+        total += size
+    return [index for _, index in by_size[:count]]
 
 
 def note_replaced(repo: Repository, tip: str) -> None:
@@ -54,6 +72,7 @@ def erase(repo: Repository, tip: str) -> None:
     `git gc --prune=now` would also take the commits that the user may still want to rescue.
     """
     with suppress(OSError, GitError):  # Then git's own gc gets to it in time.
+        join_held(repo)
         doomed = set(_walk_replaced(repo))
         ours = doomed.union(_walk(repo, tip))
         doomed.difference_update(_walk(repo, "--all", "--reflog", "--indexed-objects"))
@@ -100,23 +119,32 @@ def _walk(repo: Repository, *starts: str) -> Iterable[str]:
 
 def _replaceable(repo: Repository) -> list[Path]:
     """The index of each pack that nothing else refers to, such as a bitmap or a `.keep` file."""
-    folder = repo.common_dir / "objects" / "pack"
-    if any(folder.glob("multi-pack-index*")):
-        return []
+    folder, listed = folder_of(repo), b""
+    for multi_index in (*folder.glob("multi-pack-index"), *folder.glob("multi-pack-index.d/*.midx")):
+        with multi_index.open("rb") as file:
+            listed += file.read(_NAMES_OF_PACKS_BYTES)
+    suffixes: dict[str, set[str]] = {}
+    for path in folder.iterdir():
+        suffixes.setdefault(path.stem, set()).add(path.suffix)
     return [
-        index
-        for index in folder.glob("*.idx")
-        if {file.suffix for file in folder.glob(f"{index.stem}.*")} - {".rev"} == {".idx", ".pack"}
+        folder / f"{stem}.idx"
+        for stem, found in suffixes.items()
+        if found - {".rev"} == {".idx", ".pack"} and stem.encode() not in listed
     ]
 
 
 def _contents(repo: Repository, index: Path) -> list[str]:
-    rows = repo.git.run("show-index", f"--object-format={repo.hash_name}", input=index.read_bytes())
-    return [row.split()[1] for row in rows.decode().splitlines()]
+    """The ids in a pack's index. `git show-index` would be one process for each of many packs."""
+    content, width = index.read_bytes(), 32 if repo.hash_name == "sha256" else 20
+    if not content.startswith(INDEX_HEADER):
+        raise OSError(f"{index} is in an unknown format")
+    start = len(INDEX_HEADER) + 256 * 4  # For each first byte, the number of ids up to it
+    count = int.from_bytes(content[start - 4 : start])
+    return [content[at : at + width].hex() for at in range(start, start + count * width, width)]
 
 
 def _write_pack(repo: Repository, wanted: Iterable[str], *options: str) -> str:
-    base = str(repo.common_dir / "objects" / "pack" / _PREFIX)
+    base = str(folder_of(repo) / PREFIX)
     listed = "".join(f"{name}\n" for name in wanted).encode()
     # Git's window of 10 takes nearly twice as long on a busy day's trees, for a pack that is hardly smaller.
     flags = ("--quiet", "--non-empty", "--delta-base-offset", "--window=4")
@@ -126,7 +154,7 @@ def _write_pack(repo: Repository, wanted: Iterable[str], *options: str) -> str:
 def _replace(repo: Repository, indexes: Iterable[Path], kept: Iterable[str]) -> None:
     written = _write_pack(repo, kept).split()
     for index in indexes:
-        if index.stem.removeprefix(f"{_PREFIX}-") not in written:
+        if index.stem.removeprefix(f"{PREFIX}-") not in written:
             for suffix in (".idx", ".pack", ".rev"):
                 _delete(index.with_suffix(suffix))
 

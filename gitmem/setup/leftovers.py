@@ -6,17 +6,19 @@ import stat
 from contextlib import suppress
 from pathlib import Path
 
-from gitmem.git import user_files
+from gitmem.git import packs, user_files
 from gitmem.git.repository import Repository
 from gitmem.store.ref import REF
 
-# What agent sessions were told, and where they worked. The first release wrote last-delivery.json.
-_SESSION_RECORDS = ("told", "deliveries", "checkouts", "last-delivery.json")
+# What agent sessions were told, and where they worked.
+_SESSION_RECORDS = ("told", "deliveries", "checkouts")
 
 
 def clear(repo: Repository, *, memories: bool, write: bool) -> list[str]:
     """Delete the cache and the sessions' records; and the rest if there are no memories, or `memories` says so."""
     steps = _delete_refs(repo, write=write) if memories else []
+    if write:
+        packs.join_held(repo)
     home = repo.common_dir / "gitmem"
     has_private = (home / "private.git").exists()
     if not memories and (repo.resolve(REF) or has_private or any(home.glob("guests/*"))):

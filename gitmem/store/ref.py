@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
-from gitmem.git import packs
+from gitmem.git import held_packs, packs
 from gitmem.git.objects import read_blobs, write_commit
 from gitmem.git.remotes import REF as REF
 from gitmem.git.repository import Repository
@@ -66,13 +66,18 @@ class Store:
             new = write_commit(
                 self.repo, files, base=old, parents=parents, message=message, identity=identity
             )
-            if self.advance(old, new):
+            if self._move(old, new):
                 return old, new
 
     def advance(self, old: str | None, new: str) -> bool:
         """Move the ref, under the lock. False if a plain git command, which ignores that, moved it first."""
+        held_packs.hold_loose(self.repo, new, old)
+        return self._move(old, new)
+
+    def _move(self, old: str | None, new: str) -> bool:
         moved = self.repo.move_ref(REF, new, old)
-        packs.count_write(self.repo, REF)
+        if moved:
+            packs.tidy(self.repo)
         return moved
 
     def files(self, commit: str) -> dict[str, str]:

@@ -112,8 +112,7 @@ def test_memories_outlive_uninstall_unless_told_otherwise(project):
     memories.close()
     start = {"hook_event_name": "SessionStart", "session_id": "s", "cwd": str(project.root)}
     project.mem("hook", input=json.dumps(start))
-    project.write({".git/gitmem/last-delivery.json": "{}"})
-    records = [project.root / ".git/gitmem" / name for name in ("told", "deliveries", "last-delivery.json")]
+    records = [project.root / ".git/gitmem" / name for name in ("told", "deliveries")]
     assert all(record.exists() for record in records)
 
     project.mem("uninstall", "--yes")

@@ -39,9 +39,8 @@ def test_sixteen_writers_lose_nothing_while_a_fetch_is_taken_in(author, teammate
     assert len(set(author.texts())) == 16 * 5 + 1 and author.git("fsck", "--no-dangling") == ""
 
 
-def test_loose_objects_get_packed_and_the_users_stay_as_they_are(author, monkeypatch):
+def test_our_packs_are_joined_and_the_users_stay_as_they_are(author, monkeypatch):
     monkeypatch.setattr(packs, "WRITES_PER_PACK", 3)
-    monkeypatch.setattr(packs, "MOST_PACKS", 2)
     objects = author.root / ".git/objects"
     author.commit({"new.py": "X = 1\n"})
     theirs = {*objects.glob("??/*"), *objects.glob("pack/*")}

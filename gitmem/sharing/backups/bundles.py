@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from gitmem.core.scopes import SCOPES, clean_scope
 from gitmem.core.workspace import Workspace
-from gitmem.git.process import DURABLE
+from gitmem.git import held_packs
 from gitmem.sharing import union
 from gitmem.store.cache import queries
 from gitmem.store.events import EVENT_ID
@@ -71,9 +71,11 @@ def restore(ws: Workspace, folder: Path, scope: str | None = None) -> list[Bundl
 
 
 def _unbundle(ws: Workspace, scope: str, path: Path) -> str:
-    git = ws.scopes.writable(scope).repo.git
+    repo = ws.scopes.writable(scope).repo
     try:
-        heads = git.text(*DURABLE, "bundle", "unbundle", str(path), REF).split()
+        heads = repo.git.text("bundle", "list-heads", str(path), REF).split()
+        # Not `bundle unbundle`, whose pack a gc could delete before the ref has moved.
+        held_packs.hold(repo, path.read_bytes().partition(b"\n\n")[2])
     except GitError as error:
         raise InputError(
             f"Nothing was restored: {path} cannot be read. {error.message}",
