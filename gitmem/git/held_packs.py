@@ -50,7 +50,11 @@ def write(repo: Repository, objects: Objects) -> None:
 def hold_loose(repo: Repository, new: str, old: str | None) -> None:
     """Hold the loose objects that `new` adds to `old`, as a fetch leaves them. Fails if one is gone already."""
     wanted = f"{new}\n^{old}\n" if old else f"{new}\n"
-    options = ("--revs", "--unpacked", "--incremental", "--non-empty", "--quiet", "--stdout")
+    options = ["--revs", "--incremental", "--non-empty", "--quiet", "--stdout"]
+    if not old:
+        options.append(
+            "--unpacked"
+        )  # A new clone need not walk the trees of a long history that came as a pack.
     pack = repo.git.run("pack-objects", *options, input=wanted.encode())
     if pack:
         hold(repo, pack)

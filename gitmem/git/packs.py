@@ -105,11 +105,12 @@ def _walk_replaced(repo: Repository, *options: str) -> list[str]:
 def _repack_without(repo: Repository, doomed: set[str], ours: set[str]) -> None:
     """Rewrite the packs that hold a doomed object and none of the user's."""
     for index in _replaceable(repo):
+        is_ours = index.name.startswith(PREFIX)
         # An index takes under 64 bytes an object, so a larger one is not ours alone.
-        if index.stat().st_size < 2000 + 64 * len(ours):
-            held = _contents(repo, index)
-            if ours.issuperset(held) and not doomed.isdisjoint(held):
-                _replace(repo, [index], [id for id in held if id not in doomed])
+        if is_ours or index.stat().st_size < 2000 + 64 * len(ours):
+            ids = _contents(repo, index)
+            if (is_ours or ours.issuperset(ids)) and not doomed.isdisjoint(ids):
+                _replace(repo, [index], [id for id in ids if id not in doomed])
 
 
 def _walk(repo: Repository, *starts: str) -> Iterable[str]:

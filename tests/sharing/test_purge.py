@@ -144,6 +144,8 @@ def test_it_rewrites_our_own_packs(author, monkeypatch):
 
 
 def test_it_leaves_the_users_packs_and_lost_commits_alone(author, leaked):
+    for keep in author.root.glob(".git/objects/pack/*.keep"):
+        keep.unlink()  # As after some more writes.
     author.git("gc", "-q")
     lost = author.git("commit-tree", "-m", "A dropped stash", "HEAD^{tree}")
     assert author.purge(leaked).on_disk
