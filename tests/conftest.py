@@ -23,7 +23,10 @@ _MODEL_CACHE = os.environ.get("HF_HOME") or str(Path.home() / ".cache" / "huggin
 def scratch_home(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
     for name in list(os.environ):
-        if name.startswith(("GIT_", "GITMEM_", "XDG_", "CLAUDE", "CODEX")) and name not in _KEPT:
+        if (
+            name.startswith(("GIT_", "GITMEM_", "XDG_", "CLAUDE", "CODEX", "GEMINI_", "COPILOT_"))
+            and name not in _KEPT
+        ):
             monkeypatch.delenv(name)
     for name in ("HOME", "USERPROFILE", "WIN_PD_OVERRIDE_LOCAL_APPDATA", "APPDATA", "LOCALAPPDATA"):
         monkeypatch.setenv(name, str(home))

@@ -110,6 +110,11 @@ class Tour:
         first, second, *_ = mem("inbox")["proposals"]
         mem("inbox accept", first["id"])
         mem("inbox reject", second["id"])
+        thread, answers = self.project.root.parent / "thread.md", self.project.root.parent / "lessons.jsonl"
+        thread.write_text("We use pnpm.")
+        (case,) = mem("learn", "--from", thread)["cases"]
+        answers.write_text(json.dumps({"id": case["id"], "lessons": [{"text": "Use pnpm"}]}))
+        mem("learn", "--answers", answers)
 
     def _collections(self):
         mem = self.mem

@@ -5,7 +5,7 @@ from support import workspace
 
 
 def test_only_what_stands_and_has_no_test_is_offered_best_first(project, memories):
-    project.commit(dict.fromkeys(("a.py", "b.py", "c.py", "d.py", "e.py", "f g.py"), "start()\n", "Start"))
+    project.commit(dict.fromkeys(("a.py", "b.py", "c.py", "d.py", "e.py", "f g.py"), "start()\n"), "Start")
     project.commit({"a.py": "start()\ncache(token)\n"}, "Cache the token")
     project.git("revert", "--no-edit", "HEAD")
     project.commit({"f g.py": "lock()\nstart()\n"}, "Fix the lock\n\nIt must come first.\nCase 1, from x")
