@@ -84,6 +84,14 @@ def save(
     return _outcomes(ws, added)
 
 
+def check(ws: Workspace, draft: Draft, scope: str | None = None) -> None:
+    """Raise what saving this draft would, and save nothing."""
+    scope = scope or ws.scopes.default()
+    batch = _Batch(ws, scope, "memories", everywhere=False)
+    batch.writers[scope] = Writer(ws, scope, ws.repo.identity())
+    batch.add(draft)
+
+
 def _prepare_links(ws: Workspace, drafts: Sequence[Draft]) -> None:
     wanted = []
     parse = cache(lambda file: parse_citation(file, ws.cwd, ws.repo.root))

@@ -16,6 +16,7 @@ from gitmem.markdown.instruction_files import (
     is_instructions,
 )
 from gitmem.notes import knowledge_graph
+from gitmem.util.places import client_homes
 
 # Cline's and Serena's. An agent reads these when told to, so they are no instructions for a folder.
 NOTE_FOLDERS = ("memory-bank/", ".serena/memories/")
@@ -47,7 +48,7 @@ def in_folder(folder: Path) -> Iterator[Path]:
 
 def auto_memory(checkouts: Iterable[Path]) -> list[Path]:
     """The notes that Claude Code took by itself in any of these checkouts."""
-    folders = list(_relocated(_claude_home() / "settings.json"))
+    folders = list(_relocated(client_homes()["claude"] / "settings.json"))
     for checkout in checkouts:
         folders += _relocated(checkout / ".claude/settings.local.json")
         folders += [
@@ -58,16 +59,12 @@ def auto_memory(checkouts: Iterable[Path]) -> list[Path]:
 
 def claude_folders(checkout: Path) -> list[Path]:
     """Where Claude Code keeps what it knows of a checkout. `a_b` and `a/b` get the same folder."""
-    slug = _slug(str(checkout))
+    slug = claude_slug(str(checkout))
     # A long name is cut, and ends in a hash that has changed between releases.
-    return sorted(_claude_home().glob(f"projects/{slug}{'*' if len(slug) == _SLUG_LENGTH else ''}"))
+    return sorted(client_homes()["claude"].glob(f"projects/{slug}{'*' if len(slug) == _SLUG_LENGTH else ''}"))
 
 
-def _claude_home() -> Path:
-    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude").expanduser()
-
-
-def _slug(path: str) -> str:
+def claude_slug(path: str) -> str:
     """JavaScript counts UTF-16 units, so an emoji becomes two hyphens."""
     slug = re.sub(r"[^A-Za-z0-9]", lambda found: "--" if ord(found[0]) > 0xFFFF else "-", path)
     return slug[:_SLUG_LENGTH]
@@ -79,7 +76,7 @@ def _is_shared(folder: Path, checkout: Path) -> bool:
         with suppress(OSError, ValueError), transcript.open("rb") as file:
             named = re.search(rb'"cwd": ?("(?:[^"\\]|\\.)*")', file.read(_OPENING_BYTES))
             began = json.loads(named[1]) if named else str(checkout)
-            if _slug(began) == _slug(str(checkout)) and not Path(began).is_relative_to(checkout):
+            if claude_slug(began) == claude_slug(str(checkout)) and not Path(began).is_relative_to(checkout):
                 return True
     return False
 

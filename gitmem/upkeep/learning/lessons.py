@@ -4,11 +4,10 @@ import os
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from gitmem.core import changes, saving
+from gitmem.core import saving
 from gitmem.core.batch import read_row
 from gitmem.core.scopes import clean_scope
-from gitmem.core.secrets import refuse_secrets
-from gitmem.core.vocabulary import clean_labels, clean_text
+from gitmem.core.vocabulary import clean_text
 from gitmem.core.workspace import Workspace
 from gitmem.util.errors import InputError
 from gitmem.util.text import one_line
@@ -28,12 +27,12 @@ def read_lesson(ws: Workspace, written: Mapping[str, Any]) -> Lesson:
     """Raises InputError if the text itself cannot be saved."""
     given = {name.strip().lower(): value for name, value in written.items() if value}
     lesson = Lesson(clean_text(read_row({"text": given.pop("text", None)})["text"]), {}, [])
-    _check(ws, lesson)
+    saving.check(ws, *as_draft(ws, lesson))
     lesson.lost.extend(f"a lesson has no {one_line(name, 40)}." for name in given if name not in _PARTS)
     for name, value in _one_by_one(given):
         parts = lesson.parts | {name: [*lesson.parts.get(name, ()), value] if name in _LISTS else value}
         try:
-            _check(ws, lesson._replace(parts=parts))
+            saving.check(ws, *as_draft(ws, lesson._replace(parts=parts)))
             lesson = lesson._replace(parts=parts)
         except InputError as error:
             lesson.lost.append(f"its {name} cannot be used. {error.message}")
@@ -55,10 +54,3 @@ def _one_by_one(given: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
         is_list = name in _LISTS and isinstance(given[name], list)
         for value in given[name] if is_list else [given[name]]:
             yield name, value
-
-
-def _check(ws: Workspace, lesson: Lesson) -> None:
-    draft, _ = as_draft(ws, lesson)
-    refuse_secrets([lesson.text, lesson.parts])
-    clean_labels(draft._asdict())
-    changes.cite(ws, changes.files_and_globs(ws, draft.files)[0], draft.text, "team")

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from gitmem.core.workspace import Workspace
+from gitmem.notes.find import claude_slug
 from gitmem.upkeep.learning import formats, signs
 from gitmem.upkeep.learning.cases import Case, Piece, excerpt, packed, quoted
 from gitmem.upkeep.learning.formats import Remark
@@ -103,15 +104,11 @@ class Transcripts:
         if path.parent.name == "chats":
             return self._is_ours(_gemini_project(path))
         if path.parent.parent.name == "projects":
-            return path.parent.name.startswith(tuple(map(_claude_folder, self._checkouts)))
+            return path.parent.name.startswith(tuple(claude_slug(str(each)) for each in self._checkouts))
         return True
 
     def _skip(self, path: Path, error: Exception) -> None:
         self._skipped.append(f"Skipped {path}: {getattr(error, 'strerror', error)}.")
-
-
-def _claude_folder(checkout: Path) -> str:
-    return re.sub(r"[^A-Za-z0-9]", "-", str(checkout))[:200]
 
 
 def _gemini_project(transcript: Path) -> str:

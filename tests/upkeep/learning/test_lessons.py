@@ -71,9 +71,7 @@ def test_a_lesson_loses_only_its_bad_parts_and_says_so(project, memories):
         "kind": "law",
         "replaces": "3f2a",
     }
-    lesson = read_lesson(
-        workspace(memories), written | {"on_command": ["npm install", "x" * 999], "scope": []}
-    )
+    lesson = read_lesson(workspace(memories), written | {"on_command": ["npm install", "git"], "scope": []})
     assert lesson.parts == {"files": ["app.py"], "on_command": ["npm install"]}
     assert len(lesson.lost) == 6
     with pytest.raises(InputError, match="secret"):
