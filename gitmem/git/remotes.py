@@ -9,6 +9,9 @@ from gitmem.git.repository import Repository
 REF = "refs/gitmem/memory"
 TRACKING = "refs/gitmem-remotes/"
 BRANCH = "refs/heads/gitmem-memory"  # for hosts that refuse other refs
+ELSEWHERE = "-elsewhere"
+SIGNPOST = REF + ELSEWHERE  # says that the memories are kept in a private repository
+MEMORIES_ONLY = "gitmemonly"
 
 
 class Remote(NamedTuple):
@@ -35,6 +38,22 @@ def chosen(repo: Repository) -> Remote | None:
                     name = key.removeprefix("remote.").removesuffix(".fetch")
                     return Remote(name, ref.removesuffix("*"), tracking.removesuffix("*"))
     return None
+
+
+def is_memories_only(repo: Repository, name: str) -> bool:
+    """Whether `init` found that remote to hold none of the code, so that the user never pushes to it."""
+    return f"remote.{name}.{MEMORIES_ONLY}" in repo.config()
+
+
+def is_private(repo: Repository) -> bool:
+    """Whether the memories are kept apart from the code. Then no tracked file may hold one."""
+    remote = chosen(repo)
+    return is_memories_only(repo, remote.name) if remote else bool(repo.resolve(SIGNPOST))
+
+
+def has_branches(repo: Repository, name: str) -> bool:
+    """Whether this clone has fetched code from that remote, or pushed code to it."""
+    return bool(repo.git.text("for-each-ref", "--count=1", f"refs/remotes/{name}/"))
 
 
 def urls(repo: Repository) -> dict[str, str]:

@@ -11,6 +11,7 @@ from gitmem.core.workspace import Workspace
 from gitmem.core.writing import writing
 from gitmem.freshness.checkouts import Staged
 from gitmem.freshness.judge import Judge
+from gitmem.git.remotes import is_private
 from gitmem.git.repository import Repository
 from gitmem.review import agents_file
 from gitmem.review.layouts import FolderLayout, Layout, ListLayout, Texts
@@ -34,7 +35,7 @@ def before_commit(ws: Workspace, *, may_write: bool = True) -> str | None:
     partial = repo.index_file.name.startswith("next-index")
     if repo.root is None or partial or any((repo.git_dir / name).exists() for name in _UNDER_WAY):
         return None
-    if not ws.settings.flag("autoSync", default=True):
+    if is_private(repo) or not ws.settings.flag("autoSync", default=True):
         mark_settled(repo)
         return None
     try:

@@ -11,6 +11,7 @@ from gitmem.core.views import View, views
 from gitmem.core.workspace import Workspace
 from gitmem.core.writing import Writer, new_id, writing
 from gitmem.freshness.linking import is_ignored
+from gitmem.git.remotes import is_private
 from gitmem.review import agents_file, syncs
 from gitmem.review.layouts import FolderLayout, Layout, ListLayout, Texts
 from gitmem.review.moving import Moved, move_list
@@ -162,6 +163,11 @@ def _carry_out(
     ws: Workspace, planning: Planning, *, check: bool = False, folder: bool = False, refill: bool = False
 ) -> _Draft:
     root = require_checkout(ws)
+    if is_private(ws.repo):
+        raise InputError(
+            "The memories are kept in a private repository, and a file for review is as public as the code.",
+            hint="`git mem push` shares them with the team.",
+        )
 
     def draft() -> _Draft:
         if folder or layout_here(ws) == "folder":

@@ -10,8 +10,7 @@ from gitmem.git import remotes
 from gitmem.git.repository import Repository
 from gitmem.section import driver, markers
 from gitmem.setup.checks import Check
-from gitmem.sharing import last_push, state, transport, wiring
-from gitmem.sharing.init import REVIEW_IS_PUBLIC
+from gitmem.sharing import last_push, signpost, state, transport, wiring
 from gitmem.util.errors import GitError
 from gitmem.util.text import counted
 
@@ -33,16 +32,13 @@ def remote(ws: Workspace) -> Check:
     refusal = last_push.refusal(repo)
     if refusal and repo.resolve(remotes.REF) != repo.resolve(chosen.tracking):
         return Check("remote", "fault", *refusal)
-    answer = _ask_remote(repo, chosen, known)
-    if answer.status == "ok" and wiring.is_memories_only(repo, chosen.name) and _has_review_files(repo):
-        return Check(
-            "remote", "warning", REVIEW_IS_PUBLIC, "Save what must not be public with --scope private."
-        )
-    return answer
-
-
-def _has_review_files(repo: Repository) -> bool:
-    return repo.root is not None and (markers.has_folder(repo.root) or markers.has_section(repo.root))
+    if not remotes.is_private(repo):
+        signpost.require_none(repo, chosen.name)
+    elif not repo.resolve(remotes.SIGNPOST):
+        return Check("remote", "warning", "a teammate's plain init would publish memories", "git mem init")
+    if wiring.lacks_refspec(repo, chosen.name):
+        return Check("remote", "fault", "a plain `git pull` fetches no code", "git mem init")
+    return _ask_remote(repo, chosen, known)
 
 
 def _ask_remote(repo: Repository, chosen: remotes.Remote, known: state.State) -> Check:

@@ -5,14 +5,14 @@ import time
 from typing import NamedTuple
 
 from gitmem.core.workspace import Workspace
-from gitmem.git import packs
+from gitmem.git import packs, remotes
 from gitmem.git.remotes import BRANCH, Remote
 from gitmem.git.repository import Repository
-from gitmem.sharing import last_push, outgoing, sending, state, transport, trees, union, wiring
+from gitmem.sharing import last_push, outgoing, sending, signpost, state, transport, trees, union, wiring
 from gitmem.sharing.branches import Push
 from gitmem.sharing.transport import RefusedError, RemoteError
 from gitmem.store.ref import REF, Store
-from gitmem.util.errors import GitmemError
+from gitmem.util.errors import GitmemError, InputError
 from gitmem.util.text import counted
 
 _ATTEMPTS = 30
@@ -121,6 +121,8 @@ def _send(
 ) -> bool:
     """False if a fetch must come first."""
     repo = store.repo
+    if store.scope == "team" and not remotes.is_private(repo):
+        _require_welcome(repo, remote, seen, prompts)
     sent = sending.commit(repo, tip, seen, going, prompts=prompts)
     replaced = seen if seen and not union.is_ancestor(repo, seen, sent) else None
     if not _move_remote(repo, remote, sent, seen, prompts):
@@ -136,6 +138,19 @@ def _send(
         if replaced:
             union.erase(store)
     return True
+
+
+def _require_welcome(repo: Repository, remote: Remote, seen: str | None, prompts: bool) -> None:
+    """What speaks against sending memories to the code's remote. It is asked only before the first ones go."""
+    may_be_first_branch = remote.ref == BRANCH and not seen and not remotes.has_branches(repo, remote.name)
+    must_ask = may_be_first_branch or not last_push.has_happened(repo)
+    listed = transport.list_refs(repo, remote.name, prompts=prompts) if must_ask else {}
+    signpost.require_none(repo, remote.name, listed)
+    if may_be_first_branch and not any(ref.startswith("refs/heads/") for ref in listed):
+        raise InputError(
+            f"{remote.name} has no branch yet, and a host may make the first one its default.",
+            hint="Memories go once the code is there.",
+        )
 
 
 def _move_remote(repo: Repository, remote: Remote, tip: str, seen: str | None, prompts: bool) -> bool:

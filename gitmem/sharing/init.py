@@ -4,6 +4,7 @@ Open the workspace with `intake=False`: before the ref has arrived, every review
 """
 
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from gitmem.git import remotes
 from gitmem.git.remotes import BRANCH, Remote
 from gitmem.git.repository import Repository
 from gitmem.section import driver
-from gitmem.sharing import exchange, outgoing, transport, wiring
+from gitmem.sharing import exchange, last_push, outgoing, signpost, transport, wiring
 from gitmem.sharing.branches import Push
 from gitmem.sharing.transfer import USER_REMOTE_HINT, pull, shared_store
 from gitmem.store.cache import queries
@@ -21,8 +22,9 @@ from gitmem.store.ref import REF
 from gitmem.util.errors import GitmemError, InputError
 from gitmem.util.text import one_line
 
-REVIEW_IS_PUBLIC = "Review (`git mem sync`) commits memories as files, and those are as public as the code."
 _CODE_REMOTES = ("origin", "upstream")
+_PUT_UP = "Push a signpost to {}: an empty commit that stops a plain `git mem init` from publishing there"
+_TAKE_DOWN = "Delete the signpost on {} that says the team keeps its memories private"
 _NO_REMOTE = "There is no remote, so memories stay here. Once you add one, run `git mem init` again."
 _SEVERAL_REMOTES = "There are several remotes. Choose one with `git mem init --remote NAME`."
 
@@ -37,6 +39,7 @@ class Plan(NamedTuple):
     notes: list[str]
     reachable: bool = False
     memories_only: bool = False  # the remote holds none of the code
+    signpost: str | None = None  # the remote that gets one or, unless `memories_only`, loses its own
 
 
 class _Target(NamedTuple):
@@ -64,14 +67,24 @@ def plan_init(
         note = _SEVERAL_REMOTES if remotes.urls(repo) else _NO_REMOTE
         return Plan(scope, None, None, None, local_steps, [], [note])
 
-    found, reachable, notes = None, True, _left_behind(repo, target)
+    listed, reachable, notes = {}, True, _left_behind(repo, target)
     try:
-        found = transport.find_ref(repo, target.source, prompts=prompts)
+        listed = transport.list_refs(repo, target.source, BRANCH, REF, *signpost.REFS, prompts=prompts)
     except GitmemError as error:
         reachable = False
         notes.append(f"{error.message} Memories will be exchanged once that works.")
+    if scope == "team" and not (remote or target.memories_only):
+        signpost.require_none(repo, target.name, listed)
+    found = transport.memory_ref(listed)
     wanted = Remote.at(target.name, _ref_to_use(repo, target.name, found, branch))
     steps, seen = _remote_steps(repo, scope, wanted, target.address, has_memories=bool(found))
+    signposted = None
+    if target.memories_only:
+        signposted = _lacking_signpost(repo, prompts)
+        steps += [_PUT_UP.format(signposted)] if signposted else []
+    elif listed.keys() & signpost.REFS:
+        signposted = target.name
+        steps.append(_TAKE_DOWN.format(signposted))
     return Plan(
         scope,
         target.source,
@@ -82,6 +95,7 @@ def plan_init(
         notes,
         reachable,
         target.memories_only,
+        signposted,
     )
 
 
@@ -91,8 +105,7 @@ def audience(plan: Plan) -> list[str]:
         return []
     rows = [f"Everyone who can read {plan.address}. If that repository is public, so are they."]
     if plan.memories_only:
-        rows.append(REVIEW_IS_PUBLIC)
-        rows.append("Each teammate must name this remote too: a plain `git mem init` would use the code's.")
+        rows.append("Each teammate must name this remote too. No memory is written to a file for review.")
     elif plan.scope == "team":
         rows.append("To keep them in a private repository instead: git mem init --remote URL")
     return rows
@@ -116,7 +129,36 @@ def init(ws: Workspace, plan: Plan, *, prompts: bool = True) -> exchange.Transfe
         name = wiring.ADDED_REMOTE if plan.scope == "team" else "origin"
         repo.git.run("config", "--local", "--", f"remote.{name}.url", plan.remote)
     wiring.wire(repo, Remote.at(name, plan.ref), memories_only=plan.memories_only)
-    return pull(ws, plan.scope, prompts=prompts) if plan.reachable else None
+    if plan.scope == "team":
+        _move_signpost(repo, plan, name, prompts)
+    if not plan.reachable:
+        return None
+    if not last_push.has_happened(repo):
+        last_push.note(repo)
+    return pull(ws, plan.scope, prompts=prompts)
+
+
+def _move_signpost(repo: Repository, plan: Plan, name: str, prompts: bool) -> None:
+    """A failure goes into the plan's notes, since the rest of `init` holds without it."""
+    try:
+        if plan.memories_only:
+            signpost.put_up(repo, plan.signpost, prompts=prompts)
+        else:
+            signpost.take_down(repo, name, is_there=bool(plan.signpost), prompts=prompts)
+    except transport.RemoteError as error:
+        plan.notes.append(f"The signpost on {plan.signpost} is unchanged; run this again. {error.message}")
+
+
+def _lacking_signpost(repo: Repository, prompts: bool) -> str | None:
+    """The remote that a teammate's plain `init` would choose, unless it has a signpost."""
+    with_code = [
+        name for name in remotes.urls(repo) if name in _CODE_REMOTES or remotes.has_branches(repo, name)
+    ]
+    name = "origin" if "origin" in with_code else next(iter(with_code), None)
+    with suppress(transport.RemoteError):
+        if name and signpost.find(repo, name, prompts=prompts):
+            return None
+    return name
 
 
 def undo_init(root: Path, *, write: bool) -> list[str]:
@@ -140,7 +182,7 @@ def _team_target(ws: Workspace, given: str | None) -> _Target | None:
     name = wiring.pick(repo, given)
     if name is None:
         return None
-    memories_only = wiring.is_memories_only(repo, name) or (given is not None and _lacks_code(repo, name))
+    memories_only = remotes.is_memories_only(repo, name) or (given is not None and _lacks_code(repo, name))
     return _Target(name, name, wiring.address(repo, name), memories_only)
 
 
@@ -149,7 +191,7 @@ def _target_at_url(repo: Repository, url: str) -> _Target:
     for name in remotes.urls(repo):
         if wiring.address(repo, name) == address:
             return _Target(name, name, address, memories_only=name not in _CODE_REMOTES)
-    if added in remotes.urls(repo) and not wiring.is_memories_only(repo, added):
+    if added in remotes.urls(repo) and not remotes.is_memories_only(repo, added):
         raise InputError(
             f"There is a remote named {added} already.",
             hint="Add yours with `git remote add NAME URL`, then run `git mem init --remote NAME`.",
@@ -161,7 +203,7 @@ def _lacks_code(repo: Repository, name: str) -> bool:
     """A second remote that this clone has neither fetched code from nor pushed code to."""
     if name in _CODE_REMOTES or len(remotes.urls(repo)) == 1:
         return False
-    return not repo.git.text("for-each-ref", "--count=1", f"refs/remotes/{name}/")
+    return not remotes.has_branches(repo, name)
 
 
 def _left_behind(repo: Repository, target: _Target) -> list[str]:

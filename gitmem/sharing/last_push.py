@@ -1,4 +1,4 @@
-"""When a push last contacted the remote, and why the remote refused it, if it did."""
+"""When `init` or a push last contacted the remote, and why the remote refused it, if it did."""
 
 import time
 from contextlib import suppress
@@ -17,6 +17,10 @@ def note(repo: Repository, refusal: str = "") -> None:
 
 def forget(repo: Repository) -> None:
     _file(repo).unlink(missing_ok=True)
+
+
+def has_happened(repo: Repository) -> bool:
+    return _file(repo).exists()
 
 
 def is_recent(repo: Repository) -> bool:

@@ -42,12 +42,20 @@ class RefusedError(RemoteError):
     """The remote was reached, and its rules forbid the push."""
 
 
-def find_ref(repo: Repository, source: str, *, prompts: bool = True) -> str | None:
-    """Where a remote, given by name or URL, keeps its memories. A team that has the branch has moved to it."""
-    done = _call(repo, source, "ls-remote", "--", source, BRANCH, REF, prompts=prompts)
+def list_refs(repo: Repository, source: str, *patterns: str, prompts: bool = True) -> dict[str, str]:
+    """The tip of each matching ref of a remote, which is given by name or URL."""
+    done = _call(repo, source, "ls-remote", "--", source, *patterns, prompts=prompts)
     if done.returncode:
         raise _failure(source, done)
-    listed = os.fsdecode(done.stdout).split()
+    return {ref: tip for tip, ref in map(str.split, os.fsdecode(done.stdout).splitlines())}
+
+
+def find_ref(repo: Repository, source: str, *, prompts: bool = True) -> str | None:
+    return memory_ref(list_refs(repo, source, BRANCH, REF, prompts=prompts))
+
+
+def memory_ref(listed: Mapping[str, str]) -> str | None:
+    """Where a remote keeps its memories. A team that has the branch has moved to it."""
     return next((ref for ref in (BRANCH, REF) if ref in listed), None)
 
 

@@ -4,14 +4,14 @@ Never `remote.<name>.push`: with it, `git push` would stop pushing code.
 """
 
 from gitmem.git import remotes
-from gitmem.git.remotes import TRACKING, Remote
+from gitmem.git.remotes import MEMORIES_ONLY, TRACKING, Remote, is_memories_only
 from gitmem.git.repository import Repository
 from gitmem.sharing import last_push
 from gitmem.util.errors import InputError
 
 ADDED_REMOTE = "gitmem"  # the name of a remote that `init` was given by its URL
 _ADDRESS = "gitmem.address"
-_MEMORIES_ONLY = "gitmemonly"
+_HEAD = "+HEAD"  # what git fetches from a remote that has no refspec
 
 
 def pick(repo: Repository, name: str | None = None) -> str | None:
@@ -40,20 +40,25 @@ def agreed_address(repo: Repository, remote: Remote) -> str:
 
 
 def is_wired(repo: Repository, remote: Remote) -> bool:
-    return remotes.chosen(repo) == remote and repo.config().get(_ADDRESS) == [address(repo, remote.name)]
+    is_agreed = repo.config().get(_ADDRESS) == [address(repo, remote.name)]
+    return remotes.chosen(repo) == remote and is_agreed and not lacks_refspec(repo, remote.name)
 
 
-def is_memories_only(repo: Repository, name: str) -> bool:
-    """Whether `init` found that remote to hold none of the code, so that the user never pushes to it."""
-    return f"remote.{name}.{_MEMORIES_ONLY}" in repo.config()
+def lacks_refspec(repo: Repository, name: str) -> bool:
+    """As in a bare clone. If ours became its only one, `git pull` would no longer fetch the code."""
+    refspecs = repo.config().get(f"remote.{name}.fetch", ())
+    needs_one = repo.root is not None and not is_memories_only(repo, name)
+    return needs_one and all(TRACKING in refspec for refspec in refspecs)
 
 
 def wire(repo: Repository, remote: Remote, *, memories_only: bool = False) -> None:
     if memories_only:
-        repo.git.run("config", "--local", f"remote.{remote.name}.{_MEMORIES_ONLY}", "true")
+        repo.git.run("config", "--local", f"remote.{remote.name}.{MEMORIES_ONLY}", "true")
     if not is_wired(repo, remote):
         unwire(repo, keep=remote.name)
         repo.git.run("config", "--local", _ADDRESS, address(repo, remote.name))
+        if lacks_refspec(repo, remote.name):
+            repo.git.run("config", "--local", "--add", f"remote.{remote.name}.fetch", _HEAD)
         repo.git.run("config", "--local", "--add", f"remote.{remote.name}.fetch", remote.refspec)
 
 
@@ -62,9 +67,9 @@ def unwire(repo: Repository, *, keep: str | None = None) -> None:
     for name in remotes.urls(repo):
         refspecs = f"remote.{name}.fetch"
         if any(TRACKING in value for value in repo.config().get(refspecs, ())):
-            repo.git.run("config", "--local", "--unset-all", refspecs, f":{TRACKING}")
+            repo.git.run("config", "--local", "--unset-all", refspecs, f":{TRACKING}|^[+]HEAD$")
         if name != keep and is_memories_only(repo, name):
-            repo.git.run("config", "--local", "--unset-all", f"remote.{name}.{_MEMORIES_ONLY}")
+            repo.git.run("config", "--local", "--unset-all", f"remote.{name}.{MEMORIES_ONLY}")
             if name == ADDED_REMOTE and refspecs not in repo.config():
                 repo.git.run("config", "--local", "--remove-section", f"remote.{name}")
     if _ADDRESS in repo.config():

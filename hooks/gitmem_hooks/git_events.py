@@ -19,6 +19,7 @@ _FRAMEWORK_ARGUMENTS = {
     "pre-push": ("REMOTE_NAME", "REMOTE_URL"),
     "post-rewrite": ("REWRITE_COMMAND",),
 }
+_FRAMEWORK_INPUT = ("LOCAL_BRANCH", "TO_REF", "REMOTE_BRANCH", "FROM_REF")
 PATIENCE_SECONDS = 3
 _MOST_NAMED = 5
 _STRICT = "gitmem.strict stops the commit until that is settled; `git commit --no-verify` goes ahead anyway"
@@ -149,6 +150,8 @@ def _post_rewrite(repo: Repository, args: Sequence[str]) -> None:
 
 def _pre_push(repo: Repository, args: Sequence[str]) -> int:
     refs = "" if sys.stdin.isatty() else os.fsdecode(sys.stdin.buffer.read())
+    if _in_framework() and not refs:
+        refs = " ".join(os.environ.get(f"PRE_COMMIT_{key}", "0") for key in _FRAMEWORK_INPUT)
     warning = sharing_events.leak_warning(repo, args[1], refs)
     if warning:
         say(warning)

@@ -28,9 +28,7 @@ def leak_warning(repo: Repository, url: str, stdin: str) -> str | None:
     remote = remotes.chosen(repo)
     if not remote or not _holds_memories(stdin):
         return None
-    from gitmem.sharing import wiring
-
-    if not wiring.is_memories_only(repo, remote.name) or _is_chosen(repo, remote, url):
+    if not remotes.is_private(repo) or _is_chosen(repo, remote, url):
         return None
     return (
         f"this push holds the memories, which you keep on {remote.name} alone. "
@@ -133,14 +131,12 @@ def _next_push(repo: Repository, remote: Remote, code: "Push") -> "Outgoing":
 
 
 def _rides_along(repo: Repository, remote: Remote, url: str, stdin: str) -> bool:
-    from gitmem.sharing import wiring
-
     if not repo.resolve(REF) or not Settings(repo).flag("autoPush", default=True):
         return False
     # If the user pushes the ref too, moving it under them would fail their push.
     if remote.ref in (line.split()[-2] for line in stdin.splitlines() if len(line.split()) >= 4):
         return False
-    return wiring.is_memories_only(repo, remote.name) or _is_chosen(repo, remote, url)
+    return remotes.is_private(repo) or _is_chosen(repo, remote, url)
 
 
 def _holds_memories(stdin: str) -> bool:
@@ -193,7 +189,7 @@ def _pull_skipped(repo: Repository, remote: Remote) -> bool:
         return False
     from gitmem.sharing import wiring
 
-    if wiring.is_memories_only(repo, remote.name):
+    if remotes.is_private(repo):
         return True
     note = fetched.partition("\n")[0].rpartition("\t")[2]
     source = remotes.address(repo, note.partition("' of ")[2] or note)

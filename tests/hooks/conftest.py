@@ -51,7 +51,7 @@ class Checkout:
 
     def exit_with(self, status):
         log = f'echo "gitmem $3 $(cut -d" " -f1)" >> "{self.log.as_posix()}"'
-        self.script(self.program, f"{log}\nexit {status}")
+        self.script(self.program, f'[ -z "$GITMEM_OFF" ] || exit 0\n{log}\nexit {status}')
 
     def calls(self):
         lines = self.log.read_text().splitlines() if self.log.exists() else []

@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from gitmem.git.remotes import BRANCH
 from gitmem.sharing.caller import is_dry_run, push_arguments
 from sharing.team import REF
 
@@ -114,3 +115,27 @@ def test_a_local_merge_stays_off_the_network_and_a_checkout_takes_in_a_purge(tea
     teammate.git("fetch")
     assert "1 memory purged" in teammate.run("switch", "-c", "topic")
     assert teammate.tip() == author.tip()
+
+
+def test_the_memory_branch_is_never_a_remotes_first(team):
+    author = team.join("Author", hooks=True, branch=True)
+    team.remote.git("update-ref", "-d", "refs/heads/main"), author.git("fetch", "--prune"), author.save("one")
+    author.git("remote", "set-head", "origin", "--delete")
+    assert "has no branch yet" in author.run("push") and team.remote.tip(BRANCH) is None
+    assert "pushed 1 memory" in author.run("push") and team.remote.tip(BRANCH)
+
+
+@pytest.mark.parametrize("has_upstream", [False, True])
+def test_pull_works_in_a_bare_clone_with_worktrees(team, author, has_upstream):
+    bare = team.clone("bare.git", "--bare")
+    bare.git("worktree", "add", "../checkout", "main")
+    checkout = type(author)(team.folder / "checkout")
+    if has_upstream:
+        checkout.git("push", "--set-upstream", "origin", "main")
+    before = checkout.git("config", "--local", "--list")
+    checkout.init(hooks=True), checkout.run("pull")
+    head = author.commit()
+    author.run("push")
+    assert "received 1 memory" in checkout.run("pull") and checkout.git("rev-parse", "HEAD") == head
+    checkout.mem("uninstall", "--yes")
+    assert checkout.git("config", "--local", "--list") == before

@@ -1,9 +1,12 @@
 """A purge leaves the text nowhere, and nothing brings it back."""
 
+from itertools import count
+
 import pytest
 
 from gitmem import GitmemError
 from gitmem.git import packs
+from gitmem.sharing import transport, union
 from gitmem.sharing.union import PURGES_WITHOUT_CONSENT
 from sharing.team import REF, TRACKING, file
 
@@ -158,3 +161,55 @@ def test_a_branch_of_the_users_keeps_its_objects_and_is_named(author, leaked):
     author.git("branch", "backup", REF)
     done = author.purge(leaked)
     assert done.commits and done.on_disk and author.git("fsck", "--no-dangling") == ""
+
+
+@pytest.mark.parametrize("has_taken_in", [True, False])
+def test_a_clone_that_borrows_our_objects_can_still_pull(team, author, has_taken_in):
+    author.save("harmless"), author.push()
+    borrower = team.join("Borrower", f"--reference={author.root}")
+    id = author.save(SECRET)
+    author.push(), borrower.git("pull"), has_taken_in and borrower.texts()
+    assert not author.purge(id).on_disk and not author.stores(SECRET)
+    borrower.git("pull")
+    assert borrower.texts() == ["harmless"] and not borrower.stores(SECRET)
+    assert borrower.git("fsck", "--no-dangling") == author.git("fsck", "--no-dangling") == ""
+
+
+def test_a_borrower_that_has_dropped_its_copies_recovers(team, author):
+    author.save("harmless")
+    id = author.save(SECRET)
+    author.push()
+    borrower = team.join("Borrower", f"--reference={author.root}")
+    borrower.save("mine"), borrower.git("gc", "-q"), author.purge(id), borrower.git("pull")
+    assert borrower.texts() == ["harmless", "mine"] and borrower.git("fsck", "--no-dangling") == ""
+
+
+@pytest.mark.parametrize(
+    ("module", "step", "call"),
+    [(packs, "erase", 1), (transport, "push", 1), (union, "note_erasure", 2), (packs, "erase", 2)],
+)
+def test_an_interrupted_purge_finishes_when_it_is_run_again(
+    team, author, leaked, monkeypatch, module, step, call
+):
+    real, calls = getattr(module, step), count(1)
+
+    def interrupted(*args, **options):
+        if next(calls) == call:
+            raise KeyboardInterrupt
+        return real(*args, **options)
+
+    monkeypatch.setattr(module, step, interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        author.purge(leaked)
+    assert "Purged 1 memory, also on origin" in author.mem("purge", leaked[:8], "--yes").stdout
+    assert not author.stores(SECRET) and not team.remote.reaches(SECRET)
+
+
+def test_the_next_command_finishes_a_teammates_purge_that_was_interrupted(
+    author, teammate, leaked, monkeypatch
+):
+    author.purge(leaked)
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(packs, "erase", lambda *_: 1 / 0)
+        teammate.pull()
+    assert teammate.texts() == ["harmless"] and not teammate.stores(SECRET)

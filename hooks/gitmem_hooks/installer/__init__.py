@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from gitmem.git.repository import Repository
 from gitmem.util.errors import GitmemError
-from gitmem_hooks.installer import alias, hook_files, included, lefthook, lfs
+from gitmem_hooks.installer import alias, hook_files, included, lefthook, lfs, renamed, scripts
 from gitmem_hooks.installer.steps import Site, Step
 
 Method = Literal["config", "files", "forward"]
@@ -71,10 +71,17 @@ def _locate(root: Path) -> Site | None:
 
 def _method(site: Site) -> Method:
     version = tuple(map(int, re.findall(r"\d+", site.git.text("version"))[:2]))
-    if version >= _FIRST_GIT_WITH_CONFIG_HOOKS:
+    # Git runs configured hooks first, and a push that the user's own hook refuses must publish nothing.
+    if version >= _FIRST_GIT_WITH_CONFIG_HOOKS and not _has_own_pre_push(site):
         return "config"
     # Resolved, because `.git/hooks` is sometimes a link to a tracked folder.
     return "files" if included.users_folder(site).resolve() == site.hooks else "forward"
+
+
+def _has_own_pre_push(site: Site) -> bool:
+    places = (included.users_folder(site), site.common_dir / scripts.KEPT_FOLDER)
+    hooks = (folder / "pre-push" for folder in places)
+    return any(renamed.is_taken(hook) and not lfs.is_its_script(hook) for hook in hooks)
 
 
 def _install_steps(site: Site | None) -> list[Step]:

@@ -25,15 +25,27 @@ def install(site: Site) -> Iterator[Step]:
     for name in GIT_HOOKS:
         if not lefthook.is_its_script(site.hooks / name):
             yield from _install_hook(site, name)
+    yield from _follow_framework(site, scripts.after_framework())
 
 
 def uninstall(site: Site) -> Iterator[Step]:
+    yield from _follow_framework(site, "")
     for name in GIT_HOOKS:
         yield from _uninstall_hook(site, name)
     if (site.hooks / _MADE_FOLDER).exists():
         yield Step(
             f"Remove {site.show(site.hooks)}, if it is empty", partial(delete, site.hooks / _MADE_FOLDER)
         )
+
+
+def _follow_framework(site: Site, line: str) -> Iterator[Step]:
+    """Put our line into pre-commit's pre-push script, or with none take it out."""
+    slot = site.hooks / "pre-push"
+    rows = [row for row in read(slot).splitlines(keepends=True) if not row.startswith(scripts.UNLESS_OFF)]
+    wanted = "".join([*rows[:1], line, *rows[1:]])
+    if _PRE_COMMIT in wanted and wanted != read(slot):
+        what = "Add a line to" if line else "Remove our line from"
+        yield Step(f"{what} pre-commit's {site.show(slot)}", partial(write, slot, wanted, executable=True))
 
 
 def _install_hook(site: Site, name: str) -> Iterator[Step]:

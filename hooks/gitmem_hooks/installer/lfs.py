@@ -1,6 +1,7 @@
 """Git LFS installs its hooks only where there is none. Where ours is in its way, ours does its part."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 from gitmem_hooks.installer.steps import Site, Step, read
 
@@ -12,6 +13,11 @@ IN_USE = " && ".join(f"git config {key} >/dev/null" for key in _SETTINGS)
 
 def _is_in_use(site: Site) -> bool:
     return all(site.config(key) for key in _SETTINGS)
+
+
+def is_its_script(path: Path) -> bool:
+    lines = read(path).splitlines()
+    return len(lines) == 3 and lines[-1].startswith("git lfs ")
 
 
 def is_blocked(site: Site) -> bool:

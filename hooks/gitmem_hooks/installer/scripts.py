@@ -13,6 +13,7 @@ from gitmem_hooks.installer import lfs
 SIGNATURE = "# Written by `git mem init`; `git mem uninstall` removes it."
 KEPT_FOLDER = "hooks.before-gitmem"
 LATER_FOLDER = "hooks.added-later"
+UNLESS_OFF = '[ -n "${GITMEM_OFF-}" ] ||'
 
 # The dot keeps the final newlines, which command substitution would strip.
 _SAVE_INPUT = "gitmem_input=$(cat; echo .)"
@@ -78,6 +79,12 @@ def forwarder(name: str) -> str:
         f'theirs="${{theirs:-$(git rev-parse --git-common-dir)/hooks}}/{name}"',
         later=f"${{0%/*}}/../{LATER_FOLDER}/{name}",
     )
+
+
+def after_framework() -> str:
+    """A line for pre-commit's pre-push script, which runs our `.legacy` one too early. It runs itself first."""
+    checks = f'{_REPLAY_INPUT}GITMEM_OFF=1 "$0" "$@" || exit'
+    return f"{UNLESS_OFF} {{ {_SAVE_INPUT}; {checks}; {call('pre-push', _REPLAY_INPUT)}; exit 0; }}\n"
 
 
 def additions(script: str) -> str:
