@@ -76,6 +76,8 @@ def push(
         tried.append(seen)
         _pause_or_give_up(remote, tried)
         remote, seen = _fetch(repo, remote, prompts)
+    if state.erasure_due(repo).exists():
+        union.erase(store)
     return Transfer(
         remote.name, [*going.memories], sorted(received - purged), sorted(purged), [], dict(going.waiting)
     )
@@ -124,19 +126,16 @@ def _send(
     if store.scope == "team" and not remotes.is_private(repo):
         _require_welcome(repo, remote, seen, prompts)
     sent = sending.commit(repo, tip, seen, going, prompts=prompts)
-    replaced = seen if seen and not union.is_ancestor(repo, seen, sent) else None
+    if seen and not union.is_ancestor(repo, seen, sent):
+        union.note_erasure(store, seen)
     if not _move_remote(repo, remote, sent, seen, prompts):
         return False
     with store.locked():
-        if replaced:
-            union.note_erasure(store, replaced)
         if repo.resolve(remote.tracking) == seen:
             repo.move_ref(remote.tracking, sent, seen)
         state.note_shared(repo, going.paths)
         union.merge(store, sent)
         state.save(repo, state.load(repo)._replace(merged=sent, odd=[]))
-        if replaced:
-            union.erase(store)
     return True
 
 

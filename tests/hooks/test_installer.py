@@ -72,6 +72,12 @@ def test_the_users_hook_still_refuses(checkout, folder):
     assert checkout.commit(check=False).returncode
 
 
+def test_gitmem_does_not_run_for_a_push_that_the_users_hook_refuses(checkout, folder):
+    checkout.script(f"{folder}/pre-push", "exit 1")
+    installer.install(checkout.root)
+    assert checkout.git("push", "origin", "main", check=False).returncode and checkout.calls() == []
+
+
 def test_hooks_run_in_a_linked_worktree(checkout, folder):
     installer.install(checkout.root)
     checkout.git("worktree", "add", "-q", "../other")

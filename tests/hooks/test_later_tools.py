@@ -76,17 +76,6 @@ def test_lfs_that_forces_its_way_in_is_kept_by_the_repair(checkout, users_folder
     assert push(checkout) == [f"gitmem {PUSH}"]
 
 
-@needs_lfs
-def test_an_earlier_versions_script_that_blocks_lfs_is_named(checkout):
-    installer.install(checkout.root)
-    script = hooks_folder(checkout) / "pre-push"
-    script.write_text("".join(line for line in script.read_text().splitlines(True) if "lfs" not in line))
-    start_lfs(checkout)
-    assert "lack the large files" in installer.inspect(checkout.root).problems[0]
-    installer.install(checkout.root)
-    assert large_files_after_adding(checkout, "a.bin") == ["a.bin"]
-
-
 def rename_and_call(checkout, new_name, call):
     folder = hooks_folder(checkout)
     (folder / new_name).parent.mkdir(exist_ok=True)

@@ -64,8 +64,18 @@ def test_both_run_also_after_the_manager_reinstalls_itself(checkout, manager):
     assert checkout.git("status", "--porcelain").stdout == ""
     assert_both_run()
     install_manager()
-    assert installer.inspect(checkout.root).problems == []
     assert_both_run()
+    # Only pre-commit's script loses something: the line that makes gitmem run last.
+    assert all("a line to pre-commit's" in problem for problem in installer.inspect(checkout.root).problems)
+
+
+def test_gitmem_does_not_run_for_a_push_that_the_manager_refuses(checkout, manager):
+    manager[0]()
+    installer.install(checkout.root)
+    for folder in (".husky", "tools"):
+        checkout.script(f"{folder}/pre-push", "exit 1")
+    checkout.commit(), checkout.calls()
+    assert checkout.git("push", check=False).returncode and checkout.calls() == []
 
 
 def test_uninstall_restores_every_byte(checkout, manager):

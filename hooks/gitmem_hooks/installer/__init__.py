@@ -58,8 +58,6 @@ def inspect(root: Path) -> Report:
     problems = [f"Still to do: {step.description}" for step in _install_steps(site)]
     if problems and included.has_moved(site.common_dir):
         problems.insert(0, "The clone has moved")
-    if problems and lfs.is_blocked(site):
-        problems.insert(0, "Our pre-push hook keeps Git LFS's out, so pushes lack the large files")
     return Report(_method(site), installed=True, problems=problems)
 
 

@@ -20,12 +20,6 @@ def is_its_script(path: Path) -> bool:
     return len(lines) == 3 and lines[-1].startswith("git lfs ")
 
 
-def is_blocked(site: Site) -> bool:
-    """Whether a script of an earlier version stands where LFS's would, and does not do its part."""
-    script = _pre_push_script(site)
-    return " hook git pre-push " in script and IN_USE not in script and _is_in_use(site)
-
-
 def hand_back(site: Site) -> Iterator[Step]:
     """Without this, a push right after our script goes would lack the large files."""
     if " hook git pre-push " in _pre_push_script(site) and _is_in_use(site):
