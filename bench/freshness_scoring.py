@@ -45,7 +45,8 @@ def _judge_span(repo, before, after, cases, links):
         prepare(scratch)
         git(scratch, "checkout", "--quiet", "--force", "-B", "main", before)
         with gitmem.Memories.open(scratch) as memories:
-            saved = memories.remember_batch(gitmem.Draft(case["text"], files=case[links]) for case in cases)
+            drafts = [gitmem.Draft(case["text"], files=case[links], kind=case.get("kind")) for case in cases]
+            saved = memories.remember_batch(drafts)
             git(scratch, "checkout", "--quiet", "--force", "-B", "main", after)
             judged = {memory.id: memory for memory in memories.list()}
         changed = set(
