@@ -60,7 +60,9 @@ _ABOUT_COMMENTS = re.compile(r"(?i)\b(comments?|docstrings?|todo|fixme|noqa|noli
 _LOCATING = re.compile(
     r"(?i)\b(?:lives?|is|are|set|kept|stored|defined|declared|configured|listed|found) (?:only )?in\b"
     r"|\b(?:comes?|read|taken) from\b|\b(?:set|configured|controlled) by\b|\b(?:is|are) where\b"
+    r"|(?:^|[:,] )(?:bump|update) [^.,;]{1,40} in\b"
 )
+_SAYS_MORE = re.compile(r"(?i)\b(?:because|since|so|must|should|keep|stays?|avoid|ask)\b")
 _LOCATING_WORDS = 20  # A longer text says more than where.
 
 _DENIED_WORDS = 5  # How many words after a "not" it denies.
@@ -166,7 +168,8 @@ def read_terms(text: str) -> Terms:
 
 def _only_locates(text: str, exact: frozenset[str]) -> bool:
     has_value = any(is_number_key(key) or key[1:] in CONSTANTS for key in exact)
-    return bool(_LOCATING.search(text)) and not has_value and len(text.split()) <= _LOCATING_WORDS
+    says_more = len(text.split()) > _LOCATING_WORDS or _SAYS_MORE.search(text) or _DENIAL.search(text)
+    return bool(_LOCATING.search(text)) and not (has_value or says_more)
 
 
 def _read_words(text: str) -> tuple[frozenset[str], frozenset[str], frozenset[str]]:

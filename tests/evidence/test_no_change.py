@@ -47,6 +47,8 @@ SETTINGS = 'NAME = "shop"\nVERSION = "1.4.2"\nTTL = 300\nHASHER = "bcrypt"\n'
     [
         ("The version lives in about.py", None, 'VERSION = "2.0.0"', "fresh"),
         ("The release number is set in VERSION", "VERSION", 'VERSION = "2.0.0"', "fresh"),
+        ("Bump the version in `about.py`", None, 'VERSION = "2.0.0"', "fresh"),
+        ("Never raise the TTL that is set in about.py", "TTL", "TTL = 900", "stale"),
         ("The version lives in about.py", "VERSION", "", "stale"),
         ("The version lives in VERSION", "VERSION", 'RELEASE = "1.4.2"', "stale"),
         ("The version, 1.4.2, lives in about.py", "VERSION", 'VERSION = "2.0.0"', "stale"),

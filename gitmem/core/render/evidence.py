@@ -28,7 +28,7 @@ def anchored(links: Sequence[Link]) -> list[str]:
         regions, path = anchor.regions, link.present.path
         if not regions[0].symbol and RUN not in regions[0].flags:
             rows.append(
-                f"Found nothing in {path} that the text names, so any change there makes it stale. "
+                f"Found nothing in {path} that the text names, so it rests on the whole file. "
                 f"Link {path}::Symbol or {path}:START-END instead."
             )
         else:

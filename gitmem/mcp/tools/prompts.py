@@ -29,7 +29,7 @@ def register(server: Server) -> None:
         """Save what this session learned, and where the work stands."""
         return (
             "Wrap up this session in gitmem.\n"
-            "1. Call remember for each fact that a later session would need and could not read off the code: "
+            "1. Call remember for each fact or rule that a later session would need and could not read off the code: "
             "one fact each, linked to the code it rests on. Having none is fine.\n"
             "2. Save the goal, the findings and the next steps: call summary, or run "
             "`git mem session summary --goal TEXT --finding TEXT --next TEXT`."

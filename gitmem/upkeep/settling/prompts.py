@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from gitmem.core.memory import KINDS
+from gitmem.core.memory import RULE
 from gitmem.upkeep.settling.answers import VERDICTS
 
 QUESTION = """\
@@ -43,7 +43,7 @@ def schema(*, when: bool) -> dict[str, Any]:
         "verdict": {"type": "string", "enum": VERDICTS},
         "text": text,
         "files": {"type": "array", "items": text},
-        "kind": {"type": "string", "enum": KINDS},
+        "kind": {"type": "string", "enum": ("", RULE)},
     }
     fields = {"id": text} | ({"when": text} if when else verdict)
     answer = {"type": "object", "properties": fields, "required": ["id", "when" if when else "verdict"]}
