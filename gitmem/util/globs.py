@@ -4,6 +4,8 @@ import re
 from fnmatch import fnmatchcase
 
 _MOST_ALTERNATIVES = 256
+# Brackets list characters in `*.[ch]`, `v[0-9]` and `[Bb]in`. Otherwise they are part of a name, as in `[id]`.
+_PATTERN = re.compile(r"(?i)[*?]|\[(?:\w-\w)+\]|\[(\w)\1\]")
 
 
 def matches(glob: str, path: str) -> bool:
@@ -37,5 +39,4 @@ def _matches(pattern: str, names: list[str]) -> bool:
 
 
 def _fits(part: str, name: str) -> bool:
-    """Brackets list characters only beside a wildcard, as in `*.[ch]`. `[id]` is a folder's name."""
-    return name == part or (("*" in part or "?" in part) and fnmatchcase(name, part))
+    return name == part or (bool(_PATTERN.search(part)) and fnmatchcase(name, part))

@@ -9,7 +9,7 @@ from gitmem.core.batch import parse_batch
 from gitmem.sharing.moving import move
 from gitmem.upkeep.topics.tags import label
 from gitmem.util.globs import matches
-from support import workspace
+from support import Project, workspace
 
 LABELS = {
     "kind": "rule",
@@ -39,6 +39,25 @@ def test_label_replaces_and_clears_them(memories):
     assert labels_of(memory) == LABELS | {"on_code": (), "until": None}
 
 
+@pytest.mark.parametrize(("format", "name"), [("json", "out.json"), ("markdown", "vault")])
+def test_the_command_gives_them_and_an_export_keeps_them(project, tmp_path, format, name):
+    flags = ["--glob", *LABELS["globs"], "--on-command", *LABELS["on_command"], "--until", LABELS["until"]]
+    guards = [word for guard in LABELS["on_code"] for word in ("--on-code", guard)]
+    project.mem("remember", "Never force a push", "--kind", "rule", *flags, *guards)
+    project.mem("export", "--format", format, "-o", tmp_path / name)
+    other = Project.create(tmp_path / "other")
+    other.mem("import", tmp_path / name, "--yes")
+    assert [labels_of(memory) for memory in other.open().list()] == [LABELS]
+
+
+def test_the_tools_give_and_clear_them(project, memories):
+    with project.mcp("--tools", "upkeep") as client:
+        client.call("remember", text="Never force a push", **LABELS)
+        (memory,) = memories.list()
+        client.call("label", ids=[memory.id], on_code=[])
+    assert [labels_of(memory), labels_of(memories.list()[0])] == [LABELS, LABELS | {"on_code": ()}]
+
+
 def test_a_date_is_read_as_elsewhere(memories):
     assert memories.remember("Pin urllib3", until="5 March 2999").memory.until == "2999-03-05"
     with pytest.raises(GitmemError, match="ambiguous"):
@@ -64,6 +83,6 @@ def test_a_folder_or_a_pattern_becomes_a_glob(project, memories, link, glob):
 def test_brackets_are_part_of_a_name(memories):
     assert matches("app/[id]/**", "app/[id]/page.tsx")
     assert not matches("app/[id]/**", "app/i/page.tsx")
-    assert matches("*.[ch]", "src/main.c")
+    assert matches("*.[ch]", "src/main.c") and matches("[Bb]in/v[0-9]", "Bin/v2")
     with pytest.raises(GitmemError, match="no file"):
         memories.remember("Keep it short", files=["app/[slug]/page.tsx"])
