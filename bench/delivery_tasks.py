@@ -34,7 +34,9 @@ sessions = count()
 
 
 def git(root, *args):
-    return subprocess.run(["git", "-C", root, *args], check=True, capture_output=True).stdout.decode(errors="replace")
+    return subprocess.run(["git", "-C", root, *args], check=True, capture_output=True).stdout.decode(
+        errors="replace"
+    )
 
 
 def hook(root, session, name, **fields):
@@ -88,11 +90,15 @@ def read(root, session, call):
 
 
 def edit(root, session, call):
-    """The lines are written back as they were, so that no memory goes stale."""
-    first, last = call["lines"]
-    lines = "\n".join((root / call["file"]).read_text(encoding="utf-8").split("\n")[first - 1 : last])
-    arguments = {"file_path": str(root / call["file"]), "old_string": lines, "new_string": lines}
-    return hook(root, session, "PostToolUse", tool_name="Edit", tool_input=arguments)
+    """It adds a space to the lines, so that no memory goes stale, and is taken back afterwards."""
+    path, (first, last) = root / call["file"], call["lines"]
+    before = path.read_bytes()
+    lines = before.split(b"\n")
+    lines[first - 1 : last] = [line + b" " for line in lines[first - 1 : last]]
+    path.write_bytes(b"\n".join(lines))
+    said = hook(root, session, "PostToolUse", tool_name="Edit", tool_input={"file_path": str(path)})
+    path.write_bytes(before)
+    return said
 
 
 def run_task(root, task, ids, texts):
@@ -152,7 +158,9 @@ def main():
     parser.add_argument("cases", type=Path)
     parser.add_argument("--clones", type=Path, required=True)
     parser.add_argument("--sizes", type=int, nargs="+", default=[1, WRITTEN, 500])
-    parser.add_argument("--misses", action="store_true", help="name the cases that failed; for tuning sets only")
+    parser.add_argument(
+        "--misses", action="store_true", help="name the cases that failed; for tuning sets only"
+    )
     options = parser.parse_args()
     for size in options.sizes:
         figures = defaultdict(list)
@@ -163,7 +171,9 @@ def main():
         print(f"Stores of {size}")
         for name, found in sorted(figures.items()):
             misses = [case for case, value in found if value is False and options.misses]
-            print(f"  {name:40}{fmean(value for _, value in found):6.2f} of {len(found):4}", *misses, flush=True)
+            print(
+                f"  {name:40}{fmean(value for _, value in found):6.2f} of {len(found):4}", *misses, flush=True
+            )
 
 
 if __name__ == "__main__":

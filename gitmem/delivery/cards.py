@@ -9,7 +9,7 @@ from pathlib import Path
 from gitmem.catching_up import take_in
 from gitmem.core.approval import default_branch
 from gitmem.core.comparing import effects_of_edits
-from gitmem.core.memory import Memory
+from gitmem.core.memory import RULE, Memory
 from gitmem.core.moved_code import departures
 from gitmem.core.render.memory import line, rule_at
 from gitmem.core.source_notes import default_versions, notes_saying
@@ -17,12 +17,12 @@ from gitmem.core.views import View, views
 from gitmem.core.workspace import Workspace
 from gitmem.delivery import guards, selection, snapshot
 from gitmem.delivery.composing import quoted
-from gitmem.delivery.snapshot import Card, Note, Snapshot, key_of
-from gitmem.evidence.anchor import parse_anchor
+from gitmem.delivery.snapshot import Card, Note, Snapshot, Span, key_of
 from gitmem.store.cache import queries
 from gitmem.store.fold import Record
 from gitmem.store.links import Link
 from gitmem.util.globs import matches
+from gitmem.util.text import one_line
 
 # The other cards and notes are made when a hook needs them.
 _MEMORIES_PREPARED = 2000
@@ -158,11 +158,16 @@ def _add(ws: Workspace, root: Path, made: Snapshot, paths: set[str], numbers: Co
     effects = effects_of_edits(ws, judged)
     outdated = {memory.id for memory in effects.outdated}
     hits = {hit.memory.id: rule_at(hit) for hit in effects.rules}
+    links = [link for view in judged for link in view.memory.links]
+    lines = dict(zip(map(id, links), ws.judge.lines_now(links), strict=True))
     for view in judged:
         rests_on = _linked_paths(view.record) | set(view.memory.paths_now) | replaced[view.record.id]
         sources = notes_saying(ws, view.memory)
         note = _note(view, stamped(rests_on.union(sources)), outdated=view.memory.id in outdated)
-        made.notes[str(view.number)] = note._replace(sources=sources, hit=hits.get(view.memory.id, ""))
+        spans = [span for link in view.memory.links for span in _spans(link, lines[id(link)])]
+        made.notes[str(view.number)] = note._replace(
+            spans=spans, sources=sources, hit=hits.get(view.memory.id, "")
+        )
     for path in paths:
         made.cards[path] = Card(stamped({path, *made.origins(ws.repo, [path])}), [])
     _fill_cards(made, paths, about)
@@ -184,17 +189,19 @@ def _note(view: View, stamps: dict[str, str], *, outdated: bool) -> Note:
         return Note(view.number, stamps, f"{note_key(memory)}-stale", line(memory), "outdated")
     if not selection.deliverable([memory]):
         return Note(view.number, stamps)
-    spans = [(link.present.path, *lines) for link in memory.links for lines in _lines_of(link)]
     mark = "touched" if memory.freshness == "touched" else ""
-    return Note(view.number, stamps, note_key(memory), quoted(memory), mark, spans)
+    return Note(
+        view.number, stamps, note_key(memory), quoted(memory), mark, (), memory.globs, memory.kind == RULE
+    )
 
 
-def _lines_of(link: Link) -> list[tuple[int, int]]:
-    """For a symbol, they are from when it was linked. That is near enough to order by."""
-    if link.present.lines:
-        return [link.present.lines]
-    anchor = parse_anchor(link.anchor)
-    return [region.lines for region in anchor.regions] if anchor else []
+def _spans(link: Link, lines: list[tuple[int, int]]) -> list[Span]:
+    now = link.present
+    if now.lines:
+        return [Span(now.path, *now.lines, f"lines {now.lines[0]}-{now.lines[1]}")]
+    if now.symbol and lines:
+        return [Span(now.path, first, last, one_line(now.symbol, 100)) for first, last in lines]
+    return [Span(place.path) for place in link.now or [link]]
 
 
 def _covered(memory: Memory, paths: set[str]) -> set[str]:

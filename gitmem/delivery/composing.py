@@ -11,16 +11,16 @@ from gitmem.core.render.touched import TOUCHED, legend
 from gitmem.core.source_notes import notes_saying
 from gitmem.core.workspace import Workspace
 from gitmem.delivery import selection
-from gitmem.delivery.budget import BRIEFING_TOKENS, fitting, tokens
+from gitmem.delivery.budget import BRIEFING_TOKENS, REST_TOKENS, fitting, rest, tokens
 from gitmem.delivery.deliveries import record_delivery
 from gitmem.delivery.loaded_files import LoadedFiles
 from gitmem.delivery.selection import changed_on_branch
 from gitmem.freshness.citations import repository_path
 from gitmem.upkeep.stats.decisions import waiting
 from gitmem.util import limits
-from gitmem.util.text import and_more, counted, one_line
+from gitmem.util.text import counted, one_line
 
-_TEXT_TOKENS = 110
+_TEXT_TOKENS = 1500  # Clients cut a hook's reply at about 10,000 characters.
 _SUMMARY_TOKENS = 170
 _STALE_NAMED = 3
 
@@ -57,7 +57,7 @@ def compose(ws: Workspace, paths: Sequence[str] = (), loaded: LoadedFiles | None
     total = unseen + sum(not (m.withheld or is_hidden(ws, m)) for m in active)
     if not total and not closing:
         return Briefing("", [])
-    opening = f"gitmem has {counted(total)} for this checkout; `recall` searches them."
+    opening = f"gitmem has {counted(total)} for this checkout; `git mem recall QUERY` searches them."
     room = BRIEFING_TOKENS - tokens("\n".join([opening, *closing, TOUCHED, ""]))
     pinned = [memory for memory in active if memory.pinned]
     rows, shown = _quotations(_unsaid(ws, pinned, loaded), _unsaid(ws, near, loaded), room, asked=bool(paths))
@@ -87,8 +87,10 @@ def _quotations(
 
 
 def quoted(memory: Memory) -> str:
-    """A memory on one line: whole, unless it would crowd out the others."""
-    return line(memory, _within(memory.text, _TEXT_TOKENS))
+    """A memory on one line, and whole unless a client would cut it."""
+    text = _within(memory.text, _TEXT_TOKENS)
+    is_cut = text != one_line(memory.text)
+    return line(memory, text) + (f" Whole: `git mem show --full {memory.short_id}`" if is_cut else "")
 
 
 def first_ids(memories: Sequence[Memory], most: int) -> str:
@@ -104,8 +106,11 @@ def _within(text: str, room: int) -> str:
 
 
 def _section(heading: str, memories: list[Memory], room: int) -> tuple[list[str], list[Memory]]:
-    rows = fitting(map(quoted, memories), room - tokens(f"{heading}\n… and 100,000 more\n"))
-    return ([heading, *rows, *and_more(memories, len(rows))] if rows else []), memories[: len(rows)]
+    lines = [quoted(memory) for memory in memories]
+    taken = fitting(lines, room - tokens(heading + "\n") - REST_TOKENS)
+    left = [memory.short_id for place, memory in enumerate(memories) if place not in taken]
+    rows = [heading, *(lines[place] for place in taken), *rest(left)] if memories else []
+    return rows, [memories[place] for place in taken]
 
 
 def _last_session(ws: Workspace) -> list[str]:

@@ -4,22 +4,23 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from gitmem.delivery.error_lines import states_error
-from gitmem.search.terms import STOP_WORDS
+from gitmem.delivery.snapshot import GROUPS
+from gitmem.search.terms import STOP_WORDS, words
 
 if TYPE_CHECKING:
     from gitmem.search.index import Hit
 
 # Nobody asked, so each is stricter than a search's cut-off.
-_CUTOFF = 0.285
-_CUTOFF_WITHOUT_WHEN = 0.31
-_CUTOFF_BY_WORDS = 0.46  # for a text that the model has not read
-_SHARE_OF_BEST = 0.8
-_MOST_RELEVANT = 12  # Some may prove stale or unapproved.
+_CUTOFF = 0.36
+_CUTOFF_WITHOUT_WHEN = 0.43
+_CUTOFF_BY_WORDS = 0.5  # for a text that the model has not read
+_SENTENCE_SHARE = 0.3  # Words that match one by one say less about a request than about a question.
+# If even the memories in these places fit well, the request is about the project at large.
+_CROWD, _USUAL_CROWD, _CROWD_WEIGHT = slice(5, 15), 0.25, 0.5
 _MOST_RANKED = 40
-_QUERY_CHARACTERS = 300
-_QUERIES_AT_EACH_END = 2
-_PROSE = 0.25  # A line with this share of stop words is a sentence, and no code or log.
+_SHORT_CHARACTERS = 300
+_PROSE = 0.6  # A line with this share of plain words is a sentence, and no code or log.
+_PLAIN_WORD = re.compile(r"[(\"']?[^\x00-@[-`{-~]+(?:['-][^\x00-@[-`{-~]+)*[)\"'.,;:!?]*")
 _MANY_TOPIC_WORDS = 3
 # What clients put into a prompt: a slash command, and their own notes.
 _NOT_THE_USERS = (
@@ -41,75 +42,68 @@ _TALK = frozenset(
 _ROUTINE = frozenset(
     """
     all another anything apply back bit both change changes check commit detail details didn diff doesn don done else
-    everything explain finish first fix get give go going here idea just keep know last later leave left less let like
-    look make mean more need next not now off one only option other out over plan please push redo rest retry revert
-    run same say see shorter show skip something start status step still stop summarise summarize summary take tell
-    test tests thing things think today too try undo until up use want way work worked works
+    error errors everything explain finish first fix get give go going here idea just keep know last later leave left
+    less let like look make mean more need new next not now off one only option other out over plan please push redo
+    rest retry revert run same say see shorter show skip something start status step still stop summarise summarize
+    summary take tell test tests thing things think today too try undo until up use want way work worked works
     """.split()  # noqa: SIM905
 )
 
 
-class Ranked(NamedTuple):
-    """Numbers of records, best first."""
+class Fit(NamedTuple):
+    """How well one memory fits a request."""
 
-    relevant: list[int]  # worth delivering
-    all: list[int]
-
-
-def queries_in(prompt: str) -> list[str]:
-    """What to search for; nothing for small talk. Of a long prompt: the sentences around what was pasted."""
-    prompt = re.sub(_NOT_THE_USERS, "", prompt).strip()
-    parts = [prompt] if len(prompt) <= _QUERY_CHARACTERS else _outer_sentences(prompt)
-    return [part for part in dict.fromkeys(parts) if _has_topic(part)]
+    number: int
+    score: float
+    least: float  # the score at which the request alone brings it
 
 
-def has_pasted_error(prompt: str) -> bool:
-    return "\n" in prompt.strip() and states_error(prompt)
+def query_in(prompt: str) -> str:
+    """What to search for; empty for small talk. Of a long prompt: its sentences, without what was pasted."""
+    query = re.sub(_NOT_THE_USERS, "", prompt).strip()
+    if len(query) > _SHORT_CHARACTERS:
+        # One sentence of many fits some memory by chance, so they are searched together.
+        query = " ".join(dict.fromkeys(filter(_is_prose, query.splitlines())))
+    if len(query) > 2 * _SHORT_CHARACTERS:
+        query = f"{query[:_SHORT_CHARACTERS]} {query[-_SHORT_CHARACTERS:]}"
+    return query if _has_topic(query) else ""
 
 
-def rank(index_directory: Path, model: str | None, queries: list[str]) -> Ranked:
+def fits(index_directory: Path, model: str | None, query: str, *, brief: bool = True) -> list[Fit]:
+    """The best first. `brief` is as for a SearchIndex."""
     from gitmem.search.index import SearchIndex
 
-    index = SearchIndex(index_directory, model, brief=True)
+    index = SearchIndex(index_directory, model, brief=brief)
     try:
-        hits = [
-            hit for query in queries for hit in index.search(query, groups=["memories"], limit=_MOST_RANKED)
-        ]
+        hits = sorted(index.search(query, groups=GROUPS, limit=_MOST_RANKED), key=_score, reverse=True)
     finally:
         index.close()
-    # Measured against its own cut-off, each kind of score compares with the others.
-    scores: dict[int, float] = {}
-    for hit in hits:
-        score = hit.score / _cutoff(hit)
-        scores[hit.number] = max(score, scores.get(hit.number, 0))
-    ranked = sorted(scores, key=scores.__getitem__, reverse=True)
-    best = max(scores.values(), default=0)
-    relevant = [number for number in ranked if best >= 1 and scores[number] >= _SHARE_OF_BEST * best]
-    return Ranked(relevant[:_MOST_RELEVANT], ranked)
+    crowd = [_score(hit) for hit in hits[_CROWD]]
+    surcharge = _CROWD_WEIGHT * max(0, sum(crowd) / max(len(crowd), 1) - _USUAL_CROWD)
+    return [Fit(hit.number, _score(hit), _cutoff(hit) + surcharge) for hit in hits]
+
+
+def _score(hit: "Hit") -> float:
+    """Without the parts that a hit gets from its neighbours, so that it means the same in a store of any size."""
+    from gitmem.search.ranking import MEANING
+
+    by_words, meaning, tokens = (hit.parts.get(name, 0) for name in ("words", "meaning", "tokens"))
+    return by_words + (1 - _SENTENCE_SHARE) * (meaning + tokens) + _SENTENCE_SHARE * meaning / MEANING
 
 
 def _cutoff(hit: "Hit") -> float:
-    if not hit.parts.get("tokens"):
+    if hit.parts["words"] > _score(hit) / 2:
         return _CUTOFF_BY_WORDS
     return _CUTOFF if hit.has_when else _CUTOFF_WITHOUT_WHEN
 
 
-def _outer_sentences(prompt: str) -> list[str]:
-    """People ask before or after what they paste."""
-    lines = [line.strip() for line in prompt.splitlines() if line.strip()]
-    spoken = [lines[0], *filter(_is_prose, lines[1:-1]), lines[-1]] if lines[1:] else lines
-    sentences = [sentence for line in spoken for sentence in re.split(r"(?<=[.!?])\s+", line)]
-    sentences = [sentence[:_QUERY_CHARACTERS] for sentence in sentences if _has_topic(sentence)]
-    return sentences[:_QUERIES_AT_EACH_END] + sentences[-_QUERIES_AT_EACH_END:]
-
-
 def _is_prose(line: str) -> bool:
-    words = line.lower().split()
-    return sum(word in STOP_WORDS for word in words) >= _PROSE * len(words)
+    parts = line.split()
+    return bool(parts) and sum(map(bool, map(_PLAIN_WORD.fullmatch, parts))) >= _PROSE * len(parts)
 
 
 def _has_topic(text: str) -> bool:
     """There is one in "deploy it" and none in "go on". In "sorry, wrong window", the talk outweighs it."""
-    words = set(re.findall(r"[^\W\d]\w+", text.lower()))
-    topic = words - STOP_WORDS - _ROUTINE - _TALK
-    return len(topic) >= _MANY_TOPIC_WORDS or len(topic) > len(words & _TALK)
+    said = {word for word in words(text.lower()) if len(word) > 1 and not word[0].isdigit()}
+    topic = said - STOP_WORDS - _ROUTINE - _TALK
+    return len(topic) >= _MANY_TOPIC_WORDS or len(topic) > len(said & _TALK)

@@ -25,14 +25,24 @@ def is_trusted(memory: Memory) -> bool:
 
 def deliverable(memories: Iterable[Memory]) -> list[Memory]:
     """Those that are trusted and hold in this checkout, in the order given."""
-    return [
-        memory
-        for memory in memories
-        if memory.state == "active"
-        and not memory.withheld
-        and (memory.pinned or memory.kind not in QUIET_KINDS)
-        and is_trusted(memory)
-    ]
+    return [memory for memory in memories if not why_never(memory)]
+
+
+def why_never(memory: Memory) -> str:
+    """Why nothing brings this memory, whatever an agent does. Empty if something may."""
+    if memory.state != "active":
+        return f"It is {memory.state}."
+    if "#" in memory.id:
+        return "Only this project's memories are delivered: no guest's, and no other collection's."
+    if memory.withheld:
+        return f"It is withheld as {memory.freshness}: {memory.reason}."
+    if not is_trusted(memory):
+        return "Someone else wrote it, and it has not passed review."
+    if memory.kind in QUIET_KINDS and not (
+        memory.pinned or memory.when or memory.on_command or memory.on_code
+    ):
+        return f"A memory of the kind {memory.kind} is delivered only if it has a `when` line or a guard, or is pinned."
+    return ""
 
 
 def importance(memory: Memory) -> tuple[bool, bool, bool, int]:

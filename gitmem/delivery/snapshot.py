@@ -9,7 +9,7 @@ import json
 import os
 import time
 import zlib
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +21,21 @@ from gitmem.git.repository import Repository, file_stamp
 from gitmem.util.files import replace_file
 from gitmem.util.globs import matches
 
+GROUPS = ("memories", "memories:history")  # of the search index, that hold what may be delivered
+LAST_LINE = 10**9
+
+
+class Span(NamedTuple):
+    """Some lines of a file."""
+
+    path: str
+    first: int = 1
+    last: int = LAST_LINE
+    name: str = ""  # of the linked symbol or lines; empty for a whole file
+
+    def overlaps(self, other: "Span") -> bool:
+        return self.path == other.path and self.first <= other.last and other.first <= self.last
+
 
 class Note(NamedTuple):
     """What a hook may say about one memory."""
@@ -30,9 +45,15 @@ class Note(NamedTuple):
     key: str = ""  # by which a session remembers it
     line: str = ""  # empty if it must not be delivered
     mark: str = ""  # `touched`, or `outdated` if it went stale since the last commit
-    spans: list[tuple[str, int, int]] = []  # noqa: RUF012 (each link's file, first line and last line)
+    spans: Sequence[Span] = ()  # where its links are now
+    globs: Sequence[str] = ()
+    is_rule: bool = False
     sources: list[str] = []  # noqa: RUF012 (the notes that it was imported from, and that still say it)
     hit: str = ""  # the whole rule and a place, if an uncommitted edit altered its evidence
+
+    @property
+    def short_id(self) -> str:
+        return self.line[1:].partition("]")[0]
 
 
 class Card(NamedTuple):
@@ -95,7 +116,7 @@ class Snapshot(NamedTuple):
     def notes_of(self, numbers: Iterable[int]) -> list[Note]:
         """In this order, without those that must not be delivered."""
         notes = (Note(*self.notes[key]) for key in dict.fromkeys(map(str, numbers)) if key in self.notes)
-        return [note for note in notes if note.line]
+        return [note._replace(spans=[Span(*span) for span in note.spans]) for note in notes if note.line]
 
 
 def key_of(text: str) -> str:

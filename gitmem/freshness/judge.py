@@ -132,6 +132,25 @@ class Judge:
             "missing" if any(map(is_missing, one)) else "holds" if holds(one) else "changed" for one in each
         ]
 
+    def lines_now(self, links: Sequence[Link]) -> list[list[tuple[int, int]]]:
+        """For each link to a symbol, where that stands in the linked file. Nothing if it has left the file."""
+        from gitmem.evidence.anchor import parse_anchor
+
+        blobs = self.checkout.blobs({link.path for link in links if link.symbol})
+        changed = [link for link in links if link.symbol and link.blob != blobs[link.path]]
+        found = {}
+        if changed:
+            from gitmem.freshness.regions import RegionJudge
+
+            at_home = RegionJudge(self._repo, self.cache).at_home(changed, self.checkout, self._progress)
+            for link, places in zip(changed, at_home, strict=True):
+                found[id(link)] = [place.finding.lines for place in places if place.finding.lines]
+        for link in links:
+            if id(link) not in found:
+                anchor = parse_anchor(link.anchor) if link.symbol else None
+                found[id(link)] = [region.lines for region in anchor.regions] if anchor else []
+        return [found[id(link)] for link in links]
+
     def evidence(self, revision: Revision) -> list[Evidence]:
         """Then and now, for each region of the version of the links that fares best here."""
         from gitmem.freshness.excerpts import gather

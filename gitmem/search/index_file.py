@@ -7,7 +7,7 @@ from pathlib import Path
 
 from gitmem.util import database
 
-FORMAT = 3
+FORMAT = 4
 FILE = "index.db"
 COUNT_BITS = 4  # A posting has 32 bits: a passage's id, and in the lowest ones how often the term is there.
 

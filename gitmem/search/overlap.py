@@ -5,16 +5,15 @@ import math
 import sqlite3
 import struct
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection
 from contextlib import closing
 from pathlib import Path
+from typing import NamedTuple
 
 from gitmem.search.index_file import COUNT_BITS, FILE, FORMAT
 from gitmem.util import database
 
-_COMMON = 400  # passages. A term in one passage counts 1, in 20 a half, and in this many nothing.
-_USUAL_TERMS = 20  # in a passage. A longer one shares more by chance, and a shorter one less.
-_FEWEST_TERMS = 8  # A shorter passage gains no more.
+_COMMON = 400  # passages. A term that is in this many tells nothing.
 _POSTING = struct.Struct("<I")
 _ANY_OF = "IN (SELECT value FROM json_each(?))"
 
@@ -29,22 +28,26 @@ def position(directory: Path) -> int:
     return int(reached) if signature.startswith(f"{FORMAT} ") else -1
 
 
-def scores(directory: Path, weights: Mapping[str, float], group: str) -> dict[int, float]:
-    """By document: about how many rare terms it shares with the query, whose terms have these weights."""
+class Overlap(NamedTuple):
+    rarity: dict[str, float]  # of each term that some document has: 1 in one passage, a half in 20
+    texts: dict[int, str]  # by number, with their `when` lines
+
+
+def sharing(directory: Path, terms: Collection[str], groups: Collection[str], most: int) -> Overlap:
+    """The documents that share the most rare terms with these."""
     with closing(database.connect(directory / FILE, "")) as db:
-        holders = _holders(db, list(weights))
+        holders = _holders(db, list(terms))
+        rarity = {term: 1 - math.log(len(passages), _COMMON) for term, passages in holders.items()}
         passages = list(set[int]().union(*holders.values()))
-        sql = f"SELECT id, number, length FROM passages WHERE grp = ? AND id {_ANY_OF}"
-        rows = db.execute(sql, (group, json.dumps(passages))).fetchall()
-    known = {passage: (number, length) for passage, number, length in rows}
-    found: defaultdict[int, float] = defaultdict(float)
-    for term, passages in holders.items():
-        worth = weights[term] * (1 - math.log(len(passages), _COMMON))
-        # A term counts once for a document, in the shortest passage that has it.
-        lengths = dict(sorted((known[passage] for passage in passages if passage in known), reverse=True))
-        for number, length in lengths.items():
-            found[number] += worth * math.sqrt(_USUAL_TERMS / max(length, _FEWEST_TERMS))
-    return found
+        sql = f"SELECT id, number FROM passages WHERE grp {_ANY_OF} AND id {_ANY_OF}"
+        owners = dict(db.execute(sql, (json.dumps(list(groups)), json.dumps(passages))))
+        shared: defaultdict[int, float] = defaultdict(float)
+        for term, passages in holders.items():
+            for number in {owners[passage] for passage in passages if passage in owners}:
+                shared[number] += rarity[term]
+        best = sorted(shared, key=shared.__getitem__, reverse=True)[:most]
+        sql = f"SELECT number, text FROM documents WHERE number {_ANY_OF}"
+        return Overlap(rarity, dict(db.execute(sql, [json.dumps(best)])))
 
 
 def _holders(db: sqlite3.Connection, terms: list[str]) -> dict[str, list[int]]:

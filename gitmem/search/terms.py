@@ -7,9 +7,10 @@ from functools import lru_cache
 import Stemmer
 
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af"
-# Compiling these two takes half as long as starting Python, so they wait for a text that is not ASCII.
-WORD = rf"[{CJK}]+|[^\W{CJK}]+"
+# Compiling a pattern with these takes half as long as starting Python, so it waits for a text that is not ASCII.
 UNSPACED = rf"[{CJK}]"
+PLAIN_WORD = re.compile(r"\w+")
+JOINING = re.compile("[.,:;'\u2019]")  # ICU keeps `größe.py` in one piece.
 IDENTIFIER_BREAK = re.compile(r"_+|(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 LAST_KANA = "\u30ff"
 LONGEST_TERM = 64
@@ -28,8 +29,28 @@ STOP_WORDS = frozenset(
 
 def terms(text: str) -> list[str]:
     """Stems of words and of identifiers' parts, and character pairs for scripts that use no spaces."""
-    words = re.findall(r"\w+" if text.isascii() else WORD, unicodedata.normalize("NFKC", text))
-    return [term for word in words for term in _word_terms(word)]
+    return [term for word in words(text) for term in _word_terms(word)]
+
+
+def words(text: str) -> list[str]:
+    """By ICU's word breaks, which keep combining marks and know the words of Thai, Lao, Khmer and Burmese."""
+    text = unicodedata.normalize("NFKC", text)
+    return [word for chunk in text.split() for word in _words_between_spaces(chunk)]
+
+
+def _words_between_spaces(chunk: str) -> list[str]:
+    if chunk.isascii() or not any(_is_letter_or_mark(character) for character in chunk if character > "\x7f"):
+        return PLAIN_WORD.findall(chunk)
+    from icu4py.breakers import WordBreaker
+
+    # Chinese, Japanese and Korean stay in runs: pairs of their characters find more than a dictionary's words do.
+    parts = re.split(f"({UNSPACED}+)", chunk)
+    others = WordBreaker(JOINING.sub(" ", " ".join(parts[::2])), "und")
+    return [*parts[1::2], *(word for word in others if word[0].isalnum() or word[0] == "_")]
+
+
+def _is_letter_or_mark(character: str) -> bool:
+    return unicodedata.category(character)[0] in "LM"
 
 
 @lru_cache(maxsize=20_000)

@@ -11,7 +11,7 @@ from gitmem.git.repository import Repository
 from gitmem.store.ref import REF
 
 # What agent sessions were told, and where they worked.
-_SESSION_RECORDS = ("told", "deliveries", "checkouts")
+_SESSION_RECORDS = ("told", "servers", "deliveries", "checkouts")
 
 
 def clear(repo: Repository, *, memories: bool, write: bool) -> list[str]:

@@ -1,31 +1,34 @@
 """Answers an agent's hooks. The library is loaded only where the snapshot cannot say."""
 
+import json
 import os
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
 from gitmem.core.render.touched import TOUCHED
 from gitmem.delivery import guards, session_checkouts, snapshot
-from gitmem.delivery.budget import NOTE_TOKENS, fitting, tokens
+from gitmem.delivery.answers import Answers
+from gitmem.delivery.budget import NOTE_TOKENS, REST_TOKENS, fitting_with_first, rest, tokens
+from gitmem.delivery.choosing import Chooser
 from gitmem.delivery.loaded_files import LoadedFiles
-from gitmem.delivery.snapshot import Note
+from gitmem.delivery.snapshot import Note, Span
 from gitmem.git.repository import Repository
 from gitmem.git.settings import Settings
 from gitmem.util.errors import NoRepositoryError
-from gitmem_hooks import dialects, reminder
-from gitmem_hooks.answers import Answers
+from gitmem_hooks import dialects, library, reminder
 from gitmem_hooks.dialects import Event
 from gitmem_hooks.end_of_turn import SettleRequest
 from gitmem_hooks.session import LASTING, Session
 
-_SETTLE = "They are withheld. Once your edits are done, call `settle` to confirm or correct them."
+_SETTLE = "They are withheld. Once your edits are done, confirm or correct them with `git mem settle`."
 _RULES_HIT = "gitmem: the edit alters the code that these rules rest on:"
 _MOST_RULES = 5  # after one edit
 _NOT_PUSHED = (
     "gitmem: this shell runs no git hooks, so the push took no memories along. `git mem push` sends them. "
     "If the project has `.gitmem/`, first run `git mem sync`, and commit and push what it writes."
 )
-_MOST_FOR_A_PROMPT = 4
+_MOST_SYMBOLS = 8
 _TRANSCRIPT_BYTES = 2**22
 
 
@@ -57,7 +60,7 @@ def _answer_in(folder: Path, event: Event) -> str:
         starting=event.moment == "start",
         subagent=bool(event.subagent),
     )
-    with Answers(repo, repo.root, event.client) as answers:
+    with Answers(repo, lambda: library.in_a_hurry(repo, event.client)) as answers:
         return _Turn(repo, repo.root, event, answers).text()
 
 
@@ -97,6 +100,7 @@ class _Turn:
         self.session = Session(repo.common_dir, _context_id(event))
         self.settings = Settings(repo)
         self.loaded = LoadedFiles(root, Path(event.cwd), event.client)
+        self.chooser = Chooser(answers, self.loaded)
         self.settling = SettleRequest(repo.common_dir, event)
 
     def text(self) -> str:
@@ -173,7 +177,7 @@ class _Turn:
 
     def _after_tool(self) -> list[str]:
         call = self.event.call
-        lessons = self._explaining(call.command, call.failure) if call.failure else []
+        lessons = self.chooser.for_error(call.command, call.failure).notes if call.failure else []
         reminder.follow(self.session, call, explained=bool(lessons))
         rows = self._news("gitmem: memories about this error:", lessons)
         return [self._delivered("error", rows), self._code_warnings(), self._file_notes(), self._unsent()]
@@ -222,27 +226,28 @@ class _Turn:
         real = (Path(os.path.realpath(path)) for path in self.event.call.paths)
         return [path.relative_to(self.root).as_posix() for path in real if path.is_relative_to(self.root)]
 
-    def _explaining(self, command: str, output: str) -> list[Note]:
-        from gitmem.delivery.errors import explaining
-
-        return self._holding(explaining(self.answers.index_directory(), command, output))
-
     def _file_notes(self) -> str:
-        paths = self._paths
+        paths, action = self._paths, self.event.call.action
         notes = self.answers.about_files(paths) if paths else []
-        rows: list[str] = []
-        if self.event.call.action != "read":
-            heading = "gitmem: the edited code no longer matches these memories:"
-            outdated = [note for note in notes if note.mark == "outdated"]
-            self.settling.note_outdated(outdated)
-            rows = self._news(heading, outdated, NOTE_TOKENS - tokens(_SETTLE), "`git mem check`")
-            rows += [_SETTLE] if rows else []
-            rows += self._rules_hit(notes)
-        unread = [note for note in notes if note.mark != "outdated" and set(paths).isdisjoint(note.sources)]
-        holding = self._by_bearing(self._not_loaded(unread), paths)
+        if not notes:
+            return ""
+        rows = [] if action == "read" else [*self._outdated(notes), *self._rules_hit(notes)]
+        request = {
+            int(number): score for number, score in json.loads(self.session.read("fits") or "{}").items()
+        }
+        choice = self.chooser.for_files(paths, request, self._touched(notes), editing=action == "edit")
         heading = f"gitmem: memories about {'this file' if len(paths) == 1 else 'these files'}:"
-        rows += self._news(heading, holding, NOTE_TOKENS - tokens("\n".join(rows)))
-        return self._delivered("file", rows)
+        rows += self._news(heading, choice.notes, NOTE_TOKENS - tokens("\n".join(rows)))
+        if action != "edit":
+            rows += [row for path in paths for row in self._others_on(path, choice.passed_over)]
+        return self._delivered("edit" if action == "edit" else "file", rows)
+
+    def _outdated(self, notes: list[Note]) -> list[str]:
+        outdated = [note for note in notes if note.mark == "outdated"]
+        self.settling.note_outdated(outdated)
+        heading = "gitmem: the edited code no longer matches these memories:"
+        rows = self._news(heading, outdated, NOTE_TOKENS - tokens(_SETTLE))
+        return [*rows, _SETTLE] if rows else []
 
     def _rules_hit(self, notes: list[Note]) -> list[str]:
         """Each comes whole, also if the session has heard of it: now is when it matters."""
@@ -256,39 +261,37 @@ class _Turn:
 
         return [_RULES_HIT, *(note.hit for note in won), TOOLS.if_hit]
 
-    def _by_bearing(self, notes: list[Note], paths: list[str]) -> list[Note]:
-        """Those on the lines read come first. Then the fit to the last request decides, and then importance."""
-        request = {int(number): place for place, number in enumerate(self.session.read("request").split())}
-        first, last = self.event.call.lines or (0, 0)
+    def _touched(self, notes: list[Note]) -> list[Span]:
+        """The lines that were read or edited; none for whole files. Git knows an edit's, whichever tool made it."""
+        call = self.event.call
+        if call.action != "edit":
+            return [Span(path, *call.lines) for path in self._paths] if call.lines else []
+        if all(self.session.knows(note.key) for note in notes):
+            return []
+        from gitmem.git import patches
 
-        def bearing(note: Note) -> tuple[bool, int]:
-            is_read = any(path in paths and start <= last and first <= end for path, start, end in note.spans)
-            return not is_read, request.get(note.number, len(request))
+        hunks = patches.uncommitted(self.repo, self._paths)
+        return [Span(hunk.path, hunk.line, hunk.line + max(len(hunk.added) - 1, 0)) for hunk in hunks]
 
-        return sorted(notes, key=bearing)
+    def _others_on(self, path: str, notes: Sequence[Note]) -> list[str]:
+        """Once for each file, one line on the memories that were not quoted."""
+        untold = [note for note in notes if not self.session.knows(note.key)]
+        spans = sorted(span for note in untold for span in note.spans if span.path == path)
+        if not spans or not self.session.claim(f"named-{snapshot.key_of(path)}"):
+            return []
+        import shlex
+
+        names = list(dict.fromkeys(span.name or "the file as a whole" for span in spans))
+        listed = ", ".join(names[:_MOST_SYMBOLS]) + (" and more" if names[_MOST_SYMBOLS:] else "")
+        return [f"gitmem also has memories on {listed}: `git mem list --file {shlex.quote(path)}`"]
 
     def _prompt_notes(self) -> str:
-        from gitmem.delivery import prompts
-
-        queries = prompts.queries_in(self.event.prompt)
-        if not queries or not self.settings.flag("promptRecall", default=True):
-            return ""
-        ranked = prompts.rank(self.answers.index_directory(), self.settings.text("model"), queries)
-        # The prompt may hold anything, so only its ranking is kept.
-        self.session.write("request", " ".join(map(str, ranked.all)))
-        pasted = (
-            self._explaining("", self.event.prompt) if prompts.has_pasted_error(self.event.prompt) else []
-        )
-        notes = self._not_in_transcript(pasted + self._holding(ranked.relevant)[:_MOST_FOR_A_PROMPT])
+        choice = self.chooser.for_prompt(self.event.prompt)
+        if choice.scores:
+            # The prompt may hold anything, so only how well each memory fits it is kept.
+            self.session.write("fits", json.dumps(choice.scores))
+        notes = self._not_in_transcript(choice.notes)
         return self._delivered("prompt", self._news("gitmem: memories that may bear on this prompt:", notes))
-
-    def _holding(self, numbers: list[int]) -> list[Note]:
-        return self._not_loaded(
-            [note for note in self.answers.about_records(numbers) if note.mark != "outdated"]
-        )
-
-    def _not_loaded(self, notes: list[Note]) -> list[Note]:
-        return [note for note in notes if not self.loaded.include(note.sources)]
 
     def _not_in_transcript(self, notes: list[Note]) -> list[Note]:
         """No hook delivered what the agent recalled or saved by itself, but the replies name its id."""
@@ -299,26 +302,23 @@ class _Turn:
                 heard = file.read()
         except (OSError, ValueError):
             return notes
-        return [note for note in notes if note.line.partition(" ")[0].encode() not in heard]
+        return [note for note in notes if f"[{note.short_id}]".encode() not in heard]
 
     def _forget_transcript(self) -> None:
         """The file keeps what compaction takes out of the agent's context."""
         if os.path.isfile(self.event.transcript):
             self.session.write("forgotten-bytes", str(os.path.getsize(self.event.transcript)))
 
-    def _news(
-        self, heading: str, notes: list[Note], room: int = NOTE_TOKENS, rest: str = "`recall`"
-    ) -> list[str]:
-        """The notes that this session has not had, as many as fit."""
-        new = list({note.key: note for note in notes if not self.session.knows(note.key)}.values())
-        room -= tokens("\n".join([heading, f"… and 1,000 more: {rest}", *self._legend(new), ""]))
-        fit = len(fitting((note.line for note in new), room))
-        won = [note for note in new[:fit] if self.session.claim(note.key)]
+    def _news(self, heading: str, notes: list[Note], room: int = NOTE_TOKENS) -> list[str]:
+        """The notes that this session has not had, each whole, as many as fit."""
+        new = [note for note in notes if not self.session.knows(note.key)]
+        room -= tokens("\n".join([heading, *self._legend(new), ""])) + REST_TOKENS
+        taken = [new[place] for place in fitting_with_first([note.line for note in new], room)]
+        won = [note for note in taken if self.session.claim(note.key)]
         if not won:
             return []
-        rows = [heading, *(note.line for note in won)]
-        if fit < len(new):
-            rows.append(f"… and {len(new) - fit:,} more: {rest}")
+        left = [note.short_id for note in new if note not in taken]
+        rows = [heading, *(note.line for note in won), *rest(left)]
         if self._legend(won) and self.session.claim("touched"):
             rows.append(TOUCHED)
         return rows

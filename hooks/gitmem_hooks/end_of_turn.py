@@ -8,9 +8,9 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
+from gitmem.delivery.answers import Answers
 from gitmem.delivery.snapshot import Note
 from gitmem.git.settings import Settings
-from gitmem_hooks.answers import Answers
 from gitmem_hooks.dialects import Event
 from gitmem_hooks.session import LASTING, Session
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from gitmem.delivery import guards, snapshot
 from gitmem.git.repository import Repository
-from gitmem_hooks import REFUSED, say, sharing_events
+from gitmem_hooks import REFUSED, library, say, sharing_events
 
 if TYPE_CHECKING:
     from gitmem.core.workspace import Workspace
@@ -86,7 +86,6 @@ def _pre_commit(repo: Repository, args: Sequence[str]) -> int:
     if known and not known.origins(repo, staged, "HEAD") and is_settled(repo):
         return 0
     from gitmem.delivery import cards
-    from gitmem_hooks import library
 
     with library.opened(repo, progress=_Waiting()) as ws:
         linked = (known or cards.outline(ws)).origins(repo, staged, "HEAD")
@@ -115,9 +114,9 @@ def _tell_of_effects(ws: "Workspace", linked: set[str]) -> bool:
 
 
 def _tell_of_guards(repo: Repository) -> None:
-    from gitmem_hooks.answers import Answers
+    from gitmem.delivery.answers import Answers
 
-    with Answers(repo, repo.git.directory, "hook") as answers:
+    with Answers(repo, lambda: library.in_a_hurry(repo)) as answers:
         added = guards.at_commit(repo, answers.guards)
         for note in answers.about_records(list(added)):
             if note.mark != "outdated":
@@ -187,7 +186,6 @@ def _report_shift(repo: Repository, old: str) -> None:
     from gitmem.delivery import cards
     from gitmem.delivery.composing import first_ids
     from gitmem.util.text import counted
-    from gitmem_hooks import library
 
     waiting = _Waiting()
     with library.opened(repo, progress=waiting) as ws:

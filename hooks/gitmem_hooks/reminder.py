@@ -4,9 +4,9 @@ import re
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
+from gitmem.delivery.answers import Answers
 from gitmem.delivery.snapshot import key_of
 from gitmem.git.settings import Settings
-from gitmem_hooks.answers import Answers
 from gitmem_hooks.session import LASTING, Session
 from gitmem_hooks.tool_calls import ToolCall
 

@@ -92,13 +92,12 @@ def test_a_teammates_unreviewed_memory_is_never_delivered(project, fact, tmp_pat
     assert FACT in use(clone)
 
 
-def test_notes_keep_to_their_budget_and_the_rest_comes_next_time(project, memories):
-    memories.remember_batch(
-        [Draft(f"TIMEOUT {n} " + "matters " * 200, files=["config.py"]) for n in range(3)]
-    )
+def test_memories_come_whole_and_those_that_do_not_fit_are_named_and_come_next_time(project, memories):
+    texts = [f"TIMEOUT {n} {'matters ' * 200}so never raise it" for n in range(2)]
+    older, newer = memories.remember_batch([Draft(text, files=["config.py"]) for text in texts])
     first, second = use(project), use(project)
-    assert len(first.encode()) <= 900 and "1 more" in first
-    assert (first.count("\n["), second.count("\n[")) == (2, 1)
+    assert texts[1] in first and first.endswith(f"1 more: `git mem show {older.short_id}`")
+    assert texts[0] in second and newer.short_id not in second
 
 
 def test_a_glob_brings_a_rule_to_files_that_it_covers(project, memories):

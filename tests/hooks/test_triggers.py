@@ -9,7 +9,7 @@ import pytest
 
 from gitmem import Draft
 from gitmem.delivery.budget import tokens
-from gitmem.delivery.prompts import queries_in
+from gitmem.delivery.prompts import query_in
 from gitmem.delivery.replies import describe_sessions
 from gitmem.upkeep.stats import counts
 from hooks.test_agent_events import payload, told, use
@@ -57,7 +57,7 @@ def test_a_request_brings_its_memory_once_by_the_when_line_which_is_not_delivere
     ["go on", "commit it", "Yes please!", "/clear", "", "<hook_context>TIMEOUT is 30</hook_context> ok"],
 )
 def test_small_talk_is_not_searched(prompt):
-    assert queries_in(prompt) == []
+    assert query_in(prompt) == ""
 
 
 def test_a_long_prompt_is_read_around_what_was_pasted(project, saved):

@@ -1,7 +1,7 @@
 """What a hook needs to know about the memories: from the snapshot if that is current, else from the library."""
 
-from collections.abc import Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, ExitStack
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,25 +14,21 @@ from gitmem.git.repository import Repository
 if TYPE_CHECKING:
     from gitmem.core.workspace import Workspace
 
-_HISTORY_SECONDS = 1.5  # The client waits, and in a new clone of an old project many memories are stale.
-
 
 class Answers(ExitStack):
-    def __init__(self, repo: Repository, root: Path, client: str) -> None:
+    def __init__(
+        self, repo: Repository, open_workspace: "Callable[[], AbstractContextManager[Workspace]]"
+    ) -> None:
         super().__init__()
-        self._repo, self._root, self._client = repo, root, client
+        self.repo, self._root, self._open_workspace = repo, repo.root or repo.git_dir, open_workspace
 
     @cached_property
     def workspace(self) -> "Workspace":
-        from gitmem_hooks import library
-
-        ws = self.enter_context(library.opened(self._repo, self._client))
-        ws.judge.hurry(_HISTORY_SECONDS)
-        return ws
+        return self.enter_context(self._open_workspace())
 
     def about_files(self, paths: Sequence[str]) -> list[Note]:
         known = self._snapshot
-        paths = [path for path in paths if known.concerns(self._repo, path)]
+        paths = [path for path in paths if known.concerns(self.repo, path)]
         if not all(known.has_card(self._root, path) for path in paths):
             from gitmem.delivery import cards
 
@@ -61,8 +57,8 @@ class Answers(ExitStack):
 
     @cached_property
     def _snapshot(self) -> Snapshot:
-        known = snapshot.load(self._repo)
-        if known and snapshot.has_current_approvals(self._repo, known):
+        known = snapshot.load(self.repo)
+        if known and snapshot.has_current_approvals(self.repo, known):
             return known
         from gitmem.delivery import cards
 
