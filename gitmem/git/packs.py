@@ -9,8 +9,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from gitmem.git.held_packs import INDEX_HEADER, PREFIX, folder_of, held
-from gitmem.git.repository import Repository
+from gitmem.git.repository import OBJECT_ID, Repository
 from gitmem.util.errors import GitError
+from gitmem.util.files import replace_file
 
 WRITES_PER_PACK = 32
 SHARED_SUBJECT = "Share memories"  # of every commit that a push sends
@@ -73,7 +74,8 @@ def erase(repo: Repository, tip: str) -> None:
     """
     with suppress(OSError, GitError):  # Then git's own gc gets to it in time.
         join_held(repo)
-        doomed = set(_walk_replaced(repo))
+        noted = _replaced_file(repo).read_text(encoding="ascii", errors="replace").split()
+        doomed = {*_walk_replaced(repo), *filter(OBJECT_ID.fullmatch, noted)}
         ours = doomed.union(_walk(repo, tip))
         doomed.difference_update(_walk(repo, "--all", "--reflog", "--indexed-objects"))
         # A clone that borrows ours cannot fetch without the commits and trees that it got. They hold no text.
@@ -81,13 +83,20 @@ def erase(repo: Repository, tip: str) -> None:
         objects = repo.common_dir / "objects"
         if not doomed:
             return
+        # The remote's old tip is spared until its ref has moved, and stays noted for then.
+        spared = ours.difference(doomed).intersection(noted)
+        _note_only(repo, spared | doomed)  # If we are killed halfway, no walk finds the rest.
         _repack_without(repo, doomed, ours)
         for id in doomed:
             _delete(objects / id[:2] / id[2:])
-        _replaced_file(repo).unlink(missing_ok=True)
+        _note_only(repo, spared)
         repo.close()
         if any(objects.glob("info/commit-graph")) or any(objects.glob("info/commit-graphs/*")):
             repo.git.run("commit-graph", "write", "--reachable", "--split=replace", "--no-progress")
+
+
+def _note_only(repo: Repository, ids: Iterable[str]) -> None:
+    replace_file(_replaced_file(repo), "".join(f"{id}\n" for id in ids).encode())
 
 
 def _replaced_file(repo: Repository) -> Path:
@@ -95,8 +104,6 @@ def _replaced_file(repo: Repository) -> Path:
 
 
 def _walk_replaced(repo: Repository, *options: str) -> list[str]:
-    if not _replaced_file(repo).exists():
-        return []
     # Git's own gc may have dropped some already.
     walk = ("rev-list", "--ignore-missing", *_WALK_OPTIONS, *options, "--stdin")
     return repo.git.call(*walk, input=_replaced_file(repo).read_bytes()).stdout.decode().split()

@@ -135,22 +135,23 @@ class Branches:
 
     def _holds(self, tip: str) -> bool:
         if tip not in self._contained:
-            walk = "".join([f"{tip}\n", *(f"^{commit}\n" for commit in self._push.commits)])
-            lacking = self._repo.git.run("rev-list", "-1", "--stdin", input=walk.encode())
-            self._contained[tip] = not lacking or any(
-                self._has_same_changes(pushed, tip) for pushed in self._push.branches.values() if pushed
-            )
+            self._contained[tip] = any(self._contains(pushed, tip) for pushed in self._push.commits)
         return self._contained[tip]
 
-    def _has_same_changes(self, pushed: str, tip: str) -> bool:
-        """As after a squash merge: each file that the branch changes stands so in the pushed commit."""
+    def _contains(self, pushed: str, tip: str) -> bool:
+        """Either its commits or, as after a squash merge, each file that they change."""
+        changed = self._differing(f"{pushed}...{tip}")
+        if not changed:
+            return is_ancestor(self._repo, tip, pushed)
+        # One file settles most cases, without another process.
+        read, path = self._repo.read_object, min(changed)
+        if read(f"{pushed}:{path}") != read(f"{tip}:{path}"):
+            return False
+        return changed.isdisjoint(self._differing(f"{pushed}..{tip}"))
 
-        def differing(commits: str) -> set[str]:
-            options = ("--name-only", "--no-renames", "--no-relative", "-z")
-            return set((self._repo.git.maybe("diff", *options, commits, "--") or "").split("\0")[:-1])
-
-        changed = differing(f"{pushed}...{tip}")
-        return bool(changed) and changed.isdisjoint(differing(f"{pushed}..{tip}"))
+    def _differing(self, commits: str) -> set[str]:
+        options = ("--name-only", "--no-renames", "--no-relative", "--ignore-submodules=none", "-z")
+        return set((self._repo.git.maybe("diff", *options, commits, "--") or "").split("\0")[:-1])
 
     @cached_property
     def _reflogs(self) -> dict[str, list[_Move]]:

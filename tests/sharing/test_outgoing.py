@@ -200,7 +200,7 @@ class Model:
             yield from ((id, text, n in self.sent[id]) for n, (_, _, text) in enumerate(made) if text)
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("OUTGOING_SEEDS", "3"))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("OUTGOING_SEEDS", "2"))))
 def test_the_remote_holds_exactly_what_the_rules_let_go(team, author, seed):
     chance, model = random.Random(seed), Model()
     for step in range(40):

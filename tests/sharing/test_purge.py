@@ -6,6 +6,7 @@ import pytest
 
 from gitmem import GitmemError
 from gitmem.git import packs
+from gitmem.git.repository import Repository
 from gitmem.sharing import transport
 from gitmem.sharing.union import PURGES_WITHOUT_CONSENT
 from sharing.team import REF, TRACKING, file
@@ -186,7 +187,13 @@ def test_a_borrower_that_has_dropped_its_copies_recovers(team, author):
 
 @pytest.mark.parametrize(
     ("module", "step", "call"),
-    [(packs, "erase", 1), (transport, "push", 1), (packs, "erase", 2)],
+    [
+        (packs, "erase", 1),
+        (packs, "_delete", 2),
+        (transport, "push", 1),
+        (Repository, "move_ref", 2),
+        (packs, "erase", 2),
+    ],
 )
 def test_an_interrupted_purge_finishes_when_it_is_run_again(
     team, author, leaked, monkeypatch, module, step, call
