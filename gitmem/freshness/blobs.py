@@ -18,7 +18,7 @@ _CIPHERTEXT = b"\0GITCRYPT\0"
 def read_blob(repo: Repository, path: str, blob: str) -> bytes | None:
     """None if this clone cannot read it."""
     content = repo.read_object(blob)
-    if content is not None and _has_filter(repo, path):
+    if content is not None and _filter_of(repo, path, "smudge|process"):
         done = repo.git.call("cat-file", "--filters", f"--path={path}", blob)
         content = None if done.returncode else done.stdout
     return None if content is None else _revealed(repo, path, content)
@@ -39,11 +39,17 @@ def _revealed(repo: Repository, path: str, content: bytes) -> bytes | None:
     return None if content.startswith(_CIPHERTEXT) else content
 
 
-def _has_filter(repo: Repository, path: str) -> bool:
-    """Whether a program other than LFS turns the blob into the file."""
-    keys = (re.fullmatch(r"filter\.(.+)\.(?:smudge|process)", key) for key in repo.config())
+def may_be_encrypted(repo: Repository, path: str) -> bool:
+    """Whether a filter may keep the file's content from those who can read the repository, as git-crypt does."""
+    return _filter_of(repo, path, "clean|smudge|process") not in (None, "nbstripout")
+
+
+def _filter_of(repo: Repository, path: str, commands: str) -> str | None:
+    """The file's filter, if it has one of these commands here and is not LFS."""
+    keys = (re.fullmatch(rf"filter\.(.+)\.(?:{commands})", key) for key in repo.config())
     filters = {key[1] for key in keys if key} - {"lfs"}
-    return bool(filters) and repo.git.fields("check-attr", "-z", "filter", "--", path)[2] in filters
+    name = repo.git.fields("check-attr", "-z", "filter", "--", path)[2] if filters else None
+    return name if name in filters else None
 
 
 def _head_of(file: Path, path: str) -> bytes | None:

@@ -127,10 +127,15 @@ class Judge:
         changed = [link for link in links if link.blob != blobs[link.path]]
         at_home = RegionJudge(self._repo, self.cache).at_home(changed, self.checkout, self._progress)
         places = dict(zip(map(id, changed), at_home, strict=True))
-        each = (places.get(id(link), []) for link in links)
-        return [
-            "missing" if any(map(is_missing, one)) else "holds" if holds(one) else "changed" for one in each
-        ]
+
+        def fate(link: Link) -> Literal["holds", "changed", "missing"]:
+            found = places.get(id(link), [])
+            # Only a verdict has the anchor of an encrypted file.
+            if any(map(is_missing, found)) or (found and link.is_encrypted):
+                return "missing"
+            return "holds" if holds(found) else "changed"
+
+        return [fate(link) for link in links]
 
     def lines_now(self, links: Sequence[Link]) -> list[list[tuple[int, int]]]:
         """For each link to a symbol, where that stands in the linked file. Nothing if it has left the file."""
@@ -207,6 +212,7 @@ class Judge:
         return LinkJudge(self._repo, self.checkout, self.cache, self._until)
 
     def _best_versions(self, revisions: Sequence[Revision]) -> list[tuple[Verdict, Event]]:
+        revisions = [self._linker.with_anchors(one) if _has_encrypted_link(one) else one for one in revisions]
         versions = [version for revision in revisions for version in revision.versions]
         blobs = self.checkout.blobs({link.path for version in versions for link in version.links})
         changed = [(k, v.event) for v in versions for k in v.links if blobs[k.path] != k.blob]
@@ -232,6 +238,10 @@ class Judge:
             self.sources.setdefault(path, set()).add(link.path)
         if verdict.lasts == "moment":
             self._unsettled.add(link.path)
+
+
+def _has_encrypted_link(revision: Revision) -> bool:
+    return any(link.is_encrypted for version in revision.versions for link in version.links)
 
 
 def _worst_link(version: Version, judged: _Judged) -> Verdict:

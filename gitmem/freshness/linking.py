@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from gitmem.evidence.anchor import Anchor
+from gitmem.freshness.blobs import may_be_encrypted
 from gitmem.freshness.checkouts import Checkout, Commit, committed
 from gitmem.freshness.citations import Citation, git_spelling
 from gitmem.freshness.code_history import TRUNKS
@@ -13,6 +14,7 @@ from gitmem.freshness.verdict_cache import VerdictCache, key_of
 from gitmem.freshness.workers import for_each_file
 from gitmem.freshness.working_tree import WorkingTree, inner_repository
 from gitmem.git.repository import Repository
+from gitmem.store.fold import Revision
 from gitmem.store.links import Link
 from gitmem.util.errors import InputError, LinkError
 from gitmem.util.progress import Progress
@@ -46,8 +48,32 @@ class Linker:
                 )
             anchor = self._anchor(citation, text, blob)
             stored = anchor and anchor.to_json() | _trunk_note(repo, self._cache, self._checkout, path, blob)
-            links.append(Link(path, blob, symbol, lines, stored))
+            link = Link(path, blob, symbol, lines, stored)
+            links.append(link.as_encrypted() if may_be_encrypted(repo, path) else link)
         return tuple(links)
+
+    def with_anchors(self, revision: Revision) -> Revision:
+        """Work out the anchors of its encrypted files, as far as this clone can read the linked versions."""
+
+        def anchored(link: Link) -> Link:
+            found = self._work_out(link, revision.text) if link.is_encrypted else None
+            return link._replace(anchor=found | (link.anchor or {})) if found else link
+
+        versions = [one._replace(links=tuple(map(anchored, one.links))) for one in revision.versions]
+        return revision._replace(versions=versions)
+
+    def _work_out(self, link: Link, text: str) -> dict[str, Any] | None:
+        key = key_of("anchor", link[:4], text)
+        if self._cache.get(key) is None:
+            content = self._snapshots.read(link.path, link.blob)
+            if content is None:
+                return None
+            (anchor,) = _anchor_all(
+                link.path, content, [(Citation(link.path, link.symbol, link.lines), text)]
+            )
+            self._cache.put(key, anchor.to_json() if anchor else {})
+            self._cache.flush()
+        return dict(self._cache.get(key))
 
     def prepare(self, wanted: Sequence[tuple[Citation, str]], progress: Progress | None) -> None:
         """Anchor many texts ahead of `link`, file by file. A mistake is left for `link` to report."""
@@ -104,6 +130,10 @@ def cite_again(link: Link, places: list[Place]) -> list[Citation]:
         raise LinkError(f"{link} is gone from this checkout.", hint="Link the code that took its place.")
     if places[0].unread:
         raise _unreadable(path)
+    if link.is_encrypted and (finding.symbol_now != finding.symbol or (link.lines and not finding.lines)):
+        raise LinkError(  # Following it would store a name that only the encrypted file has.
+            f"{link} has moved within an encrypted file.", hint="Link the code that took its place."
+        )
     if link.lines and not finding.lines:
         return [Citation(path, finding.symbol_now or None)]  # The lines are gone, but not what held them.
     return [Citation(now.path, now.symbol, now.lines) for now in links_now(link, places) or [link]]

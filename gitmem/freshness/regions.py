@@ -127,7 +127,7 @@ class RegionJudge:
     def _compare(self, key: str, link: Link, path: str, blob: str, read: Reader) -> None:
         """Put the findings in the cache, unless the file cannot be read."""
         anchor = parse_anchor(link.anchor)
-        content = self._content(path, blob, read) if anchor else b""
+        content = self._content(path, blob, read) if anchor or link.is_encrypted else b""
         if content is not None:
             self.cache.put(key, _findings(anchor, path, content))
 

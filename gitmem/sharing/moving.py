@@ -10,6 +10,7 @@ from gitmem.core.scopes import GUEST
 from gitmem.core.views import View, qualifier
 from gitmem.core.workspace import Workspace
 from gitmem.core.writing import writing
+from gitmem.freshness.blobs import may_be_encrypted
 from gitmem.freshness.linking import is_ignored
 from gitmem.store import labels
 from gitmem.util.errors import InputError, LinkError
@@ -25,7 +26,7 @@ def move(ws: Workspace, ids: Sequence[str], scope: str) -> list[tuple[Memory, Me
         _require_movable(ws, view, scope)
     with writing(ws, scope) as writer:
         copies = [
-            writer.create(_current(view), collection=view.record.collection, since=view.memory.created)
+            writer.create(_current(ws, view), collection=view.record.collection, since=view.memory.created)
             for view in found
         ]
     changes.change(
@@ -59,10 +60,11 @@ def _require_movable(ws: Workspace, view: View, scope: str) -> None:
             )
 
 
-def _current(view: View) -> dict[str, Any]:
+def _current(ws: Workspace, view: View) -> dict[str, Any]:
     memory = view.memory
     # The links go as they are, so that a stale memory stays stale. Another repository's would mean nothing.
-    links = [] if memory.is_foreign else [link.stored() for link in memory.links]
+    own = () if memory.is_foreign else memory.links
+    links = [(link.as_encrypted() if may_be_encrypted(ws.repo, link.path) else link).stored() for link in own]
     return labels.stated(
         {"text": memory.text, "links": links, "details": memory.details, **view.record.labels}
     )

@@ -1,61 +1,21 @@
-"""Every type of event: what it holds, what it does to a record, and whether review governs it.
+"""Every type of event: what it holds, and whether review governs it. `fold` says what it does to a record.
 
 An earlier release skips a type that it does not know, and ignores a key that it does not know.
 So prefer a new optional key to a new type.
 """
 
-from __future__ import annotations
-
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from gitmem.store import labels
 from gitmem.store.links import LINK_SHAPE
 from gitmem.store.shapes import EVENT_ID, MEMORY_ID, WORD, mismatch
 from gitmem.util import limits
 
-if TYPE_CHECKING:
-    from gitmem.store.events import Event
-    from gitmem.store.fold import Record
-
 
 class EventType(NamedTuple):
     shape: dict[str, Any]  # of `data`, which may also give a `reason`
-    fold: Callable[[Record, Event], None] | None  # None if it is only read from the record's events
     reviewed: bool  # from another clone, it is only a proposal to an approved memory
     undoable: bool = False  # by a `restore`
-
-
-def _remember(record: Record, event: Event) -> None:
-    record.add_revision(event)
-    if event is record.first:
-        _label(record, event)
-
-
-def _edit(record: Record, event: Event) -> None:
-    record.add_revision(event)
-
-
-def _confirm(record: Record, event: Event) -> None:
-    if event.data["revision"] in record.revisions:
-        record.revisions[event.data["revision"]].add_version(event)
-
-
-def _retire(record: Record, event: Event) -> None:
-    record.retirements.append(event)
-
-
-def _label(record: Record, event: Event) -> None:
-    record.labels = labels.apply(record.labels, event.data)
-
-
-def _relate(record: Record, event: Event) -> None:
-    _unrelate(record, event)
-    record.edges.append((event.data["relation"], event.data["target"]))
-
-
-def _unrelate(record: Record, event: Event) -> None:
-    record.edges = [edge for edge in record.edges if edge != (event.data["relation"], event.data["target"])]
 
 
 def _is_text(value: object) -> bool:
@@ -73,25 +33,24 @@ _CONDITION = {"conditional?": bool, "waits?": bool}
 _EDGE = {"relation": WORD, "target": MEMORY_ID}
 
 EVENT_TYPES = {
-    "remember": EventType({**_REVISION, **_LABELS, "source?": str}, _remember, reviewed=True),
+    "remember": EventType({**_REVISION, **_LABELS, "source?": str}, reviewed=True),
     "edit": EventType(
-        {**_REVISION, "supersedes": [EVENT_ID], **_CONDITION, **_ANSWER}, _edit, reviewed=True, undoable=True
+        {**_REVISION, "supersedes": [EVENT_ID], **_CONDITION, **_ANSWER}, reviewed=True, undoable=True
     ),
     "confirm": EventType(
-        {"revision": EVENT_ID, "links": _are_links, **_ANSWER}, _confirm, reviewed=True, undoable=True
+        {"revision": EVENT_ID, "links": _are_links, **_ANSWER}, reviewed=True, undoable=True
     ),
     "retire": EventType(
         {"revisions": [EVENT_ID], "successor?": MEMORY_ID, "undone?": bool, **_CONDITION, **_ANSWER},
-        _retire,
         reviewed=True,
         undoable=True,
     ),
-    "restore": EventType({"undoes": [EVENT_ID]}, None, reviewed=True),
-    "label": EventType(_LABELS | _ANSWER, _label, reviewed=True, undoable=True),
-    "repeat": EventType(_ANSWER, None, reviewed=False),
-    "relate": EventType(_EDGE, _relate, reviewed=False),
-    "unrelate": EventType(_EDGE, _unrelate, reviewed=False),
+    "restore": EventType({"undoes": [EVENT_ID]}, reviewed=True),
+    "label": EventType(_LABELS | _ANSWER, reviewed=True, undoable=True),
+    "repeat": EventType(_ANSWER, reviewed=False),
+    "relate": EventType(_EDGE, reviewed=False),
+    "unrelate": EventType(_EDGE, reviewed=False),
     "annotate": EventType(
-        {"name": WORD, "value": dict, "supersedes?": [EVENT_ID], **_ANSWER}, None, reviewed=False
+        {"name": WORD, "value": dict, "supersedes?": [EVENT_ID], **_ANSWER}, reviewed=False
     ),
 }

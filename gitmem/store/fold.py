@@ -1,11 +1,11 @@
 """Folds one memory's events into a record. Pure: no git, disk or wall time."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
+from gitmem.store import labels
 from gitmem.store.event_types import EVENT_TYPES
 from gitmem.store.events import Event
-from gitmem.store.labels import UNSET
 from gitmem.store.links import Link
 
 
@@ -51,7 +51,7 @@ class Record:
         self.heads: list[Revision] = []  # not superseded; several are a conflict
         self.fallbacks: list[Revision] = []  # superseded only where the code has changed
         self.retirements: list[Event] = []  # not undone
-        self.labels: dict[str, Any] = dict(UNSET)
+        self.labels: dict[str, Any] = dict(labels.UNSET)
         self.edges: list[tuple[str, str]] = []  # relation, target
 
     @property
@@ -124,9 +124,8 @@ def fold(events: Iterable[Event]) -> Record | None:
     # An original comes before a copy that was adopted from a review file.
     record = Record(ordered, min(births, key=lambda event: event.derived is not None))
     for event in sorted(_not_undone(ordered), key=lambda event: _turn(record, event)):
-        step = EVENT_TYPES[event.type].fold
-        if step:
-            step(record, event)
+        if event.type in _EFFECTS:
+            _EFFECTS[event.type](record, event)
     _find_heads(record)
     return record
 
@@ -134,9 +133,7 @@ def fold(events: Iterable[Event]) -> Record | None:
 def _as_saved(event: Event) -> Record:
     """Most memories never change, and a new clone folds each of them several times."""
     record = Record([event], event)
-    step = EVENT_TYPES[event.type].fold
-    assert step
-    step(record, event)
+    _remember(record, event)
     record.heads = [record.revisions[event.id]]
     return record
 
@@ -173,3 +170,43 @@ def _find_heads(record: Record) -> None:
     record.heads = [revision for revision in distinct if revision.id not in superseded] or distinct[-1:]
     still_shown = superseded - superseded_everywhere - {record.heads[0].id}
     record.fallbacks = [revision for revision in distinct if revision.id in still_shown]
+
+
+def _remember(record: Record, event: Event) -> None:
+    record.add_revision(event)
+    if event is record.first:
+        _label(record, event)
+
+
+def _confirm(record: Record, event: Event) -> None:
+    if event.data["revision"] in record.revisions:
+        record.revisions[event.data["revision"]].add_version(event)
+
+
+def _retire(record: Record, event: Event) -> None:
+    record.retirements.append(event)
+
+
+def _label(record: Record, event: Event) -> None:
+    record.labels = labels.apply(record.labels, event.data)
+
+
+def _relate(record: Record, event: Event) -> None:
+    _unrelate(record, event)
+    record.edges.append((event.data["relation"], event.data["target"]))
+
+
+def _unrelate(record: Record, event: Event) -> None:
+    record.edges = [edge for edge in record.edges if edge != (event.data["relation"], event.data["target"])]
+
+
+# The other types are only read from a record's events.
+_EFFECTS: dict[str, Callable[[Record, Event], None]] = {
+    "remember": _remember,
+    "edit": Record.add_revision,
+    "confirm": _confirm,
+    "retire": _retire,
+    "label": _label,
+    "relate": _relate,
+    "unrelate": _unrelate,
+}

@@ -39,6 +39,14 @@ class Link(NamedTuple):
     def is_note(self) -> bool:
         return isinstance(self.quote, dict)
 
+    @property
+    def is_encrypted(self) -> bool:
+        """Then its anchor is never stored: it names the file's keys, and a short value can be guessed from it."""
+        return bool(self.anchor and self.anchor.get("encrypted"))
+
+    def as_encrypted(self) -> "Link":
+        return self._replace(anchor={**(self.anchor or {}), "encrypted": True})
+
     def quoting(self, quote: dict[str, Any]) -> "Link":
         return self._replace(anchor={**(self.anchor or {}), "quote": quote})
 
@@ -54,7 +62,11 @@ class Link(NamedTuple):
         }
 
     def stored(self) -> dict[str, Any]:
-        fields = {**self._asdict(), "lines": self.lines and list(self.lines), "now": None}
+        fields: dict[str, Any] = {**self._asdict(), "lines": self.lines and list(self.lines), "now": None}
+        if self.is_encrypted:
+            fields["anchor"] = {
+                key: fields["anchor"][key] for key in ("encrypted", "trunk") if key in fields["anchor"]
+            }
         return {name: value for name, value in fields.items() if value is not None}
 
     @classmethod

@@ -1,10 +1,12 @@
 """Files whose blobs are not their content, or are not here: Git LFS, git-crypt and partial clones."""
 
+import json
 import shutil
 
 import pytest
 
 from gitmem.core.comparing import compare, effects_of_staging
+from gitmem.sharing import moving
 from gitmem.util.errors import LinkError
 from support import workspace
 
@@ -86,3 +88,36 @@ def test_a_blob_that_cannot_be_fetched_leaves_no_verdict(
     assert verdict(clone.open(), id) == "unchecked"
     clone.git("remote", "set-url", "origin", project.root.as_uri())
     assert verdict(clone.open(), id) == "fresh"
+
+
+def stored_links(project):
+    lines = project.git("grep", "-h", "links", "refs/gitmem/memory").splitlines()
+    return [link for line in lines for link in json.loads(line)["data"]["links"]]
+
+
+@pytest.mark.parametrize("tool", ["crypt", "another"])
+def test_the_ref_has_no_anchor_of_an_encrypted_file(project, memories, verdict, tool):
+    secrets = "database:\n  launch_code: {}\n  port: 5432\nmail:\n  host: {}\n"
+    project.commit({"secrets.yml": secrets.format(7, "a")})
+    earlier = memories.remember("The port is 5432", files=["secrets.yml"], scope="private").memory.id
+    if tool == "crypt":
+        protect(project, tool)
+    else:
+        for command in ("clean", "smudge"):
+            project.git("config", f"filter.git-crypt.{command}", "tr a-zA-Z n-za-mN-ZA-M")
+    project.write({".gitattributes": "secrets.yml filter=git-crypt\n"})
+    project.git("add", "--renormalize", ".")
+    project.commit()
+
+    id = memories.remember("The database listens on port 5432", files=["secrets.yml"]).memory.id
+    project.commit({"secrets.yml": secrets.format(7, "b")})
+    assert verdict(memories, id) == "fresh"
+    memories.confirm(id)
+    memories.edit(id, "The database port is 5432")
+    moving.move(workspace(memories), [earlier], "team")
+    assert [link["anchor"] for link in stored_links(project)] == [{"encrypted": True}] * 4
+
+    project.write({"secrets.yml": secrets.format(7, "b").replace("5432", "6543")})
+    project.git("add", "-A")
+    assert len(effects_of_staging(workspace(memories)).outdated) == 2
+    assert verdict(memories, id) == "stale"

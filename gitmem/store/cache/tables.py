@@ -9,7 +9,7 @@ from gitmem.store.fold import Record, applies_everywhere
 from gitmem.util.text import text_digest
 
 # A digest of the code that decides what the cache holds. tests/core/test_cache.py gives the new one.
-SCHEMA_VERSION = "87a7dd8b"
+SCHEMA_VERSION = "00bf434d"
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS tips (scope TEXT PRIMARY KEY, tip TEXT) WITHOUT ROWID;
