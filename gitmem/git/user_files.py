@@ -9,7 +9,7 @@ from typing import Any
 
 from gitmem.util import damaged_files
 from gitmem.util.errors import GitmemError
-from gitmem.util.files import replace_file
+from gitmem.util.files import remove_drafts, replace_file
 from gitmem.util.places import user_data_dir
 
 
@@ -25,26 +25,30 @@ def read(path: Path) -> str | None:
         return None
 
 
-def write(path: Path, content: str | bytes, *, private: bool = False) -> None:
+def write(path: Path, content: str | bytes, *, private: bool = False, executable: bool = False) -> None:
     """Replace the file whole, or raise OSError and leave it as it was. Its mode, owner and links stay."""
     data = content.encode() if isinstance(content, str) else content
     target = Path(os.path.realpath(path))
     try:
         if not path.exists():
             target.parent.mkdir(parents=True, exist_ok=True)
-            replace_file(target, data, private=private)
+            replace_file(target, data, private=private, executable=executable)
         elif not path.is_file():
             path.write_bytes(data)  # A pipe or a device, such as /dev/stdout
-        elif target.stat().st_nlink == 1 and os.access(target, os.W_OK) and os.access(target.parent, os.W_OK):
-            replace_file(target, data, durable=True)
+        elif executable or _may_be_swapped(target):
+            replace_file(target, data, executable=executable, durable=True)
         else:
             _overwrite(target, data)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from error
 
 
-def _overwrite(path: Path, content: bytes) -> None:
+def _may_be_swapped(path: Path) -> bool:
     """A new file would part from the other names of a hard-linked one, and would ignore "read-only"."""
+    return path.stat().st_nlink == 1 and os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)
+
+
+def _overwrite(path: Path, content: bytes) -> None:
     before = path.read_bytes()
     try:
         with path.open("r+b") as file:
@@ -91,6 +95,15 @@ def load_state(name: str) -> dict[str, Any]:
         ) from None
 
 
+def save_state(name: str, state: dict[str, Any]) -> None:
+    """Only inside `changing_state`."""
+    path = user_data_dir() / name
+    if any(state.values()):
+        write(path, json.dumps(state, indent=2) + "\n", private=True)
+    else:
+        path.unlink(missing_ok=True)
+
+
 @contextmanager
 def changing_state(name: str) -> Iterator[dict[str, Any]]:
     """Yield the state under a lock, and save it even after a failure. An empty one leaves no file."""
@@ -104,14 +117,12 @@ def changing_state(name: str) -> Iterator[dict[str, Any]]:
     if count:
         made.write_text(str(count))
     with FileLock(lock):
+        remove_drafts(path.parent)
         state = load_state(name)
         try:
             yield state
         finally:
-            if any(state.values()):
-                write(path, json.dumps(state, indent=2) + "\n", private=True)
-            else:
-                path.unlink(missing_ok=True)
+            save_state(name, state)
     if not path.exists():
         with suppress(OSError, ValueError):
             lock.unlink(missing_ok=True)

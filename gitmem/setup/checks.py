@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 from gitmem.git.process import Git
 from gitmem.search.model import DEFAULT_MODEL, fetch_model, find_model
 from gitmem.setup import connection
+from gitmem.setup.config_file import is_another_installation
 from gitmem.util.errors import GitmemError
 from gitmem.util.programs import find_program
 from gitmem.util.progress import Progress
@@ -55,6 +56,9 @@ def path() -> Check:
         return Check(
             "path", "warning", "git-mem is not on the PATH, so `git mem` works only where `init` ran", fix
         )
+    if is_another_installation(found, connection.program()):
+        detail = f"`git mem` and the agents' hooks run another installation of gitmem, {found}"
+        return Check("path", "fault", detail, "Remove that one, or put this one before it on your PATH.")
     if (Path(found).parent.parent / "pyvenv.cfg").exists():
         detail = (
             "git-mem is in a virtual environment, so `git mem` needs that active, except where `init` ran"

@@ -7,7 +7,7 @@ from pathlib import Path
 from gitmem.setup import clients, connection, ledger
 from gitmem.setup.checks import Check
 from gitmem.setup.clients import Client
-from gitmem.setup.config_file import command_line
+from gitmem.setup.config_file import command_line, is_another_installation
 
 
 class _Starter:
@@ -41,6 +41,12 @@ def server_and_clients(root: Path | None) -> Iterator[Check]:
     yield from found or [Check("clients", "ok", "none found; `git mem connect --print` serves any other")]
 
 
+def other_installation(client: Client) -> str | None:
+    """The program that the client starts, if that is a git-mem other than this one."""
+    command = command_line(connection.configured_server(client, None))
+    return command[0] if command and is_another_installation(command[0], connection.program()) else None
+
+
 def _connections(client: Client, starter: _Starter) -> Iterator[Check]:
     """One check for the user's files and one for the project's, where they connect the client."""
     if connection.has_plugin(client, starter.root):
@@ -72,8 +78,11 @@ def _file_problem(client: Client, root: Path | None, base: Path | None, *, by_us
     if unusable or not due:
         return unusable
     detail, fix = f"missing or out of date: {', '.join(due)}", _connect_command(client, base)
+    other = other_installation(client) if base is None else None
+    if other:
+        detail = f"it starts another installation of gitmem, {other}; restart it once that is mended"
     if not by_us:
-        return Check(client.name, "warning", detail, fix)
+        return Check(client.name, "fault" if other else "warning", detail, fix)
     repair = partial(ledger.apply, wanted)
     return Check(client.name, "warning" if due == ["skill"] else "fault", detail, fix, repair)
 

@@ -43,7 +43,6 @@ class Hooks:
     blank: str = "{}\n"
     failure_refuses: bool = False  # A hook that fails stops the tool or the prompt.
     off: tuple[tuple[str, ...], bool] | None = None  # the setting that silences every hook
-    former_matchers: tuple[str, ...] = ()  # of earlier releases; any other is the user's own
 
 
 @dataclass(frozen=True)
@@ -103,7 +102,6 @@ CLIENTS = (
                 "Stop": None,
             },
             off=(("disableAllHooks",), True),
-            former_matchers=("Read|Edit|MultiEdit|Write|NotebookEdit|Bash",),
         ),
     ),
     Client(

@@ -1,5 +1,6 @@
 """A client's configuration file in memory, and how gitmem's entries go in and come out."""
 
+import os
 import re
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -21,7 +22,6 @@ class Entry(NamedTuple):
     keys: Keys
     value: dict[str, Any]
     replace: bool = False  # point a working server at this entry's command too
-    former_matchers: tuple[str, ...] = ()  # a hook that has one of these gets this entry's
 
 
 def command_line(entry: Any) -> list[str]:
@@ -44,12 +44,23 @@ def _hooks_in(item: Any) -> list[tuple[Keys, Any]]:
     return [((), item)]
 
 
-def _is_outdated(command: object) -> bool:
-    """A hook's command as an earlier version wrote it, or one whose folder has lost the program."""
-    if re.fullmatch(rf"({_ADDED_FOLDER})?git mem hook( ; exit 0| \|\| true)?", str(command)):
+def is_another_installation(command: str, ours: str) -> bool:
+    """Whether it names, by its full path, a git-mem that is not `ours`. An upgrade may have left that behind."""
+    found, wanted = locate_program(command), locate_program(ours)
+    if not (found and wanted and os.path.isabs(command) and os.path.isabs(ours)):
+        return False
+    return Path(found).stem == "git-mem" and not os.path.samefile(found, wanted)
+
+
+def _is_outdated(command: str, wanted: str) -> bool:
+    """A hook's command as the first release wrote it, or ours with a folder that lacks this installation."""
+    if re.fullmatch(rf"({_ADDED_FOLDER})?git mem hook( ; exit 0)?", command):
         return True
-    added = re.match(rf'{_ADDED_FOLDER}git -c "alias.gitmem=', str(command))
-    return added is not None and not find_program("git-mem", [added[1]])
+    added, ours = re.match(rf'{_ADDED_FOLDER}git -c "alias.gitmem=', command), re.match(_ADDED_FOLDER, wanted)
+    if added is None:
+        return False
+    program = find_program("git-mem", [added[1]])
+    return not program or bool(ours and is_another_installation(program, os.path.join(ours[1], "git-mem")))
 
 
 class Document:
@@ -85,7 +96,6 @@ class Document:
         keys, is_hook = entry.keys, entry.keys[0] == "hooks"
         if self.has(keys):
             if is_hook:
-                self._renew_matcher(entry)
                 self._renew_command(entry)
             else:
                 self._repair(entry)
@@ -122,10 +132,14 @@ class Document:
     def _repair(self, entry: Entry) -> None:
         """Correct the command, and add the variables that it needs. Any other field is the user's."""
         found = self.get(entry.keys)
-        if entry.replace or not locate_program(command_line(found)[0]):
+        program, ours = command_line(found)[0], command_line(entry.value)[0]
+        if entry.replace or not locate_program(program):
             for key in ("command", "args"):
                 if key in entry.value and found.get(key) != entry.value[key]:
                     self._put((*entry.keys, key), entry.value[key])
+        elif is_another_installation(program, ours):
+            is_list = isinstance(found["command"], list)
+            self._put((*entry.keys, "command"), [ours, *found["command"][1:]] if is_list else ours)
         passed = found.get("env_vars")
         if isinstance(passed, list):
             missing = [name for name in entry.value.get("env_vars", ()) if name not in passed]
@@ -136,15 +150,9 @@ class Document:
         wanted = entry.value.get("hooks", [entry.value])[0]["command"]
         for index, item in enumerate(self.get(entry.keys)):
             for keys, hook in _hooks_in(item):
-                if runs_gitmem(hook) and hook.get("command") != wanted and _is_outdated(hook.get("command")):
+                command = str(hook.get("command")) if runs_gitmem(hook) else wanted
+                if command != wanted and _is_outdated(command, wanted):
                     self._put((*entry.keys, index, *keys, "command"), wanted)
-
-    def _renew_matcher(self, entry: Entry) -> None:
-        for index, group in enumerate(self.get(entry.keys)):
-            keys = (*entry.keys, index)
-            is_former = keys in self._our_hooks(entry.keys) and group.get("matcher") in entry.former_matchers
-            if is_former and "matcher" in entry.value:
-                self._put((*keys, "matcher"), entry.value["matcher"])
 
     def _our_hooks(self, keys: Keys) -> list[Keys]:
         found: list[Keys] = []

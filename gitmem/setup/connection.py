@@ -78,7 +78,7 @@ def hook_entries(hooks: Hooks, command: str) -> tuple[Entry, ...]:
             value = {"hooks": [value]}
         if matcher:
             value = {"matcher": matcher, **value}
-        entries.append(Entry(("hooks", event), value, former_matchers=hooks.former_matchers))
+        entries.append(Entry(("hooks", event), value))
     return tuple(entries)
 
 

@@ -14,6 +14,8 @@ from typing import Any, Literal, NamedTuple
 
 from gitmem.git import user_files
 from gitmem.setup.config_file import Document, Entry
+from gitmem.util.files import remove_drafts
+from gitmem.util.places import user_data_dir
 
 STATE = "installed.json"
 Record = dict[str, Any]
@@ -71,32 +73,32 @@ def mark_set_up(root: Path, marked: bool) -> None:
 
 
 def plan(wanted: Iterable[Wanted]) -> list[Change]:
-    known = records()
-    return [_install(one, known, write=False) for one in wanted]
+    state = user_files.load_state(STATE)
+    return [_install(one, state, write=False) for one in wanted]
 
 
 def apply(wanted: Iterable[Wanted]) -> list[Change]:
     """Each file is read again, since a running client may have saved it while the plan was on screen."""
     with user_files.changing_state(STATE) as state:
-        return [_install(one, state.setdefault("files", {}), write=True) for one in wanted]
+        return [_install(one, state, write=True) for one in wanted]
 
 
 def undo(chosen: Chosen, *, write: bool) -> list[Change]:
     """Take back what was done for each (owner, project) that `chosen` accepts."""
-    if not write or not records():
+    if not write or not user_data_dir().exists():
         leaving = {key: record for key, record in records().items() if not _staying(record, chosen)}
         changes = [_undo(Path(key), record, write=False) for key, record in leaving.items()]
     else:
         with user_files.changing_state(STATE) as state:
-            changes = _undo_and_forget(state["files"], chosen)
+            changes = _undo_and_forget(state.setdefault("files", {}), chosen)
     return [change for change in changes if change.action != "unchanged"]
 
 
-def _install(wanted: Wanted, known: dict[str, Record], *, write: bool) -> Change:
+def _install(wanted: Wanted, state: dict[str, Any], *, write: bool) -> Change:
     change = Change(wanted.path, "unchanged", wanted.owner, wanted.what)
     try:
         key = str(wanted.path.resolve())
-        before, old = user_files.read(wanted.path), known.get(key)
+        before, old = user_files.read(wanted.path), state.setdefault("files", {}).get(key)
         if write and old and wanted.owner not in old["owners"]:
             old["owners"].append(wanted.owner)
         after, undoing = _edited(wanted, before, old)
@@ -105,7 +107,7 @@ def _install(wanted: Wanted, known: dict[str, Record], *, write: bool) -> Change
         if before is not None and not os.access(wanted.path, os.W_OK):
             raise ValueError("It is read-only")
         if write:
-            known[key] = _write(wanted, after, old) | undoing
+            _write(wanted, after, _record(wanted, old) | undoing, state)
     except _UsersOwnError:
         return change._replace(action="kept", reason="It was edited, or is not from gitmem")
     except (OSError, ValueError) as error:
@@ -117,16 +119,31 @@ def _edited(wanted: Wanted, before: str | None, old: Record | None) -> tuple[str
     """The text that the file should have, and what undoing that needs to know."""
     if wanted.text is None:
         return _with_entries(wanted, before, old)
-    if before is None or (old and _digest_lines(before) == old.get("digest")):
-        return wanted.text, {"created": True, "digest": _digest_lines(wanted.text)}
+    if before is None or (old and _is_ours(before, old)):
+        digests = {"digest": _digest_lines(wanted.text), "replaces": before and _digest_lines(before)}
+        return wanted.text, {"created": True, **digests}
     if _digest_lines(before) == _digest_lines(wanted.text):
         return before, {}
     raise _UsersOwnError
 
 
-def _write(wanted: Wanted, text: str, old: Record | None) -> Record:
+def _is_ours(text: str, record: Record) -> bool:
+    """For a file that we write whole. After a kill it may still have the text that we meant to replace."""
+    return _digest_lines(text) in (record.get("digest"), record.get("replaces"))
+
+
+def _write(wanted: Wanted, text: str, record: Record, state: dict[str, Any]) -> None:
+    """The record goes first, so that `uninstall` knows of the change whenever we are killed."""
+    path = wanted.path.resolve()
+    changed = {**state["files"], str(path): record}
+    user_files.save_state(STATE, {**state, "files": changed})
+    remove_drafts(path.parent)
+    user_files.write(path, text, private=wanted.root is None and wanted.text is None)
+    state["files"] = changed
+
+
+def _record(wanted: Wanted, old: Record | None) -> Record:
     folders = [str(folder) for folder in user_files.missing_folders(wanted.path)]
-    user_files.write(wanted.path, text, private=wanted.root is None and wanted.text is None)
     return {
         "name": wanted.path.name,
         "what": wanted.what,
@@ -180,10 +197,12 @@ def _undo_and_forget(known: dict[str, Record], chosen: Chosen) -> list[Change]:
 def _undo(path: Path, record: Record, *, write: bool) -> Change:
     change = Change(path, "unchanged", record["owners"][0], record["what"])
     try:
+        if write:
+            remove_drafts(path.parent)
         before = user_files.read(path)
         if before is None:
             return change
-        if "entries" not in record and _digest_lines(before) != record["digest"]:
+        if "entries" not in record and not _is_ours(before, record):
             return change._replace(action="kept", reason="It was edited")
         after = _without(record, before) if "entries" in record else None
         if after == before:

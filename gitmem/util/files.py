@@ -39,9 +39,10 @@ def draft_beside(path: Path) -> Path:
     return path.with_name(_DRAFT + os.urandom(6).hex())
 
 
-def drafts_in(folder: Path) -> list[Path]:
-    """What a killed writer left there."""
-    return sorted(folder.glob(f"{_DRAFT}*"))
+def remove_drafts(folder: Path) -> None:
+    """Delete what a killed writer left there."""
+    for draft in folder.glob(f"{_DRAFT}*"):
+        draft.unlink(missing_ok=True)
 
 
 def _copy_permissions(path: Path, draft: Path, *, executable: bool) -> None:

@@ -17,20 +17,18 @@ def test_a_packaged_claude_desktop_gets_the_file_that_it_reads(project, home):
     assert "gitmem" in (folder / "claude_desktop_config.json").read_text()
 
 
-@pytest.mark.parametrize("mine", [False, True])
-def test_doctor_updates_an_earlier_releases_hooks_but_not_the_users_matcher(home, mine):
+def test_doctor_adds_missing_hooks_and_leaves_the_users_matcher(home):
     claude, file = clients.named("claude-code"), home / ".claude/settings.json"
     ledger.apply(connection.wanted(claude, None, project=False))
     current, earlier = json.loads(file.read_text()), json.loads(file.read_text())
     del earlier["hooks"]["SubagentStart"], earlier["hooks"]["PostToolUseFailure"]
-    earlier["hooks"]["PostToolUse"][0]["matcher"] = "Read" if mine else claude.hooks.former_matchers[0]
+    earlier["hooks"]["PostToolUse"][0]["matcher"] = "Read"
     file.write_text(json.dumps(earlier))
 
     check = client_checks._file_problem(claude, None, None, by_us=True)
     assert "out of date: hooks" in check.detail
     check.repair()
-    if mine:
-        current["hooks"]["PostToolUse"][0]["matcher"] = "Read"
+    current["hooks"]["PostToolUse"][0]["matcher"] = "Read"
     assert json.loads(file.read_text()) == current
 
 

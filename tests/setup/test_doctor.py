@@ -1,8 +1,9 @@
 import json
+import os
 import sys
 
 from gitmem.git import user_files
-from gitmem.setup import clients, connection, probe, store_checks, team_checks
+from gitmem.setup import checks, client_checks, clients, connection, ledger, probe, store_checks, team_checks
 from sharing.team import Clone
 
 
@@ -97,3 +98,29 @@ def test_a_purge_leaves_a_healthy_cache(project, memories):
     project.mem("purge", memories.remember("Deploys need the VPN.").memory.id, "--yes")
 
     assert findings(project)["cache"]["status"] == "ok"
+
+
+def test_a_client_that_starts_another_installation_is_pointed_at_this_one(project, home, monkeypatch):
+    user_files.write(old := home / "old/bin/git-mem", "#!/bin/sh\n", executable=True)
+    with monkeypatch.context() as earlier:
+        earlier.setattr(connection, "program", lambda: str(old))
+        for name in ("claude-code", "opencode"):
+            ledger.apply(connection.wanted(clients.named(name), None, project=False))
+    servers = home / ".claude.json"
+    servers.write_text(servers.read_text().replace('"mcp"', '"mcp", "--tools", "lab"'))
+
+    for name in ("claude-code", "opencode"):
+        check = client_checks._file_problem(clients.named(name), None, None, by_us=True)
+        assert check.status == "fault" and f"another installation of gitmem, {old}" in check.detail
+        check.repair()
+        assert client_checks._file_problem(clients.named(name), None, None, by_us=True) is None
+    assert json.loads(servers.read_text())["mcpServers"]["gitmem"]["args"] == ["mcp", "--tools", "lab"]
+    settings = (
+        *home.glob(".claude*.json"),
+        *home.glob(".claude/*.json"),
+        *home.glob(".config/opencode/**/*.*"),
+    )
+    assert [file for file in settings if str(old.parent) in file.read_text()] == []
+
+    monkeypatch.setenv("PATH", f"{old.parent}:{os.environ['PATH']}")
+    assert checks.path().status == "fault"

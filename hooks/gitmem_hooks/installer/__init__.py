@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from gitmem.git.repository import Repository
 from gitmem.util.errors import GitmemError
+from gitmem.util.files import remove_drafts
 from gitmem_hooks.installer import alias, hook_files, included, lefthook, lfs, renamed, scripts
 from gitmem_hooks.installer.steps import Site, Step
 
@@ -34,12 +35,17 @@ def plan(root: Path) -> list[str]:
 
 def install(root: Path) -> list[str]:
     """Install or repair the hooks, and describe what changed."""
-    return _apply(_install_steps(_locate(root)))
+    site = _locate(root)
+    _remove_drafts(site)
+    return _apply(_install_steps(site))
 
 
 def uninstall(root: Path, *, dry_run: bool = False) -> list[str]:
     """Undo `install`, and describe what changed."""
-    steps = _uninstall_steps(_locate(root))
+    site = _locate(root)
+    if not dry_run:
+        _remove_drafts(site)
+    steps = _uninstall_steps(site)
     return [step.description for step in steps] if dry_run else _apply(steps)
 
 
@@ -65,6 +71,13 @@ def _locate(root: Path) -> Site | None:
     """None for a bare repository, where none of our hooks would ever run."""
     repo = Repository.discover(root)
     return Site(repo.root.resolve(), repo.common_dir.resolve()) if repo.root else None
+
+
+def _remove_drafts(site: Site | None) -> None:
+    if site:
+        folders = [site.root, site.common_dir / "info", site.home]
+        for folder in (*folders, *site.common_dir.glob("hooks*"), *site.home.glob("hooks*")):
+            remove_drafts(folder)
 
 
 def _method(site: Site) -> Method:

@@ -32,6 +32,9 @@ def uninstall(site: Site) -> Iterator[Step]:
     yield from _follow_framework(site, "")
     for name in GIT_HOOKS:
         yield from _uninstall_hook(site, name)
+    kept = site.common_dir / scripts.KEPT_FOLDER
+    if kept.is_dir() and not any(map(_holds_hook, kept.iterdir())):
+        yield Step(f"Remove {site.show(kept)}", partial(_remove_if_unused, kept))
     if (site.hooks / _MADE_FOLDER).exists():
         yield Step(
             f"Remove {site.show(site.hooks)}, if it is empty", partial(delete, site.hooks / _MADE_FOLDER)
@@ -84,7 +87,7 @@ def _uninstall_hook(site: Site, name: str) -> Iterator[Step]:
             yield Step(f"Remove {site.show(file)}{back}", partial(_unwrap, site, name, file))
         else:
             yield Step(f"Take gitmem out of {site.show(file)}{back}", partial(_empty, site, name, file, True))
-    if not ours and has_earlier and not os.path.lexists(slot):
+    if not ours and has_earlier and (not os.path.lexists(slot) or renamed.is_copy(_kept(site, name), slot)):
         yield Step(f"Put {site.show(slot)} back", partial(_restore, site, name, slot))
 
 
@@ -118,24 +121,21 @@ def _empty(site: Site, name: str, copy: Path, takes_earlier_hook: bool) -> None:
 
 def _wrap(site: Site, name: str, slot: Path) -> None:
     kept = _kept(site, name)
-    if os.path.lexists(kept):
+    if os.path.lexists(kept) and not renamed.is_copy(kept, slot):
         # Something overwrote our script, and so meant to replace the hook that it ran.
         spares = (kept.with_name(f"{name}.{number}") for number in count(1))
         kept.rename(next(spare for spare in spares if not os.path.lexists(spare)))
-    renamed.move_aside(slot, kept)
-    try:
-        write(slot, scripts.wrapper(name), executable=True)
-    except OSError:
-        kept.rename(slot)
-        raise
+    renamed.take_place(slot, kept, scripts.wrapper(name))
 
 
 def _unwrap(site: Site, name: str, slot: Path) -> None:
     additions = scripts.additions(read(slot))
-    if not additions.strip():
-        slot.unlink()
+    has_earlier = _holds_hook(_kept(site, name))
+    if has_earlier and not additions.strip():
         _restore(site, name, slot)
-    elif _holds_hook(_kept(site, name)):
+    elif not additions.strip():
+        slot.unlink()
+    elif has_earlier:
         earlier = f'"$(git rev-parse --git-common-dir)/{scripts.KEPT_FOLDER}/{name}" "$@" || exit\n'
         write(slot, f"#!/bin/sh\n{earlier}{additions}")
     else:
@@ -143,10 +143,12 @@ def _unwrap(site: Site, name: str, slot: Path) -> None:
 
 
 def _restore(site: Site, name: str, slot: Path) -> None:
-    kept = _kept(site, name)
-    if _holds_hook(kept):
-        kept.rename(slot)
-    if kept.parent.is_dir() and not any(map(_holds_hook, kept.parent.iterdir())):
-        for link in kept.parent.iterdir():
+    _kept(site, name).replace(slot)
+    _remove_if_unused(_kept(site, name).parent)
+
+
+def _remove_if_unused(folder: Path) -> None:
+    if folder.is_dir() and not any(map(_holds_hook, folder.iterdir())):
+        for link in folder.iterdir():
             link.unlink()
-        remove_if_empty(kept.parent)
+        remove_if_empty(folder)

@@ -95,9 +95,9 @@ def _write_or_update_forwarders(site: Site) -> Iterator[Step]:
             if name not in GIT_HOOKS:
                 continue
             later = site.home / scripts.LATER_FOLDER / name
-            move = partial(renamed.move_aside, slot, later)
+            move = partial(renamed.take_place, slot, later, scripts.forwarder(name))
             yield Step(f"Move {site.show(slot)} to {site.show(later)}; it still runs", move)
-        if not is_current(slot, scripts.forwarder(name)):
+        elif not is_current(slot, scripts.forwarder(name)):
             outdated[slot] = name
     if outdated:
         theirs = site.show(users_folder(site))

@@ -2,9 +2,11 @@
 
 import os
 import re
+import shutil
 from contextlib import suppress
 from pathlib import Path
 
+from gitmem.util.files import draft_beside, replace_file
 from gitmem_hooks import GIT_HOOKS
 from gitmem_hooks.installer import scripts
 from gitmem_hooks.installer.steps import read
@@ -50,12 +52,23 @@ def is_ours(file: Path) -> bool:
     return scripts.SIGNATURE in read(file)
 
 
-def move_aside(slot: Path, kept: Path) -> None:
-    """Move a hook to a folder beside its own, with links to its old neighbours."""
+def take_place(slot: Path, kept: Path, script: str) -> None:
+    """Move a hook to a folder beside its own, with links to its old neighbours, and put `script` in its place.
+
+    It is copied first and replaced last, so it runs whenever we are killed.
+    """
     kept.parent.mkdir(exist_ok=True)
-    slot.replace(kept)
+    draft = draft_beside(kept)
+    shutil.copy2(slot, draft, follow_symlinks=False)
+    draft.replace(kept)
     for neighbour in slot.parent.iterdir():
         if neighbour.name not in GIT_HOOKS and neighbour.suffix not in (".sample", ".legacy"):
             # Windows allows links only in developer mode, and few hooks need them.
             with suppress(OSError):
                 (kept.parent / neighbour.name).symlink_to(Path("..", "hooks", neighbour.name))
+    replace_file(slot, script.encode(errors="surrogateescape"), executable=True)
+
+
+def is_copy(kept: Path, slot: Path) -> bool:
+    """Whether `take_place` was killed before its last step."""
+    return os.path.lexists(kept) and is_taken(slot) and read(kept) == read(slot)

@@ -25,7 +25,7 @@ _END_CIRCLE = (
 )
 # `git lfs install` refuses to touch our script, and prints it.
 _LFS_NOTE = "# Git LFS: there is nothing to merge. Where its hook would be, this script runs `git lfs`."
-# How each of our lines starts, also in the scripts of earlier versions.
+# How each of our lines starts.
 _OUR_LINES = (
     *("#!/bin/sh", SIGNATURE, _LFS_NOTE, "gitmem=", "gitmem_"),
     *("theirs=", '[ ! -x "$theirs" ]', 'if [ ! -e "$theirs" ]'),

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from gitmem.git import user_files
 from gitmem.git.process import Git
-from gitmem.util.files import replace_file
 
 
 class Step(NamedTuple):
@@ -46,9 +46,7 @@ def read(path: Path) -> str:
 
 def write(path: Path, text: str, *, executable: bool = False) -> None:
     """Replace a file in one move, so that git never runs half a hook."""
-    path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    replace_file(path, text.encode(errors="surrogateescape"), executable=executable)
+    user_files.write(path, text.encode(errors="surrogateescape"), executable=executable)
 
 
 def is_current(path: Path, script: str) -> bool:
