@@ -21,7 +21,8 @@ from gitmem.core.vocabulary import as_list
 from gitmem.core.workspace import Workspace
 from gitmem.git.repository import Repository
 from gitmem.store.cache import queries
-from gitmem.util import dates
+from gitmem.util import dates, waiting
+from gitmem.util.database import is_busy
 from gitmem.util.documents import to_json
 from gitmem.util.errors import GitmemError
 from gitmem.util.progress import Progress
@@ -247,6 +248,11 @@ class Memories:
         from gitmem.core.indexing import current_index
 
         with self._current() as ws:
+            if any(store.damage() for store in ws.scopes.existing().values()):
+                raise GitmemError(
+                    "A ref is damaged, and the cache may hold the only copy of some memories.",
+                    hint="`git mem doctor --fix` rebuilds the ref.",
+                )
             ws.close()
             ws.cache.rebuild()
             current_index(ws).fill()
@@ -274,6 +280,8 @@ class Memories:
                 yield ws
                 ws.release_outdated()
             except (OSError, sqlite3.OperationalError) as error:
+                if is_busy(error):
+                    raise waiting.give_up() from error
                 raise GitmemError(
                     f"A file could not be read or written: {error}",
                     hint="Check its permissions, and that the disk has room. What was saved before is safe.",

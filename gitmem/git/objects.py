@@ -33,7 +33,11 @@ def read_blobs(repo: Repository, ids: Sequence[str], max_bytes: int) -> Iterator
 
 def read_tree(repo: Repository, id: str) -> list[tuple[bytes, bytes, bytes]]:
     """The mode, name and binary id of each entry."""
-    return re.findall(rb"(?s)(\d+) ([^\0]+)\0(.{%d})" % (len(id) // 2), repo.require_object(id))
+    return tree_entries(repo.require_object(id), len(id) // 2)
+
+
+def tree_entries(content: bytes, id_bytes: int) -> list[tuple[bytes, bytes, bytes]]:
+    return re.findall(rb"(?s)(\d+) ([^\0]+)\0(.{%d})" % id_bytes, content)
 
 
 def tree_of(repo: Repository, commit: str) -> str | None:
@@ -74,6 +78,10 @@ def write_commit(
     return commit.hex()
 
 
+def object_id(repo: Repository, type: str, content: bytes) -> bytes:
+    return hashlib.new(repo.hash_name, f"{type} {len(content)}\0".encode() + content).digest()
+
+
 def _lines(ids: Sequence[str]) -> bytes:
     return "".join(f"{id}\n" for id in ids).encode()
 
@@ -84,7 +92,7 @@ class _NewObjects:
         self._objects: dict[bytes, tuple[str, bytes]] = {}
 
     def add(self, type: str, content: bytes) -> bytes:
-        id = self._id(type, content)
+        id = object_id(self._repo, type, content)
         self._objects[id] = (type, content)
         return id
 
@@ -103,7 +111,7 @@ class _NewObjects:
                 added.append(b"%s %s\0%s" % (FILE_MODE, name, id))
         for name, inside in folders.items():
             id = self.add_tree(_take(entries, name), inside)
-            if id != self._id("tree", b""):
+            if id != object_id(self._repo, "tree", b""):
                 added.append(b"%s %s\0%s" % (TREE_MODE, name, id))
         for entry in added:
             bisect.insort(entries, entry, key=_sort_key)
@@ -115,9 +123,6 @@ class _NewObjects:
         held_packs.write(self._repo, self._objects)
         if len(self._objects) < _FEW_OBJECTS:
             self._repo.last_written = {id.hex(): content for id, (_, content) in self._objects.items()}
-
-    def _id(self, type: str, content: bytes) -> bytes:
-        return hashlib.new(self._repo.hash_name, f"{type} {len(content)}\0".encode() + content).digest()
 
 
 def _raw_entries(repo: Repository, tree: str) -> list[bytes]:

@@ -3,9 +3,12 @@
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from functools import partial
 
+from gitmem.core.scopes import GUEST
 from gitmem.core.workspace import Workspace
 from gitmem.git import user_files
+from gitmem.setup import rebuilding
 from gitmem.setup.checks import Check
 from gitmem.sharing import state
 from gitmem.store.cache import queries
@@ -24,25 +27,17 @@ def identity(ws: Workspace) -> Check:
 
 
 def refs(ws: Workspace) -> Iterator[Check]:
-    """Every object must be there: the cache would hide a loss until its next rebuild."""
     for scope, store in ws.scopes.existing().items():
         name = "ref" if scope == "team" else f"ref ({scope})"
+        damaged = rebuilding.damaged_refs(store)
         tip = store.tip()
-        if tip is None and not (store.repo.common_dir / REF).is_file():
-            if scope == "team":
-                yield Check(name, "ok", "no memories yet")
-            continue
-        walk = store.repo.git.call(
-            "rev-list", "--objects", "--quiet", "--missing=allow-promisor", f"{REF}^{{commit}}"
-        )
-        if walk.returncode == 0:
-            yield Check(name, "ok", f"{REF} at {tip and tip[:8]}")
-            continue
-        said = one_line(walk.stderr.decode(errors="replace").partition("\n")[0], 100)
-        fix = f"Run `git --git-dir {store.repo.common_dir} fsck`."
-        if scope == "team":
-            fix += f" To start from the remote's copy, delete {store.repo.common_dir / REF} and run `git mem pull`."
-        yield Check(name, "fault", f"{REF} is damaged: {said}", fix)
+        detail = "; ".join(f"{ref} is damaged: {one_line(said, 100)}" for ref, said in damaged.items())
+        if damaged and scope.startswith(GUEST):
+            yield Check(name, "fault", detail, "Remove the guest, and add it again.")
+        elif damaged:
+            yield Check(name, "fault", detail, "git mem doctor --fix", partial(rebuilding.rebuild, ws, store))
+        else:
+            yield Check(name, "ok", f"{REF} at {tip[:8]}" if tip else "no memories yet")
 
 
 def cache(ws: Workspace, reindex: Callable[[], object]) -> Iterator[Check]:

@@ -7,10 +7,11 @@ from gitmem.core.workspace import Workspace
 from gitmem.sharing import state
 from gitmem.store.ref import Store
 from gitmem.util.errors import GitmemError
+from gitmem.util.waiting import BusyError
 
 
 def take_in(ws: Workspace) -> None:
-    """Never fails: what is here already stays readable, and `status` tells what went wrong."""
+    """A failed merge is no error: what is here already stays readable, and `status` tells what went wrong."""
     if state.erasure_due(ws.repo).exists():
         with suppress(GitmemError, OSError):
             finish_purge(ws, ws.scopes.here())
@@ -23,6 +24,8 @@ def take_in(ws: Workspace) -> None:
     with updating_cache(ws, store):
         try:
             exchange.absorb(store, remote, fetched, prompts=False)
+        except BusyError:
+            raise  # No failure to record: the next operation tries again.
         except (GitmemError, OSError) as error:
             with suppress(OSError):
                 state.save(

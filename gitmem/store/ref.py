@@ -9,14 +9,13 @@ from gitmem.git.objects import read_blobs, write_commit
 from gitmem.git.remotes import REF as REF
 from gitmem.git.repository import Repository
 from gitmem.store.events import Event, InvalidEventError, parse_event
-from gitmem.util import limits
+from gitmem.util import limits, waiting
 from gitmem.util.errors import GitmemError
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
 
 PURGED = "purged/"
-_LOCK_PATIENCE_SECONDS = 300
 
 
 class Problem(NamedTuple):
@@ -35,6 +34,15 @@ class Store:
     def tip(self) -> str | None:
         return self.repo.resolve(REF)
 
+    def damage(self, ref: str = REF) -> str | None:
+        """What git says if the ref reaches a missing or corrupt object. The cache would hide that."""
+        if self.repo.resolve(ref) is None and not (self.repo.common_dir / ref).is_file():
+            return None
+        options = ("--verify-objects", "--quiet", "--missing=allow-promisor")
+        walk = self.repo.git.call("rev-list", *options, f"{ref}^{{commit}}", "--")
+        said = walk.stderr.decode(errors="replace").partition("\n")[0]
+        return (said or "git cannot read it") if walk.returncode else None
+
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Writers take turns, since racing for the ref costs thousands of retries. Re-entrant."""
@@ -42,11 +50,9 @@ class Store:
 
         self._lock = self._lock or FileLock(self.repo.common_dir / "gitmem" / "write.lock")
         try:
-            self._lock.acquire(timeout=_LOCK_PATIENCE_SECONDS, poll_interval=0.005)
+            self._lock.acquire(timeout=waiting.seconds, poll_interval=0.005)
         except Timeout:
-            raise GitmemError(
-                "Another gitmem process has been writing for minutes.", hint="Let it finish, or end it."
-            ) from None
+            raise waiting.give_up() from None
         except OSError as error:
             raise GitmemError(
                 f"Nothing was saved: cannot write in {self.repo.common_dir} ({error.strerror}).",

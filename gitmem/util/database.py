@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-_PATIENCE_SECONDS = 120
+from gitmem.util import waiting
 
 
 def connect(path: Path, schema: str) -> sqlite3.Connection:
     """`schema` must be safe to run again. Callers serialise their threads."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    db = sqlite3.connect(path, timeout=_PATIENCE_SECONDS, isolation_level=None, check_same_thread=False)
-    deadline = time.monotonic() + _PATIENCE_SECONDS
+    db = sqlite3.connect(path, timeout=waiting.seconds, isolation_level=None, check_same_thread=False)
+    deadline = time.monotonic() + waiting.seconds
     while True:
         try:
             db.executescript(
@@ -22,10 +22,14 @@ def connect(path: Path, schema: str) -> sqlite3.Connection:
             return db
         except sqlite3.Error as error:
             # The switch to WAL ignores the busy timeout.
-            if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+            if not is_busy(error) or time.monotonic() > deadline:
                 db.close()
                 raise
             time.sleep(0.01)
+
+
+def is_busy(error: Exception) -> bool:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY
 
 
 def is_damage(error: sqlite3.Error) -> bool:

@@ -3,12 +3,13 @@
 import os
 import sys
 
-from gitmem.util import limits
+from gitmem.util import limits, waiting
 from gitmem.util.errors import GitmemError, NoRepositoryError
 from gitmem.util.programs import is_terminal
 from gitmem_hooks import say
 
 
+@waiting.briefly()
 def main(args: list[str]) -> int:
     is_off = os.environ.get("GITMEM_OFF", "").lower() not in ("", "0", "false", "no", "off")
     try:
