@@ -92,7 +92,7 @@ def test_each_command_flag_and_tool_runs(tmp_path):
     tour.run_the_rest()
 
     missing = list(never_run(tour.command_lines))
-    assert missing == [], "use each in a line of COMMAND_LINES, in tests/promises/calls.py"
+    assert not missing, f"use {', '.join(missing)} in COMMAND_LINES, in tests/promises/calls.py"
 
 
 def test_each_tool_is_called_with_each_argument():
