@@ -29,7 +29,7 @@ review --reject {proposed}
 init --remote origin --as-ref --dry-run
 init --as-branch --dry-run
 init --scope user --remote {empty_remote} --yes
-push --scope team
+push --scope team --all
 pull --scope team
 export --scope team
 purge {id} --dry-run
@@ -48,7 +48,13 @@ session start "Try the flags" --scope private
 session summary --goal "Try the flags" --next "Use them" --scope private
 session prompt "Which flags are there?" --scope private
 session list -n 1
-dream --scope user
+distill {id} --with {model} --timeout 30
+collide {id} {id} --with {model} --timeout 30
+judge {id} {id} --with {model} --timeout 30
+dream --scope user --with {model} --timeout 30
+learn --from CLAUDE.md --with {model} --timeout 30 -n 1 --dry-run
+learn --from sessions --endpoint
+stats -n 1
 topics --page 1 -k note --scope team --author Author --agent cli
 topics --archive
 label {id} --untag ops --when "a deploy fails"
@@ -110,6 +116,7 @@ TOOL_CALLS = [
     ("label", {"ids": ["{id}"], "kind": "pitfall", "tags": ["ci"], "untag": ["ops"], "when": "CI fails"}),
     ("label", {"ids": ["{id}"], **_GUARDS}),
     ("stats", {}),
+    ("learn", {"answers": []}),
     ("reinforce", {"ids": ["{id}"]}),
     ("prune", {"apply": False}),
     ("archive_add", {"text": "Caps help", **_READ, "kind": "finding"}),

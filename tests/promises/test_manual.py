@@ -3,11 +3,12 @@
 import json
 import re
 import shlex
+import sys
 from itertools import count
 
 from promises import reference
 from promises.calls import COMMAND_LINES, TOOL_CALLS
-from promises.tour import Tour
+from promises.tour import ANSWER, Tour
 from support import Project
 
 # These serve until they are stopped, or read their input. Each has tests of its own.
@@ -46,6 +47,11 @@ class Placeholders:
 
     def empty_remote(self):
         return Project.create(self.tour.folder / "empty.git", "--bare").root.as_posix()
+
+    def model(self):
+        """A command that gives every question the same answer."""
+        (answer := self.tour.folder / "answer.json").write_text(json.dumps(ANSWER))
+        return shlex.quote(shlex.join([sys.executable, "-m", "json.tool", answer.as_posix()]))
 
     def finding(self):
         text = f"Paper {next(self.numbers)} finds nothing new"

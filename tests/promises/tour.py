@@ -10,6 +10,9 @@ from gitmem_cli.app import run
 from support import Project
 
 CODE = "TIMEOUT = {}\nRETRIES = 3\n"
+# It fits every question that is put to a model.
+ANSWER = {"fact": "", "pattern": "Networks need access", "principle": "Check access first", "lessons": []}
+ANSWER |= {"insight": "A call can take 90 seconds", "verdict": "compatible", "reason": "Two settings"}
 
 
 class Tour:
@@ -99,9 +102,7 @@ class Tour:
         mem, endpoint = self.mem, FakeEndpoint()
         self.project.git("config", "--global", "gitmem.endpoint", endpoint.url)
         self.project.git("config", "--global", "gitmem.endpointModel", "tiny")
-        answer = {"fact": "", "pattern": "Networks need access", "principle": "Check access first"}
-        answer |= {"insight": "A call can take 90 seconds", "verdict": "compatible", "reason": "Two settings"}
-        endpoint.replies += [answer] * 4
+        endpoint.replies += [ANSWER] * 4
         mem("distill", self.vpn)
         mem("collide", self.timeout, self.retries)
         mem("judge", self.timeout, self.retries)
