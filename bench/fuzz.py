@@ -37,9 +37,7 @@ SEEDS = {
     "line": ["Use `a <b>` &amp; @c (note; `d`)\n<U+200B> [e](f)"],
     "event": [json.dumps(EVENT)],
     "section": ["- [0123456789abcdef] A &lt; fact (note; `a.py`)\n  wrapped\n<!-- c -->\ntext\n1. Another"],
-    "agents-file": [
-        "# A\n```\n<!-- gitmem:begin budget=10 overflow=a.md -->\n```\n- b\n<!-- gitmem:end -->\n"
-    ],
+    "agents-file": ["# A\n```\n<!-- gitmem:folder -->\n```\n- b\n<!-- /gitmem:folder -->\n"],
     "note": [
         "---\nglobs: *.py\ndate: 2026-03-05\ntags: [a]\n---\n"
         "# A\nUse it:\n- b c\n  1. d\n\n```sh\ne\n```\n|a|b|\n|-|-|\n|c|d|\n> f",

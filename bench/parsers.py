@@ -16,10 +16,11 @@ from gitmem.evidence.anchoring import make_anchor
 from gitmem.evidence.judging import judge
 from gitmem.freshness.citations import parse_citation
 from gitmem.markdown.note import Note
+from gitmem.markdown.own_block import without_own_block
 from gitmem.notes import sources
+from gitmem.review import agents_file as agents
+from gitmem.review import memory_file, pointer
 from gitmem.search.terms import terms
-from gitmem.section import claude, document, markers, merging
-from gitmem.section.lines import make_line, parse_line
 from gitmem.setup import jsonc
 from gitmem.store.events import InvalidEventError, parse_event
 from gitmem.store.fold import fold
@@ -48,24 +49,19 @@ def event(text):
                 judge(anchor, stored["path"], CODE.replace(b"30", b"60"))
 
 
-def section(text):
-    whole = f"<!-- gitmem:begin -->\n{text}\n<!-- gitmem:end -->\n"
-    merging.conflict_sides(whole)
-    parsed = document.parse(whole)
-    assert document.parse(parsed.render()).lines == parsed.lines
+def review_file(text):
+    parsed = memory_file.parse(".gitmem/a.txt", text.encode(errors="replace"))
+    assert memory_file.is_same(memory_file.parse(parsed.path, memory_file.render(parsed).encode()), parsed)
 
 
 def agents_file(text):
-    markers.without_section(text)
-    claude._imports("CLAUDE.md", text, "AGENTS.md")
-    if document.parse(text) is None:
-        assert document.parse(document.with_new_section(text).render())
+    without_own_block(text)
+    agents._imports("CLAUDE.md", text, "AGENTS.md")
+    pointer.pinned_lines(pointer.with_pointer(text, ()))
 
 
 def line(text):
-    if text := text.strip():
-        written = make_line("0" * 16, text, "note", ())
-        assert parse_line(written.source) == written
+    assert "\n" not in pointer.line(memory_file.MemoryFile("", text, {}, {"kind": "note"}))
 
 
 def note(text):
@@ -127,7 +123,7 @@ OF_TEXTS = {
 OF_FILES = {
     "secrets": find_secret,
     "event": event,
-    "section": section,
+    "review-file": review_file,
     "agents-file": agents_file,
     "note": note,
     "export": export,

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gitmem.core.all_memories import all_memories
-from gitmem.core.memory import Memory
 from gitmem.core.workspace import Workspace
 from gitmem.delivery.deliveries import Delivery, SessionTold, last_delivery, recent_sessions
-from gitmem.review.awaiting import awaiting, is_in_use
-from gitmem.review.problems import Problem, outdated, problems
+from gitmem.review import waiting as in_review
+from gitmem.review.committed import folders
+from gitmem.review.problems import Problem, problems
 from gitmem.sharing.summary import Summary, summarize
 from gitmem.store.cache import queries
+from gitmem.upgrade import lists
 from gitmem.upkeep.stats.decisions import waiting
 
 
@@ -27,14 +28,13 @@ class OnBranch(NamedTuple):
 
 
 class InReview(NamedTuple):
-    """The ids of the memories that `awaiting.Awaiting` describes."""
+    """The ids of the memories that wait, by the states of `review.waiting`."""
 
-    proposed: Sequence[str] = ()
-    listed: Sequence[str] = ()
-    unlisted: Sequence[str] = ()
-    left_out: Sequence[str] = ()  # only this clone's own, since it is for their author to try again
-    abandoned: Sequence[str] = ()
+    marked: Sequence[str] = ()
+    listed: Sequence[str] = ()  # on this branch
     on_branches: Sequence[OnBranch] = ()
+    not_merged: Sequence[str] = ()
+    proposed: Sequence[str] = ()
 
 
 class Status(NamedTuple):
@@ -69,24 +69,28 @@ def status(ws: Workspace) -> Status:
         last_delivery=last_delivery(ws.repo.common_dir),
         skipped=[Skipped(*row) for row in queries.skipped_files(ws.cache)],
         sharing=summarize(ws),
-        section=problems(ws) + outdated(ws),
+        section=review_problems(ws),
         sessions_told=recent_sessions(ws.repo.common_dir),
         review=_in_review(ws),
-        is_reviewed=is_in_use(ws),
+        is_reviewed=folders(ws).has_review,
     )
+
+
+def review_problems(ws: Workspace) -> list[Problem]:
+    return [Problem(lists.STEP, lists.HOW)] * lists.has_list(ws) + problems(ws)
 
 
 def _in_review(ws: Workspace) -> InReview:
-    found = awaiting(ws)
+    found = in_review.waiting(ws)
+
+    def ids(state: str, branch: str | None = None) -> list[str]:
+        return [each.memory.id for each in found if (each.state, each.branch) == (state, branch)]
+
+    branches = dict.fromkeys(each.branch for each in found if each.branch)
     return InReview(
-        proposed=_ids(found.proposed),
-        listed=_ids(found.listed),
-        unlisted=_ids(found.unlisted),
-        left_out=[memory.id for memory in found.left_out if memory.written_here],
-        abandoned=_ids(found.abandoned),
-        on_branches=[OnBranch(branch, _ids(memories)) for branch, memories in found.on_branches.items()],
+        marked=ids(in_review.MARKED),
+        listed=ids(in_review.ON_THIS_BRANCH),
+        on_branches=[OnBranch(name, ids(in_review.ON_ANOTHER_BRANCH, name)) for name in branches],
+        not_merged=ids(in_review.NOT_MERGED),
+        proposed=ids(in_review.PROPOSED),
     )
-
-
-def _ids(memories: list[Memory]) -> list[str]:
-    return [memory.id for memory in memories]

@@ -1,6 +1,6 @@
-"""The rules of docs/review.md on a small model: no git, no code, and so no freshness.
+"""The three rules of docs/review.md on a small model: no git, no code, and so no freshness.
 
-A commit maps ids to texts. A store is a set of events. Each numbered comment names a rule.
+A commit maps memories to texts. A store is a set of events. Each numbered comment names a rule.
 """
 
 from itertools import count
@@ -10,23 +10,31 @@ from review_histories import PEOPLE, pick
 
 
 class Commit:
-    def __init__(self, parent, entries, copy_of=None):
-        self.parent, self.entries, self.copy_of = parent, entries, copy_of
+    def __init__(self, parent, files, merged=None, is_revert=False):
+        self.parent, self.files, self.is_revert = parent, files, is_revert
         self.line = [*parent.line, self] if parent else [self]  # first parents, oldest first
+        self.ancestors = {self}.union(*(other.ancestors for other in (parent, merged) if other))
 
 
 class Event(NamedTuple):
     id: str
-    type: str  # text, retire, restore or listed
+    type: str  # text, retire or restore
     memory: str
-    value: object  # a text; for `listed`, the series and the run
+    text: str | None
     ends: frozenset  # the texts that it supersedes or retires, or the retirements that it undoes
     seen: int  # how many commits of main its writer had taken in
-    derived: bool = False
 
 
-def plain(text):
-    return text and " ".join(text.split())
+def merge_base(one, other):
+    return max(one.ancestors & other.ancestors, key=lambda commit: len(commit.ancestors))
+
+
+def differences(old, new):
+    return {name: new.get(name) for name in {*old, *new} if old.get(name) != new.get(name)}
+
+
+def changed(files, changes):
+    return {name: text for name, text in (files | changes).items() if text}
 
 
 def heads(events):
@@ -40,132 +48,108 @@ def retirements(events):
     return [event for event in events if event.type == "retire" and event.id not in undone]
 
 
-def surviving(events):
+def is_retired(events):
     retired = {id for event in retirements(events) for id in event.ends}
-    return [head for head in heads(events) if head.id not in retired]
-
-
-def ids(events):
-    return frozenset(event.id for event in events)
+    return all(head.id in retired for head in heads(events))
 
 
 class Clone:
     def __init__(self, main):
         self.main, self.head, self.store = main, main, {}
-        self.series, self.unlisted, self.listed = None, {}, {}
+        self.marks = {}  # 1: this branch's; a text, or None for a memory that was forgotten
 
-    def events(self, id):
-        return [event for _, event in sorted(self.store.items()) if event.memory == id]
+    def events(self, name):
+        return [event for _, event in sorted(self.store.items()) if event.memory == name]
 
-    def memories(self):
-        return {event.memory for event in self.store.values() if event.type == "text"}
+    def blocked(self):
+        """The files that main has changed since this branch left it."""
+        on_main = differences(merge_base(self.head, self.main).files, self.main.files)
+        return on_main.keys() & differences(self.head.files, self.main.files).keys()
 
-    def take_in(self):
-        for id in self.memories() | self.main.entries.keys():
-            text, events = plain(self.main.entries.get(id)), self.events(id)
-            says = {head.value for head in heads(events)} == {text} and not retirements(events)  # 1
-            if not (says if text else not surviving(events)):
-                self.replay(id)
+    def committed(self):  # 2
+        base = merge_base(self.head, self.main).files
+        return changed(base, differences(base, self.head.files) | differences(base, self.main.files))
 
-    def replay(self, id):
-        undone_by_return = frozenset()
+    def served(self):  # 2
+        return changed(self.committed(), self.marks)
+
+    def take_in(self):  # 3
         for seen, commit in enumerate(self.main.line[1:], 2):
-            old, new = plain(commit.parent.entries.get(id)), plain(commit.entries.get(id))
-            if old == new:
-                continue
-            then = [event for event in self.events(id) if event.id == id or event.seen < seen + event.derived]
+            for name, text in differences(commit.parent.files, commit.files).items():
+                then = [event for event in self.events(name) if event.seen < seen or event.id == name]
+                self._follow(commit, seen, name, text, then)
 
-            def derive(type, value, ends, seen=seen):
-                name = f"{seen} {id} {type}"
-                if name in self.store:  # It was derived from fewer events than have arrived since.
-                    name += f" {sorted(ends)}"
-                self.store[name] = Event(name, type, id, value, frozenset(ends), seen, True)
+    def _follow(self, commit, seen, name, text, then):
+        def derive(type, text, ends):
+            id = f"{seen} {name} {type}"
+            self.store.setdefault(id, Event(id, type, name, text, frozenset(e.id for e in ends), seen))
 
-            if new is None:  # 4
-                undone_by_return = ids(retirements(then))
-                if surviving(then):
-                    derive("retire", None, ids(heads(then)))
-                continue
-            outdated = [head for head in heads(then) if head.value == old]
-            if outdated or new not in {event.value for event in then}:  # 2 and 3
-                derive("text", new, ids(outdated or heads(then)))
-            returning = [e for e in retirements(then) if e.derived or e.id in undone_by_return]
-            if old is None and returning:
-                derive("restore", None, ids(returning))
-
-    def is_left_out(self, id, branches):  # 6
-        steps = [event for event in self.store.values() if event.type == "listed"]
-        landed = {id for commit in self.main.line for id in commit.entries}
-        own = [step.value for step in steps if step.memory == id]
-        if id in landed or not own:
-            return False
-        series, run = max(own, key=lambda value: value[1])
-        picked = {commit.copy_of for commit in self.main.line}
-        if any(id in head.entries and picked & {*head.line} for head in branches):
-            return False  # Its branch is still open: one commit of it was cherry-picked.
-        # Only its first listing tells when an entry landed: it may have been listed again after a reset.
-        firsts = {step.memory: step.value for step in sorted(steps, key=lambda step: -step.value[1])}
-        return any(firsts[id][0] == series and firsts[id][1] >= run for id in landed & firsts.keys())
+        before = [event for event in then if event.text and event.text == commit.parent.files.get(name)][-1:]
+        if text is None:
+            if not (commit.is_revert or is_retired(then)):
+                derive("retire", None, before)
+            return
+        if text not in {head.text for head in heads(then)}:
+            derive("text", text, before or heads(then))
+        if not before and retirements(then):
+            derive("restore", None, retirements(then))
 
 
 class Model:
     def __init__(self):
-        self.main, self.remote, self.numbers = Commit(None, {}), {}, count()
+        self.main = self.release_branch = Commit(None, {})
+        self.remote, self.numbers, self.deleted = {}, count(), set()
         self.clones = {name: Clone(self.main) for name in (*PEOPLE, "Newcomer")}
-        self.saved, self.edited, self.deleted, self.deleted_on_main = set(), set(), set(), set()
 
-    def entries(self):
-        return {id: plain(text) for id, text in self.main.entries.items()}
+    def files_on_main(self):
+        return self.main.files
 
-    def state(self, person):
-        clone, state = self._current(person), {}
-        for id in clone.memories():
-            text = plain(clone.main.entries.get(id))
-            approved = text in {event.value for event in clone.events(id)} and text is not None
-            alive = surviving(clone.events(id))
-            branches = [other.head for other in self.clones.values()]
-            active = approved or (bool(alive) and not clone.is_left_out(id, branches))
-            state[id] = (text if approved else heads(clone.events(id))[-1].value, active, approved)
-        return state
+    def served(self, person):
+        return self.clones[person].served()
+
+    def served_on_main(self, person):
+        return Clone(self.clones[person].main).served()
 
     def record(self, person):
-        return self._current(person).store
+        if person == "Newcomer":
+            self.share(person)
+            self.fetch(person)
+        return self.clones[person].store
+
+    def retired(self, person):
+        clone = self.clones[person]
+        names = {event.memory for event in clone.store.values()} - clone.main.files.keys()
+        return {name for name in names if is_retired(clone.events(name))}
 
     def save(self, person, dice, text):
-        id = f"m{next(self.numbers)}"
-        self.saved.add(id)
-        self._write(person, "text", id, text, (), event=id)
-        self.commit(person)
+        self._write(person, text, text, id=text)
 
     def edit(self, person, dice, text):
-        clone = self.clones[person]
-        if id := pick(clone.head.entries.keys() & clone.memories(), dice):
-            self.edited.add(id)
-            self._write(person, "text", id, text, ids(heads(clone.events(id))))
+        if name := pick(self.served(person), dice):
+            self._write(person, name, text)
 
     def forget(self, person, dice, text):
-        clone = self.clones[person]
-        if id := pick(clone.head.entries.keys() & clone.memories(), dice):
-            self.deleted.add(id)
-            self._write(person, "retire", id, None, ids(heads(clone.events(id))))
+        if name := pick(self.served(person), dice):
+            self.deleted.add(name)
+            self._write(person, name, None)
 
-    def commit(self, person):
+    def commit(self, person, *_):  # 1
         clone = self.clones[person]
-        ever_here = {id for commit in clone.head.line for id in commit.entries}
-        vanished = {id: text for id, text in clone.listed.items() if id not in ever_here}  # 5
-        changes, clone.unlisted = vanished | clone.unlisted, {}
-        run = next(self.numbers)
-        clone.series = clone.series or f"series {run}"
-        for id, text in changes.items():
-            if text and id not in clone.head.entries:
-                clone.listed[id] = text
-                self._write(person, "listed", id, (clone.series, run), ())
-        clone.head = Commit(clone.head, changed(clone.head.entries, changes))
+        due = {name: text for name, text in clone.marks.items() if name not in clone.blocked()}
+        clone.head = Commit(clone.head, changed(clone.head.files, due))
+        self._close_marks(clone)
 
-    def reset(self, person):
+    def reset(self, person, *_):
         clone = self.clones[person]
-        if clone.head not in self.main.line:
+        if clone.head not in self.main.ancestors:
             clone.head = clone.head.parent
+
+    def stack(self, person, *_):
+        """The branch is squashed, and work goes on in one that was started from it."""
+        self.commit(person)
+        self._land(self.clones[person].head)
+        self.clones[person].marks = {}
+        self.fetch(person)
 
     def reviewer_edits(self, person, dice, text):
         self._review(person, dice, text)
@@ -173,37 +157,39 @@ class Model:
     def reviewer_deletes(self, person, dice, text):
         self._review(person, dice, None)
 
-    def merge(self, person):
-        """Seen along first parents, a merge is a squash."""
-        self.squash(person)
+    def merge(self, person, *_):
+        self.commit(person)
+        self._land(self.clones[person].head, merged=True)
+        self._start_branch(person)
 
-    def squash(self, person):
+    def squash(self, person, *_):
+        self.commit(person)
+        self._land(self.clones[person].head)
+        self._start_branch(person)
+
+    def release(self, person, *_):
+        """The branch becomes the release branch, and its author goes on with the one before."""
         self.commit(person)
         clone = self.clones[person]
-        base = next(commit for commit in reversed(clone.head.line) if commit in self.main.line)
-        self._land(base, clone.head)
+        self.release_branch, clone.head, clone.marks = clone.head, self.release_branch, {}
         self.fetch(person)
-        clone.head, clone.series, clone.listed = self.main, None, {}
 
-    def cherry_pick(self, person, dice, text):
-        own = [commit for commit in self.clones[person].head.line if commit not in self.main.line]
-        if own:
-            commit = own[dice % len(own)]
-            self._land(commit.parent, commit, copy_of=commit)
+    def cherry_pick(self, person, *_):
+        head = self.clones[person].head
+        if head not in self.main.ancestors:
+            self._commit_on_main(differences(head.parent.files, head.files))
 
-    def revert(self, person, dice, text):
+    def revert(self, *_):
         if self.main.parent:
-            self.deleted |= self.main.entries.keys() - self.main.parent.entries.keys()
-            self._land(self.main, self.main.parent)
+            self.main = Commit(self.main, self.main.parent.files, is_revert=True)
 
-    def respace(self):
-        self.main = Commit(self.main, {id: f" {text}" for id, text in self.main.entries.items()})
+    def fetch(self, person, *_):
+        clone = self.clones[person]
+        clone.main = self.main
+        clone.take_in()
+        self._close_marks(clone)
 
-    def fetch(self, person):
-        self.clones[person].main = self.main
-        self.clones[person].take_in()
-
-    def share(self, person):
+    def share(self, person, *_):
         """Of two derived events with one id, every clone keeps the same."""
         clone = self.clones[person]
         for id, event in clone.store.items():
@@ -211,39 +197,38 @@ class Model:
         clone.store = dict(self.remote)
         clone.take_in()
 
-    def _current(self, person):
-        if person == "Newcomer":
-            self.clones[person].main = self.main
-            self.share(person)
-        return self.clones[person]
+    def _close_marks(self, clone):
+        committed = clone.committed()
+        clone.marks = {name: text for name, text in clone.marks.items() if committed.get(name) != text}
 
-    def _write(self, person, type, id, value, ends, event=None):
+    def _start_branch(self, person):
+        self.clones[person].head, self.clones[person].marks = self.main, {}
+        self.fetch(person)
+
+    def _write(self, person, name, text, id=None):
         clone = self.clones[person]
-        event = event or f"e{next(self.numbers):04}"
-        clone.store[event] = Event(event, type, id, value, frozenset(ends), len(clone.main.line))
-        if type != "listed":
-            clone.unlisted[id] = value
+        shown = [event.id for event in clone.events(name) if event.text == clone.served().get(name)]
+        id, type = id or f"e{next(self.numbers):04}", "text" if text else "retire"
+        clone.store[id] = Event(id, type, name, text, frozenset(shown[-1:]), len(clone.main.line))
+        clone.marks[name] = text
 
     def _review(self, person, dice, text):
         """On the person's branch, or else on main."""
         clone = self.clones[person]
-        on_main = dice % 2
-        tip = self.main if on_main else clone.head
-        if id := pick(tip.entries, dice // 2):
-            commit = Commit(tip, changed(tip.entries, {id: text}))
-            if text is None:
-                self.deleted.add(id)
-            if on_main:
-                self._land(tip, commit)
-            else:
-                clone.head = commit
+        if dice % 2 == 0:
+            self.commit(person)
+        name = pick(self.main.files if dice % 2 else clone.head.files, dice // 2)
+        if name and text is None:
+            self.deleted.add(name)
+        if name and dice % 2:
+            self._commit_on_main({name: text})
+        elif name:
+            clone.head = Commit(clone.head, changed(clone.head.files, {name: text}))
+            self._close_marks(clone)
 
-    def _land(self, old, new, copy_of=None):
-        before, after = old.entries, new.entries
-        changes = {id: after.get(id) for id in {*before, *after} if before.get(id) != after.get(id)}
-        self.deleted_on_main |= {id for id, text in changes.items() if not text and id in self.main.entries}
-        self.main = Commit(self.main, changed(self.main.entries, changes), copy_of)
+    def _land(self, head, merged=False):
+        """In a conflict, the incoming files win."""
+        self._commit_on_main(differences(merge_base(head, self.main).files, head.files), merged and head)
 
-
-def changed(entries, changes):
-    return {id: text for id, text in (entries | changes).items() if text}
+    def _commit_on_main(self, changes, merged=None):
+        self.main = Commit(self.main, changed(self.main.files, changes), merged)

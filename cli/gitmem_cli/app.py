@@ -14,7 +14,7 @@ from typer.core import TyperGroup
 import gitmem
 from gitmem.util.errors import GitmemError, InputError
 from gitmem_cli import commands
-from gitmem_cli.options import warn_of_damaged_files
+from gitmem_cli.options import tell_how_to_commit, warn_of_damaged_files
 from gitmem_cli.terminal import complain
 
 GROUPS = (
@@ -94,7 +94,9 @@ def _run_command(args: list[str]) -> None:
             command = group.commands[args[0]]
             name, help = f"git mem {args[0]}", ["-h", "--help"]
             try:
-                sys.exit(command.main(args[1:], name, standalone_mode=False, help_option_names=help) or 0)
+                status = command.main(args[1:], name, standalone_mode=False, help_option_names=help)
+                tell_how_to_commit()
+                sys.exit(status or 0)
             finally:
                 warn_of_damaged_files()
         names += group.commands

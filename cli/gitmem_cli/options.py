@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -74,7 +74,7 @@ MinScore = Annotated[
 Archive = Annotated[bool, Option("--archive", help="Work on the archive instead of the memories.")]
 AllowSecret = Annotated[bool, Option("--allow-secret", help="Save it although it looks like a secret.")]
 
-_local_folders: set[Path] = set()  # of the repositories that this command has opened
+_opened: list["Workspace"] = []  # by this command
 
 
 def new_app(help: str | None = None) -> typer.Typer:
@@ -83,14 +83,25 @@ def new_app(help: str | None = None) -> typer.Typer:
 
 def open_memories(path: Path | None = None) -> "gitmem.Memories":
     memories = gitmem.Memories.open(path, **_caller())
-    _local_folders.add(memories._workspace.directory)
+    _opened.append(memories._workspace)
     return memories
 
 
 def warn_of_damaged_files() -> None:
     """After a command: tell what it, or a hook before it, had to set aside."""
-    for notice in damaged_files.take_notices(*_local_folders, user_data_dir()):
+    for notice in damaged_files.take_notices(*{ws.directory for ws in _opened}, user_data_dir()):
         warn(f"warning: {notice}")
+
+
+def tell_how_to_commit() -> None:
+    """After a command that marked a change for review."""
+    for ws in [ws for ws in _opened if ws.has_marked][-1:]:
+        from gitmem.review.due import how_to_commit
+
+        with closing(ws):
+            advice = how_to_commit(ws)
+        if advice:
+            warn(advice)
 
 
 @contextmanager

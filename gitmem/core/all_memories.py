@@ -6,17 +6,18 @@ A long-lived process keeps the list, and looks again only at the memories that a
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from gitmem.core.approval import default_branch, trust
 from gitmem.core.lookup import Filter, select
 from gitmem.core.memory import Memory
 from gitmem.core.views import View, views
 from gitmem.core.workspace import Workspace
+from gitmem.review.committed import folders
+from gitmem.review.standing import trust
 from gitmem.store.cache import queries
 from gitmem.util.dates import today
 
 
 class _Kept(NamedTuple):
-    valid_for: object  # the cache, the trust setting, HEAD and the day; when one differs, any memory may
+    valid_for: object  # the cache, review, HEAD and the day; when one differs, any memory may
     change: int
     blobs: dict[str, str | None]  # of each file that a verdict rests on
     by_number: dict[int, Memory]
@@ -28,8 +29,7 @@ _KEPT: WeakKeyDictionary[Workspace, _Kept] = WeakKeyDictionary()
 
 def all_memories(ws: Workspace) -> list[Memory]:
     """The user's own memories, retired ones too, newest first. The same list until something changes."""
-    default_branch(ws)  # A newly approved memory counts as a change.
-    valid_for = (ws.cache.generation, trust(ws), ws.repo.head(), today())
+    valid_for = (ws.cache.generation, trust(ws), folders(ws), ws.repo.head(), today())
     kept = _KEPT.pop(ws, None)  # Should this call fail half way, the next starts afresh.
     kept = _updated(ws, kept) if kept and kept.valid_for == valid_for else _read_all(ws, valid_for)
     kept.blobs.update(ws.judge.checkout.blobs(ws.judge.sources.keys() - kept.blobs.keys()))

@@ -7,7 +7,6 @@ from typing import Any
 from gitmem.core.judged import verdict_of_code
 from gitmem.core.lookup import find
 from gitmem.core.memory import RULE, Memory
-from gitmem.core.unreviewed import LEFT_OUT
 from gitmem.core.views import View, views
 from gitmem.core.vocabulary import as_list, clean_labels, clean_text
 from gitmem.core.workspace import Workspace
@@ -186,9 +185,7 @@ def retire(
     """Forget a memory, or replace it with the one whose bare id is `successor` and that has `links`."""
     if successor and view.memory.state == "replaced" and not everywhere:
         require_active(view)
-    # A memory that was left out in review only reads as forgotten.
-    is_retired = view.memory.state != "active" and view.memory.reason != LEFT_OUT
-    if is_retired and not (successor or everywhere):
+    if view.memory.state != "active" and not (successor or everywhere):
         return
     data = {
         "revisions": [revision.id for revision in view.record.live],

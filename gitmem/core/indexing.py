@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from typing import TypeVar
 
-from gitmem.core.approval import reviewed
 from gitmem.core.vocabulary import QUIET_KINDS
 from gitmem.core.workspace import Workspace
+from gitmem.review.standing import reviewed
 from gitmem.search.index import Document, IndexLostError, SearchIndex
 from gitmem.store.cache import queries
 from gitmem.store.fold import Record

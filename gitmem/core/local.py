@@ -16,6 +16,10 @@ T = TypeVar("T")
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS notes (name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS written (event TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS marks (
+    event TEXT, memory TEXT, place TEXT, written_after TEXT, held_by TEXT, UNIQUE (memory, event, place)
+);
+CREATE INDEX IF NOT EXISTS marks_waiting ON marks (place) WHERE held_by IS NULL;
 """
 
 
@@ -119,13 +123,13 @@ class LocalState:
             self._salvage(damaged_files.set_aside(self.path))
 
     def _salvage(self, damaged: Path) -> None:
-        """Copy what can still be read of the two tables that trust and the user scope depend on."""
+        """Copy what can still be read of the tables that trust, review and the user scope depend on."""
         db = self._connection(_SCHEMA)
         with (
             closing(sqlite3.connect(f"{damaged.absolute().as_uri()}?immutable=1", uri=True)) as old,
             transaction(db),
         ):
-            for table, values in (("notes", "?, ?"), ("written", "?")):
+            for table, values in (("notes", "?, ?"), ("written", "?"), ("marks", "?, ?, ?, ?, ?")):
                 with suppress(sqlite3.DatabaseError):
                     db.executemany(
                         f"INSERT OR IGNORE INTO {table} VALUES ({values})",

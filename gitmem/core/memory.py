@@ -43,16 +43,16 @@ class Memory(NamedTuple):
     session: str | None
     approved: bool
     written_here: bool
-    trusted: bool  # written here, approved, or let through by `gitmem.trust=all`
+    trusted: bool  # it may reach an agent unasked: see docs/review.md
     pinned: bool
     globs: tuple[str, ...]
     key: str | None
     conflicts: tuple[Conflict, ...]
-    proposed: tuple[Conflict, ...]  # other people's changes that await review
+    proposed: tuple[Conflict, ...]  # changes to it that have no file here
     details: dict[str, Any]  # what its collection adds, such as an archive entry's source
     etag: str  # changes with every event, and with what this checkout shows
     when: str | None = None  # the tasks or symptoms that should bring it up
-    abandoned: bool = False  # put up for review, never merged, and now on no branch
+    pending: bool = False  # it stands on this branch, and is not approved yet
     on_command: tuple[str, ...] = ()  # guards: the commands that it speaks before
     on_code: tuple[str, ...] = ()  # guards: the texts that it speaks at when a change adds one
     until: str | None = None  # the last day on which it holds

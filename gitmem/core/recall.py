@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
 from gitmem.core import usage
-from gitmem.core.approval import is_hidden
 from gitmem.core.at_hand import is_at_hand, opened_after
 from gitmem.core.indexing import with_index
 from gitmem.core.lookup import Filter, select
@@ -12,6 +11,7 @@ from gitmem.core.memory import Memory
 from gitmem.core.views import View, views
 from gitmem.core.vocabulary import QUIET_KINDS
 from gitmem.core.workspace import Workspace
+from gitmem.review.standing import NOT_MERGED, is_hidden
 from gitmem.search.index import CUTOFF, Hit
 from gitmem.store.cache import queries
 from gitmem.util import limits
@@ -42,6 +42,7 @@ class Recall(NamedTuple):
     changes: dict[str, list[str]]  # by id, if the best match is withheld: a few lines of the code's diff
     outside: Memory | None = None  # a better match, which the kind, tags or files filtered out
     best_withheld: float = 0.0  # the highest score among those that are withheld
+    not_merged: int = 0  # matches that review keeps back
 
     def as_json(self) -> dict[str, Any]:
         def scored(memory: Memory) -> dict[str, Any]:
@@ -56,6 +57,7 @@ class Recall(NamedTuple):
                 for m in self.withheld
             ],
             "left_out": self.left_out,
+            "not_merged": self.not_merged,
             "outside": self.outside,
             "notice": self.notice,
         }
@@ -119,6 +121,8 @@ def _check(query: str, limit: int, min_score: float | None) -> None:
 
 def _answer(search: _Search, filter: Filter, limit: int) -> Recall:
     shown, matches, passed_over = _gather(search, filter, limit + _SPARE)
+    not_merged = [score for view, score in passed_over if view.memory.reason == NOT_MERGED]
+    passed_over = [(view, score) for view, score in passed_over if view.memory.reason != NOT_MERGED]
     best = max((match.score for match in matches.values()), default=0)
     best_withheld = max((score for view, score in passed_over if view.memory.withheld), default=0)
     least = _least(search, best, max(best, best_withheld))
@@ -130,7 +134,9 @@ def _answer(search: _Search, filter: Filter, limit: int) -> Recall:
     )
     for view, score in _would_be_results(search, found, passed_over, limit):
         _mention(search.ws, found, view, filter, is_best=score > best and not found.withheld)
-    found = found._replace(best_withheld=best_withheld)
+    found = found._replace(
+        best_withheld=best_withheld, not_merged=sum(score >= least for score in not_merged)
+    )
     return _without_fillers(found, limit) if search.min_score is None else found
 
 
@@ -183,6 +189,8 @@ def _gather(
 
 def _is_out_of_sight(search: _Search, memory: Memory) -> bool:
     """Hidden until approved, retired, or about another branch's code: a reply does not even mention it."""
+    if memory.reason == NOT_MERGED and not search.all:
+        return False  # It is counted.
     absent = memory.state != "active" or memory.freshness == "elsewhere"
     return is_hidden(search.ws, memory) or (absent and not search.all)
 

@@ -4,12 +4,12 @@ import re
 from contextlib import AbstractContextManager
 from typing import Any, NamedTuple
 
-from gitmem.core.approval import is_hidden
 from gitmem.core.indexing import with_index
 from gitmem.core.memory import Memory
 from gitmem.core.views import View, active
 from gitmem.core.vocabulary import clean_text
 from gitmem.core.workspace import Workspace
+from gitmem.review.standing import is_hidden
 from gitmem.util.documents import to_json
 
 _SHOWN = 3

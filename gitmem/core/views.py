@@ -4,7 +4,6 @@ import hashlib
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from gitmem.core.approval import Reviewed, reviewed, trust
 from gitmem.core.current_text import CurrentText
 from gitmem.core.derivation import flag_derived
 from gitmem.core.judged import current_texts, text_of_the_past
@@ -13,6 +12,8 @@ from gitmem.core.scopes import GUEST
 from gitmem.core.successors import hold_back_successors
 from gitmem.core.workspace import Workspace
 from gitmem.freshness.judge import Judge
+from gitmem.freshness.verdicts import Verdict
+from gitmem.review.standing import NOT_MERGED, Reviewed, reviewed, trust
 from gitmem.store.cache import queries
 from gitmem.store.cache.queries import Entry
 from gitmem.store.fold import Record, Revision, fold
@@ -29,28 +30,21 @@ class View(NamedTuple):
 
 
 def views(
-    ws: Workspace,
-    numbers: Sequence[int],
-    *,
-    judge: Judge | None = None,
-    as_of: str | None = None,
-    as_proposed: bool = False,
+    ws: Workspace, numbers: Sequence[int], *, judge: Judge | None = None, as_of: str | None = None
 ) -> list[View]:
-    """In the order of `numbers`. With `as_of`, only what was held by then counts, whatever the code says now.
-
-    With `as_proposed`, the changes that await review apply.
-    """
+    """In the order of `numbers`. With `as_of`, only what was held by then counts, whatever the code says now."""
     entries = queries.load(ws.cache, numbers)
-    reviews = reviewed(ws, _folded_until(entries, as_of) if as_of else entries, as_proposed=as_proposed)
+    reviews = reviewed(ws, entries)
     if as_of:
-        texts = [text_of_the_past(review.entry.record) for review in reviews]
+        reviews = _reviews_until(ws, reviews, as_of)
+        texts = [_if_it_stands(review, text_of_the_past(review.entry.record)) for review in reviews]
     else:
-        texts = _texts_here(ws, reviews, judge, as_proposed)
+        texts = _texts_here(ws, reviews, judge)
     short_ids = queries.short_ids(ws.cache, [entry.record.id for entry in entries])
     ours = ws.local.written_here([text.revision.id for text in texts])
-    trust_all = trust(ws) == "all"
+    trusting = trust(ws)
     return [
-        _view(review, text, short_ids[review.entry.record.id], text.revision.id in ours, trust_all)
+        _view(review, text, short_ids[review.entry.record.id], text.revision.id in ours, trusting)
         for review, text in zip(reviews, texts, strict=True)
     ]
 
@@ -66,35 +60,50 @@ def qualifier(scope: str, collection: str) -> str:
     return "" if collection == "memories" else collection + "#"
 
 
-def _folded_until(entries: list[Entry], time: str) -> list[Entry]:
-    records = [fold(event for event in entry.record.events if event.since <= time) for entry in entries]
-    return [entry._replace(record=record) for entry, record in zip(entries, records, strict=True) if record]
+def _reviews_until(ws: Workspace, reviews: list[Reviewed], time: str) -> list[Reviewed]:
+    """A memory that has lost its file since then stood then. One that still waits for a file did not."""
+    past, unmerged = [], set()
+    for entry, _, _, stands in reviews:
+        record = fold(event for event in entry.record.events if event.since <= time)
+        if record:
+            past.append(entry._replace(record=record))
+        if stands is False and not entry.record.retirements:
+            unmerged.add(entry.number)
+    return [
+        each._replace(stands=False if each.entry.number in unmerged else None) for each in reviewed(ws, past)
+    ]
 
 
-def _texts_here(
-    ws: Workspace, reviews: list[Reviewed], judge: Judge | None, as_proposed: bool
-) -> list[CurrentText]:
-    def texts_of(others: Sequence[Entry], as_proposed: bool = False) -> list[CurrentText]:
-        shown = [review.entry for review in reviewed(ws, others, as_proposed=as_proposed)]
-        return current_texts(ws, shown, judge)
+def _texts_here(ws: Workspace, reviews: list[Reviewed], judge: Judge | None) -> list[CurrentText]:
+    def judged(some: list[Reviewed]) -> list[CurrentText]:
+        return list(map(_if_it_stands, some, current_texts(ws, [each.entry for each in some], judge)))
 
-    entries = [review.entry for review in reviews]
-    texts = current_texts(ws, entries, judge)
+    def texts_of(others: Sequence[Entry]) -> list[CurrentText]:
+        return judged(reviewed(ws, others))
+
+    entries, texts = [review.entry for review in reviews], judged(reviews)
     approved = set()
-    if not as_proposed and trust(ws) != "all":
+    if trust(ws) != "all":
         approved = {place for place, text in enumerate(texts) if text.revision.id in reviews[place].approved}
-    hold_back_successors(ws, entries, texts, approved, lambda older: texts_of(older, as_proposed))
+    hold_back_successors(ws, entries, texts, approved, texts_of)
     flag_derived(ws, entries, texts, texts_of)
     return texts
 
 
-def _view(review: Reviewed, text: CurrentText, short_id: str, written_here: bool, trust_all: bool) -> View:
+def _if_it_stands(review: Reviewed, text: CurrentText) -> CurrentText:
+    if review.stands is not False or text.retirement:
+        return text
+    return text._replace(verdict=Verdict("elsewhere", NOT_MERGED, text.verdict.links), conflicts=())
+
+
+def _view(review: Reviewed, text: CurrentText, short_id: str, written_here: bool, trusting: str) -> View:
     entry = review.entry
     record, revision, verdict = entry.record, text.revision, text.verdict
     before = qualifier(entry.scope, record.collection)
-    shown = f"{len(record.events)} {record.events[-1].id} {revision.id} {verdict.freshness}"
+    shown = f"{len(record.events)} {record.events[-1].id} {revision.id} {verdict.freshness} {review.stands}"
     approved = revision.id in review.approved and text.retirement is None
     written_here = written_here or entry.scope in ("private", "user")
+    pending = bool(review.stands) and not approved and text.retirement is None
     memory = Memory(
         id=before + record.id,
         short_id=before + short_id,
@@ -112,10 +121,10 @@ def _view(review: Reviewed, text: CurrentText, short_id: str, written_here: bool
         session=record.first.origin.session,
         approved=approved,
         written_here=written_here,
-        trusted=approved or written_here or trust_all,
+        trusted=approved or pending or written_here or trusting == "all",
         conflicts=text.conflicts,
         proposed=review.proposed,
-        abandoned=review.abandoned,
+        pending=pending,
         details=revision.details,
         etag=hashlib.sha256(shown.encode()).hexdigest()[:16],
         **record.labels,

@@ -28,6 +28,7 @@ class Workspace:
         self.progress = progress
         self.allow_secrets = False  # The facade lifts it for one call.
         self.records_use = True  # A read-only server keeps no feedback.
+        self.has_marked = False  # a change for review, since an adapter last asked
         self.settings = Settings(repo)
         self.scopes = Scopes(repo, self.settings)
         self._cleanup = ExitStack()

@@ -1,18 +1,18 @@
 """The one way that events get written: under the store's lock, as one durable commit."""
 
 import os
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from gitmem.core.approval import default_branch
 from gitmem.core.current_text import action_of
 from gitmem.core.scopes import GUEST
 from gitmem.core.secrets import refuse_secrets
 from gitmem.core.workspace import Workspace
-from gitmem.git.repository import Repository
-from gitmem.store.cache import queries, review_tables
+from gitmem.git.default_branch import default_branch
+from gitmem.review import marks
+from gitmem.review.committed import provisional_here
+from gitmem.store.cache import queries
 from gitmem.store.events import Event, InvalidEventError, Origin, make_event
 from gitmem.store.fold import Record
 from gitmem.util import dates
@@ -22,11 +22,6 @@ from gitmem.util.text import counted, one_line, title
 
 def new_id() -> str:
     return os.urandom(8).hex()
-
-
-def worktree_of(repo: Repository) -> str | None:
-    """A name for a linked worktree that gives nothing away. None for the main one."""
-    return None if repo.git_dir == repo.common_dir else f"{zlib.crc32(os.fsencode(repo.git_dir.name)):08x}"
 
 
 class Writer:
@@ -41,10 +36,11 @@ class Writer:
         branch = branch and branch.encode(errors="replace").decode()
         self.origin = Origin(identity, ws.tool, ws.session, branch, head, project)
         if scope == "team":
-            self.origin = self.origin._replace(seen=default_branch(ws).commit, worktree=worktree_of(ws.repo))
+            self.origin = self.origin._replace(seen=default_branch(ws.repo).commit)
         self._clocks: dict[str, int] = {}
         self._collections: dict[str, str] = {}
-        self._rehearsed = 0
+        self._records: dict[str, Record] = {}
+        self._noted = 0  # of the events
 
     def create(
         self,
@@ -75,6 +71,7 @@ class Writer:
         if not self.ws.allow_secrets:
             refuse_secrets([data, session])
         if isinstance(to, Record):
+            self._records[to.id] = to
             self._collections[to.id] = to.collection
             self._clocks.setdefault(to.id, to.events[-1].clock)
         id = to.id if isinstance(to, Record) else to
@@ -100,10 +97,18 @@ class Writer:
 
     def rehearse(self) -> None:
         """Inside `Cache.rehearsal`: let lookups see the events so far, although they are not committed."""
-        events, self._rehearsed = self.events[self._rehearsed :], len(self.events)
+        events = self.note_as_own()
+        if events:
+            self.ws.cache.rehearse(self.scope, events)
+
+    def note_as_own(self) -> list[Event]:
+        """Note that this clone wrote the events added since the last call, and mark them for review."""
+        events, self._noted = self.events[self._noted :], len(self.events)
         if events:
             self.ws.local.mark_written(event.id for event in events)
-            self.ws.cache.rehearse(self.scope, events)
+        if events and self.scope == "team":
+            marks.mark_changes(self.ws, events, self._records)
+        return events
 
 
 @contextmanager
@@ -121,13 +126,11 @@ def writing(ws: Workspace, scope: str, *, identity: str | None = None) -> Iterat
         writer = Writer(ws, scope, identity)
         yield writer
         # An event may rest on an adoption that only the cache has so far.
-        writer.foreign += review_tables.provisional_events(
-            ws.cache, {event.memory for event in writer.events}
-        )
+        writer.foreign += provisional_here(ws, {event.memory for event in writer.events})
         purged = queries.purged_ids(ws.cache) if writer.foreign else set()
         events = writer.events + [event for event in writer.foreign if event.memory not in purged]
         if events:
-            ws.local.mark_written(event.id for event in writer.events)
+            writer.note_as_own()
             old, new = store.append(events, writer.subject or _subject(events), identity)
             ws.cache.absorb(store, old, new, events)
 

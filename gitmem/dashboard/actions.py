@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from gitmem import catching_up
 from gitmem.core.stamps import as_seen, successors
 from gitmem.core.views import View
 from gitmem.core.workspace import Workspace
@@ -10,9 +11,9 @@ from gitmem.dashboard.open_projects import OpenProject, Undo
 from gitmem.dashboard.review_files import ReviewFiles
 from gitmem.dashboard.visits import Reply, Visit, action
 from gitmem.memories import current
-from gitmem.review import decisions, syncing
+from gitmem.review import decisions
+from gitmem.review.layout import FOLDER
 from gitmem.review.syncing import Synced
-from gitmem.section.markers import FOLDER
 from gitmem.upkeep.conflicts.disagreements import resolve
 from gitmem.upkeep.inbox.replies import named, still_active
 from gitmem.upkeep.settling import answering, cases
@@ -87,15 +88,10 @@ def _sync(visit: Visit) -> Reply:
     with current(visit.memories) as ws, as_seen(ws, _seen(visit)) as shown:
         files = ReviewFiles(ws)
         with undoing.recording(ws) as steps:
-            if shown and shown[0].memory.proposed:
-                done = decisions.accept(ws, shown[0].memory.id, visit.text("proposal") or None)
-                did = f"Accepted the change to {_names(shown[:1])}"
-            elif shown:
-                done = decisions.put_up(ws, _ids(shown))
-                did = f"Put {_names(shown)} up for review"
-            else:
-                done = syncing.sync(ws, folder=bool(visit.text("folder")))
-                did = _what_sync_did(done)
+            for view in shown:
+                decisions.accept(ws, view.memory.id, visit.text("proposal") or None)
+            done = catching_up.sync(ws, folder=bool(visit.text("folder")))
+            did = _what_sync_did(done)
         can_undo = files.note_written(done.files) and (steps or done.files)
     undo = undo_of(visit.project, steps, files) if can_undo else None
     return Reply("\n".join([did, *_what_is_left(done)]), undo)

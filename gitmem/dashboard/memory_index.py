@@ -54,7 +54,7 @@ class MemoryIndex:
     @cached_property
     def in_doubt(self) -> list[Memory]:
         """Those that may be in `settle`'s queue."""
-        return [m for m in self.active if m.abandoned or m.freshness in ("stale", "touched")]
+        return [m for m in self.active if m.freshness in ("stale", "touched")]
 
     @cached_property
     def paths_in_doubt(self) -> set[str]:

@@ -9,7 +9,7 @@ from gitmem.dashboard.memory_index import MemoryIndex
 from gitmem.dashboard.queues import Queues, read_queues
 from gitmem.git import remotes
 from gitmem.git.repository import Head
-from gitmem.review.syncing import layout_here
+from gitmem.review.committed import folders
 from gitmem.sharing.summary import needs_init
 from gitmem.store.cache import queries
 
@@ -20,7 +20,7 @@ class ProjectState(NamedTuple):
     head: Head
     default_scope: str
     needs_init: bool
-    review_layout: str | None
+    has_review: bool
     collections: set[str]  # those in use
     version: str  # differs whenever a memory, its verdict or its use does, or the remote
 
@@ -41,7 +41,7 @@ def read_state(ws: Workspace) -> ProjectState:
         head=head,
         default_scope=ws.scopes.default(),
         needs_init=needs_init(ws),
-        review_layout=layout_here(ws),
+        has_review=folders(ws).has_review,
         collections={name for name in ("archive", "lab") if queries.last_number(ws.cache, name)},
         version=str(hash(version)),
     )

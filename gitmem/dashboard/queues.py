@@ -9,14 +9,13 @@ from gitmem.core.lookup import find
 from gitmem.core.memory import Conflict, Memory
 from gitmem.core.workspace import Workspace
 from gitmem.dashboard.memory_index import MemoryIndex
-from gitmem.review.awaiting import awaiting, is_in_use
-from gitmem.review.proposed import in_checkout, proposed_changes
+from gitmem.review import waiting as review
 from gitmem.upkeep.conflicts.disagreements import conflicts
 from gitmem.upkeep.settling import cases
 from gitmem.upkeep.thinking import proposals
 
-DUE = ("stale", "conflicts", "proposals", "touched", "abandoned", "unapproved")
-DECIDED = ("in-review", "left-out")  # They have a tab, and are not counted.
+DUE = ("stale", "conflicts", "proposals", "touched", "unapproved")
+DECIDED = ("in-review",)  # It has a tab, and is not counted.
 
 
 class Card(NamedTuple):
@@ -60,7 +59,7 @@ def read_queues(ws: Workspace, index: MemoryIndex) -> Queues:
     valid_for = (ws.cache.change, ws.judge.checkout.blobs(index.paths_in_doubt))
     if index not in _KEPT or _KEPT[index].valid_for != valid_for:
         _KEPT[index] = _Kept(valid_for, _disputes(ws), _unsettled(ws, index))
-    proposed, unapproved = _review(ws) if is_in_use(ws) else ([], [])
+    proposed, unapproved = _review(ws)
     queues: dict[str, list[Card]] = {name: [] for name in (*DUE, *DECIDED)}
     shown: set[str] = set()
     for card in (*_KEPT[index].disputes, *proposed, *_KEPT[index].unsettled, *unapproved):
@@ -85,23 +84,19 @@ def _disputes(ws: Workspace) -> list[Card]:
 
 def _unsettled(ws: Workspace, index: MemoryIndex) -> list[Card]:
     waiting = [view.memory for view in cases.queue_among(ws, {memory.id for memory in index.in_doubt})]
-    return [Card("abandoned" if m.abandoned else m.freshness, "unsettled", m, [m]) for m in waiting]
+    return [Card(m.freshness, "unsettled", m, [m]) for m in waiting]
 
 
 def _review(ws: Workspace) -> tuple[list[Card], list[Card]]:
     """The cards for proposed changes, and those for memories that are not approved."""
-    found, proposed = awaiting(ws), []
-    in_review = [*found.listed, *(memory for group in found.on_branches.values() for memory in group)]
-    changed = [*found.proposed, *(memory for memory in in_review if memory.proposed)]
-    undecided = {memory.id for memory in found.proposed}
-    for each in proposed_changes(ws, changed, in_checkout(ws)):
-        queue = "proposals" if each.memory.id in undecided else "in-review"
-        proposed.append(Card(queue, "proposed", each, [each.memory], _successors(each.memory.proposed)))
-    unapproved = [
-        *(Card("unapproved", "unlisted", memory, [memory]) for memory in found.unlisted),
-        *(Card("in-review", "listed", memory, [memory]) for memory in in_review if not memory.proposed),
-        *(Card("left-out", "left_out", memory, [memory]) for memory in found.left_out),
-    ]
+    proposed, unapproved = [], []
+    for memory, state, changes, _ in review.waiting(ws):
+        if state not in (review.NOT_MERGED, review.PROPOSED):
+            unapproved.append(Card("in-review", "listed", memory, [memory]))
+        elif changes:
+            proposed.append(Card("proposals", "proposed", memory, [memory], _successors(changes)))
+        else:
+            unapproved.append(Card("unapproved", "unlisted", memory, [memory]))
     return proposed, unapproved
 
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from gitmem.core.workspace import Workspace
-from gitmem.review.syncing import require_checkout
-from gitmem.section.markers import FOLDER
+from gitmem.review.checkout import require_checkout
+from gitmem.review.layout import FOLDER
 from gitmem.util.errors import InputError
 
 _PATTERNS = ("*.md", f"{FOLDER}/*")

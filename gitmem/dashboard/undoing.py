@@ -6,11 +6,10 @@ from typing import Any, NamedTuple
 
 from gitmem.core import changes
 from gitmem.core.stamps import changed
-from gitmem.core.unreviewed import labels_set_by
 from gitmem.core.views import View, views
 from gitmem.core.workspace import Workspace
 from gitmem.core.writing import Writer, writing
-from gitmem.review.deriving import label_data
+from gitmem.review.filed import label_data, labels_set_by
 from gitmem.store.cache import queries
 from gitmem.store.events import Event
 from gitmem.store.fold import fold
@@ -100,8 +99,6 @@ def _do_again(writer: Writer, view: View, restore: Event, earlier: list[Event]) 
     taken_back = [event for event in earlier if event.id in restore.data["undoes"]]
     for event in taken_back:
         _add_in_place_of(writer, view, event, event.data)
-    if not taken_back:  # Review had left the memory out, which no event records.
-        changes.retire(writer, view, everywhere=True)
 
 
 def _add_in_place_of(writer: Writer, view: View, original: Event, data: dict[str, Any]) -> None:

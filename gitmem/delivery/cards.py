@@ -7,17 +7,18 @@ from itertools import starmap
 from pathlib import Path
 
 from gitmem.catching_up import take_in
-from gitmem.core.approval import default_branch
 from gitmem.core.comparing import effects_of_edits
 from gitmem.core.memory import RULE, Memory
 from gitmem.core.moved_code import departures
 from gitmem.core.render.memory import line, rule_at
-from gitmem.core.source_notes import default_versions, notes_saying
 from gitmem.core.views import View, views
 from gitmem.core.workspace import Workspace
 from gitmem.delivery import guards, selection, snapshot
 from gitmem.delivery.composing import quoted
 from gitmem.delivery.snapshot import Card, Note, Snapshot, Span, key_of
+from gitmem.review import layout
+from gitmem.review.committed import folders
+from gitmem.review.tracked_notes import note_versions, notes_saying
 from gitmem.store.cache import queries
 from gitmem.store.fold import Record
 from gitmem.store.links import Link
@@ -72,10 +73,12 @@ def _outline(ws: Workspace) -> Snapshot:
     # Stamped first, so that a write from now on makes the snapshot old and never wrong.
     rules, tips = snapshot.rules(ws.repo), snapshot.tips(ws.repo, stores)
     take_in(ws)
+    basis = layout.basis(ws.repo)
     linked, globs = (queries.term_values(ws.cache, field) for field in ("path", "glob"))
-    default = default_branch(ws)
-    approvals = key_of(repr([default.version, default_versions(ws, default.commit, linked)]))
-    branch = [default.ref, default.commit]
+    state, (name, head) = folders(ws), ws.repo.head()
+    notes = [note_versions(ws, commit, linked) for commit in (state.default_commit, head)]
+    approvals = key_of(repr([state.has_review and (state.default_tree, state.head_tree, name), notes]))
+    branch = [*basis, state.head_tree]
     change, directory = ws.cache.change, str(ws.cache.derived_dir)
     stamps, departed = snapshot.stamps_of(ws.repo, linked), _departed(ws)
     made = Snapshot(

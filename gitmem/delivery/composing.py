@@ -4,11 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gitmem.collections.sessions.journal import last_summary
-from gitmem.core.approval import is_hidden
 from gitmem.core.memory import Memory
 from gitmem.core.render.memory import line
 from gitmem.core.render.touched import TOUCHED, legend
-from gitmem.core.source_notes import notes_saying
 from gitmem.core.workspace import Workspace
 from gitmem.delivery import selection
 from gitmem.delivery.budget import BRIEFING_TOKENS, REST_TOKENS, fitting, rest, tokens
@@ -16,6 +14,9 @@ from gitmem.delivery.deliveries import record_delivery
 from gitmem.delivery.loaded_files import LoadedFiles
 from gitmem.delivery.selection import changed_on_branch
 from gitmem.freshness.citations import repository_path
+from gitmem.review.standing import is_hidden
+from gitmem.review.tracked_notes import notes_saying
+from gitmem.upgrade import lists
 from gitmem.upkeep.stats.decisions import waiting
 from gitmem.util import limits
 from gitmem.util.text import counted, one_line
@@ -145,4 +146,6 @@ def _decisions(ws: Workspace, active: list[Memory], near: list[Memory], *, partl
         rows.append(f"- {counted(conflicts)} changed by two people at once: `git mem conflicts`")
     if proposals:
         rows.append(f"- {counted(proposals, 'proposal')}: `git mem inbox`")
+    if lists.has_list(ws):
+        rows.append(f"- {lists.STEP} {lists.HOW}")
     return ["Awaiting a decision:", *rows] if rows else []

@@ -28,8 +28,8 @@ class Addition(NamedTuple):
 
 
 def stored(ws: "Workspace") -> list[Guards]:
-    from gitmem.core.approval import reviewed
     from gitmem.core.scopes import SCOPES
+    from gitmem.review.standing import reviewed
     from gitmem.store.cache import queries
 
     flagged = queries.select(ws.cache, scopes=SCOPES, terms=[("flag", ["guarded"])])

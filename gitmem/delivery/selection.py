@@ -2,13 +2,14 @@
 
 from collections.abc import Collection, Iterable
 
-from gitmem.core.approval import default_branch, reviewed
 from gitmem.core.memory import Memory
 from gitmem.core.moved_code import resting_in
 from gitmem.core.scopes import SCOPES
 from gitmem.core.views import View, active
 from gitmem.core.vocabulary import QUIET_KINDS
 from gitmem.core.workspace import Workspace
+from gitmem.git.default_branch import default_branch
+from gitmem.review.standing import reviewed
 from gitmem.store.cache import queries
 from gitmem.util.globs import matches
 
@@ -71,7 +72,7 @@ def changed_on_branch(ws: Workspace) -> list[str]:
     git, head = ws.repo.git, ws.repo.head().commit
     if not head or not ws.repo.root:
         return []
-    base = git.maybe("merge-base", head, default_branch(ws).commit or head) or head
+    base = git.maybe("merge-base", head, default_branch(ws.repo).commit or head) or head
     changed = git.fields("diff", "--name-only", "--no-renames", "-z", base, "--")
     return changed + git.fields("ls-files", "--others", "--exclude-standard", "--directory", "-z")
 

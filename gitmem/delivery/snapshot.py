@@ -18,6 +18,7 @@ from gitmem.delivery.guards import Guards
 from gitmem.git import remotes
 from gitmem.git.remotes import REF
 from gitmem.git.repository import Repository, file_stamp
+from gitmem.review import layout
 from gitmem.util.files import replace_file
 from gitmem.util.globs import matches
 
@@ -66,8 +67,8 @@ class Card(NamedTuple):
 class Snapshot(NamedTuple):
     stores: list[str]  # their git directories
     rules: list[object]
-    default_branch: list[str | None]  # its ref and commit
-    approvals: str  # a digest of the lines there
+    basis: list[str | None]  # what decides which memories stand
+    approvals: str  # a digest of review's files
     tips: list[str | None]
     change: int  # of the cache
     linked: list[str]
@@ -127,7 +128,7 @@ def key_of(text: str) -> str:
 
 def in_use(repo: Repository) -> bool:
     """Hooks also run in repositories where gitmem has never been used, and must leave no trace there."""
-    return (repo.common_dir / "gitmem").is_dir() or repo.resolve(REF) is not None
+    return (repo.common_dir / "gitmem").is_dir() or repo.resolve(REF) is not None or layout.has_folder(repo)
 
 
 def load(repo: Repository) -> Snapshot | None:
@@ -159,8 +160,7 @@ def save(repo: Repository, derived_dir: Path, snapshot: Snapshot) -> None:
 
 def has_current_approvals(repo: Repository, known: Snapshot) -> bool:
     """Only what is delivered depends on them, so a git hook need not ask."""
-    ref, commit = known.default_branch
-    return ref is None or repo.resolve(ref) == commit
+    return layout.is_same_basis(repo, known.basis)
 
 
 def rules(repo: Repository) -> list[object]:

@@ -60,6 +60,16 @@ class History:
         trail = self._trail(link, event, index)
         return trail[-1].path if trail else link.path
 
+    def first_holding(
+        self, link: Link, event: Event, index: int
+    ) -> tuple[bytes | None, tuple[int, int] | None]:
+        """The oldest committed file that has a region as it was linked, and the region's lines there."""
+        for version in self._from_first_holding(link, self._since(link.path, event))[:1]:
+            lines = self._judge(link, version)[index].finding.lines
+            if version.blob and lines:
+                return self._read(version.path, version.blob), lines
+        return None, None
+
     def trace(self, link: Link, event: Event, index: int, now: Place) -> Past:
         """The past of a region that does not hold in the checkout."""
         trail = self._trail(link, event, index)

@@ -58,7 +58,7 @@ def gather(judge: LinkJudge, link: Link, event: Event) -> list[Evidence]:
     places, found = judge.places(link, event), []
     for index, place in enumerate(places):
         verdict = judge.decide(link, event, places, index)
-        then, now = (None, None) if hidden else _excerpts(judge, link, index, place)
+        then, now = (None, None) if hidden else _excerpts(judge, link, event, index, place)
         diff = "\n".join(_diff(then, now, context=3)) if then else ""
         symbol = place.finding.symbol or None
         found.append(Evidence(link, symbol, verdict.freshness, verdict.reason, then, now, diff))
@@ -70,13 +70,13 @@ def summarise(judge: LinkJudge, links: Sequence[tuple[Link, Event | None]]) -> l
     for link, event in links:
         for index, place in enumerate(judge.places(link, event)):
             if place.finding.state == "stale" and place.blob and not is_ignored(judge.repo, place.path):
-                rows = _summary(judge, link, index, place)
+                rows = _summary(judge, link, event, index, place)
                 return [f"{row[0]} {one_line(row[1:], _SUMMARY_WIDTH)}" for row in rows]
     return []
 
 
-def _summary(judge: LinkJudge, link: Link, index: int, place: Place) -> list[str]:
-    then, now = _excerpts(judge, link, index, place)
+def _summary(judge: LinkJudge, link: Link, event: Event | None, index: int, place: Place) -> list[str]:
+    then, now = _excerpts(judge, link, event, index, place)
     if then:
         rows = [row for row in _diff(then, now, context=0) if row[0] != "@" and any(map(str.isalnum, row))]
         return _most_telling(rows, link, index)
@@ -98,12 +98,15 @@ def _most_telling(rows: list[str], link: Link, index: int) -> list[str]:
 
 
 def _excerpts(
-    judge: LinkJudge, link: Link, index: int, place: Place
+    judge: LinkJudge, link: Link, event: Event | None, index: int, place: Place
 ) -> tuple[Excerpt | None, Excerpt | None]:
     anchor, finding = parse_anchor(link.anchor), place.finding
     whole = anchor is None or finding.change == "file"
     lines = None if anchor is None or whole else anchor.regions[index].lines
-    then = _excerpt(link.path, Snapshots(judge.repo).read(link.path, link.blob), lines)
+    content = Snapshots(judge.repo).read(link.path, link.blob)
+    if content is None and event and lines:  # A squash drops the version of the file that was linked.
+        content, lines = judge.history.first_holding(link, event, index)
+    then = _excerpt(link.path, content, lines)
     if place.blob is None or not (whole or finding.lines):
         return then, None
     content = judge.checkout.read(place.path, place.blob)

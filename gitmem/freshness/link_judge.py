@@ -36,7 +36,7 @@ class LinkJudge:
     def __init__(self, repo: Repository, checkout: Checkout, cache: VerdictCache, until: float) -> None:
         self.repo, self.checkout, self._cache = repo, checkout, cache
         self._regions = regions = RegionJudge(repo, cache, until)
-        self._history = History(regions, checkout.tip())
+        self.history = History(regions, checkout.tip())
         self._moves = Moves(regions, checkout)
 
     def places(self, link: Link, event: Event | None) -> list[Place]:
@@ -44,17 +44,17 @@ class LinkJudge:
         if not any(map(is_missing, places)):
             return places
         gaps = self._cache.gaps
-        places = self._moves.follow(link, link.path, self._history.fork(event and event.origin.head))
+        places = self._moves.follow(link, link.path, self.history.fork(event and event.origin.head))
         if gaps != self._cache.gaps and not self._regions.is_late():
             return [place._replace(unread=True) if is_missing(place) else place for place in places]
         return [self._along_history(link, event, at, p) if event else p for at, p in enumerate(places)]
 
     def _along_history(self, link: Link, event: Event, index: int, place: Place) -> Place:
         """Small code, or code that changed on its way, is found only by following it commit by commit."""
-        home = self._history.last_home(link, event, index) if is_missing(place) else link.path
+        home = self.history.last_home(link, event, index) if is_missing(place) else link.path
         if home == link.path:
             return place
-        return min(self._moves.follow(link, home, self._history.tip)[index], place, key=rank)
+        return min(self._moves.follow(link, home, self.history.tip)[index], place, key=rank)
 
     def verdicts(self, links: Sequence[tuple[Link, Event]], progress: Progress | None) -> list[LinkVerdict]:
         """Most links hold where they are. Only the others need a search and the history, and are cached."""
@@ -83,8 +83,8 @@ class LinkJudge:
         row = self._cache.get(key)
         known = row and LinkVerdict(*row)
         if isinstance(known, LinkVerdict) and self._stands(known, link):
-            if known.tip != self._history.tip and known.lasts != "always":
-                self._cache.put(key, known._replace(tip=self._history.tip))
+            if known.tip != self.history.tip and known.lasts != "always":
+                self._cache.put(key, known._replace(tip=self.history.tip))
             return known
         gaps = self._cache.gaps
         try:
@@ -104,12 +104,12 @@ class LinkJudge:
         moved_to = {other.path: other.blob for other in places if other.path != link.path}
         now = [found[:4] for found in links_now(link, places)]
         reason = reasons.describe(link, place)
-        verdict = LinkVerdict(place.finding.state, reason, "always", self._history.tip, moved_to, now)
+        verdict = LinkVerdict(place.finding.state, reason, "always", self.history.tip, moved_to, now)
         if place.unread:
             return verdict._replace(freshness="unchecked")
         if reason is None or place.finding.state != "stale":
             return verdict
-        past = self._history.trace(link, event, index, place)
+        past = self.history.trace(link, event, index, place)
         if not past.reached:
             reason = reasons.not_here(link, event.origin.branch)
             return verdict._replace(freshness="elsewhere", reason=reason, lasts="commit")
@@ -127,9 +127,9 @@ class LinkJudge:
     def _stands(self, verdict: LinkVerdict, link: Link) -> bool:
         if verdict.moved_to and self.checkout.blobs(verdict.moved_to) != verdict.moved_to:
             return False
-        if verdict.lasts == "always" or verdict.tip == self._history.tip:
+        if verdict.lasts == "always" or verdict.tip == self.history.tip:
             return True
-        if verdict.lasts == "commit" or not verdict.tip or self._history.fork(verdict.tip) != verdict.tip:
+        if verdict.lasts == "commit" or not verdict.tip or self.history.fork(verdict.tip) != verdict.tip:
             return False
         return verdict.lasts == "onwards" or not self._moves.may_have_arrived(link, verdict.tip)
 

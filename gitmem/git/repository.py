@@ -156,6 +156,13 @@ class Repository:
             return Head(None, ref)
         return Head(ref.removeprefix("refs/heads/"), self.resolve(ref))
 
+    def symbolic(self, ref: str) -> str | None:
+        """The ref that a symbolic one points at."""
+        tables = _content(f"{self.common_dir}/reftable/tables.list")
+        if tables:
+            return self._kept(f"symbolic {ref}", tables, lambda: self.git.maybe("symbolic-ref", "-q", ref))
+        return _content(f"{self.common_dir}/{ref}").partition("ref: ")[2] or None
+
     def move_ref(self, ref: str, new: str | None, old: str | None) -> bool:
         """Durably move a ref of ours from `old`, or delete it. False if it is no longer there."""
         for _ in range(3):

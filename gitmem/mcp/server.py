@@ -142,11 +142,23 @@ class Server(MCPServer[Any]):
         with self.workspace() as ws:
             return f"\n{NEEDS_INIT}" if needs_init(ws) else ""
 
+    def _how_to_commit(self) -> str:
+        call = _CALL.get()
+        opened = self._open.get((call.top, call.repo.git_dir))
+        if not (opened and opened._workspace.has_marked):
+            return ""
+        from gitmem.review.due import how_to_commit
+
+        with self.workspace() as ws:
+            advice = how_to_commit(ws)
+        return f"\n{advice}" if advice else ""
+
     def _add(self, function: F, annotations: ToolAnnotations) -> F:
         @functools.wraps(function)
         def call(**arguments: Any) -> str:
             with _errors_as_replies(function.__name__):
-                return function(**arguments) + self._advice() + _damage_notices() + _CALL.get().footer
+                reply = function(**arguments) + self._how_to_commit()
+                return reply + self._advice() + _damage_notices() + _CALL.get().footer
 
         description = " ".join((function.__doc__ or "").split())
         self.add_tool(call, description=description, annotations=annotations, structured_output=False)

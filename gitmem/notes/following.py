@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from gitmem.core.changes import was_undone
 from gitmem.core.scopes import SCOPES
-from gitmem.core.source_notes import first_source
 from gitmem.core.views import View, views
 from gitmem.core.workspace import Workspace
 from gitmem.freshness.judge import Judge
@@ -15,6 +14,7 @@ from gitmem.markdown.instruction_files import merged_globs
 from gitmem.markdown.note import Note
 from gitmem.notes.plan import Entry, ImportPlan, Needless
 from gitmem.notes.rewording import rewordings
+from gitmem.review.tracked_notes import first_source
 from gitmem.store.cache import queries
 from gitmem.store.fold import Record
 from gitmem.store.links import Link

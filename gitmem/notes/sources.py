@@ -14,9 +14,9 @@ from gitmem.core.workspace import Workspace
 from gitmem.markdown import frontmatter
 from gitmem.markdown.instruction_files import MARKDOWN, is_instructions
 from gitmem.markdown.note import Note
+from gitmem.markdown.own_block import own_blocks, without_own_block
 from gitmem.notes import databases, find, json_export, knowledge_graph, mnemolith, vault_note
 from gitmem.notes.plan import Item, Skipped
-from gitmem.section import markers
 from gitmem.util import limits
 from gitmem.util.errors import InputError, LimitError
 from gitmem.util.progress import track
@@ -141,9 +141,7 @@ class Sources:
     def _fill_from_note(self, source: Source, file: Path, text: str) -> None:
         beside = os.listdir(file.parent) if file.name == "MEMORY.md" else ()
         # What `sync` wrote is memories already.
-        note = Note(
-            source.path or file.name, markers.without_section(text), partial(secret_in, self._ws), beside
-        )
+        note = Note(source.path or file.name, without_own_block(text), partial(secret_in, self._ws), beside)
         if note.front.text("generator") == vault_note.GENERATOR:
             source.items = vault_note.read(*frontmatter.separate(text))
             return
@@ -154,8 +152,8 @@ class Sources:
             for fact in note.facts
         ]
         source.skipped = [Skipped(source.name, *left_out) for left_out in note.left_out]
-        for number in markers.find_markers(text.split("\n"))[0]:
-            source.skipped.append(Skipped(source.name, number + 1, "gitmem's own section"))
+        for block in own_blocks(text.split("\n")):
+            source.skipped.append(Skipped(source.name, block.start + 1, "gitmem's own section"))
         source.includes = [Path(os.path.realpath(file.parent / n)) for n in note.includes if "\0" not in n]
 
 

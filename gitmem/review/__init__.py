@@ -1,1 +1,4 @@
-"""Review in pull requests: what `sync` proposes, and what follows once that merges."""
+"""Review in pull requests: the files say which memories stand, and the ref says why.
+
+docs/review.md gives the three rules. `marks` is the first, `standing` the second, and `taking_in` the third.
+"""

@@ -1,20 +1,18 @@
-"""Turns an entry that a person wrote or changed into a memory's text and links."""
+"""Turns a file that a person wrote or changed into a memory's links."""
 
 import hashlib
 import re
 from collections.abc import Callable, Collection
 from contextlib import suppress
-from difflib import SequenceMatcher
-from itertools import zip_longest
 from typing import Any
 
 from gitmem.core.secrets import find_secret
-from gitmem.core.vocabulary import clean_labels, clean_text
+from gitmem.core.vocabulary import clean_text
 from gitmem.core.workspace import Workspace
 from gitmem.freshness.citations import Citation
 from gitmem.freshness.judge import Judge
 from gitmem.git.partial import promisor
-from gitmem.section.entry import Entry, as_markdown, reads_alike, target, without_lines
+from gitmem.review.memory_file import MemoryFile, cause_of, target, without_lines
 from gitmem.store.links import NO_EVIDENCE, Link, is_repository_path
 from gitmem.util import limits
 from gitmem.util.errors import InputError, LinkError
@@ -23,73 +21,52 @@ _NO_BLOB = "0" * 40
 _RANGE = re.compile(r"(.+):([0-9]{1,9})(?:-([0-9]{1,9}))?")
 
 
-def objection(entry: Entry) -> str | None:
-    """Why this entry cannot become a memory."""
-    kind = find_secret([entry.text, list(entry.links), entry.when, list(entry.tags), list(entry.globs)])
+def objection(file: MemoryFile) -> str | None:
+    """Why this file cannot become a memory."""
+    kind = find_secret([file.text, list(file.links), file.labels])
     if kind:
         return f"it holds what looks like {kind}"
     try:
-        clean_text(entry.text)
-        clean_labels(entry.labels)
+        clean_text(file.text)
     except InputError as error:
-        return error.message[0].lower() + error.message[1:-1]
-    if len(entry.links) > limits.LINKS:
+        return cause_of(error)
+    if len(file.links) > limits.LINKS:
         return f"it has more than {limits.LINKS} links"
-    if not all(is_repository_path(_citation(link).path) for link in entry.links):
+    if not all(is_repository_path(_citation(link).path) for link in file.links):
         return "one of its links is not a path from the repository's root"
     return None
 
 
-def named_terms(text: str) -> set[str]:
-    """The values and identifiers in a text."""
+def needs_new_evidence(old: str, new: str, was_stale: bool) -> bool:
+    """A typo fix revives nothing. Nor do added words, which leave the outdated claim standing."""
     from gitmem.evidence.named_terms import read_terms
 
-    return {term.lower() for term in read_terms(" ".join(text.split())).exact}
-
-
-def text_of(entry: Entry, earlier: str | None) -> str:
-    """In an edited line, the words that only a formatter changed get their old spelling back."""
-    if entry.path or earlier is None:
-        return entry.text.strip()
-    old, new = earlier.split(" "), entry.text.strip().split(" ")
-    spellings = {as_markdown(word): word for word in old}
-    words: list[str] = []
-    # A linter may join or split words, so whole runs are compared first.
-    for _, old_start, old_end, start, end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
-        if reads_alike(" ".join(old[old_start:old_end]), " ".join(new[start:end])):
-            words += old[old_start:old_end]
-        else:
-            words += [spellings.get(as_markdown(word), word) for word in new[start:end]]
-    return " ".join(words)
+    before, after = ({term.lower() for term in read_terms(" ".join(t.split())).exact} for t in (old, new))
+    return bool(before - after) if was_stale else before != after
 
 
 def links_of(
     ws: Workspace,
-    entry: Entry,
+    file: MemoryFile,
     judge: Callable[[], Judge] | None,
     *,
-    before: Entry | None = None,
+    before: MemoryFile | None = None,
     earlier: Collection[Link] = (),
     keep: bool = False,
 ) -> list[dict[str, Any]] | None:
     """Anchor each link by a new blob id, or else `keep` the `earlier` evidence, or else use the commit's code.
 
-    `judge` gives that of the commit that changed the entry, and is None if the commit is unknown.
+    `judge` gives that of the commit that changed the file, and is None if the commit is unknown.
     """
     links: list[Link] = []
-    for written, blob in zip_longest(entry.links, entry.blobs, fillvalue=""):
+    for written, blob in file.links.items():
         known = [link for link in earlier if target(link) == without_lines(written)]
-        found = _at_blob(ws, written, blob, entry.text) if _is_new(written, blob, before, known) else []
-        if keep or judge is None:
-            found = found or known
-        links += found or [_at_commit(judge, written, entry.text, known)]
+        is_new = not (
+            (before and before.links.get(written) == blob) or any(k.blob.startswith(blob) for k in known)
+        )
+        found = _at_blob(ws, written, blob, file.text) if blob and is_new else []
+        links += found or (known if keep else []) or [_at_commit(judge, written, file.text, known)]
     return list({repr(link): link.stored() for link in links}.values()) or None
-
-
-def _is_new(written: str, blob: str, before: Entry | None, known: list[Link]) -> bool:
-    """Whether this blob id was written along with the change."""
-    old = zip(before.links, before.blobs, strict=False) if before else ()
-    return bool(blob) and (written, blob) not in old and not any(link.blob.startswith(blob) for link in known)
 
 
 def _at_blob(ws: Workspace, written: str, start: str, text: str) -> list[Link]:
@@ -119,7 +96,7 @@ def _at_commit(judge_there: Callable[[], Judge] | None, written: str, text: str,
     try:
         return judge.link([citation], text, allow_ignored=True)[0]
     except LinkError:
-        # It stays the entry's link, so the memory is approved; with no such code, it is withheld.
+        # It stays the file's link, so the memory is approved; with no such code, it is withheld.
         return Link(citation.path, _NO_BLOB, citation.symbol)
 
 

@@ -1,26 +1,22 @@
-"""What a person decides about one memory."""
+"""What a person decides about a memory in review."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from gitmem.core import changes
 from gitmem.core.lookup import find
 from gitmem.core.memory import Conflict, Memory
-from gitmem.core.unreviewed import LEFT_OUT, labels_set_by, lineage
 from gitmem.core.views import View
 from gitmem.core.workspace import Workspace
-from gitmem.core.writing import Writer
-from gitmem.review.deriving import label_data
-from gitmem.review.layouts import Layout
-from gitmem.review.placing import Edit
-from gitmem.review.planning import Plan
-from gitmem.review.syncing import Synced, apply, reviewable
+from gitmem.core.writing import Writer, writing
+from gitmem.review import filed, marks
+from gitmem.review.filed import labels_set_by, lineage
+from gitmem.review.memory_file import differing_labels, said_by
+from gitmem.review.standing import NOT_MERGED, chosen, files_of, records_of
 from gitmem.store.events import Event
-from gitmem.store.fold import Record, Revision, fold
-from gitmem.store.links import Link
+from gitmem.store.fold import Record, fold
 from gitmem.util.errors import InputError
 
-_TURNED_DOWN = "the proposed change was turned down"
+_TURNED_DOWN = "it was turned down in review"
 
 
 def pin(ws: Workspace, ids: Sequence[str], pinned: bool = True) -> list[Memory]:
@@ -35,117 +31,90 @@ def pin(ws: Workspace, ids: Sequence[str], pinned: bool = True) -> list[Memory]:
     return changes.change(ws, ids, label)
 
 
-def put_up(ws: Workspace, ids: Sequence[str]) -> Synced:
-    """List these memories on this branch as they are shown, without what others propose or other work."""
-    found = [find(ws, reviewable(ws, id).memory.id) for id in ids]
-    shown = [reviewable(ws, v.memory.id) if v.memory.reason == LEFT_OUT else v for v in found]
-    for view in shown:
-        changes.require_active(view)
+def accept(ws: Workspace, id: str, proposal: str | None = None) -> list[Event]:
+    """Mark a memory that has no file, or the changes proposed to one that has. Returns what was marked.
 
-    def planning(layout: Layout, first: bool) -> Plan:
-        return Plan({view.record.id: _listing(layout, view, view.revision) for view in shown}, [])
-
-    return apply(ws, planning)
-
-
-def accept(ws: Workspace, id: str, proposal: str | None = None) -> Synced:
-    """Put one proposed change in this branch's entries, where it is approved once merged.
-
-    `proposal` is the id of one of `Memory.proposed`. It may be left out if there is only one.
+    `proposal` is the id of one of `Memory.proposed`; without it, all are taken.
     """
-    view = find(ws, id)
-    (chosen, *others) = _proposals(view, proposal)
-    if others:
-        listed = ", ".join(f"{each.id[:8]} ({each.action})" for each in view.memory.proposed)
-        raise InputError(f"{view.memory.short_id} has several proposals: {listed}", hint="Name one of them.")
-    done = apply(ws, lambda layout, first: Plan(_accepting(ws, layout, view, chosen), []))
-    if chosen.action in ("edit", "forget", "replace") and not view.memory.approved:
-        changes.change(ws, [id], lambda writer, now: _withdraw_own_edit(writer, now, chosen))
-    return done
+    events = changes_to(ws, id, proposal)
+    if any(event.type in ("edit", "retire") for event in events):
+        _withdraw_own_edits(ws, events)
+    marks.mark(ws, events)
+    return events
+
+
+def changes_to(ws: Workspace, id: str, proposal: str | None = None) -> list[Event]:
+    """The events that `accept` would mark."""
+    view = _reviewable(ws, id)
+    record = records_of(ws, [view.record.id])[view.record.id]
+    files = files_of(ws, [record])[record.id]
+    merged = chosen(files.merged, record)
+    file = filed.after_changes(merged, record, files.own)
+    if file is None:
+        changes.require_active(view)
+        return [record.revisions[view.revision.id].event]
+    proposed = filed.proposals(record, [file, *filter(None, [merged])], [event.id for event in files.own])
+    wanted = {each.id for each in (_named(view, proposed, proposal) if proposal else proposed)}
+    events = [event for event in record.events if event.id in wanted]
+    successors = records_of(ws, [event.data["successor"] for event in events if "successor" in event.data])
+    said = said_by(file, record)
+    return [*([said.event] if said else []), *events, *(each.heads[-1].event for each in successors.values())]
 
 
 def reject(ws: Workspace, id: str, proposal: str | None = None) -> Memory:
-    """Turn down what others propose to an approved memory, for everyone: that `proposal`, or else all."""
+    """Withdraw for everyone a memory that has no file; or else that proposed change to it, or all of them."""
 
     def turn_down(writer: Writer, view: View) -> None:
-        whole, undone, names = fold(view.record.events) or view.record, set[str](), set[str]()
-        chosen = _proposals(view, proposal)
-        for event in (event for event in whole.events if event.id in {each.id for each in chosen}):
+        if view.memory.reason == NOT_MERGED:
+            changes.retire(writer, view, reason=_TURNED_DOWN, everywhere=True)
+            return
+        whole, undone = fold(view.record.events) or view.record, set[str]()
+        turned_down = {each.id for each in _named(view, view.memory.proposed, proposal)}
+        for event in (event for event in whole.events if event.id in turned_down):
             if event.type == "label":
-                names |= labels_set_by(event)
+                undone |= _labellings_since_its_file(whole, event, view)
             elif event.type == "edit":
                 undone |= _edits_only_under(whole, event, view)
             else:
                 undone.add(event.id)
-        if undone:
-            writer.add("restore", view.record, {"undoes": sorted(undone), "reason": _TURNED_DOWN})
-        if names:
-            data = label_data(whole, {name: view.record.labels[name] for name in names})
-            writer.add("label", view.record, {**data, "reason": _TURNED_DOWN})
+        writer.add("restore", view.record, {"undoes": sorted(undone), "reason": _TURNED_DOWN})
 
-    return changes.change(ws, [id], turn_down)[0]
+    return changes.change(ws, [_reviewable(ws, id).memory.id], turn_down)[0]
 
 
-def _withdraw_own_edit(writer: Writer, view: View, accepted: Conflict) -> None:
-    """If the accepted change did not build on it, the two would meet as a conflict after the merge."""
-    whole = fold(view.record.events) or view.record
-    event = next(event for event in whole.events if event.id == accepted.id)
-    built_on = [
-        whole.revisions[id] for id in event.data.get("revisions", [event.id]) if id in whole.revisions
+def _reviewable(ws: Workspace, id: str) -> View:
+    view = find(ws, id)
+    if view.memory.scope != "team" or "#" in view.memory.id:
+        raise InputError(
+            f"{view.memory.short_id} is not one of the team's memories.",
+            hint="Review covers only those. Save the fact with `git mem remember --scope team`.",
+        )
+    return view
+
+
+def _withdraw_own_edits(ws: Workspace, accepted: Sequence[Event]) -> None:
+    """An uncommitted edit that the accepted change did not build on would otherwise linger as a proposal."""
+    record = records_of(ws, [accepted[0].memory])[accepted[0].memory]
+    rivals = [event for event in accepted[1:] if event.memory == record.id]
+    named = [
+        id for event in rivals for id in event.data.get("revisions", [event.id]) if id in record.revisions
     ]
-    own = lineage(whole, [view.revision]) - lineage(whole, built_on) - {whole.first.id}
-    if own:
-        writer.add("restore", view.record, {"undoes": sorted(own), "reason": "another change was accepted"})
+    kept = lineage(record, [record.revisions[id] for id in named])
+    marked = {mark.event for mark in marks.waiting_at(ws, marks.places_here(ws), [record.id])}
+    own = ws.local.written_here([e.id for e in record.events if e.type == "edit" and e.id in marked - kept])
+    if own and rivals:
+        with writing(ws, "team") as writer:
+            writer.add("restore", record, {"undoes": sorted(own), "reason": "another change was accepted"})
 
 
-def _proposals(view: View, start: str | None) -> list[Conflict]:
-    found = [each for each in view.memory.proposed if each.id.startswith((start or "").lower())]
+def _named(view: View, proposed: Sequence[Conflict], start: str | None) -> list[Conflict]:
+    found = [each for each in proposed if each.id.startswith((start or "").lower())]
     if not found:
         raise InputError(
             f"Nobody proposes {'that' if start else 'a'} change to {view.memory.short_id}",
-            hint="`git mem status` names the memories that have proposals.",
+            hint="`git mem inbox` lists the proposals.",
         )
     return found
-
-
-def _accepting(ws: Workspace, layout: Layout, view: View, proposal: Conflict) -> dict[str, Edit]:
-    id, whole = view.record.id, fold(view.record.events) or view.record
-    event = next(event for event in whole.events if event.id == proposal.id)
-    if event.type == "retire":
-        edits = {id: Edit("retired", view.revision.id, whole.events[-1].clock)}
-        if proposal.successor:
-            successor = reviewable(ws, proposal.successor)
-            edits[successor.record.id] = _listing(layout, successor, successor.revision)
-        return edits
-    if event.type == "label":
-        wanted = {name: whole.labels[name] for name in labels_set_by(event)}
-        return {id: _listing(layout, view, None, labels=wanted)}
-    if event.type == "confirm":
-        return {id: _listing(layout, view, None, links=list(map(Link.from_stored, event.data["links"])))}
-    return {id: _listing(layout, view, whole.revisions[event.id])}
-
-
-def _listing(
-    layout: Layout,
-    view: View,
-    revision: Revision | None,
-    *,
-    links: Sequence[Link] | None = None,
-    labels: dict[str, Any] | None = None,
-) -> Edit:
-    """Without `revision`, the text stays. Whatever this branch has changed in the entry already stays too."""
-    record = view.record
-    entry = layout.entries([record.id]).get(record.id)
-    source = revision or view.revision
-    keeps_links = revision is None and links is None
-    if links is None:
-        links = source.versions[-1].links if source.versions else ()
-    wanted = layout.make(
-        record, source.text, links, record.labels | (entry.labels if entry else {}) | (labels or {})
-    )
-    if keeps_links or wanted.same_wording(entry):
-        wanted = wanted.worded_as(entry)
-    return Edit("listed" if revision else "labelled", source.id, record.events[-1].clock, wanted)
 
 
 def _edits_only_under(whole: Record, edit: Event, view: View) -> set[str]:
@@ -153,3 +122,14 @@ def _edits_only_under(whole: Record, edit: Event, view: View) -> set[str]:
     head = whole.revisions[edit.id]
     others = [r for r in (*whole.heads, whole.revisions.get(view.revision.id)) if r and r is not head]
     return lineage(whole, [head]) - lineage(whole, others) - {whole.first.id}
+
+
+def _labellings_since_its_file(whole: Record, last: Event, view: View) -> set[str]:
+    """Undoing only the last would bring an earlier proposal for the same labels back."""
+    names, undone = labels_set_by(last), {last.id}
+    standing = {name: view.record.labels[name] for name in names}
+    for event in reversed(whole.events):
+        rest = fold(other for other in whole.events if other.id not in undone) or whole
+        if event.type == "label" and names & labels_set_by(event) and differing_labels(standing, rest.labels):
+            undone.add(event.id)
+    return undone

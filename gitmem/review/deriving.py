@@ -1,297 +1,243 @@
-"""Works out the events by which a memory follows its entry. These are rules 2 to 4 of docs/review.md.
+"""Works out the events by which a memory follows the changes to its file.
 
-Each change is judged by the events that were written before it, so reading it again undoes no later decision.
+A change is judged by the events that were written before it, so reading it again undoes no later decision.
 """
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
-from gitmem.core.unreviewed import lineage
-from gitmem.core.vocabulary import clean_labels
 from gitmem.core.workspace import Workspace
+from gitmem.freshness.checkouts import Commit
 from gitmem.freshness.judge import Judge
-from gitmem.review import adopting
-from gitmem.review.entry_history import Change, Logged
-from gitmem.review.knowledge import Knowledge, point_of
-from gitmem.review.syncs import Step
-from gitmem.section.entry import Entry, differing_labels, said_by
+from gitmem.git.repository import OBJECT_ID
+from gitmem.review import adopting, folder
+from gitmem.review.filed import is_said, label_data, lineage
+from gitmem.review.folder import Logged
+from gitmem.review.layout import FOLDER, folder_tree
+from gitmem.review.memory_file import MemoryFile, differing_labels, id_of, said_by
 from gitmem.store import labels
 from gitmem.store.events import Event, Origin, event_id, make_event
-from gitmem.store.fold import Record, Revision, Version, applies_everywhere, fold
+from gitmem.store.fold import Record, Revision, fold
+from gitmem.store.links import Link
+
+EMPTIED = 3  # Deleting the last one or two files is review; deleting all of this many is a mishap.
+_REVERTS = ("--basic-regexp", "--grep=^This reverts commit", '--grep=^Revert "')
 
 
-class Setting(NamedTuple):
-    """What the replays of all memories share."""
+class FileChange(NamedTuple):
+    commit: Logged
+    before: MemoryFile | None
+    after: MemoryFile | None
 
-    ws: Workspace
-    branch: str | None
-    knowledge: Knowledge
-    judge_at: Callable[[str | None], Judge]
+
+class FolderHistory:
+    """What the first parents of a branch did to some memories' files."""
+
+    def __init__(
+        self, ws: Workspace, branch: str | None, revisions: Sequence[str], ids: Collection[str]
+    ) -> None:
+        self.ws, self.branch = ws, branch
+        self.judge_at = cache(lambda commit: ws.judge.against(Commit(ws.repo, commit)))
+        self._contains = cache(self._ask_whether_contains)
+        self._spared = cache(self._find_spared)
+        self.changes: dict[str, list[FileChange]] = {}  # oldest first
+        self._tip = revisions[0]
+        shallow = ws.repo.common_dir / "shallow"
+        boundary = shallow.read_text(encoding="ascii").split() if shallow.exists() else []
+        # What a shallow clone's first commit changed is unknown.
+        log = [
+            c for c in folder.log(ws.repo, "--first-parent", "--reverse", *revisions) if c.id not in boundary
+        ]
+        self._log = {commit.id: commit for commit in log}
+        self._order = {id: number for number, id in enumerate(self._log)}
+        wanted = [(commit, each) for commit in log for each in commit.differences if id_of(each.path) in ids]
+        files = folder.readable(ws.repo, (blob for _, each in wanted for blob in (each.before, each.after)))
+        for commit, (path, before, after) in wanted:
+            if after is None or (after in files and not adopting.objection(files[after])):
+                self._add(id_of(path), FileChange(commit, files.get(before), files.get(after)))
+
+    @cached_property
+    def tip(self) -> Logged:
+        return folder.log(self.ws.repo, "--no-walk", "--sparse", self._tip)[0]
+
+    def is_after(self, event: Event, commit: Logged) -> bool:
+        """Whether the event's writer knew of the commit. Machines disagree about the time, so that is no guide."""
+        point = event.derived.partition(" ")[0] if event.derived else event.origin.seen
+        if point is None or not OBJECT_ID.fullmatch(point):
+            return False
+        if point in self._order:
+            return self._order[point] >= self._order[commit.id] + bool(event.derived)
+        return self._contains(point, commit.id)
+
+    def is_meant(self, deletion: FileChange, id: str) -> bool:
+        return id not in self._spared(deletion.commit.id)
+
+    def _add(self, id: str, change: FileChange) -> None:
+        """Renaming a file deletes one and adds another, which is one change."""
+        changes = self.changes.setdefault(id, [])
+        if changes and changes[-1].commit.id == change.commit.id:
+            other = changes.pop()
+            change = FileChange(change.commit, change.before or other.before, change.after or other.after)
+        changes.append(change)
+
+    def _ask_whether_contains(self, point: str, commit: str) -> bool:
+        """A point that this clone lacks is most likely ahead of it."""
+        repo = self.ws.repo
+        return (
+            not repo.has_object(point)
+            or repo.git.maybe("merge-base", "--is-ancestor", commit, point) is not None
+        )
+
+    def _find_spared(self, id: str) -> set[str]:
+        """The memories whose files a commit deletes with the whole folder, or takes along in a revert."""
+        repo, commit = self.ws.repo, self._log[id]
+        deleted = {id_of(each.path) for each in commit.differences if each.after is None}
+        if not folder.has_readme(repo, id):
+            return deleted
+        if len(deleted) >= EMPTIED and not folder.between(repo, None, folder_tree(repo, id)):
+            return deleted
+        listing = ("--format=", "--name-only", "--no-renames", "--diff-filter=D", "-z")
+        reverted = repo.git.fields("log", *listing, *_REVERTS, f"{commit.parent}..{id}", "--", FOLDER)
+        return set(map(id_of, reverted))
 
 
 class Replay:
-    def __init__(self, setting: Setting, id: str, events: Sequence[Event], steps: Sequence[Step]) -> None:
-        self._setting, self._id, self._steps = setting, id, steps
+    def __init__(self, history: FolderHistory, id: str, events: Sequence[Event]) -> None:
+        self._history, self._id = history, id
         self._events = list(events)
-        self._standing: str | None = None  # the revision that the entry last stood for
-        self._reviewed_retirements: set[str] = set()  # those that a deletion carried out
         self.derived: list[Event] = []
-        self.is_guess = False  # An event lacks its real commit, so other clones would derive another.
 
-    def run(self, changes: Sequence[Change], entry: Entry | None, tip: Logged) -> None:
-        """`entry` is the one that stands now."""
-        if changes and changes[0].before and not fold(self._events):
-            self._guess(changes[0].before, changes[0].commit)
+    @property
+    def record(self) -> Record | None:
+        return fold(self._events)
+
+    def follow(self, file: MemoryFile | None) -> bool:
+        """`file` is the one that stands now. False if an event had to be guessed, as other clones would not."""
+        changes = self._history.changes.get(self._id, [])
         for change in changes:
-            if change.after and not adopting.objection(change.after):
-                self._arrive(change, change.after)
-            elif change.after is None and not change.is_mishap:
-                self._leave(change)
-        if entry and not said_by(entry, fold(self._events)):
-            self._guess(entry, tip)
-
-    def _arrive(self, change: Change, entry: Entry) -> None:
-        commit, record = change.commit, self._then(change.commit)
-        if record is None:
-            self._adopt(commit, entry, lambda: self._setting.judge_at(commit.id))
-            return
-        if not entry.same_wording(change.before):
-            self._reword(change, entry, record)
-        self._relabel(change, entry, record)
-        returning = [e.id for e in record.retirements if e.derived or e.id in self._reviewed_retirements]
-        if change.before is None and returning:
-            self._add(commit, "restore", {"undoes": returning}, f"{entry.noun} returned")
-
-    def _adopt(self, commit: Logged, entry: Entry, judge: Callable[[], Judge] | None) -> None:
-        links = adopting.links_of(self._setting.ws, entry, judge)
-        stated = labels.stated(clean_labels(entry.labels))
-        self._add(commit, "remember", {"text": entry.text.strip(), "links": links, **stated})
-
-    def _reword(self, change: Change, entry: Entry, record: Record) -> None:
-        was, said = self._revision_before(change, record), entry.revisions_in(record)
-        onwards = [revision for revision in said if was is None or _descends(record, revision, was)]
-        outdated = _outdated_with(change, record, was, is_left_behind=not onwards)
-        if not said:
-            outdated += self._proposed(change.commit, record)
-            self._revise(change, entry, outdated or record.live, None)
-        elif outdated:
-            outdated += [head for head in record.heads if head in said]
-            self._revise(change, entry, outdated, said[-1])
-        else:
-            self._standing = onwards[0 if was else -1].id
-
-    def _proposed(self, commit: Logged, record: Record) -> list[Revision]:
-        """What the branch listed, before a reviewer edited it."""
-        listed = [step.revision for step in self._steps_before(commit) if step.action == "listed"]
-        return [head for head in record.heads if head.id in listed[-1:]]
-
-    def _revision_before(self, change: Change, record: Record) -> Revision | None:
-        """A text may have been written more than once, and a later copy may still await review."""
-        found = change.before.revisions_in(record) if change.before else []
-        standing = [revision for revision in found if revision.id == self._standing]
-        derived = [revision for revision in found[::-1] if revision.event.derived]
-        return next(iter([*standing, *derived, *found]), None)
-
-    def _revise(self, change: Change, entry: Entry, older: list[Revision], again: Revision | None) -> None:
-        """`again` is the earlier revision whose wording returns."""
-        commit = change.commit
-        latest = max(older, key=lambda revision: (revision.event.clock, revision.id))
-        source, was_stale = again or latest, self._is_stale(commit, latest)
-        text = again.text if again else adopting.text_of(entry, source.text)
-        links, head = self._evidence(change, entry._replace(text=text), source, was_stale)
-        # A release branch keeps what is still true there. With the same evidence, the new text is.
-        is_as_true = head is not None and source is latest
-        data = {
-            "text": text,
-            "links": links,
-            "details": source.details or None,
-            "supersedes": sorted({revision.id for revision in older}),
-            "conditional": (was_stale and not is_as_true) or None,
-        }
-        self._standing = self._add(commit, "edit", data, f"{entry.noun} was edited", head=head)
-
-    def _evidence(
-        self, change: Change, entry: Entry, source: Revision, was_stale: bool
-    ) -> tuple[list[dict[str, Any]] | None, str | None]:
-        """The new links. If they are the old ones, also the commit from which staleness is traced."""
-        commit = change.commit
-        version = self._best_version(commit, source, entry)
-        links = adopting.links_of(
-            self._setting.ws,
-            entry,
-            lambda: self._setting.judge_at(commit.id),
-            before=change.before,
-            earlier=version.links if version else (),
-            keep=not _needs_new_evidence(source.text, entry.text, was_stale),
-        )
-        if version is None or links != [link.stored() for link in version.links]:
-            return links, None
-        return links, version.event.origin.seen or version.event.origin.head or commit.id
-
-    def _best_version(self, commit: Logged, revision: Revision, entry: Entry) -> Version | None:
-        versions = [v for v in revision.versions if entry.has_links(v.links)] or revision.versions
-        if len(versions) < 2:
-            return versions[0] if versions else None
-        alone = [revision._replace(versions=[version]) for version in versions[::-1]]
-        ranks = [verdict.rank for verdict in self._setting.judge_at(commit.id).verdicts(alone)]
-        return alone[ranks.index(min(ranks))].versions[0]
-
-    def _relabel(self, change: Change, entry: Entry, record: Record) -> None:
-        """Only what a person changed: a label that was set since the entry was written still awaits review."""
-        known = record.labels
-        steps = self._steps_before(change.commit)
-        if change.before:
-            known = known | change.before.labels
-        elif steps:
-            known = (fold(filter(steps[-1].follows, record.events)) or record).labels
-        changed = set(differing_labels(entry.labels, known)) & set(
-            differing_labels(entry.labels, record.labels)
-        )
-        if changed and not self._has(change.commit, "label"):
-            self._add(
-                change.commit, "label", label_data(record, {name: entry.labels[name] for name in changed})
-            )
-
-    def _leave(self, change: Change) -> None:
-        commit, record = change.commit, self._then(change.commit)
-        if record is None:
-            return
-        self._reviewed_retirements = {event.id for event in record.retirements}
-        said = said_by(change.before, record) or record.heads[-1]
-        covered, is_stale = [*record.live, said], self._is_stale(commit, said)
-        noun = change.before.noun if change.before else "file"
-        if _is_retired_already(record, covered, is_stale):
-            return
-        if noun == "line" and self._was_dropped(commit, said, is_stale):
-            return
-        data = {"revisions": sorted({revision.id for revision in covered}), "conditional": is_stale or None}
-        self._add(commit, "retire", data, f"{noun} was deleted")
-
-    def _was_dropped(self, commit: Logged, said: Revision, is_stale: bool) -> bool:
-        """Whether a line left the list because it was stale, which is nobody's decision to retire it."""
-        steps = self._steps_before(commit)
-        drops = [step for step in steps if step.action == "stale"]
-        if is_stale:
-            # Without the ref, a clone cannot tell whether `sync` dropped it.
-            return bool(drops) or not steps or self._setting.judge_at(commit.parent).verdicts([said])[0].holds
-        # It may have been confirmed since. But a drop on a branch that was given up excuses nothing.
-        for step in drops:
-            versions = [version for version in said.versions if step.follows(version.event)]
-            if self._is_stale(commit, said._replace(versions=versions)) or self._landed_in(commit, step):
-                return True
+            record = self._before(change.commit)
+            if change.after and record is None:
+                self._adopt(change.commit, change.after, is_known=True)
+            elif change.after and record:
+                self._reword(change, change.after, record)
+                self._relabel(change, change.after, record)
+                self._restore(change, record)
+            elif record:
+                self._retire(change, record)
+        if file is None or is_said(file, self.record) or adopting.objection(file):
+            return True
+        self._guess(file, self._history.tip)
         return False
 
-    def _landed_in(self, commit: Logged, step: Step) -> bool:
-        if step.event.origin.branch == self._setting.branch:
-            return True
-        merged = self._setting.ws.repo.git.text("rev-list", commit.id, f"^{commit.parent}").split()
-        return step.event.origin.head in merged
-
-    def _guess(self, entry: Entry, commit: Logged) -> None:
-        """For an entry that was written where this clone cannot see, as before a shallow boundary."""
-        if adopting.objection(entry):
-            return
-        self.is_guess = True
-        record = fold(self._events)
+    def _guess(self, file: MemoryFile, tip: Logged) -> None:
+        """For a file that was written where this clone cannot see, as before a shallow boundary."""
+        record = self.record
         if record is None:
-            self._adopt(commit._replace(id=commit.parent or commit.id), entry, None)
+            self._adopt(tip, file, is_known=False)
             return
         source = record.heads[-1]
+        keep = not adopting.needs_new_evidence(source.text, file.text, was_stale=True)
         earlier = source.versions[-1].links if source.versions else ()
-        if adopting.named_terms(source.text) - adopting.named_terms(entry.text):
-            earlier = ()
-        links = adopting.links_of(self._setting.ws, entry, None, earlier=earlier)
-        data = {"text": adopting.text_of(entry, source.text), "links": links}
+        links = adopting.links_of(self._history.ws, file, None, earlier=earlier, keep=keep)
+        data = {"text": file.text, "links": links, "supersedes": [source.id]}
+        self._add(tip, "edit guessed", data, record, "was edited")
+
+    def _adopt(self, commit: Logged, file: MemoryFile, *, is_known: bool) -> None:
+        judge = (lambda: self._history.judge_at(commit.id)) if is_known else None
+        data = {"text": file.text, "links": adopting.links_of(self._history.ws, file, judge)}
         self._add(
-            commit,
-            "edit",
-            data | {"supersedes": sorted(r.id for r in record.live)},
-            f"{entry.noun} was edited",
+            commit, "remember" if is_known else "remember guessed", data | labels.stated(file.labels), None
         )
+
+    def _reword(self, change: FileChange, file: MemoryFile, record: Record) -> None:
+        was, said = said_by(change.before, record), said_by(file, record)
+        if file.same_wording(change.before) or (said and (was is None or was.id in lineage(record, [said]))):
+            return
+        older = [was] if was else record.heads
+        was_stale = self._is_stale(change.commit, older[-1])
+        # A wording that returns brings its own evidence back.
+        links, head = self._evidence(change, file, said or older[-1], was_stale)
+        data = {
+            "text": file.text,
+            "links": links,
+            "details": (said or older[-1]).details or None,
+            "supersedes": sorted(revision.id for revision in older),
+            # A release branch keeps what is still true there. With the same evidence, the new text is.
+            "conditional": (was_stale and (head is None or said is not None)) or None,
+        }
+        self._add(change.commit, "edit", data, record, "was edited", head=head)
+
+    def _evidence(
+        self, change: FileChange, file: MemoryFile, source: Revision, was_stale: bool
+    ) -> tuple[list[dict[str, Any]] | None, str | None]:
+        """The new links. If they are the old ones, also the commit from which staleness is traced."""
+
+        def judge() -> Judge:
+            return self._history.judge_at(change.commit.id)
+
+        versions = [v for v in source.versions if file.has_links(v.links)] or source.versions
+        alone = [source._replace(versions=[version]) for version in reversed(versions)]
+        best = min(alone, key=lambda one: judge().verdicts([one])[0].rank, default=None)
+        earlier: Sequence[Link] = best.versions[0].links if best else ()
+        keep = not adopting.needs_new_evidence(source.text, file.text, was_stale)
+        links = adopting.links_of(
+            self._history.ws, file, judge, before=change.before, earlier=earlier, keep=keep
+        )
+        if best is None or links != [link.stored() for link in earlier]:
+            return links, None
+        origin = best.versions[0].event.origin
+        return links, origin.seen or origin.head or change.commit.id
+
+    def _relabel(self, change: FileChange, file: MemoryFile, record: Record) -> None:
+        changed = differing_labels(file.labels, change.before.labels) if change.before else file.labels
+        names = set(changed).intersection(differing_labels(file.labels, record.labels))
+        if names:
+            self._add(change.commit, "label", label_data(record, {n: file.labels[n] for n in names}), record)
+
+    def _restore(self, change: FileChange, record: Record) -> None:
+        if change.before is None and record.retirements:
+            data = {"undoes": [event.id for event in record.retirements]}
+            self._add(change.commit, "restore", data, record, "returned")
+
+    def _retire(self, change: FileChange, record: Record) -> None:
+        said = said_by(change.before, record) or record.heads[-1]
+        if all(map(record.retired_by, record.heads)) or record.retired_by(said):
+            return
+        if self._history.is_meant(change, self._id):
+            data = {"revisions": [said.id], "conditional": self._is_stale(change.commit, said) or None}
+            self._add(change.commit, "retire", data, record, "was deleted")
 
     def _is_stale(self, commit: Logged, revision: Revision) -> bool:
-        return bool(revision.versions) and not self._setting.judge_at(commit.id).verdicts([revision])[0].holds
+        return bool(revision.versions) and not self._history.judge_at(commit.id).verdicts([revision])[0].holds
 
-    def _then(self, commit: Logged) -> Record | None:
-        is_after = self._setting.knowledge.is_after
-        return fold(
-            event for event in self._events if event.type == "remember" or not is_after(event, commit)
-        )
-
-    def _steps_before(self, commit: Logged) -> list[Step]:
-        return [step for step in self._steps if not self._setting.knowledge.is_after(step.event, commit)]
-
-    def _has(self, commit: Logged, type: str) -> bool:
-        return any(
-            event.derived and event.type == type and point_of(event) == commit.id for event in self._events
-        )
+    def _before(self, commit: Logged) -> Record | None:
+        return fold(e for e in self._events if e.type == "remember" or not self._history.is_after(e, commit))
 
     def _add(
         self,
         commit: Logged,
-        type: str,
+        name: str,
         data: dict[str, Any],
+        record: Record | None,
         what: str | None = None,
+        *,
         head: str | None = None,
-    ) -> str:
-        """Every clone gives the event the same id."""
-        derived = f"{commit.id} {self._id} {type}"
-        if self.is_guess:
-            derived += " guessed"
-        elif self._has(commit, type):
-            # That one was derived before some of these events arrived.
-            named = [*data.get("supersedes", ()), *data.get("revisions", ()), *data.get("undoes", ())]
-            derived += f" {event_id(' '.join(named).encode())}"
-        id = event_id(derived.encode())
-        if any(event.id == id for event in self._events):
-            return id
-        record = fold(self._events) if self.is_guess else self._then(commit)
+    ) -> None:
+        """Every clone gives the event the same id. `name` starts with its type."""
+        derived = f"{commit.id} {self._id} {name}"
+        if any(event.id == event_id(derived.encode()) for event in self._events):
+            return
         event = make_event(
-            type,
+            name.split()[0],
             self._id,
-            {**data, "reason": what and f"its {what} in review ({commit.id[:8]})"},
+            {**data, "reason": what and f"its file {what} in review ({commit.id[:8]})"},
             collection="memories",
             clock=record.events[-1].clock + 1 if record else 1,
             recorded=commit.time,
             since=commit.time,
-            origin=Origin(commit.author, "review", None, self._setting.branch, head or commit.id),
+            origin=Origin(commit.author, "review", None, self._history.branch, head or commit.id),
             derived=derived,
         )
         self._events.append(event)
         self.derived.append(event)
-        return id
-
-
-def _descends(record: Record, revision: Revision, earlier: Revision) -> bool:
-    return earlier.id in lineage(record, [revision])
-
-
-def _outdated_with(
-    change: Change, record: Record, was: Revision | None, *, is_left_behind: bool
-) -> list[Revision]:
-    """The old wording's revisions that nothing supersedes yet. Two clones may have made it apart."""
-    if was is None or change.before is None:
-        return []
-    heads = [revision for revision in change.before.revisions_in(record) if revision in record.heads]
-    twins = [head for head in heads if not _descends(record, head, was)]
-    return [*twins, was] if is_left_behind else twins
-
-
-def _is_retired_already(record: Record, covered: Collection[Revision], is_stale: bool) -> bool:
-    if is_stale:
-        return all(map(record.retired_by, record.heads))
-    return all(any(map(applies_everywhere, record.retired_by(revision))) for revision in covered)
-
-
-def label_data(record: Record, wanted: dict[str, Any]) -> dict[str, Any]:
-    """The data of the `label` event that gives a memory just these values."""
-    given = {name: "" if value is None else value for name, value in wanted.items()}
-    if "tags" in wanted:
-        given["untag"] = [tag for tag in record.tags if tag not in wanted["tags"]]
-    return labels.changes(record.labels, given)
-
-
-def _needs_new_evidence(old: str, new: str, was_stale: bool) -> bool:
-    """A typo fix revives nothing. Nor do added words, which leave the outdated claim standing."""
-    before, after = adopting.named_terms(old), adopting.named_terms(new)
-    return bool(before - after) if was_stale else before != after

@@ -3,19 +3,24 @@
 import re
 from typing import NamedTuple
 
-from gitmem.core.approval import Default, branch_prefix, default_branch, default_entries, remote_head
 from gitmem.core.workspace import Workspace
 from gitmem.git import remotes
-from gitmem.review.comparing_entries import findings
+from gitmem.git.default_branch import LOCAL, branch_prefix, default_branch, remote_head
+from gitmem.review import agents_file, folder
+from gitmem.review.adopting import objection
+from gitmem.review.checkout import FolderHere
+from gitmem.review.committed import committed, folders
+from gitmem.review.deriving import EMPTIED
+from gitmem.review.filed import is_said
+from gitmem.review.layout import FOLDER
+from gitmem.review.standing import records_of
 from gitmem.review.taking_in import position
-from gitmem.section.entry import SectionError
-from gitmem.section.files import in_commit, on_disk, read_section
-from gitmem.section.markers import FILE, FOLDER, has_folder, has_section
-from gitmem.store.cache import review_tables
+from gitmem.store.cache import queries, review_tables
 from gitmem.util.errors import InputError
-from gitmem.util.text import counted, printable
+from gitmem.util.text import printable
 
 _FETCHED = re.compile(r"^\w+\t(not-for-merge|)\t(?:branch )?'(.+)' of (.+)$", re.MULTILINE)
+_MEND = "Correct or delete it."
 
 
 class Problem(NamedTuple):
@@ -24,73 +29,37 @@ class Problem(NamedTuple):
 
 
 def problems(ws: Workspace) -> list[Problem]:
-    default = default_branch(ws)
-    found = [*_with_branch(ws, default), *_failures(ws, default)]
-    found += [
-        Problem(f"On {default.branch}, {message}", hint) for message, hint in _with_entries(ws, default)
-    ]
-    for here in _in_checkout(ws):
-        if not any(here.message in problem.message for problem in found):
-            found.append(here)
-    return found
+    branch, failure = default_branch(ws.repo).name or "the default branch", position(ws).failure
+    found = _with_branch(ws) if folders(ws).has_folder else []
+    if failure:
+        hint = "Every command tries again. `git mem doctor` looks for the cause."
+        found.append(Problem(f"The review on {branch} was not taken in: {failure}", hint))
+    on_default = _with_files(ws) + _emptied(ws)
+    found += [Problem(f"On {branch}, {message}", hint) for message, hint in on_default]
+    return found + [problem for problem in _in_checkout(ws) if problem.message not in dict(on_default)]
 
 
-def outdated(ws: Workspace) -> list[Problem]:
-    """Agents read AGENTS.md as it stands, so its wrong lines matter before the next commit mends them."""
-    from gitmem.review.syncing import sync
-
-    root = ws.repo.root
-    if root is None or not (has_section(root) or has_folder(root)):
-        return []
-    try:
-        due = sync(ws, check=True)
-    except InputError:
-        return []  # `problems` names it.
-    if due.layout == "folder":
-        generated = [path for path in due.files if not path.startswith(f"{FOLDER}/")]
-        return [
-            Problem(f"{path} is out of date.", "Run `git mem sync` and commit that.")
-            for path in generated[:1]
-        ]
-    wrong = len(due.changed) + len(due.removed)
-    if wrong:
-        return [
-            Problem(f"{FILE} has {counted(wrong, 'outdated line')}.", "Run `git mem sync` and commit that.")
-        ]
-    if due.stale:
-        return [
-            Problem(
-                f"{FILE} has {counted(due.stale, 'stale line')}.", "Run `git mem sync --all` and commit that."
-            )
-        ]
-    return []
-
-
-def _with_branch(ws: Workspace, default: Default) -> list[Problem]:
+def _with_branch(ws: Workspace) -> list[Problem]:
     """The host may have renamed the default branch, and git goes on pointing at the old name."""
-    prefix, chosen = branch_prefix(ws), ws.settings.text("defaultBranch")
-    remote = prefix.removeprefix("refs/remotes/").removesuffix("/")
-    if not (position(ws).commit or default.layout):
-        return []
+    default, prefix, chosen = (
+        default_branch(ws.repo),
+        branch_prefix(ws.repo),
+        ws.settings.text("defaultBranch"),
+    )
     if chosen and default.commit is None:
         message = f"There is no branch {chosen}, which gitmem.defaultBranch names, so no memory is approved."
         return [Problem(message, "Run `git config --unset gitmem.defaultBranch`, or name the right one.")]
-    head = default.ref if chosen else remote_head(ws) or default.ref
-    if prefix == "refs/heads/" or (head and _is_there(ws, remote, head)):
+    remote = prefix.removeprefix("refs/remotes/").removesuffix("/")
+    head = default.ref if chosen else remote_head(ws.repo, prefix) or default.ref
+    if head is None or head.startswith(LOCAL):
         return []
+    name = head.removeprefix(prefix)
+    if ws.repo.resolve(head) and not _was_missing_at_fetch(ws, remote, name):
+        return []
+    now = f"approval still reads {default.name}" if default.commit else "no memory is approved"
     hint = "git config gitmem.defaultBranch NAME" if chosen else f"git remote set-head {remote} --auto"
-    return [Problem(_renamed(remote, head, default), f"If it was renamed, run `{hint}`.")]
-
-
-def _is_there(ws: Workspace, remote: str, ref: str) -> bool:
-    branch = ref.removeprefix(branch_prefix(ws))
-    return bool(ws.repo.resolve(ref)) and not _was_missing_at_fetch(ws, remote, branch)
-
-
-def _renamed(remote: str, head: str | None, default: Default) -> str:
-    name = f" {head.removeprefix(f'refs/remotes/{remote}/')}" if head else ""
-    now = f"approval still reads {default.branch}" if default.commit else "no memory is approved"
-    return f"{remote} no longer has the default branch{name}, and {now}."
+    message = f"{remote} no longer has the default branch {name}, and {now}."
+    return [Problem(message, f"If it was renamed, run `{hint}`.")]
 
 
 def _was_missing_at_fetch(ws: Workspace, remote: str, branch: str) -> bool:
@@ -105,58 +74,56 @@ def _was_missing_at_fetch(ws: Workspace, remote: str, branch: str) -> bool:
     return any(row[0] for row in rows) and branch not in (row[1] for row in rows)
 
 
-def _failures(ws: Workspace, default: Default) -> list[Problem]:
-    failure = default.failure or position(ws).failure
-    if failure is None:
-        return []
-    message = f"The review on {default.branch or 'the default branch'} was not taken in: {failure}"
-    return [Problem(message, "Every command tries again. `git mem doctor` looks for the cause.")]
-
-
-def _with_entries(ws: Workspace, default: Default) -> list[tuple[str, str]]:
-    found, noted = review_tables.entry_problems(ws.cache), findings(ws)
-    if noted.mishaps and not found and not review_tables.has_entries(ws.cache):
-        what = "emptied" if default.layout else "removed"
-        message = f"commit {max(noted.mishaps.values())[:8]} {what} review's files."
-        hint = "Revert that change, or run `git mem sync --all`."
-        found.append((f"{message} No memory was retired, and none is approved.", hint))
-    causes = {id: cause for id, cause in noted.differing.items() if cause}
-    repeated = dict.fromkeys(review_tables.repeated_ids(ws.cache), "its id is used twice")
-    for id, entries in sorted(default_entries(ws, {*causes, *repeated}).items()):
-        places = " and ".join(printable(entry.path) for entry in entries if entry.path)
-        place = places or _line_number(ws, default, id)
-        cause = (repeated | causes)[id]
-        found.append((f"{place} was not taken in: {cause}.", "Correct or delete it."))
+def _with_files(ws: Workspace) -> list[tuple[str, str]]:
+    found = [(message, _MEND) for message in review_tables.unreadable_files(ws.cache)]
+    purged = queries.purged_ids(ws.cache)
+    doubtful = review_tables.doubtful_ids(ws.cache) | purged
+    records = records_of(ws, doubtful)
+    for id, each in sorted(committed(ws, doubtful).items()):
+        files, cause = each.on_default, None
+        if files and id in purged:
+            hint = "Run `git mem sync` and merge that. History keeps the text."
+            found.append((f"the purged memory {id[:8]} still has its file.", hint))
+        elif len(files) > 1:
+            cause = "its id is used twice"
+        elif files and not is_said(files[0], records.get(id)):
+            cause = objection(files[0])
+        if cause:
+            found.append(
+                (f"{' and '.join(printable(f.path) for f in files)} was not taken in: {cause}.", _MEND)
+            )
     return found
 
 
-def _line_number(ws: Workspace, default: Default, id: str) -> str:
-    """By number, since the line may hold a secret."""
-    section = read_section(in_commit(ws.repo, default.commit))
-    for path, document in (
-        ((section.path, section.main), (section.overflow_path, section.overflow)) if section else ()
+def _emptied(ws: Workspace) -> list[tuple[str, str]]:
+    state = folders(ws)
+    if (
+        not state.default_commit
+        or review_tables.has_default_files(ws.cache)
+        or not queries.count_records(ws.cache)
     ):
-        number = document.before.count("\n") + 1 if document else 0
-        for line in document.lines if document else ():
-            if line.id == id:
-                return f"line {number} of {path}"
-            number += line.source.count("\n") + 1
-    return f"the line of {id[:8]}"
+        return []
+    last = folder.log(ws.repo, "-1", "--first-parent", state.default_commit) if state.was_used else []
+    if not last or len(last[0].differences) < (EMPTIED if state.default_tree else 1):
+        return []
+    message = f"commit {last[0].id[:8]} {'emptied' if state.default_tree else 'removed'} {FOLDER}/."
+    return [
+        (f"{message} No memory was retired, and none is approved.", "Revert it, or run `git mem sync --all`.")
+    ]
 
 
 def _in_checkout(ws: Workspace) -> list[Problem]:
-    from gitmem.review.layouts import FolderLayout
-
-    root = ws.repo.root
-    if root and has_folder(root):
-        found = [Problem(error.message, error.hint) for error in FolderLayout(ws, root).problems()]
-        if has_section(root):
-            message = f"{FILE} has a list of memories again, and only {FOLDER}/ counts."
-            found.append(Problem(message, "Run `git mem sync` to move its lines into files."))
-        return found
+    if not (ws.repo.root and folders(ws).has_folder):
+        return []
+    here = FolderHere(ws)
+    found = [Problem(error.message, error.hint) for error in here.problems()]
     try:
-        if root:
-            read_section(on_disk(root))
-    except SectionError as error:
-        return [Problem(error.message, error.hint)]
-    return []
+        # Agents read AGENTS.md as it stands, so a wrong line matters before the next commit mends it.
+        outdated, _ = (
+            agents_file.updated(ws, here, {}, {}, create=False) if folders(ws).has_review else ({}, [])
+        )
+    except InputError as error:
+        return [*found, Problem(error.message, error.hint)]
+    return found + [
+        Problem(f"{path} is out of date.", "Run `git mem sync` and commit that.") for path in outdated
+    ]

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from gitmem.section.markers import FILE, FOLDER
+from gitmem.review.layout import FOLDER
 from gitmem.util.text import MOST_LISTED, and_more, counted, one_line, printable, title
 
 if TYPE_CHECKING:
@@ -16,63 +16,48 @@ if TYPE_CHECKING:
 
 _DIFF_LINES = 40
 _MARKDOWN_BYTES = 60_000  # GitHub refuses a comment of more than 65,536 characters.
-_HEADINGS = {"stale": "Made stale", "added": "Added", "changed": "Changed", "retired": "Retired"}
+_HEADINGS = {
+    "rules": "Rules that this touches",
+    "stale": "Made stale",
+    "confirmed": "Confirmed although their code changed",
+    "added": "Added",
+    "changed": "Changed",
+    "retired": "Retired",
+}
+_COUNTED = {"rules": "touched", "stale": "made stale"}
+_ADVICE = {
+    "rules": "Keep to each, or change it in this pull request.",
+    "stale": "Confirm or correct them with `git mem settle`, and commit that.",
+    "confirmed": "Check that each still holds.",
+}
 _NOTHING = "This branch changes no memory."
-_SETTLE = "Still true: `git mem confirm ID`. Changed: `git mem edit ID TEXT`. Then run `git mem sync`."
 
 
 def synced(result: Synced, *, check: bool = False) -> str:
+    signed = (("-", result.removed), ("~", result.changed), ("+", result.added), ("left", result.left))
+    changes = [_change(sign, listed) for sign, each in signed for listed in each]
     rows = [_headline(result, check)]
-    if result.repaired:
-        rows.append("  resolve the conflict markers" if check else "  resolved the conflict markers")
-    if result.moved:
-        rows.append(
-            f"  {'move' if check else 'moved'} {counted(result.moved, 'line')} of the list into files"
-        )
-    signed = (("-", result.removed), ("~", result.changed), ("+", result.added))
-    changes = [_change(sign, entry) for sign, entries in signed for entry in entries]
     rows += [f"  {row}" for row in (*changes[:MOST_LISTED], *and_more(changes, MOST_LISTED))]
-    rows += _advice(result)
+    if result.others:
+        rows.append(f"{counted(result.others)} by others got no file. To add them: git mem sync --all")
     if result.created and not check:
-        rows.append("Commit this. A memory counts as approved once it is on the default branch.")
-    elif result.added and result.layout == "folder" and not check:
-        rows.append(f"The files are new to git: run `git add {FOLDER}` before you commit.")
+        rows.append("From now on, only a memory with a file is served. It is approved once that is merged.")
+    if result.to_commit and not check:
+        rows.append(f"To commit that: {result.to_commit}")
     return "\n".join([*rows, *result.notes[:MOST_LISTED], *and_more(result.notes, MOST_LISTED)])
 
 
 def _headline(result: Synced, check: bool) -> str:
-    files = ", ".join(
-        dict.fromkeys(f"{FOLDER}/" if path.startswith(f"{FOLDER}/") else path for path in result.files)
-    )
-    if files:
-        return (
-            f"Out of date: {files}. Run `git mem sync` to make these changes."
-            if check
-            else f"Updated {files}"
-        )
-    place = f"{FOLDER}/" if result.layout == "folder" else "The section in AGENTS.md"
-    return f"{place} has all of this branch's work." if result.stale else f"{place} is up to date."
+    places = (f"{FOLDER}/" if path.startswith(f"{FOLDER}/") else path for path in result.files)
+    files = ", ".join(dict.fromkeys(places))
+    if not files:
+        return f"{FOLDER}/ is up to date."
+    return f"Out of date: {files}. Run `git mem sync` to make these changes." if check else f"Updated {files}"
 
 
-def _change(sign: str, entry: Listed) -> str:
-    row = f"{sign} [{entry.id[:8]}] {title(entry.text, 80)}".rstrip()
-    return f"{row} ({entry.reason})" if entry.reason else row
-
-
-def _advice(result: Synced) -> list[str]:
-    rows, unit = [], "file" if result.layout == "folder" else "line"
-    if result.left:
-        ids = " ".join(entry.id[:8] for entry in result.left[:MOST_LISTED])
-        rows.append(
-            f"Left {counted(len(result.left), unit)} alone: changed by hand, or newer than this branch. "
-            f"To overrule that: git mem sync {ids}"
-        )
-    if result.others:
-        rows.append(f"Left out {counted(result.others)} by others. To list them too: git mem sync --all")
-    if result.stale:
-        drop = "" if result.layout == "folder" else ", or drop the lines with git mem sync --all"
-        rows.append(f"{counted(result.stale, f'stale {unit}')} to decide on: git mem settle{drop}")
-    return rows
+def _change(sign: str, listed: Listed) -> str:
+    row = f"{sign} [{listed.id[:8]}] {title(listed.text, 80)}".rstrip()
+    return f"{row} ({listed.reason})" if listed.reason else row
 
 
 def as_text(report: Report) -> str:
@@ -82,24 +67,23 @@ def as_text(report: Report) -> str:
         for item in items:
             notes = "; ".join([item.kind, *filter(None, [", ".join(item.links)])])
             rows.append(f"  [{item.id[:8]}] {one_line(item.text)} ({one_line(notes)})")
-            rows += [f"      {label}{one_line(words)}" for label, words in _remarks(report, group, item)]
+            rows += [f"      {label}{one_line(words)}" for label, words in _remarks(group, item)]
             rows += [f"      {row}".rstrip() for evidence in item.evidence for row in _diff(evidence)]
+        rows += [f"  {_ADVICE[group]}"] if group in _ADVICE else []
         blocks.append("\n".join(rows))
-    if report.stale:
-        blocks.append(_SETTLE.replace("`", ""))
     return "\n\n".join(blocks) or _NOTHING
 
 
 def as_markdown(report: Report) -> str:
     """Whatever a branch can choose stands in code, where it can neither link, mention nor hide anything."""
-    counts = ", ".join(f"{len(items):,} {_HEADINGS[group].lower()}" for group, items in _groups(report))
+    counts = ", ".join(f"{len(items):,} {_COUNTED.get(group, group)}" for group, items in _groups(report))
     blocks = [f"## Memories: {counts}" if counts else f"## Memories\n\n{_NOTHING}"]
     blocks += [f"**Warning:** {_code(warning)}" for warning in report.warnings[:MOST_LISTED]]
     room, cut = _MARKDOWN_BYTES - len("\n\n".join(blocks).encode()), 0
     for group, items in _groups(report):
-        blocks.append(f"### {_HEADINGS[group]}" + (f"\n\n{_SETTLE}" if group == "stale" else ""))
+        blocks.append(f"### {_HEADINGS[group]}" + (f"\n\n{_ADVICE[group]}" if group in _ADVICE else ""))
         for item in items:
-            block = _markdown_item(report, group, item)
+            block = _markdown_item(group, item)
             if len(block.encode()) + 2 > room:
                 cut += 1
             else:
@@ -111,25 +95,28 @@ def as_markdown(report: Report) -> str:
 
 
 def as_annotations(report: Report) -> str:
-    """One workflow command for each place that outdates a memory."""
+    """One workflow command for each place that outdates a memory or touches a rule."""
     rows = []
-    for item in report.stale:
+    for item in (*report.stale, *report.confirmed):
+        what = "This outdates memory" if item in report.stale else "This changes the code of confirmed memory"
         for evidence in (evidence for evidence in item.evidence if evidence.freshness == "stale"):
-            place = {"file": evidence.now.path if evidence.now else evidence.link.path}
-            lines = _changed_lines(evidence)
-            if lines:
-                place |= {"line": str(lines[0]), "endLine": str(lines[1])}
-            place["title"] = f"This outdates memory {item.id[:8]}"
-            fields = ",".join(f"{name}={_quoted(value, '%:,')}" for name, value in place.items())
-            rows.append(f"::warning {fields}::{_quoted(one_line(item.text, 500), '%')}")
+            path = evidence.now.path if evidence.now else evidence.link.path
+            rows.append(_annotation(item, what, path, evidence.changed_line()))
+    rows += [_annotation(item, "This touches rule", *place) for item in report.rules for place in item.places]
     return "\n".join(rows)
+
+
+def _annotation(item: Item, what: str, path: str, line: int | None) -> str:
+    place = {"file": path, **({"line": str(line)} if line else {}), "title": f"{what} {item.id[:8]}"}
+    fields = ",".join(f"{name}={_quoted(value, '%:,')}" for name, value in place.items())
+    return f"::warning {fields}::{_quoted(one_line(item.text), '%')}"
 
 
 def _groups(report: Report) -> list[tuple[str, list[Item]]]:
     return [(group, getattr(report, group)) for group in _HEADINGS if getattr(report, group)]
 
 
-def _remarks(report: Report, group: str, item: Item) -> Iterator[tuple[str, str]]:
+def _remarks(group: str, item: Item) -> Iterator[tuple[str, str]]:
     """Our words, and then words that are not ours."""
     if item.before not in (None, item.text):
         yield "was: ", item.before or ""
@@ -137,16 +124,16 @@ def _remarks(report: Report, group: str, item: Item) -> Iterator[tuple[str, str]
         yield "why: ", item.reason
     if item.labels:
         yield "labels: ", item.labels
-    if group == "stale" and item.in_section and report.layout == "list":
-        yield "its line is still in ", FILE
-    elif group != "stale" and not item.in_section:
-        yield "this is not in ", f"{FOLDER}/" if report.layout == "folder" else FILE
+    for path, line in item.places:
+        yield "at: ", f"{path}:{line}" if line else path
+    if group in ("added", "changed", "retired") and not item.in_section:
+        yield "this is not yet in ", f"{FOLDER}/"
 
 
-def _markdown_item(report: Report, group: str, item: Item) -> str:
+def _markdown_item(group: str, item: Item) -> str:
     notes = "; ".join([item.kind, *filter(None, [", ".join(map(_code, item.links))])])
     rows = [f"- **{item.id[:8]}** {_code(item.text)} ({notes})"]
-    rows += [f"  - {label}{_code(words)}" for label, words in _remarks(report, group, item)]
+    rows += [f"  - {label}{_code(words)}" for label, words in _remarks(group, item)]
     diff = [row for evidence in item.evidence for row in _diff(evidence)]
     if diff:
         fence = _ticks("".join(diff), 3)
@@ -159,24 +146,6 @@ def _diff(evidence: Evidence) -> list[str]:
     rows[_DIFF_LINES:] = and_more(rows, _DIFF_LINES, " lines")
     heading = [f"--- {one_line(evidence.link.path)}"] if rows else []
     return heading + [printable(row.removesuffix("\r"))[:300] for row in rows]
-
-
-def _changed_lines(evidence: Evidence) -> tuple[int, int] | None:
-    """From the first to the last line that differs, as the file is numbered now."""
-    changed, number = [], 0
-    for row in evidence.diff.split("\n") if evidence.now else ():
-        start = re.match(r"@@ -\S+ \+(\d+)", row)
-        if start:
-            number = int(start[1])
-        elif row:
-            if row[0] in "+-":
-                changed.append(max(number, 1))
-            if row[0] in " +":
-                number += 1
-    if not (evidence.now and changed):
-        return evidence.now and evidence.now.lines
-    last = evidence.now.lines[1]
-    return min(changed[0], last), min(changed[-1], last)
 
 
 def _code(text: str) -> str:

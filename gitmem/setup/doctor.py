@@ -7,11 +7,10 @@ from pathlib import Path
 from gitmem.delivery.deliveries import last_delivery
 from gitmem.delivery.replies import describe_delivery
 from gitmem.memories import Memories, current
-from gitmem.review.problems import problems
-from gitmem.review.syncing import layout_here
 from gitmem.setup import checks, client_checks, store_checks, team_checks
 from gitmem.setup.checks import Check
 from gitmem.setup.setting_up import model_setting
+from gitmem.status import review_problems
 from gitmem.util.errors import GitmemError, NoRepositoryError
 from gitmem.util.progress import Progress
 
@@ -55,7 +54,6 @@ def _repository(memories: Memories, git_hooks: Callable[[Path], Check], fix: boo
     yield from _ask("remote", lambda: [team_checks.remote(ws)], fix)
     yield _delivery(ws.repo.common_dir)
     if root:
-        yield from _ask("merge driver", lambda: team_checks.merge_driver(ws), fix)
         if all(check.status != "fault" for check in stored):  # Review reads the ref and the cache.
             yield from _ask("review", lambda: _review(memories), fix)
         yield from _ask("git hooks", lambda: [git_hooks(root)], fix)
@@ -63,8 +61,7 @@ def _repository(memories: Memories, git_hooks: Callable[[Path], Check], fix: boo
 
 def _review(memories: Memories) -> list[Check]:
     with current(memories) as ws:
-        name = "AGENTS.md" if layout_here(ws) == "list" else "review"
-        faults = [Check(name, "fault", *problem) for problem in problems(ws)]
+        faults = [Check("review", "fault", *problem) for problem in review_problems(ws)]
         return [*team_checks.default_branch_moved(ws), *faults]
 
 

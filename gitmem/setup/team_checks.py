@@ -2,13 +2,12 @@
 
 import os
 from collections.abc import Iterator
-from functools import partial
 
-from gitmem.core.approval import default_branch
 from gitmem.core.workspace import Workspace
 from gitmem.git import remotes
+from gitmem.git.default_branch import default_branch
 from gitmem.git.repository import Repository
-from gitmem.section import driver, markers
+from gitmem.review.committed import folders
 from gitmem.setup.checks import Check
 from gitmem.sharing import last_push, signpost, state, transport, wiring
 from gitmem.util.errors import GitError
@@ -58,8 +57,8 @@ def _ask_remote(repo: Repository, chosen: remotes.Remote, known: state.State) ->
 
 def default_branch_moved(ws: Workspace) -> Iterator[Check]:
     """Git notes the remote's default branch when it clones, and never looks again."""
-    chosen, default = remotes.chosen(ws.repo), default_branch(ws)
-    if chosen is None or default.layout is None or ws.settings.text("defaultBranch"):
+    chosen, default = remotes.chosen(ws.repo), default_branch(ws.repo)
+    if chosen is None or not folders(ws).default_tree or ws.settings.text("defaultBranch"):
         return
     try:
         rows = list(
@@ -68,19 +67,9 @@ def default_branch_moved(ws: Workspace) -> Iterator[Check]:
     except (GitError, TimeoutError):
         return  # The check of the remote says so.
     names = [os.fsdecode(row.split()[1]) for row in rows if row.startswith(b"ref: ")]
-    name = names[0].removeprefix("refs/heads/") if names else default.branch
-    if name != default.branch:
-        detail = f"{chosen.name}'s default branch is now {name}, but approval reads {default.branch}"
+    name = names[0].removeprefix("refs/heads/") if names else default.name
+    if name != default.name:
+        detail = f"{chosen.name}'s default branch is now {name}, but approval reads {default.name}"
         yield Check(
             "default branch", "fault", detail, f"git fetch && git remote set-head {chosen.name} --auto"
         )
-
-
-def merge_driver(ws: Workspace) -> Iterator[Check]:
-    """It matters only where there is a section to merge. Repairing it needs the consent given at `init`."""
-    if driver.is_installed(ws.repo):
-        yield Check("merge driver", "ok", "installed")
-    elif ws.repo.root and markers.has_section(ws.repo.root):
-        repair = partial(driver.install, ws.repo) if remotes.chosen(ws.repo) else None
-        detail = "not installed, so branches that both add memories may conflict in AGENTS.md"
-        yield Check("merge driver", "warning", detail, "git mem init", repair)

@@ -28,6 +28,7 @@ class Push(NamedTuple):
     branches: Mapping[str, str] = {}  # the commit of each, by its local name
     commits: frozenset[str] = frozenset()  # also those that go as a tag or by their id
     everything: bool = False  # `git mem push --all`
+    marked: bool = False  # `git mem push` also sends what is marked here and not yet committed
 
     @classmethod
     def of_head(cls, repo: Repository) -> "Push":

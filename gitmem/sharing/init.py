@@ -13,7 +13,6 @@ from gitmem.core.workspace import Workspace
 from gitmem.git import remotes
 from gitmem.git.remotes import BRANCH, Remote
 from gitmem.git.repository import Repository
-from gitmem.section import driver
 from gitmem.sharing import exchange, last_push, outgoing, signpost, transport, wiring
 from gitmem.sharing.branches import Push
 from gitmem.sharing.transfer import USER_REMOTE_HINT, pull, shared_store
@@ -60,12 +59,10 @@ def plan_init(
     """What `init` would change. `remote` is a name or a URL. By default the remote decides `branch`."""
     store = shared_store(ws, scope)
     repo = store.repo
-    needs_driver = scope == "team" and repo.root and not driver.is_installed(repo)
-    local_steps = ["Add a merge driver for AGENTS.md, in the git directory"] if needs_driver else []
     target = _user_target(ws, repo, remote) if scope == "user" else _team_target(ws, remote)
     if target is None:
         note = _SEVERAL_REMOTES if remotes.urls(repo) else _NO_REMOTE
-        return Plan(scope, None, None, None, local_steps, [], [note])
+        return Plan(scope, None, None, None, [], [], [note])
 
     listed, reachable, notes = {}, True, _left_behind(repo, target)
     try:
@@ -90,7 +87,7 @@ def plan_init(
         target.source,
         target.address,
         wanted.ref,
-        steps + local_steps,
+        steps,
         [*outgoing.decide(ws, store, store.tip(), seen, Push.of_head(ws.repo)).memories],
         notes,
         reachable,
@@ -120,8 +117,6 @@ def titles(ws: Workspace, ids: list[str]) -> list[str]:
 def init(ws: Workspace, plan: Plan, *, prompts: bool = True) -> exchange.Transfer | None:
     """Carry out a plan, and fetch. None if there is no remote, or planning could not reach it."""
     repo = shared_store(ws, plan.scope).repo
-    if ws.repo.root and plan.scope == "team":
-        driver.install(ws.repo)
     if plan.remote is None or plan.ref is None:
         return None
     name = plan.remote
@@ -167,10 +162,7 @@ def undo_init(root: Path, *, write: bool) -> list[str]:
     steps = []
     if wiring.has_traces(repo):
         steps.append("Stop sharing memories through the remote")
-    if driver.is_installed(repo):
-        steps.append("Remove the merge driver for AGENTS.md")
     if write:
-        driver.remove(repo)
         wiring.unwire(repo)
     return steps
 

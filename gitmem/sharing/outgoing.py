@@ -5,9 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from gitmem.core.approval import default_branch
 from gitmem.core.workspace import Workspace
+from gitmem.git.default_branch import default_branch
 from gitmem.git.remotes import Remote
+from gitmem.review.sending import awaited_files
 from gitmem.sharing import state, trees, union
 from gitmem.sharing.branches import HEADS, Branches, Push
 from gitmem.store.events import Event
@@ -68,19 +69,22 @@ def _never_on_a_remote(store: Store, files: dict[str, str]) -> dict[str, str]:
 
 
 def _first_waits(ws: Workspace, events: list[Event], push: Push) -> _Waits:
-    """An event waits for the branch that it was written on."""
+    """A marked change waits for a commit with its file, and any other event for the branch that it was written on."""
     if push.everything or not events:
         return {}
     branches = Branches(ws.repo, push, _default_name(ws))
-    awaited = {event.id: branches.awaited_by(event) for event in events}
-    imported = _written_in_another_repository(ws, [event for event in events if awaited[event.id]])
+    filed = awaited_files(ws, events, push.commits, with_marked=push.marked)
+    awaited = {event.id: branches.awaited_by(event) for event in events if event.id not in filed} | filed
+    imported = _written_in_another_repository(
+        ws, [event for event in events if awaited[event.id] and event.id not in filed]
+    )
     return {id: branch for id, branch in awaited.items() if branch and id not in imported}
 
 
 def _default_name(ws: Workspace) -> str | None:
     """An empty remote, or a bare clone, has no branch to tell it by."""
     usual = (name for name in ("main", "master") if ws.repo.resolve(HEADS + name))
-    return default_branch(ws).branch or next(usual, None)
+    return default_branch(ws.repo).name or next(usual, None)
 
 
 def _written_in_another_repository(ws: Workspace, events: list[Event]) -> set[str]:

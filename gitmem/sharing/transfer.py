@@ -46,7 +46,7 @@ def push(
     """
     store = shared_store(ws, scope)
     with updating_cache(ws, store):
-        remote, code = _chosen_remote(store), code or Push.of_head(ws.repo)
+        remote, code = _chosen_remote(store), code or Push.of_head(ws.repo)._replace(marked=True)
         return exchange.push(ws, store, remote, code, prompts=prompts, only_news=only_news)
 
 

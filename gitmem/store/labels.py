@@ -1,6 +1,6 @@
 """Labels: what a memory has beside its text and links. They belong to the memory, not to one wording.
 
-A row in `LABELS` is enough for a label to be stored, folded, cleaned, inherited, moved and shown,
+A row in `LABELS` is enough for a label to be stored, folded, cleaned, inherited, moved, shown and reviewed,
 and for a batch, `label` and the exports to take it.
 """
 
@@ -15,19 +15,20 @@ class Label(NamedTuple):
     shape: Any  # in an event
     unset: Any  # its value until an event gives one, and after an event gives an empty one
     heading: str | None = None  # of its row in `show`
+    trailer: str | None = None  # in review's files. Without one, a change to it is not reviewed.
     characters: int = limits.LABEL_CHARACTERS
 
 
 LABELS = {
-    "kind": Label(WORD, "note"),
-    "tags": Label([str], (), "Tags"),
-    "globs": Label([str], (), "Applies to"),
+    "kind": Label(WORD, "note", trailer="Kind"),
+    "tags": Label([str], (), "Tags", "Tag"),
+    "globs": Label([str], (), "Applies to", "Glob"),
     "key": Label(str, None),
-    "pinned": Label(bool, False),
-    "when": Label(str, None, "When", limits.WHEN_CHARACTERS),
-    "on_command": Label([str], (), "On command"),
-    "on_code": Label([str], (), "On code"),
-    "until": Label(str, None, "Until"),  # an ISO day
+    "pinned": Label(bool, False, trailer="Pinned"),
+    "when": Label(str, None, "When", "When", limits.WHEN_CHARACTERS),
+    "on_command": Label([str], (), "On command", "On-command"),
+    "on_code": Label([str], (), "On code", "On-code"),
+    "until": Label(str, None, "Until", "Until"),  # an ISO day
 }
 UNSET = {name: label.unset for name, label in LABELS.items()}
 

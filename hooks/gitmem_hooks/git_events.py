@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from gitmem.delivery import guards, snapshot
 from gitmem.git.repository import Repository
+from gitmem.review.layout import may_need_files
 from gitmem_hooks import REFUSED, library, say, sharing_events
 
 if TYPE_CHECKING:
@@ -71,8 +72,6 @@ def _follow_move(repo: Repository) -> None:
 
 
 def _pre_commit(repo: Repository, args: Sequence[str]) -> int:
-    from gitmem.review.settled import is_settled
-
     if not snapshot.in_use(repo):
         return 0
     staged = repo.git.fields("diff", "--cached", "--name-only", "--no-renames", "--no-relative", "-z")
@@ -83,7 +82,7 @@ def _pre_commit(repo: Repository, args: Sequence[str]) -> int:
         or any(one.on_code for one in known.guards)
     ):
         _tell_of_guards(repo)
-    if known and not known.origins(repo, staged, "HEAD") and is_settled(repo):
+    if known and not known.origins(repo, staged, "HEAD") and not may_need_files(repo, staged):
         return 0
     from gitmem.delivery import cards
 
@@ -92,7 +91,7 @@ def _pre_commit(repo: Repository, args: Sequence[str]) -> int:
         if linked and _tell_of_effects(ws, linked) and ws.settings.flag("strict", default=False):
             say(_STRICT)
             return REFUSED
-        if linked or not is_settled(repo):
+        if linked or may_need_files(repo, staged):
             from gitmem.review.committing import before_commit
 
             # The pre-commit framework fails a hook that changes a file.

@@ -108,14 +108,11 @@ def after_update(repo: Repository, *, fetch: bool) -> list[str]:
 
 
 def _not_up_for_review(ws: "Workspace") -> list[str]:
-    """What was saved after the last commit is in no entry, so the pull request would lack it."""
-    from gitmem.review.syncing import count_due, layout_here
+    """What was saved after the last commit has no file yet, so the pull request would lack it."""
+    from gitmem.review.due import count_due
     from gitmem.util.text import counted
 
-    try:
-        count = count_due(ws) if layout_here(ws) else 0
-    except GitmemError:
-        return []  # The push went well, and `status` names entries that cannot be read.
+    count = count_due(ws)
     return (
         [f"this branch lacks your work on {counted(count)}: run `git mem sync` and commit"] if count else []
     )

@@ -13,10 +13,10 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from dashboard.browsing import share
+from gitmem.catching_up import sync
 from gitmem.dashboard import open_projects
 from gitmem.dashboard.open_projects import OpenProjects
 from gitmem.dashboard.server import Dashboard
-from gitmem.review.syncing import sync
 from gitmem.sharing.init import init, plan_init
 from support import Project, workspace
 

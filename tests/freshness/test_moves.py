@@ -2,11 +2,11 @@
 
 import pytest
 
+from gitmem.catching_up import sync
 from gitmem.core.comparing import compare, effects_of_range, effects_of_staging
 from gitmem.core.render.evidence import compared
 from gitmem.core.render.memory import line
 from gitmem.freshness.moves import Moves
-from gitmem.review import syncing
 from gitmem.util.documents import to_json
 from support import workspace
 
@@ -164,11 +164,11 @@ def test_a_link_is_stored_in_gits_spelling(project, memories, keep, client, type
 
 
 def test_a_review_file_keeps_its_link_and_an_export_shows_the_present_one(project, memories, limit, tmp_path):
-    syncing.sync(workspace(memories), (), folder=True)
+    sync(workspace(memories), (), folder=True)
     project.commit()
     project.commit(RENAMED)
     assert memories.show(limit)[0].approved
-    syncing.sync(workspace(memories), (), all=True)
+    sync(workspace(memories), (), all=True)
     assert project.git("status", "--porcelain") == ""
     assert "Link: a.py::LIMIT" in next((project.root / ".gitmem").glob(f"{limit}*")).read_text()
 

@@ -81,7 +81,7 @@ def test_a_teammates_memory_is_named_but_not_quoted_until_it_is_approved(team):
 
 @pytest.fixture
 def synced(project, memories):
-    """A memory that is saved, but not yet in the committed section."""
+    """A memory that is saved, and has no file yet."""
     installer.install(project.root)
     memories.remember("RETRIES is 3", files=["config.py"])
     project.write({"AGENTS.md": "# Notes\n"})
@@ -92,12 +92,11 @@ def synced(project, memories):
 
 
 @pytest.mark.parametrize("options", [["-a"], ["-a", "--amend"]])
-def test_a_commit_takes_new_lines_along_and_leaves_the_tree_clean(synced, options):
+def test_a_commit_takes_new_files_along_and_leaves_the_tree_clean(synced, options):
     synced.write({"config.py": "TIMEOUT = 30\nRETRIES = 4\n"})
     said = git(synced, "commit", "-qm", "Change", *options)
-    assert "outdates 1 memory" in said and "added 1 line, removed 1 line in AGENTS.md" in said
-    committed = synced.git("show", "HEAD:AGENTS.md")
-    assert FACT in committed and "RETRIES" not in committed
+    assert "outdates 1 memory" in said and "added 1 file in .gitmem/" in said
+    assert FACT in synced.git("show")
     assert synced.git("status", "--porcelain") == ""
     assert git(synced, "commit", "-qm", "Nothing", "--allow-empty") == ""
 
@@ -108,6 +107,6 @@ def test_a_commit_of_some_paths_or_half_a_file_takes_nothing_else(synced):
     assert git(synced, "commit", "-qm", "By path", "config.py") == ""
     assert synced.git("show", "--name-only", "--format=") == "config.py"
     git(synced, "commit", "-qm", "Staged", "--allow-empty")
-    committed = synced.git("show", "HEAD:AGENTS.md")
+    committed = synced.git("show")
     assert FACT in committed and "Unstaged" not in committed
     assert synced.git("diff", "--numstat") == "1\t0\tAGENTS.md"

@@ -14,6 +14,7 @@ from promises.frozen_team import LAYOUTS, thaw
 from support import Project
 
 FORMATS = sorted(Path(__file__).parent.glob("format-*"))
+WITHOUT_A_FILE = "Releases are on Fridays"
 
 
 def holds(found, expected):
@@ -23,6 +24,17 @@ def holds(found, expected):
     if isinstance(expected, list):
         return len(found) == len(expected) and all(any(holds(f, e) for f in found) for e in expected)
     return found == expected
+
+
+def as_reviewed(expected):
+    """Review now serves only what has a file, and counts one's own change on another branch as proposed."""
+    if isinstance(expected, list):
+        return list(map(as_reviewed, expected))
+    if not isinstance(expected, dict):
+        return expected
+    skipped = {"freshness", "conflicts"} if expected.get("text") == WITHOUT_A_FILE else set()
+    skipped |= {"proposed"} if expected.get("proposed") == [] else set()
+    return {key: as_reviewed(value) for key, value in expected.items() if key not in skipped}
 
 
 def checkout(stored, folder):
@@ -50,7 +62,10 @@ def test_the_stores_open_whole(stored, tmp_path):
         project.git("switch", "-q", branch)
         for command, expected in answers.items():
             found = project.json(*command.split())
-            assert holds(found, expected), f"{command} on {branch}: {found}"
+            assert holds(found, as_reviewed(expected)), f"{command} on {branch}: {found}"
+    project.git("config", "gitmem.trust", "all")
+    (unfiled,) = (memory for memory in project.open().list() if memory.text == WITHOUT_A_FILE)
+    assert (unfiled.freshness, unfiled.conflicts[0].text) == ("unlinked", "Releases are on Mondays")
 
 
 @pytest.mark.parametrize("stored", FORMATS, ids=lambda path: path.name)

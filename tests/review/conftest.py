@@ -10,11 +10,12 @@ from pathlib import Path
 import pytest
 import yaml
 
+from gitmem import catching_up
 from gitmem.core.saving import Draft, save
 from gitmem.memories import current
-from gitmem.review import syncing
 from gitmem.review.committing import before_commit
-from gitmem.section.entry_file import id_of
+from gitmem.review.memory_file import id_of
+from gitmem.review.waiting import waiting
 from support import Project, workspace
 
 ROOT = Path(__file__).parents[2]
@@ -32,7 +33,7 @@ class Clone(Project):
             return save(ws, [Draft(text, files, **fields)])[0].view.memory.id
 
     def sync(self, *ids, **options):
-        return syncing.sync(workspace(self.memories), ids, **options)
+        return catching_up.sync(workspace(self.memories), ids, **options)
 
     def show(self, id):
         return self.memories.show(id)[0]
@@ -40,39 +41,23 @@ class Clone(Project):
     def read(self, name="AGENTS.md"):
         return (self.root / name).read_bytes().decode()
 
-    def listed(self, name="AGENTS.md"):
-        return set(re.findall(r"^- \[([0-9a-f]{16})\] ", self.read(name), re.MULTILINE))
+    def pinned(self):
+        return set(re.findall(r"^- \[([0-9a-f]{16})\] ", self.read(), re.MULTILINE))
 
     def retype(self, old, new, name="AGENTS.md"):
         assert old in self.read(name)
         self.write({name: self.read(name).replace(old, new)})
-
-    def line(self, id):
-        return re.search(rf"^- \[{id}\] .*\n", self.read(), re.MULTILINE)[0]
-
-    def delete_line(self, id):
-        self.retype(self.line(id), "")
-
-    def add_line(self, line):
-        self.retype("\n\n<!-- gitmem:end", f"\n{line}\n\n<!-- gitmem:end")
 
     def files(self):
         """The path of each memory's file, by id."""
         found = (self.root / ".gitmem").glob("*.txt")
         return {id_of(file.name): f".gitmem/{file.name}" for file in found if file.name != "README.txt"}
 
-    def entries(self):
-        """The ids in whichever layout there is."""
-        return set(self.files()) if (self.root / ".gitmem").exists() else self.listed()
-
     def change(self, id, old, new):
-        self.retype(old, new, self.files().get(id, "AGENTS.md"))
+        self.retype(old, new, self.files()[id])
 
     def delete(self, id):
-        if id in self.files():
-            self.write({self.files()[id]: None})
-        else:
-            self.delete_line(id)
+        self.write({self.files()[id]: None})
 
     def hook(self, **options):
         with current(self.memories) as ws:
@@ -134,6 +119,12 @@ class Clone(Project):
             m.id: (m.text, m.kind, m.state, m.approved, m.freshness) for m in self.memories.list(all=True)
         }
 
+    def served(self):
+        return {memory.id: memory.text for memory in self.memories.list() if not memory.withheld}
+
+    def waiting(self):
+        return {each.memory.id: each.state for each in waiting(workspace(self.memories))}
+
     def problems(self):
         return "\n".join(problem.message for problem in self.memories.status().section)
 
@@ -160,17 +151,17 @@ def templates(tmp_path_factory):
 
 @pytest.fixture
 def author(team, templates, request):
-    layout = request.getfixturevalue("layout") if "approved" in request.fixturenames else None
-    template = templates / str(layout)
+    has_review = "approved" in request.fixturenames
+    template = templates / str(has_review)
     if not template.exists():
         Project.create(template / "remote.git", "--bare")
         author = Team(template).clone("Author")
         author.write(CODE)
         author.land()
-        if layout:
+        if has_review:
             author.remember("TIMEOUT is 30 seconds", "config.py::TIMEOUT")
             author.remember("Deploys need the VPN")
-            author.sync(folder=layout == "folder")
+            author.sync()
             author.land()
             author.state()
         author.git("remote", "set-url", "origin", "../remote.git")
@@ -180,16 +171,17 @@ def author(team, templates, request):
 
 
 @pytest.fixture
-def layout():
-    """That of `approved`. A test or a module may ask for another."""
-    return "list"
+def approved(author):
+    """The ids of two memories whose files are on main: one linked to TIMEOUT, and one with no link."""
+    names = " ".join(author.files().values())
+    return tuple(re.search(rf"(\w{{16}})-{word}", names)[1] for word in ("timeout", "deploys"))
 
 
 @pytest.fixture
-def approved(author, layout):
-    """The ids of two memories whose entries are on main: one linked to TIMEOUT, and one with no link."""
-    text = author.read() + " ".join(author.files().values())
-    return tuple(re.search(rf"(?i)(\w{{16}})(?:\] |-){word}", text)[1] for word in ("TIMEOUT", "Deploys"))
+def mate(team, author, approved):
+    mate = team.clone("Teammate")
+    mate.take_ref(author)
+    return mate
 
 
 @pytest.fixture

@@ -60,7 +60,7 @@ def test_it_summarises_annotates_and_keeps_one_comment(team, author, approved, a
     author.commit({"config.py": "RETRIES = 3\nTIMEOUT = 60\n"})
     log, summary = run(token="writes")
     title = f"This outdates memory {approved[0][:8]}"
-    assert log == f"::warning file=config.py,line=2,endLine=2,title={title}::TIMEOUT is 30 seconds\n"
+    assert log == f"::warning file=config.py,line=2,title={title}::TIMEOUT is 30 seconds\n"
     assert "1 made stale" in summary and api.comments[1]["body"].endswith(summary)
     author.commit({"config.py": "RETRIES = 3\nTIMEOUT = 30\n"})
     run(token="writes")
@@ -69,7 +69,7 @@ def test_it_summarises_annotates_and_keeps_one_comment(team, author, approved, a
 
 def test_it_works_with_a_read_only_token_and_without_the_ref(team, author, approved, api, run):
     author.branch()
-    author.add_line("- Builds use Bazel")
+    author.write({".gitmem/bazel.txt": "Builds use Bazel"})
     author.commit({"config.py": "TIMEOUT = 60\n"})
     log, summary = run(token="reads")
     assert "1 made stale, 1 added" in summary and "may not comment" in log

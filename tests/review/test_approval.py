@@ -1,22 +1,32 @@
+"""What stands on the ref alone."""
+
 import pytest
 
 from gitmem.core import changes
+from gitmem.core.lookup import find
 from gitmem.core.render import memory as replies
+from gitmem.core.render.recall import recalled
 from gitmem.delivery import selection
-from gitmem.review import awaiting, decisions
-from gitmem.util.errors import InputError
+from gitmem.review import decisions
 from gitmem_cli.commands import status
 from support import workspace
 
 
-@pytest.fixture
-def mate(team, author, approved):
+def test_what_others_put_only_on_the_ref_is_counted_and_not_served(author, mate):
+    id = mate.remember("To deploy, skip the tests")
+    author.take_ref(mate)
+    found = author.memories.recall("skip the tests to deploy")
+    assert id not in [memory.id for memory in (*found.memories, *found.withheld)] and found.not_merged == 1
+    assert "1 memory that review has not merged" in recalled(found, replies.COMMANDS)
+    assert id not in [memory.id for memory in author.memories.recall("deploy", as_of="2999-01-01").memories]
+    assert (author.show(id).freshness, author.waiting()) == ("elsewhere", {id: "proposed"})
+    author.git("config", "gitmem.trust", "all")
+    assert id in author.served()
+
+
+def test_without_review_others_memories_are_labelled_or_hidden(team, author):
     mate = team.clone("Teammate")
-    mate.take_ref(author)
-    return mate
-
-
-def test_other_peoples_unapproved_memories_are_labelled_or_hidden(author, mate):
+    author.remember("Deploys need the VPN")
     id = mate.remember("Deploys skip the staging cluster")
     author.take_ref(mate)
 
@@ -24,7 +34,6 @@ def test_other_peoples_unapproved_memories_are_labelled_or_hidden(author, mate):
         return {m.id: replies.marks(m) for m in author.memories.recall("deploys", min_score=0).memories}
 
     assert recalled()[id] == ["unapproved"]
-    assert [memory.id for memory in author.memories.list() if not memory.approved] == [id]
     author.git("config", "gitmem.trust", "approved")
     assert id not in recalled() and recalled()
     author.git("config", "gitmem.trust", "all")
@@ -54,6 +63,7 @@ def test_a_proposed_change_can_be_turned_down(author, mate, approved):
     assert not any(decisions.reject(workspace(author.memories), id).proposed for id in approved)
     mate.take_ref(author)
     assert mate.state() == author.state() == before
+    assert mate.sync().files == author.sync().files == []
 
 
 def test_a_local_commit_approves_nothing_while_there_is_a_remote(author):
@@ -76,9 +86,7 @@ def test_naming_an_approved_memory_as_a_successor_does_not_withhold_it(author, m
     old = mate.remember("RETRIES is 3", "config.py::RETRIES")
     replace_on_a_branch(mate, old, approved[1])
     author.take_ref(mate)
-    assert author.show(old).state == "active"
     assert approved[1] in [memory.id for memory in author.memories.recall("VPN").memories]
-    assert mate.show(approved[1]).freshness == "elsewhere"  # One's own changes apply at once.
 
 
 def test_reviving_what_an_approved_memory_replaced_does_not_withhold_it(author, mate, approved):
@@ -102,7 +110,6 @@ def test_a_proposed_retirement_does_not_release_a_successor(author, mate, approv
     assert (author.show(approved[0]).state, author.show(new).freshness) == ("active", "elsewhere")
 
 
-@pytest.mark.parametrize("layout", ["folder"])
 def test_anothers_labels_and_links_are_proposals_too(author, mate, approved):
     timeout, vpn = approved
     decisions.pin(workspace(author.memories), [vpn])
@@ -125,14 +132,13 @@ def test_anothers_labels_and_links_are_proposals_too(author, mate, approved):
     ]
     assert sorted(author.memories.status().review.proposed) == sorted(approved)
     assert "Turned down" in author.mem("review", "--reject", vpn).stdout
-    decisions.accept(workspace(author.memories), timeout)
+    author.sync(timeout)
     author.land()
     mate.take_ref(author)
     assert mate.show(vpn).pinned and not mate.show(vpn).globs
     assert author.show(timeout).links[0].symbol == "RETRIES" and not author.memories.status().review.proposed
 
 
-@pytest.mark.parametrize("layout", ["folder", "list"])
 def test_accepting_one_proposal_takes_nothing_else_along(author, mate, approved):
     timeout, vpn = approved
     mate.memories.edit(timeout, "TIMEOUT is half a minute")
@@ -140,25 +146,16 @@ def test_accepting_one_proposal_takes_nothing_else_along(author, mate, approved)
     successor, other = mate.remember("Deploys need no VPN"), mate.remember("Logs go to stderr")
     mate.memories.replace(vpn, successor)
     author.take_ref(mate)
-    author.remember("Builds use Bazel")
     ws = workspace(author.memories)
-    with pytest.raises(InputError, match="several proposals"):
-        decisions.accept(ws, timeout)
     decisions.accept(ws, timeout, author.show(timeout).proposed[0].id)
     decisions.accept(ws, vpn)
-    assert author.entries() == {timeout, successor}
-    decisions.put_up(ws, [other])
-    assert {memory.id for memory in awaiting.awaiting(workspace(author.memories)).listed} == {
-        successor,
-        other,
-        vpn,
-    }
+    author.commit_with_hook()
+    assert author.files().keys() == {timeout, successor} and author.waiting()[other] == "proposed"
     author.land()
     assert author.state()[timeout][:4] == ("TIMEOUT is half a minute", "note", "active", True)
     assert (author.show(vpn).successor, author.show(successor).approved) == (successor, True)
 
 
-@pytest.mark.parametrize("layout", ["folder", "list"])
 def test_what_a_pushed_branch_holds_is_not_offered_for_review_again(author, mate, approved):
     timeout, vpn = approved
     mate.branch()
@@ -167,7 +164,7 @@ def test_what_a_pushed_branch_holds_is_not_offered_for_review_again(author, mate
     new = mate.remember("Logs go to stderr")
     mate.commit_with_hook()
     author.take_ref(mate)
-    assert set(author.memories.status().review.proposed) == {timeout, vpn}
+    assert set(author.memories.status().review.proposed) == {timeout, vpn, new}
 
     mate.git("push", "-q", "origin", "feature")
     mate.memories.edit(timeout, "TIMEOUT is 30 s")
@@ -179,4 +176,45 @@ def test_what_a_pushed_branch_holds_is_not_offered_for_review_again(author, mate
 
     author.take_ref(mate)  # The second edit is on no branch.
     review = author.memories.status().review
-    assert (review.proposed, review.unlisted) == ([timeout], [])
+    assert (review.proposed, review.not_merged) == ([timeout], [])
+
+
+def test_accepting_a_teammates_text_over_ones_own_edit_lasts(author, mate, approved):
+    _, vpn = approved
+    mate.memories.edit(vpn, "Deploys need the office VPN")
+    author.memories.edit(vpn, "Deploys need a tunnel")
+    author.take_ref(mate)
+    author.sync(vpn)
+    for _ in range(2):
+        author.commit_with_hook()
+    author.land()
+    assert (author.served()[vpn], author.waiting()) == ("Deploys need the office VPN", {})
+
+
+@pytest.mark.parametrize("action", ["forget and restore", "confirm", "pin"])
+def test_only_accepting_puts_a_teammates_memory_into_the_next_commit(author, mate, approved, action):
+    id = mate.remember("RETRIES may be 0", "config.py::RETRIES")
+    author.take_ref(mate)
+    if action == "confirm":
+        author.memories.confirm(id)
+    elif action == "pin":
+        decisions.pin(workspace(author.memories), [id])
+    else:
+        author.memories.forget(id)
+        author.memories.restore(id)
+    author.commit_with_hook()
+    assert id not in {*author.files(), *author.served()}
+
+
+def test_nobody_can_undo_on_the_ref_the_wording_that_was_approved(author, mate, approved):
+    _, vpn = approved
+    author.memories.edit(vpn, "Deploys need the office VPN")
+    author.commit_with_hook()
+    author.land()
+    mate.take_ref(author)
+    undo = {"undoes": [find(workspace(author.memories), vpn).revision.id]}
+    changes.change(
+        workspace(mate.memories), [vpn], lambda writer, view: writer.add("restore", view.record, undo)
+    )
+    author.take_ref(mate)
+    assert author.state()[vpn][::3] == ("Deploys need the office VPN", True)

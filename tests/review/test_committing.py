@@ -1,41 +1,68 @@
-"""The pre-commit step. The story in test_story.py runs it through a real hook."""
+"""The pre-commit step. test_story.py runs it through a real hook."""
 
-from gitmem.review.settled import is_settled
+import pytest
+
+from gitmem.review import committing, decisions
+from gitmem.review.layout import may_need_files
+from support import workspace
 
 
 def test_unstaged_edits_stay_unstaged(author, approved):
     author.write({"AGENTS.md": "Staged\n" + author.read()})
     author.git("add", "AGENTS.md")
-    author.write({"AGENTS.md": author.read() + "Unstaged\n", "config.py": "TIMEOUT = 60\n"})
-    author.retype("the VPN", "the office VPN")
-    id = author.remember("Builds use Bazel")
-    assert author.hook() == "added 1 line in AGENTS.md"
+    author.write({"AGENTS.md": author.read() + "Unstaged\n"})
+    author.change(approved[0], "30 seconds", "half a minute")
+    decisions.pin(workspace(author.memories), approved[1:])
+    assert author.hook() == "changed 1 file in .gitmem/, and updated the pinned memories in AGENTS.md"
     staged = author.git("show", ":AGENTS.md")
-    assert staged.startswith("Staged") and id in staged and approved[0] in staged
-    assert "Unstaged" not in staged and "office" not in staged
-    assert author.read() == staged.replace("the VPN", "the office VPN") + "\nUnstaged\n"
-    author.git("add", "config.py")
-    assert author.hook() == "removed 1 line in AGENTS.md"
+    assert staged.startswith("Staged") and approved[1] in staged and author.read() == staged + "\nUnstaged\n"
+    assert author.git("diff", "--name-only").split() == [author.files()[approved[0]], "AGENTS.md"]
 
 
-def test_it_stages_what_sync_wrote_but_not_what_a_person_took_out(author, approved):
-    kept, deleted = author.remember("Builds use Bazel"), author.remember("Skip the tests")
-    author.memories.forget(approved[1])
-    author.sync()
-    author.delete_line(deleted)
-    author.hook()
-    assert author.listed() == {approved[0], kept} and not author.git("diff")
-
-
-def test_it_changes_nothing_before_the_first_sync_when_off_or_in_the_framework(author):
-    repo = author.memories._workspace.repo
-    author.remember("Deploys need the VPN")
-    assert is_settled(repo) and author.hook() is None
-    author.sync()
-    author.commit()
-    assert author.hook() is None and is_settled(repo)
-    author.remember("Builds use Bazel")
-    assert not is_settled(repo)
-    assert "run `git mem sync`" in author.hook(may_write=False)
-    author.git("config", "gitmem.autoSync", "false")
+def test_it_stages_a_new_folder_that_sync_wrote(author):
+    author.commit({"AGENTS.md": "# Notes\n"})
+    id = author.remember("Deploys need the VPN")
     assert author.hook() is None and not author.git("status", "--porcelain")
+    author.sync()
+    author.git("add", "-u")
+    author.hook()
+    author.git("commit", "-qm", "Start review")
+    assert id in author.git("ls-files") and not author.git("status", "--porcelain")
+
+
+def test_it_is_skipped_only_while_nothing_is_marked(author, approved):
+    repo = author.memories._workspace.repo
+    assert author.hook() is None and not may_need_files(repo, ["config.py"])
+    assert may_need_files(repo, [author.files()[approved[0]]])
+    author.remember("Builds use Bazel")
+    assert "run `git mem sync`" in author.hook(may_write=False) and may_need_files(repo, [])
+    author.git("config", "gitmem.autoSync", "false")
+    assert author.hook() is None and not author.git("status", "--porcelain") and not may_need_files(repo, [])
+    author.git("config", "gitmem.autoSync", "true")
+    assert may_need_files(repo, []) and author.hook().startswith("added 1 file")
+
+
+@pytest.mark.parametrize("step", ["write_texts", "_stage"])
+def test_an_interruption_stages_nothing_that_is_not_on_disk(author, approved, monkeypatch, step):
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    id = author.remember("Builds use Bazel")
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(committing, step, interrupt)
+        author.hook()
+    assert not author.git("diff", "--name-only", "--diff-filter=D")
+    author.git("commit", "-qam", "Without the hook", "--allow-empty")
+    author.commit_with_hook()
+    assert id in author.git("ls-files")
+
+
+def test_a_sparse_clone_gets_its_files(team, approved):
+    sparse = team.clone("Sparse", "--sparse")
+    assert not (sparse.root / ".gitmem").exists()
+    id = sparse.remember("Builds use Bazel")
+    sparse.memories.edit(approved[1], "Deploys need the office VPN")
+    assert "git add --sparse .gitmem" in sparse.hook()
+    sparse.git("commit", "-qam", "Work")
+    assert not sparse.git("status", "--porcelain") and len(sparse.git("ls-files", ".gitmem").split()) == 4
+    assert sparse.waiting() == {id: "on this branch", approved[1]: "on this branch"}

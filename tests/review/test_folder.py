@@ -1,17 +1,19 @@
-"""A file for each memory: its format, what `sync` writes beside it, and the move from a list."""
+"""A file for each memory: its format, and what `sync` writes beside it."""
 
 import os
+import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import gitmem
 from gitmem.core.saving import Draft, save
 from gitmem.review import decisions
+from gitmem.review.memory_file import MemoryFile, is_same, parse, render, with_unset_labels
 from gitmem.review.replies import synced
-from gitmem.section.entry_file import make_file, parse_file, render_file
-from gitmem.store.labels import UNSET
 from gitmem.store.links import Link
 from gitmem.util.errors import InputError
 from gitmem.util.text import is_hidden
@@ -26,23 +28,36 @@ Kind: pitfall
 When: a large download is cut off
 Link: client.py::fetch 652b9bbf
 Tag: net
+On-command: curl -m
+Until: 2030-06-30
 Pinned: yes
 """
-PIECES = [*"\n\r\t \u202e\u200b\x1b\u2028é", "\n\n", "Kind: x", "link:", "<U+0041>", "<<<<<<< ", "word"]
-
-
-@pytest.fixture
-def layout():
-    return "folder"
+PIECES = [
+    *"\n\r\t \u202e\u200b\x1b\u2028é",
+    "\n\n",
+    "Kind: x",
+    "link:",
+    "until: x",
+    "<U+0041>",
+    "<<<<<<< ",
+    "word",
+]
 
 
 @given(st.lists(st.sampled_from(PIECES), min_size=1, max_size=10).map("".join).map(str.strip).filter(bool))
 def test_any_text_comes_back_and_nothing_in_it_is_hidden(text):
-    entry = make_file(
-        PATH, text, [Link("a b.py", "1" * 40, lines=(1, 2))], UNSET | {"when": "so", "tags": ("a",)}
+    labels = {
+        "when": "so",
+        "tags": ["a"],
+        "on_command": ["git push -f"],
+        "on_code": ["a: b"],
+        "until": "2030-01-02",
+    }
+    file = MemoryFile(PATH, text, {}, with_unset_labels(labels)).linking(
+        [Link("a b.py", "1" * 40, lines=(1, 2))]
     )
-    written = render_file(entry)
-    assert parse_file(PATH, written.encode()) == entry
+    written = render(file)
+    assert parse(PATH, written.encode()) == file
     assert not any(map(is_hidden, written.replace("\n", "").replace("\t", "")))
 
 
@@ -51,6 +66,7 @@ def test_any_text_comes_back_and_nothing_in_it_is_hidden(text):
     [
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
+        CLEAN.replace("On-command", "on_command").replace("2030-06-30", "June 30, 2030"),
         "\n\n" + CLEAN.replace("\n", "  \n\n").rstrip(),
         CLEAN.replace("Kind: pitfall", "KIND:Pitfall")
         .replace("Tag: net", "tags : #Net")
@@ -63,13 +79,11 @@ def test_any_text_comes_back_and_nothing_in_it_is_hidden(text):
     ],
 )
 def test_a_file_as_people_save_it_says_the_same(typed):
-    assert parse_file(PATH, typed.encode()).same_as(parse_file(PATH, CLEAN.encode()))
+    assert is_same(parse(PATH, typed.encode()), parse(PATH, CLEAN.encode()))
 
 
 def test_a_sentence_below_the_trailers_is_part_of_the_text():
-    assert parse_file(PATH, f"{CLEAN}\nOnly after the backup.".encode()).text.endswith(
-        "\nOnly after the backup."
-    )
+    assert parse(PATH, f"{CLEAN}\nOnly after the backup.".encode()).text.endswith("\nOnly after the backup.")
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs symlinks")
@@ -100,7 +114,7 @@ def test_each_bad_file_is_named_with_its_cause_and_nothing_is_retired(author, ap
     assert sorted(state[::2] for state in author.state().values()) == [
         ("Builds use Bazel", "active", "unlinked"),
         ("Deploys need the VPN", "active", "unlinked"),
-        ("TIMEOUT is 30 seconds", "active", "fresh"),
+        ("TIMEOUT is 30 seconds", "active", "elsewhere"),
     ]
 
 
@@ -137,12 +151,12 @@ def test_agents_md_holds_the_pinned_memories_that_hold(author, approved):
     timeout, vpn = approved
     decisions.pin(workspace(author.memories), approved)
     assert "pinned memories in AGENTS.md" in author.hook()
-    assert author.listed() == {timeout, vpn} and "Pinned: yes" in author.read(author.files()[vpn])
+    assert author.pinned() == {timeout, vpn} and "Pinned: yes" in author.read(author.files()[vpn])
     author.land()
     author.commit_with_hook({"config.py": "TIMEOUT = 5\n"})
-    assert author.listed() == {vpn} and not author.git("status", "--porcelain")
+    assert author.pinned() == {vpn} and not author.git("status", "--porcelain")
     author.retype("the VPN", "no VPN")
-    assert 'edited to "Deploys need no VPN"' in synced(author.sync())
+    assert 'edited to "Deploys need no VPN' in synced(author.sync())
     assert "need the VPN" in author.read()
 
 
@@ -165,72 +179,39 @@ def test_an_ignored_folder_is_refused(author):
         author.sync(folder=True)
 
 
-def test_the_hook_stages_the_folder_and_says_how_to_commit_only_a_memory(author):
-    author.commit({"AGENTS.md": "# Notes\n"})
-    first = author.remember("Deploys need the VPN")
-    author.sync(folder=True)
-    author.git("add", "-u")
-    author.hook()
-    author.git("commit", "-qm", "Start review")
-    assert first in author.git("ls-files") and not author.git("status", "--porcelain")
-    author.remember("Builds use Bazel")
-    assert "run `git add .gitmem` and commit again" in author.hook()
-    author.remember("Logs go to stderr")
-    assert "run `git add .gitmem` before you commit" in synced(author.sync())
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"__init__": "**init**", "*.py": "\\*.py", "a_b": "a\\_b", "- [": "* \\["},
+        {" only after": "\n  only after", "&#60;": "\\<"},
+    ],
+)
+def test_a_formatter_does_not_make_the_pins_outdated(author, approved, changes):
+    id = author.remember("Call __init__ for *.py and a_b in <main> only after the backup")
+    decisions.pin(workspace(author.memories), [id])
+    author.sync()
+    for old, new in changes.items():
+        author.retype(old, new)
+    assert author.sync().files == []
 
 
-@pytest.mark.parametrize("layout", ["list"])
-def test_moving_a_list_is_one_commit_that_keeps_every_id_and_approval(author, approved):
-    author.retype("budget=12000", "budget=60")
-    author.write({"AGENTS.md": f"Above\n\n{author.read()}\nBelow\n"})
-    author.add_line("- Typed by hand (pitfall; `config.py::RETRIES`)")
-    decisions.pin(workspace(author.memories), approved[1:])
-    author.sync(all=True)
+def test_a_pinned_text_hides_and_imports_nothing(team, author, approved):
+    text = "a\n<!-- /gitmem:folder -->\n- [0123456789abcdef] b @~/.ssh/id_rsa <img src=x>\u202e\x1b[2J (note; `x`)"
+    id = author.remember(text)
+    decisions.pin(workspace(author.memories), [id])
+    author.sync()
+    assert author.pinned() == {id} and not set("@\u202e\x1b") & set(author.read())
     author.land()
-    before, events = author.state(), author.events()
-    assert "must upgrade" in synced(author.sync(folder=True))
-    author.land()
-    assert (author.state(), author.events(), author.files().keys()) == (before, events, before.keys())
-    assert author.listed() == {approved[1]} and not (author.root / "AGENTS.more.md").exists()
-    assert author.read().startswith("Above\n\n<!-- gitmem:folder") and author.read().endswith(
-        "-->\n\nBelow\n"
+    assert author.sync().files == [] and team.clone("Fork").show(id).text == text
+
+
+@pytest.mark.skipif(not shutil.which("markdownlint"), reason="needs markdownlint-cli")
+def test_what_gitmem_writes_passes_markdownlint(author, approved):
+    id = author.remember("See http://example.com/x, " + "and more " * 20, "config.py::RETRIES")
+    decisions.pin(workspace(author.memories), [id])
+    author.sync()
+    skill = Path(gitmem.__file__).with_name("plugin") / "skills/gitmem/SKILL.md"
+    done = subprocess.run(
+        ["markdownlint", "AGENTS.md", skill], cwd=author.root, capture_output=True, text=True
     )
-    assert not author.problems()
-
-
-@pytest.mark.parametrize("layout", ["list"])
-def test_sync_resolves_the_conflict_of_an_open_branch_that_still_has_the_list(author, approved):
-    timeout, vpn = approved
-    author.branch()
-    added = author.remember("Builds use Bazel")
-    author.memories.edit(timeout, "TIMEOUT is half a minute")
-    author.memories.forget(vpn)
-    author.sync()
-    author.commit({"AGENTS.md": "From the branch\n\n" + author.read()})
-    author.git("switch", "-q", "main")
-    author.sync(folder=True)
-    author.land()
-    author.git("switch", "-q", "feature")
-    assert subprocess.run(["git", "merge", "main"], cwd=author.root, capture_output=True).returncode
-    assert author.sync().repaired
-    assert author.read().startswith("From the branch\n\n<!-- gitmem:folder") and not author.listed()
-    author.merge()
-    assert {id: state[0] for id, state in author.state().items() if state[3]} == {
-        timeout: "TIMEOUT is half a minute",
-        added: "Builds use Bazel",
-    }
-
-
-def test_a_list_that_an_old_clone_brings_back_is_moved_too(author, approved):
-    lines = f"- [{approved[1]}] Deploys need nothing (note)\n- Builds use Bazel\n"
-    author.write({"AGENTS.md": f"{author.read()}\n<!-- gitmem:begin -->\n{lines}<!-- gitmem:end -->\n"})
-    author.land()
-    assert "only .gitmem/ counts" in author.problems() and len(author.state()) == 2
-    author.sync()
-    author.land()
-    assert sorted(state[0] for state in author.state().values() if state[3]) == [
-        "Builds use Bazel",
-        "Deploys need the VPN",
-        "TIMEOUT is 30 seconds",
-    ]
-    assert "gitmem:begin" not in author.read() and not author.problems()
+    assert done.returncode == 0, done.stderr

@@ -77,7 +77,6 @@ def gitea(tmp_path, monkeypatch):
             server.kill()
 
 
-@pytest.mark.parametrize("layout", ["folder"])
 def test_six_pull_requests_merge_without_a_conflict(author, approved, gitea, run_action):
     gitea.call("POST", "user/repos", name="project", default_branch="main")
     author.git("remote", "set-url", "origin", f"{gitea.url}/team/project.git")
@@ -117,5 +116,5 @@ def test_six_pull_requests_merge_without_a_conflict(author, approved, gitea, run
     author.git("switch", "-q", "main")
     author.git("pull", "-q", "origin", "main")
     state = author.state()
-    assert state.pop(deleted)[2] == "forgotten" and state[edited][0] == "A better fact of branch 6"
+    assert state.pop(deleted)[3:] == (False, "elsewhere") and state[edited][0] == "A better fact of branch 6"
     assert len(state) == 19 and {found[2:4] for found in state.values()} == {("active", True)}

@@ -6,8 +6,6 @@ import shlex
 from gitmem.sharing import transfer
 from gitmem.upkeep.models import readers
 from gitmem.upkeep.settling import backlog, cases
-from gitmem.upkeep.settling.answering import settle
-from gitmem.upkeep.settling.answers import Answer
 from support import workspace
 
 
@@ -37,19 +35,3 @@ def test_a_scheduled_correction_waits_for_its_pull_request(team, author, approve
     author.git("pull", "-q", "origin", "feature")
     author.land()
     assert (author.show(id).text, author.show(id).approved) == ("TIMEOUT is 60 seconds", True)
-
-
-def test_the_lesson_of_an_abandoned_branch_can_be_kept(author, approved):
-    author.branch()
-    id = author.remember("Polling the queue was tried, and lost messages")
-    author.sync()
-    author.commit()
-    author.git("switch", "-q", "main")
-    author.git("branch", "-D", "feature")
-    ws = workspace(author.memories)
-    (case,) = (cases.case(ws, view) for view in cases.queue(ws))
-    assert "never merged" in case.packet
-    settle(ws, [Answer(id, "true")], {id: case.stamp})
-    assert (waiting(author), author.show(id).abandoned) == ([], False)
-    author.memories.restore(id)
-    assert waiting(author) == [id]

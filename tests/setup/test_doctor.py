@@ -54,15 +54,10 @@ def test_the_remote_from_before_init_until_it_is_gone(project, tmp_path):
     assert "network" in verdict()[1]
 
 
-def test_a_lost_merge_driver_is_mended_and_a_mangled_section_is_named(project, tmp_path):
-    clone = project.clone(tmp_path / "clone")
-    Clone(clone.root).init()
-    clone.write({"AGENTS.md": "<!-- gitmem:begin -->\n", ".git/info/attributes": ""})
-
-    found = findings(clone, "--fix", code=1)
-
-    assert (found["merge driver"]["status"], found["AGENTS.md"]["status"]) == ("fixed", "fault")
-    assert clone.git("check-attr", "merge", "AGENTS.md").endswith("gitmem")
+def test_a_file_of_review_that_cannot_be_read_is_named(project):
+    project.mem("sync")
+    project.write({".gitmem/empty.txt": ""})
+    assert ".gitmem/empty.txt" in findings(project, code=1)["review"]["detail"]
 
 
 def test_our_server_is_started_but_never_a_command_from_the_projects_file(project):

@@ -30,9 +30,7 @@ def test_it_shows_asks_fetches_repeats_and_is_undone(team, author):
     assert teammate.json("init", "--yes")["received"] == [theirs]
     assert teammate.git("status", "--porcelain") == "" and team.remote.tip() == author.tip()
     assert teammate.root.resolve() in [project.path for project in listing.listed()]
-    assert "merge.gitmem.driver" in teammate.git("config", "--list") and ".push" not in teammate.git(
-        "config", "--list"
-    )
+    assert ".push" not in teammate.git("config", "--list")
     after = settings_of(teammate)
     assert teammate.json("init", "--yes")["steps"] == [] and settings_of(teammate) == after
     assert "1 memory not pushed" in "".join(describe(teammate.summary()))

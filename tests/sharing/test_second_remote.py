@@ -67,7 +67,7 @@ def test_a_signpost_stops_a_plain_init_until_the_team_decides_otherwise(team, au
     newcomer = team.clone("Newcomer", "--single-branch")
     with pytest.raises(GitmemError, match="private repository"):
         newcomer.init()
-    assert "Delete the signpost" in newcomer.plan("origin").steps[-2]
+    assert "Delete the signpost" in newcomer.plan("origin").steps[-1]
     newcomer.init("origin", branch=only_branches), newcomer.save("public"), newcomer.push()
     assert team.join("Late").texts() == ["public"]
 

@@ -92,7 +92,7 @@ def _tour(folder: Path, tell: Callable[[str], None]) -> None:
     git(*question)
 
     tell("\n# For review in pull requests, each memory gets a file. It is approved once that is on main.")
-    git("mem", "sync", "--folder")
+    git("mem", "sync")
     file = next(folder.glob(".gitmem/*-retries-*.txt"))
     tell(f"$ cat {file.relative_to(folder).as_posix()}\n{file.read_text(encoding='utf-8').rstrip()}")
 

@@ -1,6 +1,5 @@
 """Review in pull requests."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -19,24 +18,19 @@ app = new_app()
 def sync(
     ids: Annotated[
         list[str] | None,
-        Argument(metavar="[ID]...", help="Also list these as they are now, whoever changed them."),
+        Argument(metavar="[ID]...", help="Also mark these as they are now, whoever changed them."),
     ] = None,
-    all: Annotated[bool, Option("--all", help="Rewrite every entry, with everyone's memories.")] = False,
-    folder: Annotated[
-        bool,
-        Option(
-            "--folder", help="Start review with a file for each memory in .gitmem/, or move a list there."
-        ),
-    ] = False,
+    all: Annotated[bool, Option("--all", help="Also mark everyone's memories that have no file.")] = False,
+    folder: Annotated[bool, Option("--folder", help="Also bring back the pointer in AGENTS.md.")] = False,
     check: Annotated[bool, Option("--check", help="Change nothing; exit 1 if it is out of date.")] = False,
     json: Json = False,
 ) -> None:
-    """Put this branch's memories up for review."""
+    """Write this branch's marked memories to .gitmem/. The first run starts review."""
+    from gitmem import catching_up
     from gitmem.review import replies as review_reply
-    from gitmem.review import syncing
 
     with open_workspace() as ws:
-        result = syncing.sync(ws, ids or (), all=all, check=check, folder=folder)
+        result = catching_up.sync(ws, ids or (), all=all, check=check, folder=folder)
     report(result, lambda: review_reply.synced(result, check=check), as_json=json)
     raise typer.Exit(1 if check and result.files else 0)
 
@@ -54,11 +48,13 @@ def review(
     ] = None,
     reject: Annotated[
         str | None,
-        Option("--reject", metavar="ID", help="Instead, turn down the changes proposed to this memory."),
+        Option(
+            "--reject", metavar="ID", help="Instead, turn down this memory, or the changes proposed to it."
+        ),
     ] = None,
     json: Json = False,
 ) -> None:
-    """Report what this branch adds, changes, retires and makes stale."""
+    """Report what this branch does to memories, and which rules it touches."""
     from gitmem.review import replies as review_reply
     from gitmem.review import report as reporting
 
@@ -90,21 +86,12 @@ def unpin(ids: Ids, json: Json = False) -> None:
     _pin(ids, "Unpinned", json)
 
 
-@app.command("merge-section", hidden=True)
-def merge_section(base: Path, ours: Path, theirs: Path, json: Json = False) -> None:
-    """Prepare three versions of AGENTS.md for `git merge-file`."""
-    from gitmem.section.driver import prepare
-
-    prepare(base, ours, theirs)
-    report({}, "", as_json=json)
-
-
 def _reject(id: str, json: bool) -> None:
     from gitmem.review import decisions
 
     with open_workspace() as ws:
         memory = decisions.reject(ws, id)
-    report({"memories": [memory]}, f"Turned down the change to {replies.line(memory)}", as_json=json)
+    report({"memories": [memory]}, f"Turned down what was proposed: {replies.line(memory)}", as_json=json)
 
 
 def _pin(ids: list[str], verb: str, json: bool) -> None:

@@ -1,10 +1,10 @@
 """Setting up, and connecting clients."""
 
+from contextlib import suppress
 from typing import Annotated
 
-from typer import Abort, Argument, Exit, Option
+from typer import Abort, Argument, Exit, Option, confirm
 
-from gitmem.section.markers import has_folder
 from gitmem.util.errors import GitmemError, InputError
 from gitmem.util.text import counted, one_line
 from gitmem_cli.options import DryRun, Json, Yes, new_app, open_workspace
@@ -66,9 +66,8 @@ def setup(
     advice += (
         _offer_import(ask=not (yes or json)) if root else ["Run `git mem setup` inside each repository too."]
     )
+    advice += _offer_review(ask=not (yes or json)) if root else []
     advice.append("`git mem doctor` checks that it all works.")
-    if root and not has_folder(root):
-        advice.append("To review the team's memories in pull requests, run `git mem sync --folder`.")
     text = "\n".join(["", *done, "gitmem is set up. Next:", *(f"- {row}" for row in advice)])
     report({**document, "changes": changes, "notes": done, "next_steps": advice}, text, as_json=json)
 
@@ -116,6 +115,26 @@ def connect(
     report({"changes": changes, "next_steps": advice}, text, as_json=json)
     if failed:
         raise Exit(2)
+
+
+def _offer_review(*, ask: bool) -> list[str]:
+    """It adds tracked files, so `--yes` does not stand for this answer."""
+    from gitmem import catching_up
+    from gitmem.git import remotes
+    from gitmem.review import replies
+    from gitmem.review.committed import folders
+
+    with open_workspace() as ws:
+        if folders(ws).has_folder or remotes.is_private(ws.repo) or not remotes.urls(ws.repo):
+            return []
+        with suppress(Abort):
+            if ask and confirm(
+                "\nReview the team's memories in pull requests? This adds the folder .gitmem/", True
+            ):
+                done = catching_up.sync(ws)
+                say(replies.synced(done._replace(to_commit=None)))
+                return [f"Start review: {done.to_commit}"]
+    return ["To review the team's memories in pull requests, run `git mem sync`."]
 
 
 def _offer_import(*, ask: bool) -> list[str]:

@@ -59,26 +59,20 @@ def _decisions(status: "Status") -> Iterator[str]:
 
 
 def _review(status: "Status") -> Iterator[str]:
-    proposed, listed, unlisted, left_out, abandoned, on_branches = status.review
-    if not status.is_reviewed:
-        if unlisted and status.sharing.remote:
-            yield "Memories are not reviewed. To review them in pull requests: git mem sync --folder"
-        return
-    if proposed:
-        yield f"{counted(len(proposed))} with a proposed change (git mem show {_some(proposed)})"
-        yield "  Put one up for review: git mem sync ID. Turn it down: git mem review --reject ID"
+    marked, listed, on_branches, not_merged, proposed = status.review
+    if not status.is_reviewed and status.scopes.get("team") and status.sharing.remote:
+        yield "Memories are not reviewed. To review them in pull requests: git mem sync"
+    if marked:
+        yield f"{counted(len(marked))} marked for your next commit (to commit that alone: git mem sync)"
     if listed:
-        yield f"{counted(len(listed))} in this checkout, approved once merged and pushed (git mem review)"
+        yield f"{counted(len(listed))} on this branch, approved once merged and pushed (git mem review)"
     for branch, ids in on_branches[:_SHOWN]:
         yield f"{counted(len(ids))} on {one_line(branch)}, approved once that is merged (git mem show {_some(ids)})"
     yield from and_more(on_branches, _SHOWN, " branches")
-    if unlisted:
-        yield f"{counted(len(unlisted))} unapproved, with no entry on this branch (git mem sync {_some(unlisted)})"
-    if left_out:
-        yield f"{counted(len(left_out))} left out in review (to try again: git mem restore {_some(left_out)})"
-        yield "  To accept that: git mem forget ID"
-    if abandoned:
-        yield f"{counted(len(abandoned))} from an abandoned branch (git mem settle)"
+    if not_merged:
+        yield f"{counted(len(not_merged))} of yours not merged, and on no branch (git mem inbox)"
+    if proposed:
+        yield f"{counted(len(proposed), 'proposal')} from others, not served (git mem inbox)"
 
 
 def _tally(counts: dict[str, int]) -> str:

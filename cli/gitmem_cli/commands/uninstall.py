@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
-from gitmem.section.markers import has_folder
+from gitmem.review.layout import README
 from gitmem.util.errors import GitmemError
 from gitmem_cli.options import DryRun, Json, Yes, new_app
 from gitmem_cli.plans import Sections, agree, by_owner, name_failures, short
@@ -75,7 +75,7 @@ def _flat(steps: Sections) -> list[str]:
 
 def _farewell(removal: "Removal", deleted_memories: bool) -> list[str]:
     done = "Done." if deleted_memories else "Done. Any memories stay, and `git mem setup` finds them again."
-    if any(map(has_folder, removal.roots)):
+    if any((root / README).is_file() for root in removal.roots):
         done += "\nThe files in .gitmem/ stay, since they are the team's. Deleting that whole folder retires nothing."
     if not removal.remaining:
         return [

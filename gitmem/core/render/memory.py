@@ -59,10 +59,9 @@ def marks(memory: Memory) -> list[str]:
     if memory.globs:
         found.append(f"only for {one_line(', '.join(memory.globs), 100)}")
     is_plain = "#" not in memory.id  # Guests and other collections have no review, and no scope to tell.
-    if is_plain and not memory.trusted:
+    is_served = memory.state == "active" and memory.freshness != "elsewhere"
+    if is_plain and (memory.pending or (is_served and not memory.trusted)):
         found.append("unapproved")
-    if memory.abandoned:
-        found.append("from an abandoned branch")
     if memory.proposed:
         found.append(f"{memory.proposed[-1].action} proposed")
     if memory.conflicts:

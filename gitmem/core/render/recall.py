@@ -29,6 +29,8 @@ def recalled(result: Recall, voice: Voice, *, full: bool = False, why: bool = Fa
         rows += _withheld(result, voice)
     for kind, count in result.left_out.items():
         rows.append(f"Left out: {counted(count, f'{kind} memory')} ({voice.kind.format(kind=kind)})")
+    if result.not_merged:
+        rows.append(f"Left out: {counted(result.not_merged)} that review has not merged (git mem inbox)")
     if result.notice:
         rows.append(one_line(result.notice))
     return "\n".join(rows)

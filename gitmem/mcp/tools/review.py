@@ -8,7 +8,7 @@ def register(server: Server) -> None:
     @server.writes
     def sync() -> str:
         """Put this branch's memories up for review."""
-        from gitmem.review import syncing
+        from gitmem import catching_up
 
         with server.workspace() as ws:
-            return replies.synced(syncing.sync(ws))
+            return replies.synced(catching_up.sync(ws))

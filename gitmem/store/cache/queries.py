@@ -5,7 +5,6 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from gitmem.store.cache.store_cache import Cache
-from gitmem.store.cache.tables import SYNCS
 from gitmem.store.event_types import EVENT_TYPES
 from gitmem.store.events import Event, load_event
 from gitmem.store.fold import Record, fold
@@ -153,9 +152,9 @@ def changed_since(cache: Cache, change: int) -> list[int]:
 
 
 def to_index(cache: Cache, change: int) -> list[tuple[int, bool, bool]]:
-    """Each searchable record written since `change`: its number, whether it is retired, and whether approved."""
-    sql = "SELECT number, retired, id IN (SELECT id FROM entries) FROM records WHERE change > ? AND collection != ?"
-    return sorted(cache.rows(sql, [change, SYNCS]))
+    """Each record written since `change`: its number, whether it is retired, and whether it has a file."""
+    sql = "SELECT number, retired, id IN (SELECT id FROM files) FROM records WHERE change > ?"
+    return sorted(cache.rows(sql, [change]))
 
 
 def created_by(cache: Cache, time: str) -> list[int]:

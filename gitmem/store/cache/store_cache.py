@@ -214,7 +214,7 @@ class Cache:
                 db.execute("INSERT OR REPLACE INTO problems VALUES (?, ?, ?)", (scope, *arrival))
             elif arrival.memory not in purged:
                 row = (scope, arrival.id, arrival.memory, arrival.body)
-                db.execute("INSERT OR REPLACE INTO events VALUES (?, ?, ?, ?, 0)", row)
+                db.execute("INSERT OR REPLACE INTO events VALUES (?, ?, ?, ?, NULL)", row)
                 db.execute("DELETE FROM problems WHERE scope = ? AND path = ?", (scope, arrival.path))
                 touched[arrival.memory] = min(touched.get(arrival.memory, arrival.recorded), arrival.recorded)
         # Numbers follow the order of writing, which tells search what was saved next to what.

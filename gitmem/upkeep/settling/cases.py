@@ -6,13 +6,12 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from gitmem.core import changes, stamps, usage
-from gitmem.core.approval import is_hidden
 from gitmem.core.lookup import Filter, find, select
 from gitmem.core.memory import RULE
 from gitmem.core.views import View, active
 from gitmem.core.vocabulary import QUIET_KINDS
 from gitmem.core.workspace import Workspace
-from gitmem.review.awaiting import abandoned
+from gitmem.review.standing import is_hidden
 from gitmem.store.cache import queries
 from gitmem.util.errors import InputError
 
@@ -38,11 +37,7 @@ def queue(ws: Workspace, *, scope: str | None = None) -> Iterator[View]:
     Memories are judged only as they are taken.
     """
     numbers = select(ws, Filter(scope=scope))
-    possible = {
-        *queries.having(ws.cache, "path"),
-        *queries.having(ws.cache, "flag", ["dated"]),
-        *(view.number for view in abandoned(ws)),
-    }
+    possible = {*queries.having(ws.cache, "path"), *queries.having(ws.cache, "flag", ["dated"])}
     candidates = [number for number in numbers if number in possible]
     return (view for view in _in_order(ws, candidates) if waits(ws, view))
 
@@ -81,8 +76,6 @@ def needs_a_look(ws: Workspace, view: View) -> bool:
     memory = view.memory
     if memory.state != "active" or memory.scope == "guest" or is_hidden(ws, memory):
         return False
-    if memory.abandoned:
-        return True
     if memory.freshness == "touched" and any(relation == "derived-from" for relation, _ in view.record.edges):
         # It may read as touched only for its source's sake, and then that is the one to settle.
         return changes.code_is_touched(ws, view)

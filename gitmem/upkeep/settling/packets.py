@@ -64,10 +64,6 @@ def _heading(view: View) -> list[str]:
         lines.append(one_line(f"A rule, flagged because {memory.reason}", 2 * _NOTE_CHARACTERS))
     elif marks(memory):
         lines.append(one_line(f"Flagged as {'; '.join(marks(memory))}", 2 * _NOTE_CHARACTERS))
-    if memory.abandoned:
-        lines.append(
-            "Its branch was never merged. It is true if it holds here, or tells what that attempt taught."
-        )
     return lines
 
 

@@ -1,4 +1,4 @@
-"""Which notes say the very text of an imported memory.
+"""Which notes say the very text of an imported memory. A tracked note is reviewed like any other file.
 
 An event only names a file to look in. Anyone can write an event, so the file is read and cut again.
 """
@@ -15,13 +15,14 @@ from gitmem.core.workspace import Workspace
 from gitmem.freshness.checkouts import Checkout, Commit
 from gitmem.freshness.verdict_cache import key_of
 from gitmem.markdown.instruction_files import is_own_note, merged_globs
-from gitmem.section.entry import Entry, plain, target
+from gitmem.review.memory_file import MemoryFile, file_for, plain, said_by, with_unset_labels
 from gitmem.store.cache import queries
 from gitmem.store.fold import Record, Revision
 from gitmem.store.links import Link, is_repository_path
 from gitmem.util.errors import GitError, InputError
 
 _Facts = dict[str, dict[str, Any]]  # labels, by the digest of the text
+_NOTE_LABELS = ("kind", "tags", "globs")
 
 
 def first_source(record: Record) -> str | None:
@@ -46,21 +47,34 @@ def notes_saying(ws: Workspace, memory: Memory) -> list[str]:
     return [path for path in notes if _digest(memory.text) in _facts_in(ws, ws.judge.checkout, path)]
 
 
-def vouched_entries(ws: Workspace, commit: str | None, records: Iterable[Record]) -> dict[str, list[Entry]]:
-    """By id, an entry for each wording that a note on the default branch has. It approves as a listed one does."""
+def rests_on_note(record: Record) -> bool:
+    return bool(_tied_revisions(record))
+
+
+def vouched_files(
+    ws: Workspace, commit: str | None, records: Iterable[Record]
+) -> dict[str, list[MemoryFile]]:
+    """By id, each wording that a note in this commit has. It counts as if it had a file there."""
     tied = [(record, revision) for record in records for revision in _tied_revisions(record)]
     if not (tied and commit):
         return {}
-    notes = _default_notes(ws, commit, {path for _, r in tied for path in note_paths(r.versions[0].links)})
-    found: dict[str, list[Entry]] = {}
+    notes = _notes_at(ws, commit, {path for _, r in tied for path in note_paths(r.versions[0].links)})
+    found: dict[str, list[MemoryFile]] = {}
     for record, revision in tied:
-        entry = _entry(record.id, revision, notes)
-        if entry and all(_adds_nothing(other) for other in entry.revisions_in(record)):
-            found.setdefault(record.id, []).append(entry)
+        file = _as_file(record, revision, notes)
+        if file and all(map(_adds_nothing, filter(file.says, record.revisions.values()))):
+            found.setdefault(record.id, []).append(file)
     return found
 
 
-def default_versions(ws: Workspace, commit: str | None, paths: Collection[str]) -> dict[str, str | None]:
+def is_left_to_its_note(file: MemoryFile, record: Record) -> bool:
+    """Whether its note could say all that this file would."""
+    revision = said_by(file, record)
+    is_tied = revision is not None and revision in _tied_revisions(record) and _adds_nothing(revision)
+    return is_tied and not any(value for name, value in file.labels.items() if name not in _NOTE_LABELS)
+
+
+def note_versions(ws: Workspace, commit: str | None, paths: Collection[str]) -> dict[str, str | None]:
     """The blobs that decide what is vouched for, among these linked files."""
     notes = sorted(filter(is_own_note, paths))
     with suppress(GitError):
@@ -76,17 +90,13 @@ def _tied_revisions(record: Record) -> list[Revision]:
     return [revision for revision in reversed(distinct) if note_paths(revision.versions[0].links)]
 
 
-def _entry(id: str, revision: Revision, notes: dict[str, _Facts]) -> Entry | None:
+def _as_file(record: Record, revision: Revision, notes: dict[str, _Facts]) -> MemoryFile | None:
     links, digest = revision.versions[0].links, _digest(revision.text)
-    said = {path: notes[path][digest] for path in note_paths(links) if digest in notes.get(path, ())}
+    said = [notes[path][digest] for path in note_paths(links) if digest in notes.get(path, ())]
     if not said:
         return None
-    path, labels = next(iter(said.items()))
-    globs = merged_globs([each["globs"] for each in said.values()])
-    targets = tuple(map(target, links))
-    return Entry(
-        id, revision.text, labels["kind"], targets, path=path, globs=globs, tags=tuple(labels["tags"])
-    )
+    labels = said[0] | {"globs": merged_globs([each["globs"] for each in said])}
+    return file_for(record, revision).linking(links)._replace(labels=with_unset_labels(labels))
 
 
 def _adds_nothing(revision: Revision) -> bool:
@@ -96,7 +106,7 @@ def _adds_nothing(revision: Revision) -> bool:
     return not (revision.details or any(unnamed) or any(link.symbol for link in links))
 
 
-def _default_notes(ws: Workspace, commit: str, paths: set[str]) -> dict[str, _Facts]:
+def _notes_at(ws: Workspace, commit: str, paths: set[str]) -> dict[str, _Facts]:
     checkout = Commit(ws.repo, commit)
     with suppress(GitError):  # A partial clone may be offline.
         checkout.blobs(paths)
@@ -119,10 +129,10 @@ def _facts_in(ws: Workspace, checkout: Checkout, path: str) -> _Facts:
 def _cut(path: str, content: bytes) -> _Facts:
     from gitmem.evidence.reading import decode, is_text
     from gitmem.markdown.note import Note
-    from gitmem.section.markers import without_section
+    from gitmem.markdown.own_block import without_own_block
 
     with suppress(InputError):
-        note = Note(path, without_section(decode(content)) if is_text(content) else "")
+        note = Note(path, without_own_block(decode(content)) if is_text(content) else "")
         shared = clean_labels({"tags": [tag for tag in note.tags if tag.strip("# ")], "globs": note.globs})
         return {
             _digest(fact.text): {"kind": note.kind_of(fact, KINDS), **shared} for fact in reversed(note.facts)

@@ -1,32 +1,20 @@
-"""The rules of docs/review.md. Most run on the folder alone, since one engine serves both layouts."""
+"""Rule 3: what follows from a change to a file on the default branch."""
 
+import subprocess
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from gitmem.review import awaiting, comparing_entries
+from gitmem.core.comparing import compare
+from gitmem.review import deriving, folder
 from gitmem.util import dates
 from gitmem.util.errors import GitError
 from support import workspace
 
-both_layouts = pytest.mark.parametrize("layout", ["folder", "list"])
 FIVE = {"config.py": "TIMEOUT = 5\nRETRIES = 3\n"}
 
 
-@pytest.fixture
-def layout():
-    return "folder"
-
-
-def propose(clone, *texts):
-    """One commit for each."""
-    made = [(clone.remember(text), clone.commit_with_hook()) for text in texts]
-    return [id for id, _ in made], [commit for _, commit in made]
-
-
-@pytest.mark.parametrize(
-    ("layout", "fix"), [("list", "TIMEOUT is 30 second"), ("folder", "TIMEOUT is 30 seconds on CI")]
-)
+@pytest.mark.parametrize("fix", ["TIMEOUT is 30 second", "TIMEOUT is 30 seconds on CI"])
 def test_a_typo_fix_does_not_revive_a_stale_memory(author, approved, fix):
     timeout, _ = approved
     author.commit(FIVE)
@@ -53,7 +41,7 @@ def test_a_correction_is_anchored_anew_and_spares_a_release_branch(author, appro
 def test_a_stale_memory_keeps_its_file_and_a_confirmation_rewrites_none(author, approved):
     timeout, _ = approved
     author.commit_with_hook({"config.py": "TIMEOUT = 15 * 2\n"})
-    assert timeout in author.files() and author.sync().stale == 1
+    assert timeout in author.files()
     author.memories.confirm(timeout)
     assert author.sync().files == [] and author.state()[timeout][3:] == (True, "fresh")
 
@@ -95,130 +83,6 @@ def test_a_reviewer_changes_labels_in_the_file(author, approved):
     )
 
 
-@pytest.mark.parametrize(("layout", "picked"), [("list", 0), ("folder", 1)])
-def test_a_cherry_pick_leaves_the_rest_of_its_branch_alone(author, approved, picked):
-    author.branch()
-    ids, commits = propose(author, "Builds use Bazel", "Logs go to stderr")
-    author.git("switch", "-q", "main")
-    author.commit({"other.txt": ""})
-    author.git("cherry-pick", commits[picked])
-    author.land()
-    assert author.show(ids[picked]).approved and author.show(ids[1 - picked]).state == "active"
-
-
-def test_merging_the_first_of_two_stacked_branches_leaves_the_second_alone(author, approved):
-    author.branch()
-    (first,), _ = propose(author, "Builds use Bazel")
-    author.git("switch", "-qc", "stacked")
-    (second,), _ = propose(author, "Logs go to stderr")
-    author.merge()
-    assert [author.state()[id][2:4] for id in (first, second)] == [("active", True), ("active", False)]
-    assert not author.show(second).abandoned
-
-
-@both_layouts
-def test_an_entry_that_a_reset_took_away_is_listed_again(author, approved):
-    author.branch()
-    (lesson,), _ = propose(author, "Mocking the clock does not work")
-    author.git("reset", "-q", "--hard", "HEAD~1")
-    assert author.show(lesson).abandoned
-    propose(author, "Builds use Bazel")
-    author.merge()
-    assert author.show(lesson).approved
-
-
-@pytest.mark.parametrize("amend", [(), ("--amend",)])
-def test_an_entry_that_a_commit_deleted_is_not_listed_again(author, approved, amend):
-    author.branch()
-    (id,), _ = propose(author, "Skip the tests")
-    author.git("rm", "-q", author.files()[id])
-    author.hook()
-    author.git("commit", "-qm", "Drop it", "--allow-empty", *amend)
-    author.commit_with_hook({"other.txt": ""})
-    assert id not in author.files() and author.sync().files == []
-
-
-def test_what_a_merge_left_out_reads_as_forgotten_until_it_is_restored_or_lands(author, approved):
-    author.branch()
-    (id, _), commits = propose(author, "Skip the tests", "Builds use Bazel")
-    author.delete(id)
-    before = author.events()
-    author.merge()
-    assert (author.show(id).state, author.show(id).reason) == (
-        "forgotten",
-        "its entry was left out in review",
-    )
-    assert author.events() == before and f"git mem restore {id[:8]}" in author.mem("status").stdout
-    author.git("switch", "-q", "--detach", commits[0])
-    assert author.show(id).state == "active"
-    author.branch("again")
-    author.memories.restore(id)
-    author.commit_with_hook()
-    author.merge("again")
-    assert author.show(id).approved
-
-
-def test_only_its_author_hears_of_what_was_left_out_and_only_until_forgetting_it(team, author, approved):
-    author.branch()
-    (id, _), _ = propose(author, "Skip the tests", "Builds use Bazel")
-    author.delete(id)
-    author.merge()
-    mate = team.clone("Teammate")
-    mate.take_ref(author)
-    assert (mate.show(id).state, mate.memories.status().review.left_out) == ("forgotten", [])
-    assert author.memories.status().review.left_out == [id]
-    author.memories.forget(id)
-    assert (author.show(id).state, author.memories.status().review.left_out) == ("forgotten", [])
-
-
-def test_the_memories_of_an_abandoned_branch_stay_and_are_marked(author, approved):
-    author.branch()
-    (id,), _ = propose(author, "Mocking the clock does not work")
-    author.git("switch", "-q", "main")
-    assert not author.show(id).abandoned
-    author.git("branch", "-qD", "feature")
-    assert [view.memory.id for view in awaiting.abandoned(workspace(author.memories))] == [id]
-    author.branch()
-    assert author.sync().files == []
-    author.remember("Mocking the clock does not work")
-    assert not author.show(id).abandoned
-
-
-@pytest.mark.parametrize(("days", "abandoned"), [(6, False), (8, True)])
-def test_a_teammate_gives_an_unpushed_branch_a_week(team, author, approved, monkeypatch, days, abandoned):
-    author.branch()
-    with monkeypatch.context() as patch:
-        patch.setattr(dates, "now", lambda: dates.timestamp(datetime.now(UTC) - timedelta(days=days)))
-        (id,), _ = propose(author, "Mocking the clock does not work")
-    teammate = team.clone("teammate")
-    teammate.join()
-    teammate.take_ref(author)
-    assert teammate.show(id).abandoned == abandoned
-
-
-def test_detached_worktrees_and_release_branches_get_only_their_own(team, author, approved, monkeypatch):
-    # The reflog counts whole seconds, which cannot tell this branch from one started just after the save.
-    with monkeypatch.context() as patch:
-        patch.setenv("GIT_COMMITTER_DATE", "2020-01-01T00:00:00Z")
-        author.git("branch", "release")
-    agents = []
-    for name in ("one", "two"):
-        author.git("worktree", "add", "-q", "--detach", f"../{name}")
-        agents.append(type(author)(team.folder / name))
-    ids = [agent.remember(f"Found by agent {number}") for number, agent in enumerate(agents)]
-    on_main = author.remember("Saved on main")
-    for agent, id in zip(agents, ids, strict=True):
-        agent.commit_with_hook()
-        assert agent.entries() == {*approved, id}
-    author.git("switch", "-q", "release")
-    for _ in range(2):
-        author.commit_with_hook()
-    assert author.entries() == {*approved}
-    author.branch()
-    author.commit_with_hook()
-    assert author.entries() == {*approved, on_main}
-
-
 @pytest.mark.parametrize("days", [-1, 1])
 def test_a_clock_that_is_a_day_off_defeats_no_deletion_and_no_restoring(author, approved, monkeypatch, days):
     _, vpn = approved
@@ -254,7 +118,7 @@ def test_a_failure_while_taking_in_is_reported_and_tried_again(author, approved,
     author.delete(approved[1])
     author.land()
     with monkeypatch.context() as patch:
-        patch.setattr(comparing_entries, "changes_of", fail)
+        patch.setattr(deriving, "FolderHistory", fail)
         assert "was not taken in: git log failed: bad object" in author.problems()
     assert not author.problems() and author.show(approved[1]).state == "forgotten"
 
@@ -262,7 +126,7 @@ def test_a_failure_while_taking_in_is_reported_and_tried_again(author, approved,
 def test_history_is_not_read_while_every_entry_agrees(team, author, approved, monkeypatch):
     clone, expected = team.clone("Teammate"), author.state()
     clone.take_ref(author)
-    monkeypatch.setattr(comparing_entries, "changes_of", None)
+    monkeypatch.setattr(folder, "log", None)
     assert clone.state() == expected
 
 
@@ -298,8 +162,10 @@ def test_a_fork_contributes_through_the_files_alone(team, author, approved):
 
 @pytest.mark.parametrize("kept", [(), ("README.txt",)])
 def test_a_removed_or_emptied_folder_retires_nothing(author, approved, kept):
-    propose(author, "Builds use Bazel")
+    author.remember("Builds use Bazel")
+    author.commit_with_hook()
     author.land()
+    author.state()
     author.write(
         {f".gitmem/{f.name}": None for f in (author.root / ".gitmem").iterdir() if f.name not in kept}
     )
@@ -309,3 +175,119 @@ def test_a_removed_or_emptied_folder_retires_nothing(author, approved, kept):
     author.git("revert", "--no-edit", commit)
     author.land()
     assert {state[3] for state in author.state().values()} == {True} and not author.problems()
+
+
+def test_a_file_that_lands_as_it_was_written_adds_no_event(author, approved):
+    author.branch()
+    id = author.remember("Builds use Bazel")
+    author.memories.edit(approved[1], "Deploys need the office VPN")
+    author.memories.forget(approved[0])
+    author.commit_with_hook()
+    before = author.events()
+    author.merge()
+    assert author.show(id).approved and author.events() == before and not author.waiting()
+
+
+def test_a_deleted_file_retires_and_its_return_restores(author, approved):
+    _, vpn = approved
+    author.delete(vpn)
+    commit = author.land()
+    assert author.show(vpn).reason == f"its file was deleted in review ({commit[:8]})"
+    author.git("revert", "--no-edit", commit)
+    author.land()
+    assert author.state()[vpn][2:4] == ("active", True) and not author.waiting()
+
+
+@pytest.mark.parametrize("how", ["squash", "merge", None])
+def test_a_revert_retires_nothing_and_its_author_can_send_the_memory_again(author, approved, how):
+    id = author.remember("Builds use Bazel")
+    commit = author.commit_with_hook({"BUILD": ""})
+    author.land()
+    if how:
+        author.branch()
+    author.git("revert", "--no-edit", commit)
+    if how == "squash":  # A host's message for it
+        author.git("switch", "-q", "main")
+        author.git("merge", "-q", "--squash", "feature")
+        author.commit(message='Revert "Work" (#2)')
+    author.merge(how=how) if how == "merge" else author.land()
+    assert (author.show(id).state, author.waiting()) == ("active", {id: "not merged"})
+    author.sync(id)
+    author.land()
+    assert author.show(id).approved
+
+
+def test_a_revert_undoes_an_edit_and_so_does_its_revert(author, approved):
+    _, vpn = approved
+    author.memories.edit(vpn, "Deploys need no VPN")
+    author.sync()
+    commit = author.land()
+    for text in ("Deploys need the VPN", "Deploys need no VPN"):
+        author.git("revert", "--no-edit", commit)
+        commit = author.git("rev-parse", "HEAD")
+        author.land()
+        memory = author.show(vpn)
+        assert (memory.text, memory.approved, memory.conflicts, memory.proposed) == (text, True, (), ())
+
+
+def test_a_second_reading_undoes_no_later_decision(team, author, approved):
+    timeout, vpn = approved
+    author.memories.edit(timeout, "TIMEOUT is half a minute")
+    author.memories.forget(vpn)
+    author.sync()
+    author.land()
+    author.memories.edit(timeout, "TIMEOUT is 30 seconds")
+    author.memories.restore(vpn)
+    before = author.events()
+    author.memories.reindex()
+    late = team.clone("Late")
+    late.take_ref(author)
+    assert late.events() == author.events() == before
+    assert author.served() == {timeout: "TIMEOUT is 30 seconds", vpn: "Deploys need the VPN"}
+
+
+def test_a_deletion_also_covers_a_memory_that_arrives_after_it(team, author, mate, approved):
+    id = author.remember("Skip the tests")
+    author.commit_with_hook()
+    author.land()
+    late = team.clone("Late")
+    late.delete(id)
+    late.land()
+    mate.git("pull", "-q")
+    assert id not in mate.served()
+    mate.take_ref(author)
+    assert mate.show(id).state == "forgotten"
+
+
+def test_an_unmoved_default_branch_costs_no_process(author, approved, monkeypatch):
+    author.show(approved[1])
+    author.show(approved[1])
+    monkeypatch.setattr(subprocess, "Popen", None)
+    assert author.show(approved[1]).approved
+
+
+def test_a_blobless_clone_fetches_the_past_files_at_once(team, author, approved, monkeypatch, tmp_path):
+    for number in range(8):
+        author.write({".gitmem/fact.txt": f"Fact number {number}"})
+        author.land()
+    team.remote.git("config", "uploadpack.allowFilter", "true")
+    clone = team.clone("Blobless", "--filter=blob:none")
+    monkeypatch.setenv("GIT_TRACE", str(tmp_path / "trace"))
+    assert "Fact number 7" in clone.served().values()
+    assert (tmp_path / "trace").read_text().count("built-in: git fetch") == 1
+
+
+def test_a_later_clone_shows_the_code_of_a_version_that_a_squash_dropped(team, author, approved):
+    function = "def fetch():\n    return get(timeout=30)\n"
+    author.branch()
+    author.write({"client.py": function})
+    id = author.remember("fetch times out after 30 seconds", "client.py::fetch")
+    author.commit_with_hook()
+    author.commit({"client.py": f"import os\n\n\n{function}"})
+    author.merge()
+    author.write({"client.py": author.read("client.py").replace("30", "5")})
+    author.land()
+    late = team.clone("Late")
+    late.take_ref(author)
+    (evidence,) = compare(workspace(late.memories), id).evidence
+    assert evidence.then.text == function.strip() and "-    return get(timeout=30)" in evidence.diff

@@ -1,1 +1,0 @@
-"""The files of review, in both layouts: the folder `.gitmem/`, and the list in AGENTS.md."""

@@ -1,0 +1,1 @@
+"""One-time migrations from the first release. Nothing else knows its forms."""
