@@ -21,11 +21,16 @@ runs:
         python-version: "3.12"
         update-environment: false
 
-    - name: Install gitmem
+    # That Python finds its library unaided only under /opt/hostedtoolcache, which a container or a self-hosted runner
+    # may lack. The path goes to our steps alone, so that the job's own Python stays as it is.
+    - id: install
+      name: Install gitmem
       shell: bash
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
+        export LD_LIBRARY_PATH="${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        echo "libraries=$LD_LIBRARY_PATH" >>"$GITHUB_OUTPUT"
         "$PYTHON" -m venv "$RUNNER_TEMP/gitmem"
         "$RUNNER_TEMP/gitmem/bin/python" -m pip install --quiet "$GITHUB_ACTION_PATH"
 
@@ -40,6 +45,7 @@ runs:
     - name: Write the summary and the annotations
       shell: bash
       env:
+        LD_LIBRARY_PATH: ${{ steps.install.outputs.libraries }}
         # A fork's branch may have the name of one of ours, whose memories are not its own.
         BRANCH: ${{ github.event.pull_request.head.repo.full_name == github.repository && github.head_ref || '' }}
       run: |
@@ -55,6 +61,7 @@ runs:
       shell: bash
       env:
         TOKEN: ${{ inputs.token }}
+        LD_LIBRARY_PATH: ${{ steps.install.outputs.libraries }}
         NUMBER: ${{ github.event.pull_request.number }}
       run: |
         cd "$RUNNER_TEMP"

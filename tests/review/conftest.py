@@ -202,7 +202,11 @@ def run_action(tmp_path):
             "GIT_CONFIG_GLOBAL": os.devnull,
             "no_proxy": "127.0.0.1",
         }
-        given |= {"DEFAULT_BRANCH": "main", "HEAD_SHA": head}
+        given |= {
+            "DEFAULT_BRANCH": "main",
+            "HEAD_SHA": head,
+            "LD_LIBRARY_PATH": os.environ.get("LD_LIBRARY_PATH", ""),
+        }
         log = ""
         for step in yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"][2:]:
             variables = os.environ | env | {name: given[name] for name in step["env"]}
