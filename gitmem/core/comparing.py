@@ -147,7 +147,7 @@ class _CodeChange:
         if self._before.checkout.blobs(paths) == self._after.checkout.blobs(paths):
             return None
         (verdict,) = self._before.verdicts([view.revision])
-        if verdict.freshness != "stale":
+        if verdict.holds:
             return None
         try:
             links = self._before.relink(

@@ -21,7 +21,7 @@ _UNKNOWN_CODE = "this clone lacks the code that it was saved on"
 def current_texts(ws: Workspace, entries: Sequence[Entry], judge: Judge | None) -> list[CurrentText]:
     verdicts = _verdicts(ws, entries, judge)
     awaited = _awaited(ws, entries, verdicts, judge)
-    return [_dated(e.record, current_text(e.record, verdicts[e.number], awaited)) for e in entries]
+    return [dated(e.record, current_text(e.record, verdicts[e.number], awaited)) for e in entries]
 
 
 def verdict_of_code(ws: Workspace, record: Record, revision: Revision, judge: Judge | None = None) -> Verdict:
@@ -33,7 +33,7 @@ def _for_kind(record: Record, verdict: Verdict) -> Verdict:
     return verdict.for_rule() if record.kind == RULE else verdict
 
 
-def _dated(record: Record, text: CurrentText) -> CurrentText:
+def dated(record: Record, text: CurrentText) -> CurrentText:
     """The date comes after the choice of a text, since it is the same for every wording and branch."""
     until = record.labels["until"]
     if not has_passed(until) or text.verdict.freshness == "elsewhere":

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from gitmem.core.current_text import CurrentText
 from gitmem.core.derivation import flag_derived
-from gitmem.core.judged import current_texts, text_of_the_past
-from gitmem.core.memory import Memory
+from gitmem.core.judged import current_texts, dated, text_of_the_past
+from gitmem.core.memory import RULE, Memory
 from gitmem.core.scopes import GUEST
 from gitmem.core.successors import hold_back_successors
 from gitmem.core.workspace import Workspace
@@ -63,7 +63,7 @@ def qualifier(scope: str, collection: str) -> str:
 def _reviews_until(ws: Workspace, reviews: list[Reviewed], time: str) -> list[Reviewed]:
     """A memory that has lost its file since then stood then. One that still waits for a file did not."""
     past, unmerged = [], set()
-    for entry, _, _, stands in reviews:
+    for entry, _, _, stands, _ in reviews:
         record = fold(event for event in entry.record.events if event.since <= time)
         if record:
             past.append(entry._replace(record=record))
@@ -76,7 +76,8 @@ def _reviews_until(ws: Workspace, reviews: list[Reviewed], time: str) -> list[Re
 
 def _texts_here(ws: Workspace, reviews: list[Reviewed], judge: Judge | None) -> list[CurrentText]:
     def judged(some: list[Reviewed]) -> list[CurrentText]:
-        return list(map(_if_it_stands, some, current_texts(ws, [each.entry for each in some], judge)))
+        texts = current_texts(ws, [each.entry for each in some], judge)
+        return list(map(_if_it_stands, some, map(_if_merged_rule, some, texts)))
 
     def texts_of(others: Sequence[Entry]) -> list[CurrentText]:
         return judged(reviewed(ws, others))
@@ -88,6 +89,16 @@ def _texts_here(ws: Workspace, reviews: list[Reviewed], judge: Judge | None) -> 
     hold_back_successors(ws, entries, texts, approved, texts_of)
     flag_derived(ws, entries, texts, texts_of)
     return texts
+
+
+def _if_merged_rule(review: Reviewed, text: CurrentText) -> CurrentText:
+    """After a squash, no commit may hold the code that a rule was saved on. Its file proves that it arrived."""
+    record = review.entry.record
+    is_merged = review.in_history and text.revision.id in review.approved
+    if not (is_merged and record.kind == RULE and text.verdict.freshness == "elsewhere"):
+        return text
+    changed = text.verdict._replace(freshness="stale", reason="its code changed before it was merged")
+    return dated(record, text._replace(verdict=changed.for_rule()))
 
 
 def _if_it_stands(review: Reviewed, text: CurrentText) -> CurrentText:

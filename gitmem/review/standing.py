@@ -26,6 +26,7 @@ class Reviewed(NamedTuple):
     approved: frozenset[str] = frozenset()  # revisions
     proposed: tuple[Conflict, ...] = ()
     stands: bool | None = None  # None where review does not decide that
+    in_history: bool = False  # This checkout has the commit that approved its file.
 
 
 class Files(NamedTuple):
@@ -62,8 +63,10 @@ def reviewed(ws: Workspace, stored: Sequence[queries.Entry]) -> list[Reviewed]:
     def review(each: queries.Entry) -> Reviewed:
         if not _is_reviewable(each):
             return Reviewed(each)
-        found = _review(each, files[each.record.id], has_review)
-        return Reviewed(each, found.approved) if trusts_all else found
+        its = files[each.record.id]
+        found = _review(each, its, has_review)
+        found = Reviewed(each, found.approved) if trusts_all else found
+        return found._replace(in_history=bool(its.approved) and not its.is_behind)
 
     return list(map(review, stored))
 

@@ -58,6 +58,8 @@ def marks(memory: Memory) -> list[str]:
     found = _state_marks(memory)
     if memory.globs:
         found.append(f"only for {one_line(', '.join(memory.globs), 100)}")
+    if memory.until and not memory.expired:
+        found.append(f"until {one_line(memory.until, 20)}")
     is_plain = "#" not in memory.id  # Guests and other collections have no review, and no scope to tell.
     is_served = memory.state == "active" and memory.freshness != "elsewhere"
     if is_plain and (memory.pending or (is_served and not memory.trusted)):
@@ -120,8 +122,12 @@ def saved(result: Saved, voice: Voice) -> str:
         rows[0] += f" in the {memory.scope} scope"
     if memory.links:
         rows[0] += f" linked to {', '.join(one_line(str(link)) for link in memory.links)}"
+    if memory.globs:
+        rows.append(one_line(f"It applies to {spelled(memory.globs)}", 400))
     rows += anchored(memory.links) + suggested(memory, result.named_files, voice.link)
-    if result.known and memory.freshness == "stale":
+    if memory.expired:
+        rows.append(f"It is withheld, because its last day, {one_line(memory.until or '', 20)}, has passed.")
+    elif result.known and memory.freshness == "stale":
         rows.append(f"It is stale, and stays withheld. {voice.if_stale}")
     if result.replaced:
         rows.append(f"It replaces {result.replaced.short_id}{where_it_applies(result.replaced)}")
