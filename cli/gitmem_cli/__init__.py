@@ -24,19 +24,14 @@ def main() -> int:
     args = sys.argv[1:]
     # Hooks cannot afford to load typer, nor to exit 2 on a usage error: agents take that for a veto.
     if args[:1] == ["hook"] and args[1:2] not in (["-h"], ["--help"]):
-        # Looking for garbage, while importing and again at exit, would take an eighth of a hook's time.
+        # Looking for garbage while importing would take an eighth of a hook's time.
         gc.disable()
         # A search is too small for more threads, and numpy's would spin while they wait.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         from gitmem_hooks.entry import main as run_hook
 
         status = run_hook(args[1:])
-        if "onnxruntime" in sys.modules:
-            os._exit(
-                status
-            )  # The reply is out and the files are closed. Unloading the model would add a tenth.
-        gc.freeze()
-        return status
+        os._exit(status)  # The reply is out and the files are closed. Unloading would add a tenth.
     # Memories and outlines are many small objects, and Python would look for garbage at every 700th.
     gc.set_threshold(100_000)
     from gitmem_cli.app import run

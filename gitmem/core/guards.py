@@ -30,10 +30,9 @@ _EVERYDAY_COMMANDS = (
 )
 
 
-class Ring(NamedTuple):
+class Addition(NamedTuple):
     """A change adds a guard's text."""
 
-    memory: "Memory"
     path: str
     line: int
     guard: str
@@ -59,8 +58,8 @@ class Diff:
     def __init__(self, hunks: Iterable[Hunk]) -> None:
         self._hunks = [(hunk, _squeezed(*hunk.added), _squeezed(*hunk.removed)) for hunk in hunks]
 
-    def additions(self, guard: str, globs: Sequence[str]) -> dict[str, int]:
-        """The files that hold the text more often than before, each with the first line that adds it."""
+    def additions(self, guard: str, globs: Sequence[str]) -> list[Addition]:
+        """One for each file that holds the text more often than before, at the first line that adds it."""
         text = _squeezed(guard)
         gains: dict[str, int] = {}
         lines: dict[str, int] = {}
@@ -70,18 +69,20 @@ class Diff:
                 gains[hunk.path] = gains.get(hunk.path, 0) + gain
                 if gain > 0:
                     lines.setdefault(hunk.path, _line_at(added.index(text), hunk))
-        return {path: line for path, line in lines.items() if gains[path] > 0}
+        return [Addition(path, line, guard) for path, line in lines.items() if gains[path] > 0]
 
 
-def rings_in_diff(repo: Repository, memories: Iterable["Memory"], *revisions: str) -> list[Ring]:
-    """The code guards of these memories that `git diff REVISIONS` rings, once for each guard and file."""
+def rings_in_diff(
+    repo: Repository, memories: Iterable["Memory"], *revisions: str
+) -> list[tuple["Memory", str, int, str]]:
+    """Each memory whose code guard `git diff REVISIONS` rings, with the fields of that `Addition`."""
     guarded = [memory for memory in memories if memory.on_code]
     diff = Diff(patches.between(repo, *revisions) if guarded else [])
     return [
-        Ring(memory, path, line, guard)
+        (memory, *added)
         for memory in guarded
         for guard in memory.on_code
-        for path, line in diff.additions(guard, memory.globs).items()
+        for added in diff.additions(guard, memory.globs)
     ]
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from gitmem.git.repository import Repository
 
 if TYPE_CHECKING:
+    from gitmem.core.guards import Addition
     from gitmem.core.workspace import Workspace
     from gitmem.git.patches import Hunk
 
@@ -19,12 +20,6 @@ class Guards(NamedTuple):
     on_command: Sequence[str]
     on_code: Sequence[str]
     globs: Sequence[str]
-
-
-class Addition(NamedTuple):
-    path: str
-    line: int
-    guard: str
 
 
 def stored(ws: "Workspace") -> list[Guards]:
@@ -46,7 +41,7 @@ def at_command(guards: Iterable[Guards], line: str) -> list[int]:
     return [one.number for one in guards if any(runs(line, command) for command in one.on_command)]
 
 
-def at_edit(repo: Repository, guards: Iterable[Guards], paths: Sequence[str]) -> dict[int, list[Addition]]:
+def at_edit(repo: Repository, guards: Iterable[Guards], paths: Sequence[str]) -> dict[int, list["Addition"]]:
     """What the uncommitted changes to these files add, by the record that guards it."""
     guards = [one for one in guards if one.on_code]
     if not guards or not paths:
@@ -59,7 +54,7 @@ def at_edit(repo: Repository, guards: Iterable[Guards], paths: Sequence[str]) ->
     return _added(guards, patches.uncommitted(repo, paths)) if paths else {}
 
 
-def at_commit(repo: Repository, guards: Iterable[Guards]) -> dict[int, list[Addition]]:
+def at_commit(repo: Repository, guards: Iterable[Guards]) -> dict[int, list["Addition"]]:
     """The same for the staged change. A merge brings lines that were told of when they were written."""
     guards = [one for one in guards if one.on_code]
     if not guards or (repo.git_dir / "MERGE_HEAD").exists():
@@ -79,22 +74,20 @@ def refusal(lines: Sequence[str]) -> str:
     )
 
 
-def warning(line: str, added: Sequence[Addition]) -> str:
+def warning(line: str, added: Sequence["Addition"]) -> str:
     """`line` quotes the memory."""
     from gitmem.util.text import one_line
 
     places = [one_line(f"{path}:{number} adds `{guard}`") for path, number, guard in added[:_MOST_PLACES]]
     more = f" and {len(added) - _MOST_PLACES:,} more" if len(added) > _MOST_PLACES else ""
-    return f"{', '.join(places)}{more}, against this rule:\n{line}"
+    return f"{', '.join(places)}{more}. Check that against this rule:\n{line}"
 
 
-def _added(guards: Iterable[Guards], hunks: Sequence["Hunk"]) -> dict[int, list[Addition]]:
+def _added(guards: Iterable[Guards], hunks: Sequence["Hunk"]) -> dict[int, list["Addition"]]:
     from gitmem.core.guards import Diff
 
     diff = Diff(hunks)
-    found: dict[int, list[Addition]] = {}
-    for one in guards:
-        for text in one.on_code:
-            for path, line in diff.additions(text, one.globs).items():
-                found.setdefault(one.number, []).append(Addition(path, line, text))
-    return found
+    found = {
+        one.number: [new for text in one.on_code for new in diff.additions(text, one.globs)] for one in guards
+    }
+    return {number: added for number, added in found.items() if added}

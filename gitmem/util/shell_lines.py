@@ -14,7 +14,7 @@ Words = Sequence[str]
 
 SHELLS = ("sh", "bash", "dash", "zsh", "ksh")
 # Each runs the command that follows its own options.
-WRAPPERS = (
+_WRAPPERS = (
     *("sudo", "doas", "env", "command", "exec", "time", "timeout", "nice", "ionice", "nohup", "setsid"),
     *("stdbuf", "caffeinate", "xargs", "parallel", "watch", "dotenv", "cross-env", "xvfb-run", *SHELLS),
 )
@@ -25,12 +25,15 @@ _RUNNERS = (
 )
 # Their long options have one dash, so `-race` is no bundle of four.
 _WITHOUT_BUNDLES = ("go", "find", "terraform", "tofu", "java", "gcc", "clang", "ffmpeg", "openssl")
-_BUNDLE = r"-[A-Za-z]{1,6}"
+_LONGEST_BUNDLE = 6
 # Whether any other option takes the next word as its value is not known, so both readings count.
 _WITHOUT_VALUE = r"--|--no-.*|.*=.*|--(silent|quiet|verbose|yes|global|recursive)|-[qyE0]|-\w[\d{].*"
-_VARIABLE = r"(?s)[A-Za-z_]\w*=.*"
-_DURATION = r"[\d.]+[smhd]?"
+_NEVER_VALUES = ("run", "exec", "help", "echo")
+# `-n prod` is not `prod -n dev`.
+_KEEPING_THEIR_VALUE = ("-c", "-e", "-k", "-m", "-n", "-C", "-X")
 _DEEPEST_SCRIPT = 4
+_MOST_WORDS = 500
+_LONGEST_WORD = 20_000
 
 
 def runs(line: str, command: str) -> bool:
@@ -40,7 +43,7 @@ def runs(line: str, command: str) -> bool:
     if not start or not all(_plain(word) in line for word in [_program(start[0]), *start[1:]]):
         return False
     # A rule against a bare `pytest` most likely asks for `uv run pytest`.
-    wrappers = WRAPPERS if len(start) == 1 and not rest else WRAPPERS + _RUNNERS
+    wrappers = _WRAPPERS if len(start) == 1 and not rest else _WRAPPERS + _RUNNERS
     return any(
         _after(inner, start) and _has(inner, rest) and set(variables) <= set(words)
         for words in simple_commands(line)
@@ -66,7 +69,7 @@ def simple_commands(line: str, depth: int = 0) -> list[Words]:
         words, input = _words_and_input(node)
         found.append(words)
         if depth < _DEEPEST_SCRIPT:
-            for inner in _unwrapped(words, WRAPPERS):
+            for inner in _unwrapped(words, _WRAPPERS):
                 script = _script(inner, input)
                 found += simple_commands(script, depth + 1) if script else []
     return found
@@ -75,6 +78,9 @@ def simple_commands(line: str, depth: int = 0) -> list[Words]:
 def _words_and_input(command: "SgNode") -> tuple[Words, str]:
     """The input is that of a here-document or a here-string."""
     nodes, parent = command.children(), command.parent()
+    # The grammar gives a redirection to the whole list that it ends.
+    while parent and parent.kind() in ("list", "pipeline") and parent.range().end == command.range().end:
+        parent = parent.parent()
     if parent and parent.kind() == "redirected_statement":
         nodes += parent.children()[1:]
     words, input = [], ""
@@ -87,19 +93,20 @@ def _words_and_input(command: "SgNode") -> tuple[Words, str]:
             case "file_redirect":  # The grammar takes all later words for more destinations.
                 words += [part.text() for part in node.field_children("destination")[1:]]
             case _:
-                words.append(" ".join(_split(node.text())))
-    return words, input
+                words.append(" ".join(_split(node.text()[:_LONGEST_WORD])))
+    return words[:_MOST_WORDS], input
 
 
 def _script(words: Words, input: str) -> str:
     if words[0] == "eval":
         return " ".join(words[1:])
-    if _program(words[0]) not in (*SHELLS, "su"):
+    if _program(words[0]) not in SHELLS:
         return ""
-    for at, word in enumerate(words):
-        if re.fullmatch(r"-[a-z]*c[a-z]*", word):
-            return next((later for later in words[at + 1 :] if not later.startswith("-")), "")
-    return input
+    last = max(_operands(words, 1), default=None)
+    if last is None:
+        return input
+    option = next((at for at in range(last) if re.fullmatch(r"-[a-z]*c[a-z]*", words[at])), None)
+    return "" if option is None else words[next(_operands(words, option))]
 
 
 def _unwrapped(words: Words, wrappers: Sequence[str]) -> Iterator[Words]:
@@ -134,27 +141,33 @@ def _operands(words: Words, first: int) -> Iterator[int]:
             may_be_value = word[0] == "-" and not re.fullmatch(_WITHOUT_VALUE, word)
             continue
         yield at
-        if not (may_be_value or _is_variable(word) or re.fullmatch(_DURATION, word)):
+        is_duration = word.rstrip("smhd").replace(".", "").isdigit()
+        if word in _NEVER_VALUES or not (may_be_value or is_duration or _is_variable(word)):
             return
         may_be_value = False
 
 
 def _has(words: Words, wanted: Words) -> bool:
-    """`-rf` is `-f -r`, and `--env=prod` is `--env prod`."""
     has_bundles = _program(words[0]) not in _WITHOUT_BUNDLES
-    return _pieces(wanted, has_bundles) <= _pieces(words[1:], has_bundles)
+    return set(_pieces(wanted, has_bundles)) <= set(_pieces(words[1:], has_bundles))
 
 
-def _pieces(words: Words, has_bundles: bool) -> set[str]:
-    pieces: set[str] = set()
-    for word in words:
-        if has_bundles and re.fullmatch(_BUNDLE, word):
-            pieces.update(f"-{letter}" for letter in word[1:])
-        elif word.startswith("-"):
-            pieces.update(word.split("=", 1))
+def _pieces(words: Words, has_bundles: bool) -> Iterator[str]:
+    """`-rf` is `-f -r`, `--env=prod` is `--env prod`, and `-j8` has `-j`."""
+    for before, word in zip(["", *words], words, strict=False):
+        if before in _KEEPING_THEIR_VALUE and not word.startswith("-"):
+            yield f"{before} {word}"
+        if before == "-m":
+            continue  # a message or a module, whatever it looks like
+        letters = word[1:]
+        if not word.startswith("-"):
+            yield _plain(word)
+        elif has_bundles and letters.isalpha() and len(letters) <= _LONGEST_BUNDLE:
+            yield from (f"-{letter}" for letter in letters)
+        elif letters[:1].isalpha() and letters[1:].startswith(tuple(".0123456789")):
+            yield from _pieces([word[:2], word[2:]], has_bundles)
         else:
-            pieces.add(_plain(word))
-    return pieces
+            yield from word.split("=", 1)
 
 
 def _split(text: str) -> list[str]:
@@ -177,4 +190,4 @@ def _plain(word: str) -> str:
 
 
 def _is_variable(word: str) -> bool:
-    return re.fullmatch(_VARIABLE, word) is not None
+    return "=" in word and word.partition("=")[0].isidentifier()

@@ -53,14 +53,11 @@ def parse(payload: dict[str, Any], event: str, cwd: str) -> ToolCall:
         arguments = {"input": arguments}  # Copilot CLI passes a patch bare.
     command = _command(arguments.get("command"))
     named = native_path(text(arguments, "workdir", "dir_path", "working_directory"))
-    entered = re.match(_CD, command)
-    folder = os.path.normpath(os.path.join(cwd, named))
-    if entered and not os.path.realpath(folder).endswith(os.sep + os.path.normpath(entered[2])):
-        folder = os.path.normpath(
-            os.path.join(folder, entered[2])
-        )  # Some clients' `cwd` has followed already.
+    folder = _entered(os.path.normpath(os.path.join(cwd, named)), command)
+    if event in ("pretooluse", "beforetool"):
+        return ToolCall("shell", line=command, folder=folder)  # Nothing else has happened yet.
     action, paths = _action(text(payload, "tool_name").lower(), arguments, command, folder)
-    if action == "shell" and "turn_id" in payload and not named and event != "pretooluse":
+    if action == "shell" and "turn_id" in payload and not named:
         paths = _without_namesakes(paths, folder)
     absolute = (
         os.path.normpath(os.path.join(folder, native_path(path))) for path in paths if "\0" not in path
@@ -74,6 +71,14 @@ def parse(payload: dict[str, Any], event: str, cwd: str) -> ToolCall:
     if was_stopped or re.match(_LOOKUP, command):
         return call
     return call._replace(command=command, failure=_failure(payload, event))
+
+
+def _entered(folder: str, command: str) -> str:
+    """Where a command that starts with `cd` goes on. Some clients' `cwd` has followed it already."""
+    found = re.match(_CD, command) if "cd " in command else None
+    if not found or folder.endswith(os.sep + os.path.normpath(found[2])):
+        return folder
+    return os.path.normpath(os.path.join(folder, found[2]))
 
 
 def _command(given: object) -> str:

@@ -79,6 +79,7 @@ def test_help_fits_one_screen(project):
 
 def test_the_demo_shows_the_real_product(scratch_home):
     tour = Project(scratch_home).mem("demo").stdout
+    assert re.search(r"this command was not run.*\n\[\w+\] Never force a push", tour)
     found, withheld, back_on_main = re.findall(r"\$ git mem recall .*\n((?:.+\n)+)", tour)
     assert "30 seconds" in found
     assert "Withheld" in withheld

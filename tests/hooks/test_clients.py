@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gitmem.delivery.prompts import queries_in
+from gitmem.delivery.prompts import query_in
 from gitmem_hooks import dialects
 from gitmem_hooks.agent_events import answer
 from support import Project
@@ -27,7 +27,6 @@ def parse(**payload):
     [
         ("PostToolUse", "Read", {"file_path": "a b.py"}, "read", ["a b.py"]),
         ("PostToolUse", "NotebookEdit", {"notebook_path": "n.ipynb"}, "edit", ["n.ipynb"]),
-        ("PreToolUse", "Edit", {"file_path": "c.py"}, "edit", ["c.py"]),
         ("PostToolUse", "apply_patch", {"command": PATCH}, "edit", ["a b.py", "c.py"]),
         ("PostToolUse", "Bash", {"command": "sed -n '1,9p' \"a b.py\"|wc -l"}, "shell", ["a b.py"]),
         ("AfterTool", "replace", {"file_path": "x/../c.py"}, "edit", ["c.py"]),
@@ -181,4 +180,4 @@ def test_geminis_shell_can_save_and_is_told_that_its_push_sent_nothing(project, 
     ],
 )
 def test_a_task_notification_is_no_request(prompt):
-    assert queries_in(prompt.format("<task-notification>\nDeploy staging\n</task-notification>")) == []
+    assert not query_in(prompt.format("<task-notification>\nDeploy staging\n</task-notification>"))

@@ -37,6 +37,9 @@ BREAKING = [
     ("./deploy.sh --env prod", "bash scripts/deploy.sh --env=prod"),
     ("HUSKY=0 git commit", "env HUSKY=0 git commit -m x"),
     ("cargo fmt", "cargo +nightly fmt"),
+    ("sed -i", "cd x && bash -eu <<EOF\nsed -i.bak s/a/b/ f\nEOF"),
+    ("pytest -n 4", "bash -o pipefail -c 'pytest -x -n4'"),
+    ("git commit -n --amend", "git commit --amend -n"),
     ("yarn", "time yarn add x"),
 ]
 LOOK_ALIKES = [
@@ -54,6 +57,12 @@ LOOK_ALIKES = [
     ("npm install", "pnpm install"),
     ("pip install", "uv pip install x"),
     ("pytest", "uv run pytest"),
+    ("python -m pytest", "python -m pip install pytest"),
+    ("kubectl delete -n prod", "kubectl delete pod prod -n dev"),
+    ("git commit --no-verify", "git commit -m '--no-verify'"),
+    ("npm install", "npm --if-present run install"),
+    (FORCE, "bash deploy.sh -c 'git push --force'"),
+    (FORCE, "sh record.sh <<EOF\ngit push --force\nEOF"),
     ("yarn", "command -v yarn"),
     ("go test -v", "go test -cover"),
     ("HUSKY=0 git commit", "git commit -m x"),

@@ -15,6 +15,8 @@ from gitmem_cli.terminal import report, say
 GROUP = "Install"
 app = new_app()
 
+_RULE = "Never force a push: it once wiped a release. Use --force-with-lease."
+_MISTAKE = "git commit --amend --no-edit && git push origin main --force"
 _CLIENT = """\
 def fetch(url, timeout={timeout}):
     return get(url, timeout=timeout)
@@ -38,14 +40,16 @@ def demo(json: Json = False) -> None:
 
 def _tour(folder: Path, tell: Callable[[str], None]) -> None:
     # Nothing of the user's own applies here: no hooks, no signing, no memories.
-    env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    env = {name: value for name, value in os.environ.items() if not name.startswith(("GIT_", "GITMEM_OFF"))}
     env |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
 
-    def git(*args: str, shown: bool = True) -> str:
+    def git(*args: str, shown: bool = True, input: str = "") -> str:
         if shown:
             tell(f"$ git {shlex.join(args)}")
         command = [sys.executable, "-m", "gitmem_cli", *args[1:]] if args[0] == "mem" else ["git", *args]
-        done = subprocess.run(command, cwd=folder, env=env, stdout=subprocess.PIPE, encoding="utf-8")
+        done = subprocess.run(
+            command, cwd=folder, env=env, input=input, stdout=subprocess.PIPE, encoding="utf-8"
+        )
         if done.returncode:
             raise GitmemError(
                 f"The tour stopped at `git {shlex.join(args)}`.", hint="The lines above say why."
@@ -65,14 +69,16 @@ def _tour(folder: Path, tell: Callable[[str], None]) -> None:
     git("add", "client.py", shown=False)
     git("commit", "-qm", "Add the client", shown=False)
 
-    tell("# Save two facts, each tied to the code it rests on.")
-    git(
-        "mem",
-        "remember",
-        "fetch gives up on a request after a timeout of 30 seconds",
-        "-f",
-        "client.py::fetch",
-    )
+    tell("# Save a rule, with the command that breaks it.")
+    git("mem", "remember", _RULE, "--kind", "rule", "--on-command", "git push --force")
+    tell(f"\n# In a later session, an agent is about to run: {_MISTAKE}\n# Its client asks gitmem first.")
+    event = {"hook_event_name": "PreToolUse", "session_id": "demo", "tool_input": {"command": _MISTAKE}}
+    reply = jsonlib.loads(git("mem", "hook", shown=False, input=jsonlib.dumps(event)))
+    tell(reply["hookSpecificOutput"]["permissionDecisionReason"])
+
+    tell("\n# Save two facts, each tied to the code it rests on.")
+    fact = "fetch gives up on a request after a timeout of {} seconds"
+    fetch = git("mem", "remember", fact.format(30), "-f", "client.py::fetch")
     git("mem", "remember", "Retries back off exponentially, up to 60 seconds", "-f", "client.py::backoff")
     tell("\n# Find one by meaning.")
     question = ("mem", "recall", "how long do we wait for a slow server?", "--limit", "1")
@@ -85,8 +91,7 @@ def _tour(folder: Path, tell: Callable[[str], None]) -> None:
     git("mem", "recall", "request timeout and retries")
 
     tell("\n# Correct it.")
-    id = jsonlib.loads(git("mem", "list", "--json", shown=False))["memories"][-1]["short_id"]
-    git("mem", "edit", id, "fetch gives up on a request after a timeout of 5 seconds")
+    git("mem", "edit", fetch.partition("[")[2].partition("]")[0], fact.format(5))
     tell("\n# On main the old code still stands, and so does the old fact.")
     git("switch", "-q", "main")
     git(*question)
