@@ -127,6 +127,22 @@ def test_a_withdrawn_memory_is_never_sent_and_can_be_restored(team, author, with
     assert author.push().sent == [id] and SECRET in team.join("Teammate").texts()
 
 
+def test_an_undone_import_leaves_a_teammates_own_import_alone(author, teammate):
+    for clone in (author, teammate):
+        clone.write({"NOTES.md": "- Deploys to staging need the VPN.\n"})
+        clone.mem("import", "NOTES.md", "--scope", "team", "--yes")
+    undo(author, author.memories.list()[0].id)
+    teammate.push(), author.push(), teammate.pull()
+    assert teammate.texts() == ["Deploys to staging need the VPN."]
+
+
+def test_an_export_from_another_repository_waits_for_none_of_its_branches(project, author):
+    project.git("switch", "-c", "theirs"), project.commit(), project.open().remember("one")
+    project.mem("export", "-o", "all.json")
+    author.mem("import", project.root / "all.json", "--yes")
+    assert len(author.push().sent) == 1
+
+
 def test_what_a_withdrawn_memory_replaced_stays_too(team, author):
     old, new = author.save_all([SECRET, "The form is fixed"])
     author.memories.replace(old, new), author.memories.forget(new)
