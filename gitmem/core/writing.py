@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from gitmem.core.current_text import action_of
@@ -24,6 +25,13 @@ def new_id() -> str:
     return os.urandom(8).hex()
 
 
+def _being_rebased(git_dir: Path) -> str | None:
+    """A rebase detaches HEAD, but what is learned meanwhile belongs to the branch, and must wait for it."""
+    for file in git_dir.glob("rebase-*/head-name"):
+        return os.fsdecode(file.read_bytes()).strip().partition("refs/heads/")[2] or None
+    return None
+
+
 class Writer:
     def __init__(self, ws: Workspace, scope: str, identity: str) -> None:
         self.ws = ws
@@ -33,6 +41,7 @@ class Writer:
         self.subject: str | None = None  # for the commit; by default it tells the events
         branch, head = ws.repo.head()
         project = ws.local.project() if scope == "user" else None
+        branch = branch or _being_rebased(ws.repo.git_dir)
         branch = branch and branch.encode(errors="replace").decode()
         self.origin = Origin(identity, ws.tool, ws.session, branch, head, project)
         if scope == "team":

@@ -22,6 +22,8 @@ def play(clone, script):
     for step in map(str.strip, script.split(";")):
         if step == "save":
             clone.save(SECRET)
+        elif step == "stop":  # in the middle of a rebase
+            clone.git("-c", "sequence.editor=echo break >>", "rebase", "--interactive", "main")
         elif step.startswith("work "):
             clone.commit({step.split()[1]: step})
         else:
@@ -71,6 +73,7 @@ WAITS = {
     "no commits of its own": "save; switch main; work a",
     "only its base's commits": "switch main; work a; switch embargo; merge main; save; switch main",
     "rebased without commits": "save; switch main; work a; rebase main embargo; switch main",
+    "saved during a rebase": "work a; stop; save; rebase --continue;switch main",
     "commits reset away": "save; work a; reset --hard main; switch main",
     "merged in part": "work a; save; work b; switch main; merge embargo~1",
     "picked in part": "save; work a; work b; switch main; cherry-pick embargo",
