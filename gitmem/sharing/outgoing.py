@@ -8,6 +8,7 @@ from typing import NamedTuple
 from gitmem.core.workspace import Workspace
 from gitmem.git.default_branch import default_branch
 from gitmem.git.remotes import Remote
+from gitmem.review.sending import A_COMMIT as A_COMMIT
 from gitmem.review.sending import awaited_files
 from gitmem.sharing import state, trees, union
 from gitmem.sharing.branches import HEADS, Branches, Push

@@ -66,6 +66,8 @@ def waiting_news(waiting: dict[str, int]) -> list[str]:
     for awaited, count in sorted(waiting.items()):
         if awaited == outgoing.WITHDRAWN:
             rows.append(f"{counted(count)} waiting, with a change that names {awaited} (git mem restore ID)")
+        elif awaited == outgoing.A_COMMIT:
+            rows.append(f"{counted(count)} waiting for a pushed commit with the file for review")
         else:
             rows.append(f"{counted(count)} waiting for the branch {one_line(awaited)} (git mem push --all)")
     return rows

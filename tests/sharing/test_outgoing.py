@@ -109,6 +109,11 @@ def test_it_goes_after_its_worktree_was_merged_and_removed(team, author):
     assert len(author.push().sent) == 1
 
 
+def test_status_says_that_a_change_under_review_waits_for_its_commit(author):
+    author.mem("sync", "--folder"), author.commit(), author.save(SECRET)
+    assert "1 memory waiting for a pushed commit with the file for review" in describe(author.summary())
+
+
 def undo(clone, id):
     changes.change(workspace(clone.memories), [id], lambda w, view: changes.undo_saving(w, view.record))
 
