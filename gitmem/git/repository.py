@@ -207,7 +207,7 @@ class Repository:
     def require_object(self, name: str) -> bytes:
         content = self.last_written.get(name) or self.read_object(name)
         if content is None:
-            raise GitError(f"The git object {name} is missing.", hint="Run `git fsck`, then `git mem pull`.")
+            raise GitError(f"The git object {name} is missing.", hint="Run `git mem doctor --fix`.")
         return content
 
     def close(self) -> None:

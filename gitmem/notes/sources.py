@@ -11,6 +11,7 @@ from gitmem.core.input_files import read_text
 from gitmem.core.memory import KINDS
 from gitmem.core.secrets import find_secret
 from gitmem.core.workspace import Workspace
+from gitmem.freshness.blobs import may_be_encrypted
 from gitmem.markdown import frontmatter
 from gitmem.markdown.instruction_files import MARKDOWN, is_instructions
 from gitmem.markdown.note import Note
@@ -98,7 +99,9 @@ class Sources:
     def _source(self, file: Path) -> Source:
         if self._root and file.is_relative_to(self._root):
             path = file.relative_to(self._root).as_posix()
-            return Source(path, path, tracked=path in self._tracked)
+            # Not everyone with a clone can read an encrypted note, so it counts as the user's own.
+            is_tracked = path in self._tracked and not may_be_encrypted(self._ws.repo, path)
+            return Source(path, path, tracked=is_tracked)
         home = Path.home()
         return Source(f"~/{file.relative_to(home).as_posix()}" if file.is_relative_to(home) else str(file))
 

@@ -24,7 +24,9 @@ class Check(NamedTuple):
     status: Literal["ok", "warning", "fault", "fixed"]
     detail: str
     fix: str | None = None
-    repair: Callable[[], object] | None = None  # only what loses nothing and needs no new consent
+    repair: Callable[[], object] | None = (
+        None  # It loses nothing and needs no consent. A text tells the outcome.
+    )
 
     def as_json(self) -> dict[str, Any]:
         return {

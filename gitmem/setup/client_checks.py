@@ -41,7 +41,17 @@ def server_and_clients(root: Path | None) -> Iterator[Check]:
     yield from found or [Check("clients", "ok", "none found; `git mem connect --print` serves any other")]
 
 
-def other_installation(client: Client) -> str | None:
+def out_of_date(root: Path | None) -> list[str]:
+    """The clients that we connected, and whose server or hooks are not as they should be. It starts nothing."""
+    owners = {
+        owner for record in ledger.records().values() if not record["root"] for owner in record["owners"]
+    }
+    ours = (client for client in clients.CLIENTS if client.name in owners)
+    checks = (_file_problem(c, root, None, by_us=True) for c in ours if not connection.has_plugin(c, root))
+    return [check.name for check in checks if check and check.status == "fault"]
+
+
+def _other_installation(client: Client) -> str | None:
     """The program that the client starts, if that is a git-mem other than this one."""
     command = command_line(connection.configured_server(client, None))
     return command[0] if command and is_another_installation(command[0], connection.program()) else None
@@ -78,7 +88,7 @@ def _file_problem(client: Client, root: Path | None, base: Path | None, *, by_us
     if unusable or not due:
         return unusable
     detail, fix = f"missing or out of date: {', '.join(due)}", _connect_command(client, base)
-    other = other_installation(client) if base is None else None
+    other = _other_installation(client) if base is None else None
     if other:
         detail = f"it starts another installation of gitmem, {other}; restart it once that is mended"
     if not by_us:

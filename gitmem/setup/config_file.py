@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from gitmem.setup import jsonc, toml
 from gitmem.setup.jsonc import Keys
+from gitmem.upgrade import FORMER_HOOK_COMMAND
 from gitmem.util.programs import find_program, locate_program
 
 BOM = "\ufeff"
@@ -54,7 +55,7 @@ def is_another_installation(command: str, ours: str) -> bool:
 
 def _is_outdated(command: str, wanted: str) -> bool:
     """A hook's command as the first release wrote it, or ours with a folder that lacks this installation."""
-    if re.fullmatch(rf"({_ADDED_FOLDER})?git mem hook( ; exit 0)?", command):
+    if re.fullmatch(FORMER_HOOK_COMMAND, command):
         return True
     added, ours = re.match(rf'{_ADDED_FOLDER}git -c "alias.gitmem=', command), re.match(_ADDED_FOLDER, wanted)
     if added is None:

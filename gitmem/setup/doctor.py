@@ -49,7 +49,8 @@ def _repository(memories: Memories, git_hooks: Callable[[Path], Check], fix: boo
     yield store_checks.identity(ws)
     yield from _ask("local files", lambda: store_checks.local_files(ws), fix)
     stored = _ask("ref", lambda: store_checks.refs(ws), fix)
-    stored += _ask("cache", lambda: store_checks.cache(ws, memories.reindex), fix)
+    if all(check.status != "fault" for check in stored):  # Until then the cache may be the only whole copy.
+        stored += _ask("cache", lambda: store_checks.cache(ws, memories.reindex), fix)
     yield from stored
     yield from _ask("remote", lambda: [team_checks.remote(ws)], fix)
     yield _delivery(ws.repo.common_dir)
@@ -86,8 +87,8 @@ def _repaired(found: list[Check], question: Question) -> list[Check]:
     was = {}
     for check in found:
         if check.repair:
-            check.repair()
-            was[check.name] = check.detail
+            outcome = check.repair()
+            was[check.name] = f"{check.detail}. {outcome}" if isinstance(outcome, str) else check.detail
     return [
         check._replace(status="fixed", detail=f"was: {was[check.name]}")
         if check.name in was and check.status == "ok"

@@ -121,3 +121,11 @@ def test_the_ref_has_no_anchor_of_an_encrypted_file(project, memories, verdict, 
     project.git("add", "-A")
     assert len(effects_of_staging(workspace(memories)).outdated) == 2
     assert verdict(memories, id) == "stale"
+
+
+def test_an_encrypted_note_is_imported_privately(project):
+    project.commit({"client.py": "", "CLAUDE.md": "# Rules\n\n- The vault opens only from the office\n"})
+    protect(project, "crypt")
+    project.commit({".gitattributes": "CLAUDE.md filter=git-crypt\n"})
+    project.mem("import", "--yes")
+    assert [memory.scope for memory in project.open().list()] == ["private"]

@@ -4,6 +4,8 @@ import sys
 
 from gitmem.git import user_files
 from gitmem.setup import checks, client_checks, clients, connection, ledger, probe, store_checks, team_checks
+from gitmem_cli.commands.doctor import missing_hooks
+from gitmem_hooks import installer
 from sharing.team import Clone
 
 
@@ -119,3 +121,16 @@ def test_a_client_that_starts_another_installation_is_pointed_at_this_one(projec
 
     monkeypatch.setenv("PATH", f"{old.parent}:{os.environ['PATH']}")
     assert checks.path().status == "fault"
+
+
+def test_status_says_which_hooks_are_missing(project, home):
+    project.open().remember("Deploys need the VPN.")
+    assert "git hooks are not installed" in project.mem("status").stdout
+    installer.install(project.root)
+    ledger.apply(connection.wanted(clients.named("claude-code"), None, project=False))
+    assert missing_hooks(project.root) == []
+
+    project.git("config", "alias.mem", '!cd "./$GIT_PREFIX" && /old/bin/git-mem')
+    (home / ".claude/settings.json").write_text("{}")
+    git, client = missing_hooks(project.root)
+    assert "git hooks" in git and "claude-code" in client

@@ -109,3 +109,14 @@ def test_a_purged_memory_stays_purged(project, memories):
     file_of(project, f"{REF}^{{tree}}").unlink()
     assert mend(project)[1] == ["fact one", "fact two"]
     assert "secret" not in project.git("log", "-p", REF)
+
+
+def test_the_cache_of_an_earlier_release_is_kept_for_the_repair(project, saved):
+    (cache,) = project.root.glob(".git/gitmem/cache/memories-*.sqlite")
+    cache.rename(cache.with_name("memories-earlier.sqlite"))
+    for file in [file_of(project, name) for name in (blob_saying(project, "fact two"), f"{REF}^{{tree}}")]:
+        file.unlink()
+
+    assert "doctor" in project.mem("list", code=2).stderr
+    assert "Nothing was lost" in project.mem("doctor", "--fix", code=None).stdout
+    assert sorted(memory.text for memory in project.open().list()) == TEXTS

@@ -44,6 +44,20 @@ def doctor(
         raise Exit(1)
 
 
+def missing_hooks(root: Path) -> list[str]:
+    """For `status`, since a hook that does not run cannot say so itself."""
+    from gitmem.setup.client_checks import out_of_date
+
+    rows, hooks, clients = [], _git_hooks(root), out_of_date(root)
+    if hooks.status == "warning":
+        rows.append("The git hooks are not installed (git mem init)")
+    elif hooks.status == "fault":
+        rows.append("The git hooks are missing or out of date (git mem doctor --fix)")
+    if clients:
+        rows.append(f"The server or hooks of {', '.join(clients)} are out of date (git mem doctor --fix)")
+    return rows
+
+
 def _git_hooks(root: Path) -> "Check":
     from gitmem.setup.doctor import Check
     from gitmem_hooks import installer

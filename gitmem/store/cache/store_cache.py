@@ -158,8 +158,7 @@ class Cache:
             with transaction(db):
                 rebuilt = not (self._read_meta(db) and self._advance(db, stores))
                 if rebuilt:
-                    self._start_again(db)
-                    self._advance(db, stores)
+                    self._start_again(db, stores)
             if rebuilt:
                 db.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # The log still holds what was purged.
             self._read_meta(db)
@@ -169,10 +168,12 @@ class Cache:
         self.generation, self.change = meta.get("generation", ""), meta.get("change", 0)
         return bool(self.generation)
 
-    def _start_again(self, db: sqlite3.Connection) -> None:
+    def _start_again(self, db: sqlite3.Connection, stores: Mapping[str, Store]) -> None:
         for table in TABLES:
             db.execute(f"DELETE FROM {table}")
         db.execute("INSERT INTO meta VALUES ('generation', ?), ('change', 0)", (os.urandom(6).hex(),))
+        self._advance(db, stores)
+        # Only now: if the ref cannot be read, an earlier release's cache is what `doctor` rebuilds it from.
         self._remove(path for path in self.directory.iterdir() if not path.name.startswith(self._path.name))
 
     def _advance(self, db: sqlite3.Connection, stores: Mapping[str, Store]) -> bool:
