@@ -15,9 +15,10 @@ _MOST_NAMED = 20
 
 
 def damaged_refs(store: Store) -> dict[str, str]:
-    """What git says of the store's ref, and of its copy of the remote's, where they are damaged."""
+    """What git says of the store's ref, and of its copies of the remote's, where they are damaged."""
     remote = remotes.chosen(store.repo)
-    said = {ref: store.damage(ref) for ref in ([REF, remote.tracking] if remote else [REF])}
+    copies = [remote.tracking, remotes.BRANCH.replace("heads", f"remotes/{remote.name}")] if remote else []
+    said = {ref: store.damage(ref) for ref in (REF, *copies)}
     return {ref: reason for ref, reason in said.items() if reason}
 
 

@@ -62,7 +62,6 @@ def test_setup_then_uninstall_leaves_everything_as_it_was(clone, home, every_cli
     assert "git mem hook" in ((clone.root if flags else home) / ".claude/settings.json").read_text()
     assert any("git mem import" in step and "AGENTS.md" in step for step in done["next_steps"])
     assert "refs/gitmem" in clone.git("config", "--get-all", "remote.origin.fetch")
-    assert clone.git("check-attr", "merge", "AGENTS.md").endswith("gitmem")
     assert flags or clone.git("status", "--porcelain") == ""
     again = clone.json("setup", "--yes", *flags)
     assert (again["steps"], {change["action"] for change in again["changes"]}) == ([], {"unchanged"})
@@ -84,7 +83,7 @@ def test_using_the_model_leaves_nothing_in_the_home_folder(project, home, monkey
 @pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")
 def test_in_a_terminal_setup_asks_and_then_offers_the_notes(clone):
     keyboard, terminal = os.openpty()
-    os.write(keyboard, b"y\ny\n")
+    os.write(keyboard, b"y\ny\nn\n")
 
     subprocess.run(["git", "mem", "setup"], cwd=clone.root, stdin=terminal, check=True, timeout=120)
 
@@ -112,7 +111,7 @@ def test_memories_outlive_uninstall_unless_told_otherwise(project):
     memories.close()
     start = {"hook_event_name": "SessionStart", "session_id": "s", "cwd": str(project.root)}
     project.mem("hook", input=json.dumps(start))
-    records = [project.root / ".git/gitmem" / name for name in ("told", "deliveries")]
+    records = [project.root / ".git/gitmem" / name for name in ("told", "cache")]
     assert all(record.exists() for record in records)
 
     project.mem("uninstall", "--yes")

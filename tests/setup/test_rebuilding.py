@@ -120,3 +120,18 @@ def test_the_cache_of_an_earlier_release_is_kept_for_the_repair(project, saved):
     assert "doctor" in project.mem("list", code=2).stderr
     assert "Nothing was lost" in project.mem("doctor", "--fix", code=None).stdout
     assert sorted(memory.text for memory in project.open().list()) == TEXTS
+
+
+@pytest.mark.parametrize("flags", [(), ("--as-branch",)])
+def test_a_clone_that_lost_all_it_had_fetched_can_pull_again(project, tmp_path, flags):
+    project.open().remember("fact one")
+    project.git("branch", "gitmem-memory", REF)
+    clone = project.clone(tmp_path / "clone", "--single-branch")
+    clone.git("remote", "set-branches", "origin", "*")
+    clone.mem("init", "--yes", *flags)
+    clone.git("pull", "-q")
+    loosen(clone)
+    file_of(clone, REF).unlink()
+
+    assert mend(clone) == ("Nothing was lost.", ["fact one"])
+    clone.git("pull", "-q")
