@@ -40,7 +40,10 @@ def files_and_globs(ws: Workspace, links: Sequence[str]) -> tuple[list[str], lis
     limits.require_within(
         len(links), limits.LINKS, "links", hint="Link only the code that the fact rests on."
     )
-    globs = {link: glob_of(ws.repo, parse_citation(link, ws.cwd, ws.repo.root)) for link in links}
+    globs = {
+        link: glob_of(ws.repo, ws.judge.checkout, parse_citation(link, ws.cwd, ws.repo.root))
+        for link in links
+    }
     return [link for link in links if not globs[link]], [glob for glob in globs.values() if glob]
 
 
@@ -54,19 +57,15 @@ def links_for(ws: Workspace, view: View, text: str, files: Sequence[str]) -> lis
     if files or view.memory.is_foreign:
         notes = ws.judge.relink([link for link in view.memory.links if link.is_note], text)
         return [link.stored() for link in (*cite(ws, files, text, view.scope), *notes)]
-    found: list[Link] = []
-    for link in view.memory.links:
-        try:
-            found += [again for again in ws.judge.relink([link], text) if again not in found]
-        except LinkError as error:
-            if view.memory.freshness == "unchecked":
-                raise  # The code is there, and cannot be read.
-            if view.memory.kind != RULE:  # A rule outlasts its code.
-                forget = f"`git mem forget {view.memory.short_id}`"
-                raise LinkError(
-                    error.message, hint=f"Name the code it rests on now with -f, or run {forget}."
-                ) from error
-    return [link.stored() for link in found]
+    if view.memory.kind == RULE and view.memory.freshness != "unchecked":  # A rule outlasts its code.
+        return [link.stored() for link in ws.judge.relink_each(view.memory.links, text)[0]]
+    try:
+        return [link.stored() for link in ws.judge.relink(view.memory.links, text)]
+    except LinkError as error:
+        if view.memory.freshness == "unchecked":
+            raise  # The code is there, and cannot be read.
+        hint = f"Name the code it rests on now with -f, or run `git mem forget {view.memory.short_id}`."
+        raise LinkError(error.message, hint=hint) from error
 
 
 def confirm(

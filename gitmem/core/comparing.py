@@ -18,7 +18,7 @@ from gitmem.freshness.verdicts import WITHHELD
 from gitmem.git.repository import Repository
 from gitmem.store.cache import queries
 from gitmem.store.fold import Revision, Version
-from gitmem.util.errors import InputError, LinkError
+from gitmem.util.errors import InputError
 
 if TYPE_CHECKING:
     from gitmem.freshness.excerpts import Evidence
@@ -147,14 +147,8 @@ class _CodeChange:
         if self._before.checkout.blobs(paths) == self._after.checkout.blobs(paths):
             return None
         (verdict,) = self._before.verdicts([view.revision])
-        if verdict.holds:
-            return None
-        try:
-            links = self._before.relink(
-                [link for link in verdict.links if not link.is_note], view.memory.text
-            )
-        except LinkError:
-            return None
+        code = [link for link in verdict.links if not (link.is_note or verdict.holds)]
+        links, _ = self._before.relink_each(code, view.memory.text)
         event = view.revision.event
         event = event._replace(origin=event.origin._replace(head=self._base))
         return view.revision._replace(versions=[Version(links, event)])

@@ -17,7 +17,7 @@ from gitmem.store import labels
 from gitmem.store.cache import queries
 from gitmem.store.links import Link
 from gitmem.util import dates, limits
-from gitmem.util.errors import InputError, LinkError
+from gitmem.util.errors import InputError
 from gitmem.util.progress import track
 from gitmem.util.text import is_same_text, text_digest
 
@@ -253,12 +253,7 @@ def _inherited_links(ws: Workspace, old: View, text: str) -> tuple[tuple[Link, .
     """The old memory's links that can be found again in this checkout, and those that cannot."""
     if old.memory.is_foreign:
         return (), list(old.memory.links)
-    found, lost = list[Link](), []
-    for link in old.memory.links:
-        try:
-            found += ws.judge.relink([link], text)
-        except LinkError:
-            lost.append(link)
+    found, lost = ws.judge.relink_each(old.memory.links, text)
     if lost and not found:
         # With no link at all it could never go stale, so it takes the files that are still there.
         files = [
@@ -267,4 +262,4 @@ def _inherited_links(ws: Workspace, old: View, text: str) -> tuple[tuple[Link, .
             if blob
         ]
         return ws.judge.link(files, text, allow_ignored=True), lost
-    return tuple(found), lost
+    return found, lost

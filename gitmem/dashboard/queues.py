@@ -83,7 +83,7 @@ def _disputes(ws: Workspace) -> list[Card]:
 
 
 def _unsettled(ws: Workspace, index: MemoryIndex) -> list[Card]:
-    waiting = [view.memory for view in cases.queue_among(ws, {memory.id for memory in index.in_doubt})]
+    waiting = [view.memory for view in cases.queue(ws, among={memory.id for memory in index.in_doubt})]
     return [Card(m.freshness, "unsettled", m, [m]) for m in waiting]
 
 

@@ -6,7 +6,7 @@ import unicodedata
 from pathlib import Path
 from typing import NamedTuple
 
-from gitmem.freshness.checkouts import committed
+from gitmem.freshness.checkouts import Checkout, committed
 from gitmem.freshness.working_tree import inner_repository
 from gitmem.git.repository import Repository, file_stamp
 from gitmem.store.links import is_repository_path
@@ -48,7 +48,7 @@ def parse_citation(written: str, cwd: Path, root: Path | None) -> Citation:
     return Citation(inside, symbol, lines)
 
 
-def glob_of(repo: Repository, citation: Citation) -> str | None:
+def glob_of(repo: Repository, checkout: Checkout, citation: Citation) -> str | None:
     """The glob for a link that names a folder, or that is a pattern and no file's name."""
     if citation.symbol or citation.lines or repo.root is None:
         return None
@@ -58,7 +58,7 @@ def glob_of(repo: Repository, citation: Citation) -> str | None:
     if place.is_symlink() or not place.is_dir():
         return None
     # A submodule is linked as itself.
-    if inner_repository(repo.root, place / ".git") or committed(repo).blobs([citation.path])[citation.path]:
+    if inner_repository(repo.root, place / ".git") or checkout.blobs([citation.path])[citation.path]:
         return None
     return f"{git_spelling(repo, citation.path)}/**"
 

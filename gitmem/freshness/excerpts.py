@@ -1,6 +1,6 @@
 """The evidence of a memory as it was and as it is."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from gitmem.evidence.anchor import parse_anchor
@@ -8,6 +8,7 @@ from gitmem.freshness.link_judge import LinkJudge
 from gitmem.freshness.linking import is_ignored
 from gitmem.freshness.regions import Place
 from gitmem.freshness.snapshots import Snapshots
+from gitmem.git.repository import Repository
 from gitmem.store.events import Event
 from gitmem.store.links import Link
 from gitmem.util.text import one_line
@@ -33,23 +34,31 @@ class Evidence(NamedTuple):
     now: Excerpt | None  # None if it is gone, or not text.
     diff: str  # Unified hunks with the files' own line numbers; empty if nothing differs or `then` is None.
 
-    def changed_line(self) -> int | None:
-        """The line, as the file is now, of the change that has the most to do with the memory's text."""
-        from gitmem.evidence.fingerprints import overlap
-
-        if not (self.then and self.now):
-            side = self.then or self.now
-            return side.lines[0] if side else None
-        anchor, line, changed = parse_anchor(self.link.anchor), 0, []
+    def changes(self) -> list[tuple[str, int]]:
+        """The diff's removed and added rows, each with its line in the file as it is now."""
+        found, line = [], 0
         for row in self.diff.split("\n") if self.diff else ():
             if row[0] == "@":
                 line = int(row.partition("+")[2].partition(",")[0])
-            elif row[0] in "+-":
-                shared = sum(overlap(region, row) for region in anchor.regions) if anchor else 0
-                changed.append((-shared, row[0] == "-", line))
+            elif row[0] in "+-" and any(map(str.isalnum, row)):
+                found.append((row, line))
             line += row[0] in "+ "
-        first, last = self.now.lines
-        return min(min(changed)[-1], last) if changed else first
+        return found
+
+    def bearing(self, row: str) -> int:
+        """How much a row of code has to do with the memory's text."""
+        from gitmem.evidence.fingerprints import overlap
+
+        anchor = parse_anchor(self.link.anchor)
+        return sum(overlap(region, row) for region in anchor.regions) if anchor else 0
+
+    def changed_line(self) -> int | None:
+        """The line of the change that bears most on the text. Where the code is gone, the one that it began on."""
+        changes, side = self.changes(), self.now or self.then
+        if not (self.now and changes):
+            return side.lines[0] if side else None
+        _, line = max(changes, key=lambda change: (self.bearing(change[0]), change[0][0] == "+"))
+        return min(line, self.now.lines[1])
 
 
 def gather(judge: LinkJudge, link: Link, event: Event) -> list[Evidence]:
@@ -59,52 +68,40 @@ def gather(judge: LinkJudge, link: Link, event: Event) -> list[Evidence]:
     for index, place in enumerate(places):
         verdict = judge.decide(link, event, places, index)
         then, now = (None, None) if hidden else _excerpts(judge, link, event, index, place)
-        diff = "\n".join(_diff(then, now, context=3)) if then else ""
+        diff = "\n".join(_diff(then, now)) if then else ""
         symbol = place.finding.symbol or None
         found.append(Evidence(link, symbol, verdict.freshness, verdict.reason, then, now, diff))
     return found
 
 
-def summarise(judge: LinkJudge, links: Sequence[tuple[Link, Event | None]]) -> list[str]:
+def summarise(repo: Repository, found: Iterable[Evidence]) -> list[str]:
     """A few diff lines of the first stale region, for a notice."""
-    for link, event in links:
-        for index, place in enumerate(judge.places(link, event)):
-            if place.finding.state == "stale" and place.blob and not is_ignored(judge.repo, place.path):
-                rows = _summary(judge, link, event, index, place)
-                return [f"{row[0]} {one_line(row[1:], _SUMMARY_WIDTH)}" for row in rows]
+    for evidence in found:
+        if evidence.freshness == "stale" and not is_ignored(repo, evidence.link.present.path):
+            return [f"{row[0]} {one_line(row[1:], _SUMMARY_WIDTH)}" for row in _most_telling(evidence)]
     return []
 
 
-def _summary(judge: LinkJudge, link: Link, event: Event | None, index: int, place: Place) -> list[str]:
-    then, now = _excerpts(judge, link, event, index, place)
-    if then:
-        rows = [row for row in _diff(then, now, context=0) if row[0] != "@" and any(map(str.isalnum, row))]
-        return _most_telling(rows, link, index)
-    rows = [f" {line}" for line in now.text.split("\n")] if now and place.finding.lines else []
-    return rows if len(rows) <= _SUMMARY_LINES else []
-
-
-def _most_telling(rows: list[str], link: Link, index: int) -> list[str]:
-    """As many removed as added lines, those that share the most with the evidence first."""
-    from gitmem.evidence.fingerprints import overlap
-
-    anchor = parse_anchor(link.anchor)
-    ranked = list(range(len(rows)))
-    if anchor:
-        ranked.sort(key=lambda at: -overlap(anchor.regions[index], rows[at]))
+def _most_telling(evidence: Evidence) -> list[str]:
+    """As many removed as added rows, those that bear most on the text. Without a diff, short code as it is now."""
+    if evidence.now and not evidence.then:
+        rows = [f" {line}" for line in evidence.now.text.split("\n")]
+        return rows if len(rows) <= _SUMMARY_LINES else []
+    rows = [row for row, _ in evidence.changes()]
+    ranked = sorted(range(len(rows)), key=lambda at: -evidence.bearing(rows[at]))
     sides = [[at for at in ranked if rows[at][0] == sign] for sign in "-+"]
     chosen = sorted((rank, at) for side in sides for rank, at in enumerate(side))[:_SUMMARY_LINES]
     return [rows[at] for at in sorted(at for _, at in chosen)]
 
 
 def _excerpts(
-    judge: LinkJudge, link: Link, event: Event | None, index: int, place: Place
+    judge: LinkJudge, link: Link, event: Event, index: int, place: Place
 ) -> tuple[Excerpt | None, Excerpt | None]:
     anchor, finding = parse_anchor(link.anchor), place.finding
     whole = anchor is None or finding.change == "file"
     lines = None if anchor is None or whole else anchor.regions[index].lines
     content = Snapshots(judge.repo).read(link.path, link.blob)
-    if content is None and event and lines:  # A squash drops the version of the file that was linked.
+    if content is None and lines:  # A squash drops the version of the file that was linked.
         content, lines = judge.history.first_holding(link, event, index)
     then = _excerpt(link.path, content, lines)
     if place.blob is None or not (whole or finding.lines):
@@ -120,14 +117,14 @@ def _excerpt(path: str, content: bytes | None, lines: tuple[int, int] | None) ->
     return Excerpt(path, *found) if found else None
 
 
-def _diff(then: Excerpt, now: Excerpt | None, *, context: int) -> list[str]:
+def _diff(then: Excerpt, now: Excerpt | None) -> list[str]:
     if now and now.text == then.text:
         return []
     from pygit2 import Patch
 
     old, new = (f"{side.text}\n".encode() if side else b"" for side in (then, now))
     rows = []
-    for hunk in Patch.create_from(old, new, context_lines=context).hunks:
+    for hunk in Patch.create_from(old, new).hunks:
         old_start = hunk.old_start + then.lines[0] - 1
         new_start = hunk.new_start + (now.lines[0] - 1 if now else 0)
         rows.append(f"@@ -{old_start},{hunk.old_lines} +{new_start},{hunk.new_lines} @@")

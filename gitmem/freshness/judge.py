@@ -102,6 +102,16 @@ class Judge:
                 )
         return again
 
+    def relink_each(self, links: Sequence[Link], text: str) -> tuple[tuple[Link, ...], list[Link]]:
+        """The links whose code is found again, made anew, and the others as they were."""
+        found, lost = list[Link](), []
+        for link in links:
+            try:
+                found += [again for again in self.relink([link], text) if again not in found]
+            except LinkError:
+                lost.append(link)
+        return tuple(found), lost
+
     def is_gone(self, links: Sequence[Link]) -> bool:
         """Whether `relink` would fail to find their code."""
         from gitmem.freshness.linking import cite_again
@@ -167,13 +177,15 @@ class Judge:
     def changed_lines(self, links: Sequence[Link]) -> list[str]:
         """A few diff lines that show why these links, which have just been judged, are stale."""
         key = key_of("lines", links, self.checkout.blobs([link.path for link in links]))
-        lines = self.cache.get(key)
-        if lines is None:
-            from gitmem.freshness.excerpts import summarise
+        if self.cache.get(key) is None:
+            from gitmem.freshness.excerpts import gather, summarise
 
-            lines = summarise(self._link_judge(), [(k, self._events.get((k.path, k.blob))) for k in links])
-            self.cache.put(key, lines)
-            self.cache.flush()
+            judge = self._link_judge()
+            changed = (link for link in links if (link.path, link.blob) in self._events)
+            evidence = (item for k in changed for item in gather(judge, k, self._events[k.path, k.blob]))
+            self.cache.put(key, summarise(self._repo, evidence))
+        lines = self.cache.get(key)
+        self.cache.flush()
         return list(lines)
 
     def clues(self, links: Sequence[Link]) -> list[set[str]]:

@@ -49,14 +49,8 @@ def settle(
         return _save(answers, dry_run=dry_run, json=json)
     with open_workspace() as ws:
         if command is None and not endpoint:
-            return _show(
-                ws,
-                _waiting(ws, ids, scope, when),
-                len(ids) if ids and limit is None else limit,
-                when=when,
-                ask=not dry_run,
-                json=json,
-            )
+            most = len(ids) if ids and limit is None else limit
+            return _show(ws, _waiting(ws, ids, scope, when), most, when=when, ask=not dry_run, json=json)
         reader = readers.chosen(ws, command, timeout)
         # Private and user memories reach a model only by name, or with their scope.
         chosen = backlog.chosen(ws, _waiting(ws, ids, scope or "team", when), limit)

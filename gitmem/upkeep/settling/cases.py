@@ -31,22 +31,17 @@ class Case(NamedTuple):
         return {"id": self.id, "text": self.text, "freshness": self.freshness, "packet": self.packet}
 
 
-def queue(ws: Workspace, *, scope: str | None = None) -> Iterator[View]:
-    """Facts before rules; this session's own first, then the most used.
+def queue(ws: Workspace, *, scope: str | None = None, among: Collection[str] | None = None) -> Iterator[View]:
+    """Facts before rules; this session's own first, then the most used. Memories are judged only as they are taken.
 
-    Memories are judged only as they are taken.
+    A caller that has judged the store gives the ids `among` which they are.
     """
-    numbers = select(ws, Filter(scope=scope))
-    possible = {*queries.having(ws.cache, "path"), *queries.having(ws.cache, "flag", ["dated"])}
-    candidates = [number for number in numbers if number in possible]
+    if among is None:
+        possible = {*queries.having(ws.cache, "path"), *queries.having(ws.cache, "flag", ["dated"])}
+    else:
+        possible = {number for number, id in queries.ids_by_number(ws.cache).items() if id in among}
+    candidates = [number for number in select(ws, Filter(scope=scope)) if number in possible]
     return (view for view in _in_order(ws, candidates) if waits(ws, view))
-
-
-def queue_among(ws: Workspace, ids: Collection[str]) -> list[View]:
-    """The queue, for a caller that has judged the store, and knows that no other memory needs a look."""
-    stored = queries.ids_by_number(ws.cache)
-    candidates = [number for number in select(ws, Filter()) if stored[number] in ids]
-    return [view for view in _in_order(ws, candidates) if waits(ws, view)]
 
 
 def without_when(ws: Workspace, *, scope: str | None = None) -> Iterator[View]:

@@ -136,16 +136,7 @@ class Search:
         """Each file with each of these words that it has."""
         if not names or self._ws.repo.root is None:
             return set()
-        options = (
-            "--untracked",
-            "--only-matching",
-            "--no-line-number",
-            "--no-column",
-            "-z",
-            "-I",
-            "-w",
-            "-E",
-        )
+        options = ("--untracked", "--only-matching", "--no-line-number", "--no-column", "-zIwE")
         pattern = "|".join(_SPECIAL.sub(r"\\\g<0>", name) for name in names)
         done = self._ws.repo.git.call("grep", *options, "-e", pattern)
         hits = (row.partition("\0") for row in set(os.fsdecode(done.stdout).split("\n")))

@@ -17,7 +17,6 @@ from gitmem.upkeep.settling.linked_code import linked_code, path_now, versions
 from gitmem.upkeep.settling.listings import Listing, diff_rows, fitted
 from gitmem.upkeep.settling.other_code import Piece, Search, clues_from, code_names
 from gitmem.util import limits
-from gitmem.util.errors import LinkError
 from gitmem.util.text import one_line
 
 _TEXT_CHARACTERS = 1200
@@ -159,12 +158,8 @@ def _last_change(ws: Workspace, view: View, paths: list[str]) -> str:
 
 
 def _gone_note(ws: Workspace, view: View) -> str:
-    try:
-        ws.judge.relink(view.memory.links, view.memory.text)
-    except LinkError:
-        if view.memory.kind != RULE:
-            return 'A link is gone, so "true" or a new text needs "files".'
-    return ""
+    needs_files = view.memory.kind != RULE and ws.judge.is_gone(view.memory.links)
+    return 'A link is gone, so "true" or a new text needs "files".' if needs_files else ""
 
 
 def _absent_note(search: Search, terms: Terms, evidence: Sequence[Evidence]) -> str:
