@@ -58,13 +58,14 @@ def before_push(repo: Repository, url: str, stdin: str) -> list[str]:
 
     def send() -> list[str]:
         is_checked = last_push.is_recent(repo) or not repo.resolve(remote.tracking)
-        if is_checked and not state.waiting(repo) and not _next_push(repo, remote, code).has_news:
+        if is_checked and not state.waiting(repo) and _is_idle(repo, _next_push(repo, remote, code)):
             return []
         if arguments is None:
             raise GitmemError("This may be a dry run.", hint="")
         with _workspace(repo) as ws:
             sent = transfer.push(ws, code=code, prompts=False, only_news=is_checked).sent
-            return [f"pushed {counted(len(sent))} to {remote.name}", *_not_up_for_review(ws)] if sent else []
+            news = [f"pushed {counted(len(sent))} to {remote.name}"] if sent else []
+            return news + _not_up_for_review(ws)
 
     def failed(why: str) -> list[str]:
         count = len(_next_push(repo, remote, code).memories)
@@ -105,6 +106,14 @@ def after_update(repo: Repository, *, fetch: bool) -> list[str]:
         return [f"the team's memories were not updated; `git mem pull` tries again. {why}"]
 
     return _reporting(repo, receive, failed)
+
+
+def _is_idle(repo: Repository, push: "Outgoing") -> bool:
+    """Nothing goes, and this branch has no change that still lacks its file."""
+    from gitmem.review.layout import may_need_files
+    from gitmem.review.sending import A_COMMIT
+
+    return not push.has_news and not (A_COMMIT in push.waiting and may_need_files(repo, ()))
 
 
 def _not_up_for_review(ws: "Workspace") -> list[str]:
