@@ -6,7 +6,8 @@ FOLDER holds each project's repository as OWNER+NAME. A task is a request, some 
 Claude Code's events in a new session. The edit's event comes after the edit, so what it brings is not "in time".
 
 A store of 30 holds the project's written memories, however many they are. One of 500 adds the project's own commit
-messages and comments, each linked to its file. For stores of 1, each written memory has a store of its own, which
+messages, linked to a file that they changed, and its comments, linked to their lines.
+For stores of 1, each written memory has a store of its own, which
 gets its own tasks and errors and a share of the others. Only totals are printed, unless --misses is given.
 """
 
@@ -23,7 +24,7 @@ from statistics import fmean
 from delivery_turns import git_dir
 from scratch import scratch_home
 
-from gitmem import Draft, GitmemError, Memories
+from gitmem import Draft, Memories
 from gitmem.util.text import one_line
 from gitmem_hooks.agent_events import answer
 
@@ -50,7 +51,7 @@ def quoted_ids(text):
 
 
 def project_prose(root):
-    """Commit messages and comments, each with its file, in a fixed random order."""
+    """Commit messages and comments, each with its link, in a fixed random order."""
     files, found = set(git(root, "ls-files").splitlines()), {}
     for commit in git(root, "log", "--no-merges", "--name-only", "--format=%x00%s. %b%x01").split("\0")[1:]:
         message, _, changed = commit.partition("\1")
@@ -58,8 +59,11 @@ def project_prose(root):
         if path and not re.search(r"(?i)bump|signed-off|co-authored|https?:", message):
             found[" ".join(message.split())] = path
     for path in sorted(path for path in files if path.endswith((".py", ".go", ".rs", ".js", ".ts"))):
-        for comment in COMMENT.findall((root / path).read_text(encoding="utf-8", errors="replace")):
-            found[" ".join(re.sub(r"(?m)^\s*(#|//+|\*)", "", comment).split())] = path
+        code = (root / path).read_text(encoding="utf-8", errors="replace")
+        for comment in COMMENT.finditer(code):
+            first, last = (code.count("\n", 0, place) + 1 for place in comment.span())
+            text = " ".join(re.sub(r"(?m)^\s*(#|//+|\*)", "", comment[0]).split())
+            found[text] = f"{path}:{first}-{last}" if code[comment.end() :].strip() else path
     prose = [(text, path) for text, path in found.items() if 50 <= len(text) <= 500]
     return random.Random(0).sample(prose, len(prose))
 
@@ -73,10 +77,7 @@ def save(root, written, size):
         )
         fillers = [Draft(text, files=[path]) for text, path in project_prose(root)] if size > WRITTEN else []
         fillers = fillers[: size - len(written)]
-        try:
-            memories.remember_batch(fillers)
-        except GitmemError as error:
-            raise SystemExit(f"A filler was refused: {error}") from error
+        memories.remember_batch(fillers)
     git(root, "mem", "reindex")
     return {one["id"]: memory.short_id for one, memory in zip(written, saved, strict=True)}
 

@@ -17,6 +17,7 @@ from itertools import count
 from pathlib import Path
 from statistics import median
 
+import psutil
 from scratch import scratch_home
 
 from gitmem.setup.connection import HOOK_COMMAND
@@ -30,6 +31,7 @@ KNOWN_ERROR = (
 )
 OTHER_ERROR = "Exit code 1\nE   NameError: name 'totl' is not defined\n1 failed in 0.42s"
 serial = count()
+servers = []
 
 
 def run(*command, input=""):
@@ -99,6 +101,23 @@ def prompt(says, text):
     return agent(says, name="UserPromptSubmit", prompt=text)
 
 
+def beside_a_server(step):
+    """The first call starts an MCP server, which stays until the benchmark ends. Its CPU time counts too."""
+    if not servers:
+        servers.append(subprocess.Popen(["git", "mem", "mcp"], stdin=subprocess.PIPE))
+        while not any(Path(".git/gitmem/servers").glob("*")):
+            time.sleep(0.1)
+        step()  # The server loads the model.
+    server = psutil.Process(int(os.listdir(".git/gitmem/servers")[0]))
+    before = sum(server.cpu_times()[:2])
+    wall, cpu = step()
+    return wall, cpu + sum(server.cpu_times()[:2]) - before
+
+
+def request():
+    return prompt("CROSSSLOT", "Let buyers hold several seats in Redis at once")
+
+
 def error(says, output):
     return agent(says, name="PostToolUseFailure", tool="Bash", tool_input={"command": "pytest"}, error=output)
 
@@ -156,7 +175,8 @@ CASES = {
     "file hook, first after a save": after_save,
     "file hook, an edit outdates a memory": after_edit,
     "briefing": lambda: agent("gitmem has", name="SessionStart"),
-    "prompt hook, a request": lambda: prompt("CROSSSLOT", "Let buyers hold several seats in Redis at once"),
+    "prompt hook, a request": request,
+    "prompt hook, beside a server": lambda: beside_a_server(request),
     "prompt hook, small talk": lambda: prompt("", "thanks, go on"),
     "error hook, with a lesson": lambda: error("CROSSSLOT", KNOWN_ERROR),
     "error hook, without": lambda: error("", OTHER_ERROR),
@@ -187,6 +207,8 @@ def main():
             pairs = [(*case(), *timed(sys.executable, "-c", "pass")) for _ in range(options.runs)]
             wall, cpu, bare_wall, bare_cpu = map(median, zip(*pairs, strict=True))
             print(f"{name:40}{wall / bare_wall:6.1f}{cpu / bare_cpu:6.1f}{wall * 1000:9.0f}", flush=True)
+        for server in servers:
+            server.communicate()
 
 
 if __name__ == "__main__":

@@ -163,11 +163,17 @@ class Memories:
             usage.record_use(ws, [memory.id for memory in found])
             return found
 
-    def explain(self, id: str) -> Story:
+    def explain(
+        self, id: str, *, prompt: str | None = None, file: str | None = None, error: str | None = None
+    ) -> Story:
+        """With a prompt, a file or a command's output, its `delivery` says whether those would bring it."""
         from gitmem.core.history import story
+        from gitmem.delivery.explaining import prospect
 
         with self._current() as ws:
             view = find(ws, id)
+            if (prompt, file, error) != (None, None, None):
+                return story(ws, view)._replace(delivery=prospect(ws, view, prompt, file, error))
             usage.record_use(ws, [view.memory.id])
             return story(ws, view)
 

@@ -42,11 +42,19 @@ class Change(NamedTuple):
     details: dict[str, Any]
 
 
+class Prospect(NamedTuple):
+    """Whether a memory would reach an agent with some prompt, file or error."""
+
+    arrives: bool
+    reason: str
+
+
 class Story(NamedTuple):
     memory: Memory
     replaces: list[str]
     history: list[Change]
     deliveries: list[arrivals.Arrival]  # the last ones in this clone, newest first
+    delivery: Prospect | None = None  # if the caller asked
 
 
 def story(ws: Workspace, view: View) -> Story:

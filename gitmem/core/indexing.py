@@ -71,7 +71,8 @@ def _documents(ws: Workspace, after: int) -> Iterator[Document]:
 
 def _documents_of(number: int, record: Record, retired: bool, landed: bool) -> Iterator[Document]:
     """Its group is such as `memories`, `memories:history` or `archive:retired`."""
-    part = ":retired" if retired else f":{record.kind}" if record.kind in QUIET_KINDS else ""
+    is_quiet = record.kind in QUIET_KINDS and not record.when  # Hooks search only the plain group.
+    part = ":retired" if retired else f":{record.kind}" if is_quiet else ""
     every = dict.fromkeys(revision.text for revision in record.revisions.values())
     # The index serves every checkout, so it holds each text that one of them may show. While a line stands
     # on the default branch, that may be any: a later edit can be a mere proposal.

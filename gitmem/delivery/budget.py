@@ -5,6 +5,7 @@ from collections.abc import Sequence
 BRIEFING_TOKENS = 800
 NOTE_TOKENS = 300
 REST_TOKENS = 28  # for the line that `rest` gives
+_FRAME_TOKENS = 40 + REST_TOKENS  # with a heading, and the line that explains a mark
 _MOST_NAMED = 5
 
 
@@ -25,7 +26,7 @@ def fitting(lines: Sequence[str], room: int) -> list[int]:
 
 def fitting_with_first(lines: Sequence[str], room: int = NOTE_TOKENS) -> list[int]:
     """The first line is the best, and comes even if it alone takes more than the room."""
-    return fitting(lines, max(room, tokens(lines[0] + "\n"))) if lines else []
+    return fitting(lines, max(room - _FRAME_TOKENS, tokens(lines[0] + "\n"))) if lines else []
 
 
 def rest(short_ids: Sequence[str]) -> list[str]:

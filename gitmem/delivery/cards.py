@@ -8,7 +8,7 @@ from pathlib import Path
 
 from gitmem.catching_up import take_in
 from gitmem.core.comparing import effects_of_edits
-from gitmem.core.memory import RULE, Memory
+from gitmem.core.memory import Memory
 from gitmem.core.moved_code import departures
 from gitmem.core.render.memory import line, rule_at
 from gitmem.core.views import View, views
@@ -194,7 +194,15 @@ def _note(view: View, stamps: dict[str, str], *, outdated: bool) -> Note:
         return Note(view.number, stamps)
     mark = "touched" if memory.freshness == "touched" else ""
     return Note(
-        view.number, stamps, note_key(memory), quoted(memory), mark, (), memory.globs, memory.kind == RULE
+        view.number,
+        stamps,
+        note_key(memory),
+        quoted(memory),
+        mark,
+        (),
+        memory.globs,
+        memory.kind,
+        bool(memory.when),
     )
 
 

@@ -21,6 +21,8 @@ _AS_WELL = 0.95  # of the best score
 _MOST_JUDGED = 12  # Some of the best may prove stale or unapproved.
 _FEW = 3  # memories on the code at hand
 _NEAR = 0.7  # Among more than a few, the best needs this share of the request's best score.
+# What the code cannot tell is worth more than a fact that fits a little better.
+_LESSON_KINDS, _LESSON_WEIGHT = ("rule", "pitfall", "decision"), 1.4
 _ONE_OF_MANY = (
     "Several memories are on that file, so reading it brings only the one that fits the request best. "
     "This one also arrives when its own lines are read or edited."
@@ -74,12 +76,14 @@ class Chooser:
         reasons: dict[int, str] = {}
         notes = [note for note in self._answers.about_files(paths) if note.mark != "outdated"]
         notes = self._unread(notes, reasons, paths)
-        notes.sort(key=lambda note: -request.get(note.number, 0))
+        notes.sort(key=lambda note: -_worth(note, request))
         near = [note for note in notes if _covers(note, paths) or _is_on(note, touched)]
         due = [note for note in near if _is_due(note, paths, edited=bool(editing and touched))]
         due += _worth_telling([note for note in near if note not in due], request)
         passed_over = [note for note in notes if note not in due]
-        reasons |= {note.number: _ONE_OF_MANY for note in passed_over}
+        reasons |= {
+            note.number: _ONE_OF_MANY if note in near else "It is not on those lines." for note in passed_over
+        }
         chosen = [note for note in notes if note in due]
         return Choice(
             chosen, reasons, "It has no link to that file, and no glob that covers it.", {}, passed_over
@@ -96,7 +100,8 @@ class Chooser:
         notes = [
             note for note in self._answers.about_records(passing[:_MOST_JUDGED]) if note.mark != "outdated"
         ]
-        best = [note for note in notes if scores[note.number] >= _AS_WELL * scores[notes[0].number]]
+        notes.sort(key=lambda note: -_worth(note, scores))
+        best = [note for note in notes if _worth(note, scores) >= _AS_WELL * _worth(notes[0], scores)]
         if best:
             reasons |= dict.fromkeys(passing, f"[{best[0].short_id}] fits the {what} better.")
         chosen = self._unread(best[:_MOST_FOR_A_TEXT], reasons)
@@ -115,6 +120,11 @@ class Chooser:
         return unread
 
 
+def _worth(note: Note, scores: Mapping[int, float]) -> float:
+    is_lesson = note.has_when or note.kind in _LESSON_KINDS
+    return scores.get(note.number, 0) * (_LESSON_WEIGHT if is_lesson else 1)
+
+
 def _covers(note: Note, paths: Sequence[str]) -> bool:
     return any(matches(glob, path) for glob in note.globs for path in paths)
 
@@ -125,7 +135,7 @@ def _is_on(note: Note, touched: Sequence[Span]) -> bool:
 
 def _is_due(note: Note, paths: Sequence[str], *, edited: bool) -> bool:
     """Whatever the request: a rule where it applies, and a symbol's memories once it is edited."""
-    return (note.is_rule and _covers(note, paths)) or (edited and _is_precise(note))
+    return (note.kind == "rule" and _covers(note, paths)) or (edited and _is_precise(note))
 
 
 def _is_precise(note: Note) -> bool:
@@ -137,7 +147,7 @@ def _worth_telling(notes: list[Note], request: Mapping[int, float]) -> list[Note
     is_few = len(notes) <= _FEW
     if not request or not notes:
         return notes if is_few else [note for note in notes if not _is_precise(note)][:_FEW]
-    least = _AS_WELL * request.get(notes[0].number, 0)
+    least = _AS_WELL * _worth(notes[0], request)
     if not is_few:
         least = max(least, _NEAR * max(request.values()))
-    return [note for note in notes[:_MOST_FOR_A_TEXT] if request.get(note.number, 0) >= least]
+    return [note for note in notes[:_MOST_FOR_A_TEXT] if _worth(note, request) >= least]

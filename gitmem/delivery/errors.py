@@ -11,7 +11,6 @@ from pathlib import Path
 
 from gitmem.delivery.error_lines import error_lines
 from gitmem.delivery.prompts import Fit
-from gitmem.delivery.snapshot import GROUPS
 from gitmem.search import overlap
 from gitmem.search.terms import STOP_WORDS, terms, words
 
@@ -46,7 +45,7 @@ def fits(index_directory: Path, command: str, output: str) -> list[Fit]:
     """The best first."""
     lines = error_lines(output)
     clues = set(terms("\n".join([command[:_COMMAND_CHARACTERS], *lines]))) - set(terms(_COMMONPLACE))
-    rarity, texts = overlap.sharing(index_directory, clues, GROUPS, _MOST_WEIGHED)
+    rarity, texts = overlap.sharing(index_directory, clues, "memories", _MOST_WEIGHED)
     discount = math.sqrt(min(1, _USUAL_ERROR_TERMS / max(len(clues), 1)))
     weights = {term: discount * worth for term, worth in rarity.items() if _is_word(term)}
     found = [

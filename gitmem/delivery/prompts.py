@@ -4,7 +4,6 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from gitmem.delivery.snapshot import GROUPS
 from gitmem.search.terms import STOP_WORDS, words
 
 if TYPE_CHECKING:
@@ -13,7 +12,7 @@ if TYPE_CHECKING:
 # Nobody asked, so each is stricter than a search's cut-off.
 _CUTOFF = 0.36
 _CUTOFF_WITHOUT_WHEN = 0.43
-_CUTOFF_BY_WORDS = 0.5  # for a text that the model has not read
+_CUTOFF_BY_WORDS = 0.56  # for a text that the model has not read, and whose stop words may be unknown
 _SENTENCE_SHARE = 0.3  # Words that match one by one say less about a request than about a question.
 # If even the memories in these places fit well, the request is about the project at large.
 _CROWD, _USUAL_CROWD, _CROWD_WEIGHT = slice(5, 15), 0.25, 0.5
@@ -75,7 +74,7 @@ def fits(index_directory: Path, model: str | None, query: str, *, brief: bool = 
 
     index = SearchIndex(index_directory, model, brief=brief)
     try:
-        hits = sorted(index.search(query, groups=GROUPS, limit=_MOST_RANKED), key=_score, reverse=True)
+        hits = sorted(index.search(query, groups=["memories"], limit=_MOST_RANKED), key=_score, reverse=True)
     finally:
         index.close()
     crowd = [_score(hit) for hit in hits[_CROWD]]

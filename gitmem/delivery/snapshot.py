@@ -22,7 +22,6 @@ from gitmem.review import layout
 from gitmem.util.files import replace_file
 from gitmem.util.globs import matches
 
-GROUPS = ("memories", "memories:history")  # of the search index, that hold what may be delivered
 LAST_LINE = 10**9
 
 
@@ -48,7 +47,8 @@ class Note(NamedTuple):
     mark: str = ""  # `touched`, or `outdated` if it went stale since the last commit
     spans: Sequence[Span] = ()  # where its links are now
     globs: Sequence[str] = ()
-    is_rule: bool = False
+    kind: str = ""
+    has_when: bool = False
     sources: list[str] = []  # noqa: RUF012 (the notes that it was imported from, and that still say it)
     hit: str = ""  # the whole rule and a place, if an uncommitted edit altered its evidence
 

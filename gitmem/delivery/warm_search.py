@@ -67,6 +67,7 @@ class Listener:
 
         # Not in the clone: a socket's path has at most 104 bytes, and some file systems hold no socket.
         address = Path(tempfile.mkdtemp(prefix="gitmem-"), "socket")
+        atexit.register(_remove_socket, address)
         server = socket.socket(socket.AF_UNIX)
         server.bind(str(address))
         address.chmod(0o600)
@@ -112,6 +113,11 @@ def _remove_dead(pointer: Path) -> None:
     with suppress(OSError):
         address = Path(os.readlink(pointer))
         pointer.unlink()
+        _remove_socket(address)
+
+
+def _remove_socket(address: Path) -> None:
+    with suppress(OSError):
         if address.is_socket():
             address.unlink()
-            address.parent.rmdir()
+        address.parent.rmdir()

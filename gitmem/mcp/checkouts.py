@@ -33,7 +33,7 @@ class Checkouts:
     @property
     def needs_roots(self) -> bool:
         """VS Code starts a server in the home folder. A repository there holds dotfiles, not the work."""
-        return self.roots is None and (self._is_launched_at_home or not self._open_repositories())
+        return self.roots is None and (self._is_launched_at_home or not self.open_repositories())
 
     def choose(self, arguments: dict[str, Any]) -> Call:
         arguments = dict(arguments)
@@ -69,7 +69,7 @@ class Checkouts:
             self._repositories[start] = Repository.discover(start)
         return self._repositories[start]
 
-    def _open_repositories(self) -> list[Repository]:
+    def open_repositories(self) -> list[Repository]:
         found = []
         for folder in self._open_folders():
             with suppress(NoRepositoryError):
@@ -78,7 +78,7 @@ class Checkouts:
 
     def _usual_folder(self) -> Path:
         """Where this session's hooks last fired, or else where the server was started."""
-        repositories = self._open_repositories()
+        repositories = self.open_repositories()
         if not repositories:
             inside = self._repositories_inside()
             return inside[0] if len(inside) == 1 else self._launch
@@ -113,7 +113,7 @@ class Checkouts:
     def _require_allowed(self, repo: Repository) -> None:
         """A text that the agent reads must not lead it into the memories of the user's other projects."""
         allowed = self._open_folders()
-        for own in self._open_repositories():
+        for own in self.open_repositories():
             allowed = [*allowed, own.root or own.git_dir, own.common_dir]
         places = (repo.root or repo.git_dir, repo.common_dir)
         if not any(place.is_relative_to(folder) for place in places for folder in allowed):
@@ -123,7 +123,7 @@ class Checkouts:
             )
 
     def _footer(self, repo: Repository, top: Path) -> str:
-        is_the_usual_one = any(own.git_dir == repo.git_dir for own in self._open_repositories()[:1])
+        is_the_usual_one = any(own.git_dir == repo.git_dir for own in self.open_repositories()[:1])
         if is_the_usual_one and not session_checkouts.has_several_worktrees(repo.common_dir):
             return ""
         branch = repo.head().branch or "detached"

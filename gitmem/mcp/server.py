@@ -17,6 +17,7 @@ from mcp.types import InputRequiredResult, Tool, ToolAnnotations
 from pydantic import ValidationError
 
 import gitmem
+from gitmem.delivery.warm_search import Listener
 from gitmem.mcp import roots, tools
 from gitmem.mcp.arguments import complaint, listed_schema, tidied
 from gitmem.mcp.checkouts import Call, Checkouts
@@ -54,6 +55,15 @@ class Server(MCPServer[Any]):
         self._open: dict[tuple[Path, Path], gitmem.Memories] = {}  # the last used one last
         self._opening = threading.Lock()
         self._advised: set[Path] = set()
+        self._listener: Listener | None = None
+
+    def serve(self) -> None:
+        """Over stdio, until the client leaves. Meanwhile the prompt hook may search with this process's model."""
+        self._listener = Listener()
+        with suppress(GitmemError):
+            for repo in self._checkouts.open_repositories():
+                self._listener.announce(repo.common_dir)
+        self.run()
 
     @property
     def memories(self) -> "gitmem.Memories":
@@ -116,7 +126,10 @@ class Server(MCPServer[Any]):
             if isinstance(call, InputRequiredResult):
                 return call
             _CALL.set(call)
-            return await super().call_tool(name, call.arguments, context)
+            result = await super().call_tool(name, call.arguments, context)
+            if self._listener:
+                self._listener.announce(call.repo.common_dir)
+            return result
 
     async def _choose_checkout(
         self, arguments: dict[str, Any], context: Context[Any, Any] | None

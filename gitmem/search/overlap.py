@@ -33,14 +33,14 @@ class Overlap(NamedTuple):
     texts: dict[int, str]  # by number, with their `when` lines
 
 
-def sharing(directory: Path, terms: Collection[str], groups: Collection[str], most: int) -> Overlap:
+def sharing(directory: Path, terms: Collection[str], group: str, most: int) -> Overlap:
     """The documents that share the most rare terms with these."""
     with closing(database.connect(directory / FILE, "")) as db:
         holders = _holders(db, list(terms))
         rarity = {term: 1 - math.log(len(passages), _COMMON) for term, passages in holders.items()}
         passages = list(set[int]().union(*holders.values()))
-        sql = f"SELECT id, number FROM passages WHERE grp {_ANY_OF} AND id {_ANY_OF}"
-        owners = dict(db.execute(sql, (json.dumps(list(groups)), json.dumps(passages))))
+        sql = f"SELECT id, number FROM passages WHERE grp = ? AND id {_ANY_OF}"
+        owners = dict(db.execute(sql, (group, json.dumps(passages))))
         shared: defaultdict[int, float] = defaultdict(float)
         for term, passages in holders.items():
             for number in {owners[passage] for passage in passages if passage in owners}:

@@ -9,7 +9,7 @@ from pathlib import Path
 from gitmem.core.render.touched import TOUCHED
 from gitmem.delivery import guards, session_checkouts, snapshot
 from gitmem.delivery.answers import Answers
-from gitmem.delivery.budget import NOTE_TOKENS, REST_TOKENS, fitting_with_first, rest, tokens
+from gitmem.delivery.budget import NOTE_TOKENS, fitting_with_first, rest, tokens
 from gitmem.delivery.choosing import Chooser
 from gitmem.delivery.loaded_files import LoadedFiles
 from gitmem.delivery.snapshot import Note, Span
@@ -312,20 +312,15 @@ class _Turn:
     def _news(self, heading: str, notes: list[Note], room: int = NOTE_TOKENS) -> list[str]:
         """The notes that this session has not had, each whole, as many as fit."""
         new = [note for note in notes if not self.session.knows(note.key)]
-        room -= tokens("\n".join([heading, *self._legend(new), ""])) + REST_TOKENS
         taken = [new[place] for place in fitting_with_first([note.line for note in new], room)]
         won = [note for note in taken if self.session.claim(note.key)]
         if not won:
             return []
         left = [note.short_id for note in new if note not in taken]
         rows = [heading, *(note.line for note in won), *rest(left)]
-        if self._legend(won) and self.session.claim("touched"):
+        if any(note.mark == "touched" for note in won) and self.session.claim("touched"):
             rows.append(TOUCHED)
         return rows
-
-    def _legend(self, notes: list[Note]) -> list[str]:
-        is_due = any(note.mark == "touched" for note in notes) and not self.session.knows("touched")
-        return [TOUCHED] if is_due else []
 
     def _delivered(self, trigger: str, rows: list[str]) -> str:
         text = "\n".join(rows)

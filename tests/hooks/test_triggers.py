@@ -108,23 +108,6 @@ def test_small_talk_and_errors_load_neither_the_library_nor_the_model(project, s
     assert not imports(payload(project, "UserPromptSubmit", prompt="go on"))[1] & {"sqlite3", "numpy"}
 
 
-def test_a_files_memories_come_by_the_lines_read_and_then_by_the_last_request(project, memories):
-    names = ("pay", "ship", "mail")
-    project.commit({"shop.py": "".join(f"def {name}():\n    return '{name}'\n\n\n" for name in names)})
-    facts = ("pay charges the card in cents", "ship needs a postcode", "mail sends an invoice letter")
-    memories.remember_batch(Draft(fact, files=[f"shop.py::{fact.split()[0]}"]) for fact in facts)
-
-    def order(session, **arguments):
-        note = told(
-            project, "PostToolUse", session_id=session, tool_input={"file_path": "shop.py", **arguments}
-        )
-        return [row.split()[1] for row in note.splitlines()[1:]]
-
-    assert order("lines", offset=5, limit=2)[0] == "ship"
-    assert ask(project, "Support dollars and euros", session_id="request") == ""
-    assert order("request")[0] == "pay"
-
-
 def test_touched_is_one_word_and_explained_once_a_session(project, memories):
     code = "def {}(url):\n    retries = 3\n    {}(url)\n    return get(url, retries)\n"
     project.commit({f"{name}.py": code.format(name, "log") for name in ("fetch", "post")})

@@ -38,10 +38,18 @@ def show(ids: Ids, full: Full = False, json: Json = False) -> None:
 
 
 @app.command()
-def explain(id: Id, json: Json = False) -> None:
-    """Tell a memory's origin and every change to it."""
+def explain(
+    id: Id,
+    prompt: Annotated[str | None, Option(metavar="TEXT", help="Say if this prompt would bring it.")] = None,
+    file: Annotated[
+        str | None, Option(metavar="PATH", help="The same for a read of PATH or PATH:START-END.")
+    ] = None,
+    error: Annotated[str | None, Option(metavar="TEXT", help="The same for a command's output.")] = None,
+    json: Json = False,
+) -> None:
+    """Tell a memory's origin, changes and deliveries, or why it would not arrive."""
     with open_for(id) as memories:
-        story = memories.explain(id)
+        story = memories.explain(id, prompt=prompt, file=file, error=error)
     report(story, told(story, COMMANDS), as_json=json)
 
 

@@ -29,7 +29,7 @@ def mcp(
     from gitmem.mcp.server import build
 
     sets = [name.strip().lower() for listed in tools or () for name in listed.split(",")]
-    build(repo, sets, read_only=read_only).run()
+    build(repo, sets, read_only=read_only).serve()
 
 
 @app.command()

@@ -129,6 +129,10 @@ def saved(result: Saved, voice: Voice) -> str:
         rows.append(f"It is withheld, because its last day, {one_line(memory.until or '', 20)}, has passed.")
     elif result.known and memory.freshness == "stale":
         rows.append(f"It is stale, and stays withheld. {voice.if_stale}")
+    if memory.kind == "history" and not (memory.when or memory.on_command or memory.on_code):
+        rows.append(
+            f"History reaches no agent unasked without `git mem label {memory.short_id} --when TEXT`."
+        )
     if result.replaced:
         rows.append(f"It replaces {result.replaced.short_id}{where_it_applies(result.replaced)}")
     rows += [*lost_links(memory, result.lost_links), *map(str, result.trials)]

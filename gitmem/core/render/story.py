@@ -41,6 +41,9 @@ _HEADINGS = {
 
 def told(story: Story, voice: Voice) -> str:
     rows = [shown([story.memory], voice)]
+    if story.delivery:
+        outcome = "It would arrive." if story.delivery.arrives else "It would not arrive."
+        return f"{rows[0]}\n\n{outcome} {one_line(story.delivery.reason)}"
     if story.replaces:
         rows.append(f"  · Replaces: {', '.join(id[:-8] for id in story.replaces)}")
     rows.append("")
