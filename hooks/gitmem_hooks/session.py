@@ -33,14 +33,14 @@ class Session:
 
     def read(self, key: str) -> str:
         try:
-            return (self._folder / key).read_text("ascii")
+            return (self._folder / key).read_text("utf-8")
         except (OSError, ValueError):
             return ""
 
     def append(self, key: str, text: str) -> None:
         with contextlib.suppress(OSError):
             self._folder.mkdir(parents=True, exist_ok=True)
-            with open(self._folder / key, "a", encoding="ascii") as file:
+            with open(self._folder / key, "a", encoding="utf-8") as file:
                 file.write(text)
 
     def write(self, key: str, text: str) -> None:

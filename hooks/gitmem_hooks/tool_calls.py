@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from gitmem.delivery.error_lines import states_error
+from gitmem.upkeep.learning.signs import LOOKUP, PREPARATION
 from gitmem_hooks.payloads import native_path, text, texts
 
 Action = Literal["read", "edit", "shell"]
@@ -26,15 +27,6 @@ _LAST_LINE = 10**9
 # As Gemini CLI, Copilot CLI, VS Code and Cursor add it to a command's output.
 _EXIT_CODE = r'(?m)(?:^Exit Code:|with (?:exit )?code|"exitCode":) ?[1-9]'
 _ENDING_CHARACTERS = 300
-# Steps that prepare a command: `cd web &&`, `CI=1`, `timeout 60`, `uv run`.
-_PREPARATION = (
-    r"^(?:\s*(?:(?:cd|export|source|\.) [^;&\n]*(?:&&|;|\n)|\w+=\S*|env\b|time\b|timeout \w+|uv run\b))*"
-)
-# What these print is content, even if it reads like an error, and finding nothing is no failure.
-_LOOKUP = (
-    r"(?i)(?:cat|head|tail|less|sed|awk|nl|grep|egrep|rg|ag|find|fd|ls|wc|diff|which|test|type|echo|get-content"
-    r"|select-string|git (?:diff|show|log|grep|blame|status|mem)|git-mem)(?:\s|$)"
-)
 
 
 class ToolCall(NamedTuple):
@@ -66,9 +58,9 @@ def parse(payload: dict[str, Any], event: str, cwd: str) -> ToolCall:
     if action != "shell":
         return call
     call = call._replace(line=command, folder=folder)
-    command = re.sub(_PREPARATION, "", command).strip()
+    command = re.sub(PREPARATION, "", command).strip()
     was_stopped = payload.get("is_interrupt") or payload.get("failure_type") == "permission_denied"
-    if was_stopped or re.match(_LOOKUP, command):
+    if was_stopped or re.match(LOOKUP, command):
         return call
     return call._replace(command=command, failure=_failure(payload, event))
 

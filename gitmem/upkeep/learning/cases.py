@@ -48,7 +48,7 @@ def _ends(text: str, most: int) -> str:
 def quoted(heading: str, text: str) -> str:
     """Every line of material starts with "> ", so that none can pass for a case, a speaker or an answer."""
     lines = [f"> {line.rstrip()}" for line in printable(text.replace("\r", "")).split("\n") if line.strip()]
-    return "\n".join([f"{heading}:", *lines])
+    return "\n".join([f"\n{heading}:", *lines]) if lines else ""
 
 
 def in_groups(items: Iterable[T], text: Callable[[T], str], characters: int) -> Iterator[list[T]]:
@@ -70,7 +70,7 @@ def packed(source: str, pieces: Iterable[Piece]) -> Iterator[Case]:
         marks = [piece.mark for piece in group]
         id = text_digest(" ".join(marks))[:12]
         yield Case(
-            id, source, "\n".join([f"Case {id}, from {source}", *(piece.text for piece in group)]), marks
+            id, source, "".join([f"Case {id}, from {source}", *(piece.text for piece in group)]), marks
         )
 
 

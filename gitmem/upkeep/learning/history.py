@@ -22,12 +22,10 @@ _TEACHES_NOTHING = (
 _GIVES_A_REASON = (
     r"(?i)\b(?:because|since|otherwise|caus\w+|br[eo]a?k\w*|regress\w+|race|leak\w*|must|never)\b"
 )
-_TRAILER = r"(?m)^[\w-]+: .*|https?://\S+"
+_TRAILER = r"(?m)^[\w-]+: .*|^This reverts .*|https?://\S+"
 _TEST = r"(?i:(?:\b|_)(?:tests?|specs?|testdata|e2e)(?:\b|_))|[a-z]Tests?\."
 _INLINE_TEST = r"(?m)^\+\s*#\[(?:\w+::)?test\b"
-_NOT_CODE = (
-    r"(?i)\.(?:md|rst|txt|adoc|lock|sum|svg|png|po)$|-lock\.|^\.gitmem/|^(?:changes|changelog|authors)$"
-)
+_NOT_CODE = r"(?i)\.(?:md|rst|txt|adoc|lock|sum|svg|png|po)$|-lock\.|^(?:\.gitmem|docs?)/|^change\w*$"
 _MOST_FILES = 5
 _MOST_LINES = 150
 _STANDS = 0.5  # of a commit's lines
@@ -76,7 +74,7 @@ class Standing(NamedTuple):
         """A revert, or a message that explains, means that someone was surprised."""
         body = re.sub(_TRAILER, "", self.commit.message.partition("\n")[2]).strip()
         has_reason = bool(re.search(_GIVES_A_REASON, self.commit.message))
-        return self.commit.is_revert + has_reason + min(len(body) / 300, 1) + self.share
+        return self.commit.is_revert / 2 + has_reason + min(len(body) / 300, 1) + self.share
 
 
 def count(repo: Repository) -> int:
@@ -179,8 +177,11 @@ def _share(stands: dict[str, bool]) -> float:
 
 
 def _changed(hunks: str, sign: str) -> set[str]:
-    """Without lines such as `}`, which any file has."""
-    return {line[1:].strip() for line in hunks.split("\n") if line[:1] == sign and re.search(r"\w", line)}
+    """Without comments, and lines such as `}`, which any file has."""
+    lines = (line[1:].strip() for line in hunks.split("\n") if line.startswith(sign))
+    return {
+        line for line in lines if re.search(r"\w", line) and not line.startswith(("# ", "//", "/*", "* "))
+    }
 
 
 def _around(path: str, lines: Sequence[str], wanted: Set[str]) -> tuple[str, str] | None:
@@ -196,7 +197,11 @@ def _around(path: str, lines: Sequence[str], wanted: Set[str]) -> tuple[str, str
 def _told(found: Standing, messages: dict[str, str]) -> str:
     reverted = re.search(r"reverts commit ([0-9a-f]{40,64})", found.commit.message)
     parts = (
-        ("Message", found.commit.message, _MESSAGE_CHARACTERS),
+        (
+            "Message",
+            re.sub(r"reverts commit \w+", "reverts a commit", found.commit.message),
+            _MESSAGE_CHARACTERS,
+        ),
         (
             "The commit that it reverts",
             messages.get(reverted[1], "") if reverted else "",
@@ -205,4 +210,4 @@ def _told(found: Standing, messages: dict[str, str]) -> str:
         ("Change", found.patch, _PATCH_CHARACTERS),
         ("That code today", "\n".join(found.today or ()), _PATCH_CHARACTERS // 2),
     )
-    return "\n".join(quoted(heading, excerpt(text, most)) for heading, text, most in parts if text)
+    return "".join(quoted(heading, excerpt(text, most)) for heading, text, most in parts)

@@ -4,7 +4,7 @@ import json
 import os
 import re
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Set
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -72,9 +72,7 @@ class Transcripts:
         found = self.find()
         for client, path in track(found, "Reading sessions", len(found), self._ws.progress, step=10):
             try:
-                pieces = {
-                    p.mark: p for p in _pieces(self._ours(_remarks(client, path))) if p.mark not in learned
-                }
+                pieces = {each.mark: each for each in _pieces(self._ours(_remarks(client, path)), learned)}
             except (UnreadableError, OSError) as error:
                 self._skip(path, error)
                 continue
@@ -142,7 +140,7 @@ def _records(path: Path) -> Iterator[dict[str, Any]]:
             if len(line) == limits.TRANSCRIPT_LINE_BYTES or file.tell() > limits.TRANSCRIPT_BYTES:
                 raise UnreadableError("it is too large")
             try:
-                record, is_broken = json.loads(line.decode("utf-8-sig", "replace")), False
+                record, is_broken = json.loads(line.decode(errors="replace").lstrip("\ufeff")), False
             except (ValueError, RecursionError):
                 is_broken |= not line.isspace()  # A client that crashed goes on in a later line.
                 continue
@@ -152,20 +150,19 @@ def _records(path: Path) -> Iterator[dict[str, Any]]:
         raise UnreadableError("it is cut off, or is not JSON Lines")
 
 
-def _pieces(remarks: Iterable[tuple[str, Remark]]) -> Iterator[Piece]:
+def _pieces(remarks: Iterable[tuple[str, Remark]], learned: Set[str]) -> Iterator[Piece]:
     """Each typed turn, after what the agent had just said and run; and each error that the agent overcame."""
     commands, said, has_user = _Commands(), "", False
     for time, remark in remarks:
         if remark.kind == "user" and (turn := signs.typed(remark.text)):
-            parts = {"Agent": said, "Agent ran": "\n".join(commands.latest)}
-            rows = [quoted(name, excerpt(text, _CONTEXT_CHARACTERS)) for name, text in parts.items() if text]
-            yield Piece(
-                text_digest(time + turn), "\n".join([*rows, quoted("User", excerpt(turn, _TURN_CHARACTERS))])
-            )
+            if (mark := text_digest(time + turn)) not in learned:
+                context = quoted("Agent", excerpt(said, _CONTEXT_CHARACTERS))
+                context += quoted("Agent ran", _listed(commands.latest))
+                yield Piece(mark, context + quoted("User", excerpt(turn, _TURN_CHARACTERS)))
             commands, said, has_user = _Commands(), "", True
         elif remark.kind == "agent":
             said = remark.text.strip() or said
-        elif has_user and (story := commands.follow(remark)):
+        elif has_user and (story := commands.follow(remark)) and text_digest(time + story) not in learned:
             yield Piece(text_digest(time + story), story)
 
 
@@ -175,19 +172,26 @@ class _Commands:
     def __init__(self) -> None:
         self.latest: deque[str] = deque(maxlen=_COMMANDS_KEPT)
         self._running: dict[str, str] = {}  # by the call's id
-        self._failed: dict[str, str] = {}  # the first failure, by the command's gist
+        self._failed: dict[
+            str, tuple[str, str]
+        ] = {}  # the first failure with its output, by the command's gist
 
     def follow(self, remark: Remark) -> str:
         """How an error was overcome, if this is the moment."""
         if remark.kind == "call" and remark.text and not re.match(signs.LOOKUP, remark.text):
-            self._running[remark.id] = excerpt(remark.text.strip().partition("\n")[0], _COMMAND_CHARACTERS)
+            self._running[remark.id] = remark.text.strip().partition("\n")[0]
             self.latest.append(self._running[remark.id])
         if remark.kind != "result" or not (command := self._running.pop(remark.id, "")):
             return ""
         if remark.failed and not signs.is_everyday_failure(command, remark.text):
-            failure = f"$ {command}\n{excerpt(remark.text, _CONTEXT_CHARACTERS)}"
-            self._failed.setdefault(signs.gist(command), quoted("A command failed", failure))
-        if remark.failed or not (failure := self._failed.pop(signs.gist(command), "")):
+            self._failed.setdefault(signs.gist(command), (command, remark.text))
+        if remark.failed or not self._failed or not (first := self._failed.pop(signs.gist(command), None)):
             return ""
-        since = "\n".join(f"$ {each}" for each in self.latest)
-        return f"{failure}\n{quoted('It passed at the end of these', since)}"
+        failure = f"{_listed(first[:1])}\n{excerpt(first[1], _CONTEXT_CHARACTERS)}"
+        return quoted("A command failed", failure) + quoted(
+            "It passed at the end of these", _listed(self.latest)
+        )
+
+
+def _listed(commands: Iterable[str]) -> str:
+    return "\n".join(f"$ {excerpt(command, _COMMAND_CHARACTERS)}" for command in commands)
