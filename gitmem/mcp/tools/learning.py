@@ -23,7 +23,7 @@ def register(server: Server) -> None:
             skipped: list[str] = []
             following = replies.first_batch(ws, learning.new_cases(ws, (), skipped), TOOLS)
         said = [*learned.refused, replies.summary(learned)] if answers else skipped[:MOST_LISTED]
-        return "\n".join([*said, following])
+        return "\n".join([*said, "Only the user decides on lessons.", following])
 
     @server.prompt(name="learn")
     def learn_prompt() -> str:

@@ -104,13 +104,16 @@ def _log(repo: Repository, *options: str) -> list[Commit]:
     if not repo.head().commit:
         return []
     # A message cannot hold a NUL, and no path is empty or absolute, so "\0/" starts a commit.
-    log = ("log", "-z", "--no-merges", f"-{limits.LEARNED_COMMITS}", "--format=%x00/%H%x00%ae%x00%B")
+    log = ("log", "-z", "--no-merges", f"-{limits.LEARNED_COMMITS}", "--format=%x00/%H%n%ae%n%B")
     output = repo.git.run(*log, *options, "HEAD", "--").decode(errors="replace")
-    rows = (entry.split("\0") for entry in output.split("\0/")[1:])
-    return [
-        Commit(id, author, message.strip(), [path.lstrip("\n") for path in paths if path.strip()])
-        for id, author, message, *paths in rows
-    ]
+    commits = []
+    for entry in output.split("\0/")[1:]:
+        head, *paths = entry.split("\0")
+        id, author, message = head.split("\n", 2)
+        commits.append(
+            Commit(id, author, message.strip(), [path.lstrip("\n") for path in paths if path.strip()])
+        )
+    return commits
 
 
 def _has_test(commit: Commit, neighbours: Sequence[Commit]) -> bool:

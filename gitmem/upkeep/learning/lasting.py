@@ -17,15 +17,15 @@ _CUES = (
     r"(?:every|each|any) time you|before (?:you )?(?:commit|push|merg)",
     r"\bwhen you (?:run|write|add|make|creat|commit|edit|chang|test|do)",
     # It admits no exception.
-    r"\bnever\b(?! ?mind)|\balways\b(?! (?:seem|get|fail|return|show))|\bwhe(?:n|r)ever\b|no matter|everywhere",
+    r"\bnever\b(?! ?mind)|\balways\b(?! (?:seem|get|fail|return|show))|\bwhe(?:n|r)ever\b|no matter|everywhere|for all",
     r"as \w+ as possible|on purpose|intentional|deliberate|by design|\b(?:all|every) (?:\w+ ){1,2}(?:should|must)",
     # It forbids.
     rf"{_CLAUSE}(?:{_DO_NOT}|stop|avoid|no more) (?!know|worry|think|see|need|have|for|hook|write (?:any )?code)\w",
-    rf"\b(?:we|you) (?:should ?n[o']?t|must|may not)|\bi {_DO_NOT} (?:want|like|love)|you avoid|not allowed",
+    rf"should ?n[o']?t (?!it|we|the|this|that)|\bmust\b|may not|\bi {_DO_NOT} (?:want|like|love)|you avoid|not allowed",
     rf"{_DO_NOT} ever|only use|use only|stick (?:to|with)|make sure (?:to|you)|you should",
     # It speaks for the team.
     rf"{_WE}(?:(?:not|no longer) )?(?:us(?:e|ing)|prefer|follow|decided|agreed|support|care|want|keep|name|deploy)",
-    rf"\bwe {_DO_NOT} (?!have|need|know)|we should (?:be using|use|only)|\bconventions?\b|\bpolicy\b",
+    rf"\bwe {_DO_NOT} (?!have|need|know)|we should|should (?:use|only)|\bconventions?\b|\bpolicy\b",
     r"\b(?:in|for) (?:this|our|the whole) (?:repo|project|codebase|team)",
     r"\bour (?:\w+ )?(?:pattern|style|standard|team|workflow)",
     # It states a taste.

@@ -10,7 +10,8 @@ Each case is from this repository's past: a session with a coding agent, a commi
 lessons: what an agent on another task, months later, would get wrong unless told, and cannot read from the code.
 - In a session, read every user turn to its end. A lesson is usually one clause inside a request or a correction: \
 a convention, a preference, a way to test, commit or deploy here, a thing never to do, a decision with its reason, \
-a fact about the team, its users or its machines. Keep it even if it was said once and in passing.
+a fact about the team, its users or its machines. Keep it, even if it was said once and in passing, if \
+the user would mind having to say it again in another task.
 - In a commit or a failed command, a lesson is a trap that someone could fall into again: a tempting change that \
 was reverted, a quirk of a dependency or platform, an order that matters. Most have none: a plain \
 bug that is now fixed teaches nothing, nor does a change whose reason is not shown.

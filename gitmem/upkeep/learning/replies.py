@@ -38,4 +38,4 @@ def first_batch(ws: Workspace, found: Iterable[Case], voice: Voice) -> str:
 def summary(learned: Learned) -> str:
     said = f"{counted(len(learned.proposals), 'new lesson')} from {counted(len(learned.answered), 'case')}"
     said += f"; {len(learned.known):,} already known." if learned.known else "."
-    return f"{said} They wait for a person's decision in `git mem inbox`." if learned.proposals else said
+    return f"{said} Accept or reject in `git mem inbox`." if learned.proposals else said

@@ -18,7 +18,7 @@ _CLIENTS_TURN = (
         "Caveat: The",
     ),
     *("# AGENTS.md instructions", "Stop hook feedback", "gitmem: ", "System: Please continue"),
-    "The user wants to clarify these questions.",
+    *("The user wants to clarify these questions.", "Tool loaded."),
 )
 
 # Steps that prepare a command: `cd web &&`, `CI=1`, `timeout 60`, `uv run`.

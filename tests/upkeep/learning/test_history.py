@@ -13,7 +13,7 @@ def test_only_what_stands_and_has_no_test_is_offered_best_first(project, memorie
     project.commit({"c.py": "start()\ncheck()\n", "tests/test_c.py": "assert 1\n"}, "Fix a crash")
     project.commit({"d.py": "start()\nsort()\n"}, "Fix the order")
     project.commit({"tests/test_d.py": "assert 2\n"}, "Cover the order")
-    project.commit({"b.py": None, "lib/b.py": "start()\nflush()\n"}, "Rewrite")
+    project.commit({"b.py": None, "lib/b.py": "start()\nflush()\n"}, "/lib is the new home")
     project.commit({"e.py": "start()\nretry()\n"}, "Fix the retry")
     project.commit({"e.py": "start()\nbackoff()\n"}, "Fix a typo")
     project.commit({"README.md": "Read me\n"}, "Fix the guide")
