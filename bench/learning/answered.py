@@ -116,7 +116,7 @@ def history(options):
 
 def write_requests(place, cases):
     (place / "requests").mkdir()
-    for number, batch in enumerate(learning.batches(Case(**case, marks=()) for case in cases), 1):
+    for number, batch in enumerate(learning.batches(Case(**case, digests=()) for case in cases), 1):
         (place / f"requests/{number:02}.txt").write_text(prompts.prompt(batch))
     print(f"{len(cases)} cases, {characters_sent(place):,} characters")
 

@@ -6,7 +6,6 @@ hard-won fix or an approach that was thrown away, and comes once.
 
 import re
 from collections.abc import Sequence
-from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
 from gitmem.delivery.answers import Answers
@@ -143,6 +142,8 @@ def text(session: Session, settings: Settings, answers: Answers) -> str:
 
 
 def _saved_since(ws: "Workspace", start: float) -> bool:
+    from datetime import UTC, datetime
+
     from gitmem.core.views import views
     from gitmem.store.cache import queries
 

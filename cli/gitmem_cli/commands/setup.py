@@ -33,6 +33,7 @@ def setup(
     Shows its plan first. It is safe to run again, and uninstall undoes it.
     """
     from gitmem.setup import setting_up
+    from gitmem.upkeep.learning import learning
     from gitmem_cli.commands import sharing
     from gitmem_cli.manual import man_page
 
@@ -68,6 +69,9 @@ def setup(
     )
     advice += _offer_review(ask=not (yes or json)) if root else []
     advice.append("`git mem doctor` checks that it all works.")
+    if root:
+        with open_workspace() as ws:
+            advice += learning.invitation(ws)
     text = "\n".join(["", *done, "gitmem is set up. Next:", *(f"- {row}" for row in advice)])
     report({**document, "changes": changes, "notes": done, "next_steps": advice}, text, as_json=json)
 

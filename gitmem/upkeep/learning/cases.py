@@ -13,13 +13,13 @@ T = TypeVar("T")
 _CASE_CHARACTERS = 6000
 _LINE_CHARACTERS = 2000
 _SCHEMA = """
-CREATE TABLE IF NOT EXISTS learning (id TEXT PRIMARY KEY, source TEXT, marks TEXT) WITHOUT ROWID;
-CREATE TABLE IF NOT EXISTS learned (mark TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS learning (id TEXT PRIMARY KEY, source TEXT, digests TEXT) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS learned (digest TEXT PRIMARY KEY) WITHOUT ROWID;
 """
 
 
 class Piece(NamedTuple):
-    mark: str  # the same in every run
+    digest: str  # the same in every run
     text: str
 
 
@@ -27,7 +27,7 @@ class Case(NamedTuple):
     id: str
     source: str
     packet: str
-    marks: Sequence[str]
+    digests: Sequence[str]
 
     def as_json(self) -> dict[str, str]:
         return {"id": self.id, "source": self.source, "packet": self.packet}
@@ -67,10 +67,10 @@ def in_groups(items: Iterable[T], text: Callable[[T], str], characters: int) -> 
 def packed(source: str, pieces: Iterable[Piece]) -> Iterator[Case]:
     source = one_line(source, 200)
     for group in in_groups(pieces, lambda piece: piece.text, _CASE_CHARACTERS):
-        marks = [piece.mark for piece in group]
-        id = text_digest(" ".join(marks))[:12]
+        digests = [piece.digest for piece in group]
+        id = text_digest(" ".join(digests))[:12]
         yield Case(
-            id, source, "".join([f"Case {id}, from {source}", *(piece.text for piece in group)]), marks
+            id, source, "".join([f"Case {id}, from {source}", *(piece.text for piece in group)]), digests
         )
 
 
@@ -83,28 +83,28 @@ def from_document(name: str, text: str, learned: Set[str]) -> Iterator[Case]:
         ):
             pieces.append(Piece(text_digest(before + part), quoted("Text", part)))
             before = part
-    return packed(name, (piece for piece in pieces if piece.mark not in learned))
+    return packed(name, (piece for piece in pieces if piece.digest not in learned))
 
 
 def hand_out(ws: Workspace, cases: Sequence[Case]) -> None:
     """Answers may come in a later call, which then need not read the sources again."""
-    rows = [(case.id, case.source, " ".join(case.marks)) for case in cases]
+    rows = [(case.id, case.source, " ".join(case.digests)) for case in cases]
     sql = "INSERT OR REPLACE INTO learning VALUES (?, ?, ?)"
     ws.local.change(lambda db: db.executemany(sql, rows), schema=_SCHEMA)
 
 
 def handed_out(ws: Workspace, id: str) -> Case | None:
     """Without its packet."""
-    rows = ws.local.rows("SELECT source, marks FROM learning WHERE id = ?", [id], schema=_SCHEMA)
-    return next((Case(id, source, "", marks.split()) for source, marks in rows), None)
+    rows = ws.local.rows("SELECT source, digests FROM learning WHERE id = ?", [id], schema=_SCHEMA)
+    return next((Case(id, source, "", digests.split()) for source, digests in rows), None)
 
 
 def close(ws: Workspace, case: Case) -> None:
-    rows = [(mark,) for mark in case.marks]
+    rows = [(digest,) for digest in case.digests]
     ws.local.change(
         lambda db: db.executemany("INSERT OR IGNORE INTO learned VALUES (?)", rows), schema=_SCHEMA
     )
 
 
 def learned(ws: Workspace) -> set[str]:
-    return {mark for (mark,) in ws.local.rows("SELECT mark FROM learned", schema=_SCHEMA)}
+    return {digest for (digest,) in ws.local.rows("SELECT digest FROM learned", schema=_SCHEMA)}

@@ -72,7 +72,7 @@ class Transcripts:
         found = self.find()
         for client, path in track(found, "Reading sessions", len(found), self._ws.progress, step=10):
             try:
-                pieces = {each.mark: each for each in _pieces(self._ours(_remarks(client, path)), learned)}
+                pieces = {each.digest: each for each in _pieces(self._ours(_remarks(client, path)), learned)}
             except (UnreadableError, OSError) as error:
                 self._skip(path, error)
                 continue
@@ -155,10 +155,10 @@ def _pieces(remarks: Iterable[tuple[str, Remark]], learned: Set[str]) -> Iterato
     commands, said, has_user = _Commands(), "", False
     for time, remark in remarks:
         if remark.kind == "user" and (turn := signs.typed(remark.text)):
-            if (mark := text_digest(time + turn)) not in learned:
+            if (digest := text_digest(time + turn)) not in learned:
                 context = quoted("Agent", excerpt(said, _CONTEXT_CHARACTERS))
                 context += quoted("Agent ran", _listed(commands.latest))
-                yield Piece(mark, context + quoted("User", excerpt(turn, _TURN_CHARACTERS)))
+                yield Piece(digest, context + quoted("User", excerpt(turn, _TURN_CHARACTERS)))
             commands, said, has_user = _Commands(), "", True
         elif remark.kind == "agent":
             said = remark.text.strip() or said

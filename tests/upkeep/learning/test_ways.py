@@ -102,3 +102,10 @@ def test_an_agent_answers_until_nothing_is_new(project, memories, say):
         assert case.packet in agent.call("learn")
         reply = agent.call("learn", answers=[{"id": case.id, "lessons": [LESSON]}])
     assert "1 new lesson" in reply and reply.endswith("nothing new to learn from.")
+
+
+def test_setup_ends_with_what_there_is_to_learn_from(project, say):
+    say("Use pnpm")
+    project.commit({"a.py": "lock()\n"}, "Fix the race")
+    last = project.json("setup", "--yes")["next_steps"][-1]
+    assert "1 past session and 1 commit" in last and "git mem learn" in last
