@@ -38,6 +38,10 @@ class _InGit:
         self._repo = repo
         self._entries: dict[str, Entry | None] = {}
 
+    def entry(self, path: str) -> Entry | None:
+        self.blobs([path])
+        return self._entries[path]
+
     def blobs(self, paths: Collection[str]) -> dict[str, str | None]:
         unknown = [path for path in paths if path not in self._entries]
         if unknown:
@@ -46,8 +50,7 @@ class _InGit:
         return {path: entry.blob if entry else None for path, entry in entries.items()}
 
     def read(self, path: str, blob: str) -> bytes | None:
-        self.blobs([path])
-        entry = self._entries[path]
+        entry = self.entry(path)
         return read_blob(self._repo, path, blob) if entry and entry.mode.startswith("100") else b""
 
     def _look_up(self, paths: list[str]) -> dict[str, Entry]:

@@ -4,13 +4,15 @@ An event only names its branch. Git's reflogs tell what became of that branch: w
 it has commits of its own, and where it stood when it was deleted. What they do not tell counts as not pushed.
 """
 
+import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
+from gitmem.freshness.checkouts import Commit
 from gitmem.git import remotes
 from gitmem.git.repository import Repository
 from gitmem.sharing.union import is_ancestor
@@ -18,6 +20,7 @@ from gitmem.store.events import Event
 
 HEADS = "refs/heads/"
 _NEWEST_MOVES = 5000
+_RANGES_AT_ONCE = 200  # Windows limits the length of a command line.
 _MADE_A_COMMIT = re.compile(r"(commit|cherry-pick|revert|am)\b")
 _SWITCHED = re.compile(r"(?:checkout: moving from \S+ to |[^:]*: returning to refs/heads/)(\S+)")
 
@@ -66,8 +69,14 @@ class Branches:
         self._contained: dict[str, bool] = {}
         self._answers: dict[tuple[str, str | None, int], str | None] = {}
 
-    def awaited_by(self, event: Event) -> str | None:
-        """The branch that the event waits for, or None if it goes with this push."""
+    def awaited(self, events: Sequence[Event]) -> dict[str, str | None]:
+        """The branch that each event waits for, by its id; None if it goes with this push."""
+        names = {event.origin.branch for event in events} - {None, self._default, *self._push.branches}
+        reflogs = filter(None, (self._reflogs.get(f"{HEADS}{name}") for name in names))
+        self._look_at({moves[-1].commit for moves in reflogs})
+        return {event.id: self._awaited_by(event) for event in events}
+
+    def _awaited_by(self, event: Event) -> str | None:
         name = event.origin.branch
         if name is None or name == self._default:
             return None
@@ -135,24 +144,14 @@ class Branches:
         return has_commits and self._holds(moves[-1].commit)
 
     def _holds(self, tip: str) -> bool:
-        if tip not in self._contained:
-            self._contained[tip] = any(self._contains(pushed, tip) for pushed in self._push.commits)
+        self._look_at([tip])
         return self._contained[tip]
 
-    def _contains(self, pushed: str, tip: str) -> bool:
-        """Either its commits or, as after a squash merge, each file that they change."""
-        changed = self._differing(f"{pushed}...{tip}")
-        if not changed:
-            return is_ancestor(self._repo, tip, pushed)
-        # One file settles most cases, without another process.
-        read, path = self._repo.read_object, min(changed)
-        if read(f"{pushed}:{path}") != read(f"{tip}:{path}"):
-            return False
-        return changed.isdisjoint(self._differing(f"{pushed}..{tip}"))
-
-    def _differing(self, commits: str) -> set[str]:
-        options = ("--name-only", "--no-renames", "--no-relative", "--ignore-submodules=none", "-z")
-        return set((self._repo.git.maybe("diff", *options, commits, "--") or "").split("\0")[:-1])
+    def _look_at(self, tips: Collection[str]) -> None:
+        """Many branches cost no more processes than one."""
+        tips = [tip for tip in tips if tip not in self._contained]
+        held = {tip for pushed in self._push.commits for tip in _contained_in(self._repo, pushed, tips)}
+        self._contained |= {tip: tip in held for tip in tips}
 
     @cached_property
     def _reflogs(self) -> dict[str, list[_Move]]:
@@ -163,6 +162,33 @@ class Branches:
         for ref, time, commit, why in reversed(re.findall(r"(?m)^(\S+)@\{(\d+)\} (\w+) (.*)", listed or "")):
             reflogs.setdefault(ref, []).append(_Move(commit, int(time), why))
         return reflogs
+
+
+def _contained_in(repo: Repository, pushed: str, tips: Sequence[str]) -> Iterator[str]:
+    """The tips of which it has either the commits or, as after a squash merge, each file that they change."""
+    bases = _merge_bases(repo, pushed, tips)
+    yield from (tip for tip, base in bases.items() if base == tip)
+    pairs = "".join(f"{tip} {base}\n" for tip, base in bases.items() if base != tip)
+    options = ("--stdin", "-r", "-z", "--no-renames", "--ignore-submodules=none")
+    done = repo.git.call("diff-tree", *options, input=pairs.encode()) if pairs else None
+    fields = iter(os.fsdecode(done.stdout).split("\0")[:-1] if done and not done.returncode else ())
+    files, tip, is_same = Commit(repo, pushed), "", dict[str, bool]()
+    for field in fields:
+        if field.startswith(":"):
+            _, mode, _, blob, status = field.split()
+            is_same[tip] &= files.entry(next(fields)) == (None if status == "D" else (mode, blob))
+        else:
+            tip, is_same[field] = field, True
+    yield from filter(is_same.get, is_same)
+
+
+def _merge_bases(repo: Repository, pushed: str, tips: Sequence[str]) -> dict[str, str]:
+    """For `A...B`, `rev-parse` prints B, A, and each merge base after a caret."""
+    bases: dict[str, str] = {}
+    for start in range(0, len(tips), _RANGES_AT_ONCE):
+        ranges = (f"{pushed}...{tip}" for tip in tips[start : start + _RANGES_AT_ONCE])
+        bases.update(re.findall(r"(?m)^(\w+)\n\w+\n\^(\w+)", repo.git.maybe("rev-parse", *ranges) or ""))
+    return bases
 
 
 def _is_renaming(move: _Move, *, of: str | None = None, to: str | None = None) -> bool:

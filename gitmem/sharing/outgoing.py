@@ -75,7 +75,7 @@ def _first_waits(ws: Workspace, events: list[Event], push: Push) -> _Waits:
         return {}
     branches = Branches(ws.repo, push, _default_name(ws))
     filed = awaited_files(ws, events, push.commits, with_marked=push.marked)
-    awaited = {event.id: branches.awaited_by(event) for event in events if event.id not in filed} | filed
+    awaited = branches.awaited([event for event in events if event.id not in filed]) | filed
     imported = _written_in_another_repository(
         ws, [event for event in events if awaited[event.id] and event.id not in filed]
     )
