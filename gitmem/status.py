@@ -13,6 +13,7 @@ from gitmem.review.problems import Problem, problems
 from gitmem.sharing.summary import Summary, summarize
 from gitmem.store.cache import queries
 from gitmem.upgrade import lists
+from gitmem.upkeep.inbox.queue import inbox
 from gitmem.upkeep.stats.decisions import waiting
 
 
@@ -52,12 +53,13 @@ class Status(NamedTuple):
     sessions_told: list[SessionTold]  # what the last agent sessions got unasked
     review: InReview
     is_reviewed: bool  # whether the project reviews its memories
+    inbox: dict[str, int]  # how many cards each queue has
 
 
 def status(ws: Workspace) -> Status:
     memories = all_memories(ws)
     active = [memory for memory in memories if memory.state == "active"]
-    waits = waiting(ws)
+    waits, found = waiting(ws), inbox(ws)
     return Status(
         active=len(active),
         retired=len(memories) - len(active),
@@ -71,8 +73,9 @@ def status(ws: Workspace) -> Status:
         sharing=summarize(ws),
         section=review_problems(ws),
         sessions_told=recent_sessions(ws.repo.common_dir),
-        review=_in_review(ws),
+        review=_in_review(found.in_review),
         is_reviewed=folders(ws).has_review,
+        inbox=found.counts(),
     )
 
 
@@ -80,9 +83,7 @@ def review_problems(ws: Workspace) -> list[Problem]:
     return [Problem(lists.STEP, lists.HOW)] * lists.has_list(ws) + problems(ws)
 
 
-def _in_review(ws: Workspace) -> InReview:
-    found = in_review.waiting(ws)
-
+def _in_review(found: list[in_review.Waiting]) -> InReview:
     def ids(state: str, branch: str | None = None) -> list[str]:
         return [each.memory.id for each in found if (each.state, each.branch) == (state, branch)]
 

@@ -51,7 +51,9 @@ def is_current(ws: Workspace, memory: Memory, given: str, paths: Sequence[str] |
 
 
 @contextmanager
-def as_seen(ws: Workspace, seen: Mapping[str, str]) -> Iterator[list[View]]:
+def as_seen(
+    ws: Workspace, seen: Mapping[str, str], paths: Sequence[str] | None = None
+) -> Iterator[list[View]]:
     """The memories with these ids, if their stamps are current. Other writers wait meanwhile."""
     with ExitStack() as locks:
         for scope in sorted({find(ws, id).scope for id in seen}.intersection(SCOPES)):
@@ -59,7 +61,7 @@ def as_seen(ws: Workspace, seen: Mapping[str, str]) -> Iterator[list[View]]:
         ws.cache.catch_up()
         found = [find(ws, id) for id in seen]
         for view, given in zip(found, seen.values(), strict=True):
-            if not is_current(ws, view.memory, given):
+            if not is_current(ws, view.memory, given, paths):
                 raise changed(view.memory)
         yield found
 

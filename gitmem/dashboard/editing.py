@@ -60,6 +60,17 @@ def edit(visit: Visit, ws: Workspace, shown: list[View]) -> Reply:
     )
 
 
+def of_proposal(visit: Visit) -> dict[str, Any]:
+    """What was changed in a model's proposal before accepting it, as `proposals.accept` takes that."""
+    parts: dict[str, Any] = {
+        name: visit.text(name) for name in ("kind", "when", "until") if name in visit.given
+    }
+    parts |= {name: _rows(visit, name) for name in _LISTS if name in visit.given}
+    if "links" in visit.given:
+        parts["files"] = _rows(visit, "links")
+    return {"text": visit.given.get("text"), "scope": visit.text("scope") or None, "parts": parts or None}
+
+
 def _differences(before: Memory, after: Memory) -> str:
     """Saving a known text gives its memory the new links and labels."""
     rows = []

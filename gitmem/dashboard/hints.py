@@ -9,7 +9,7 @@ _BY_WHAT_IT_NAMES = {
     "--allow-secret": "Say where the secret is kept instead. If it is none, save it in a terminal with --allow-secret.",
     "current folder": "Write a file's path from the repository's root: path, path:10-25 or path::Symbol.",
     "git mem list --all": "Search for it in Browse. If a teammate wrote it, press Pull in Overview.",
-    "git mem status` names": "The Proposals tab of the inbox has the open ones.",
+    "git mem inbox` lists": "The inbox shows what waits now.",
     "With no path, `git mem import`": "Check the path. Leave it empty to find this project's notes.",
 }
 

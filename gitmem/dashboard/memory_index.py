@@ -52,15 +52,6 @@ class MemoryIndex:
         return hash(tuple(memory.etag for memory in self.memories))
 
     @cached_property
-    def in_doubt(self) -> list[Memory]:
-        """Those that may be in `settle`'s queue."""
-        return [m for m in self.active if m.freshness in ("stale", "touched")]
-
-    @cached_property
-    def paths_in_doubt(self) -> set[str]:
-        return {path for memory in self.in_doubt for path in memory.paths_now}
-
-    @cached_property
     def freshness(self) -> dict[str, int]:
         return dict(self.counts("freshness", self.having("state", "active")))
 

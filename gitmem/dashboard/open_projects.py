@@ -46,7 +46,6 @@ class OpenProject:
         self._is_read = False
         self._is_closed = False
         self.progress: tuple[str, int, int] | None = None  # of long work that is under way
-        self.cancelled: set[str] = set()  # the events that undoing added, and those that it took back
         self.memories = self._open()
 
     def start_reading(self) -> Future[ProjectState]:
@@ -98,7 +97,7 @@ class OpenProjects:
         self._progress = progress
         self._open: dict[Path, OpenProject] = {}
         self._lock = threading.Lock()
-        self.undos: dict[str, Undo] = {}  # by the token that the page holds
+        self.undos: dict[str, tuple[Undo, str]] = {}  # with what they undo, by the token that the page holds
         try:
             with Memories.open(start) as memories:
                 self.launched: Path | None = memories.root or start.resolve()
@@ -123,10 +122,10 @@ class OpenProjects:
             with suppress(GitmemError):
                 self.open(self.launched).start_reading()
 
-    def keep_undo(self, undo: Undo) -> str:
+    def keep_undo(self, undo: Undo, did: str) -> str:
         """Returns its token."""
         token = secrets.token_hex(8)
-        self.undos[token] = undo
+        self.undos[token] = undo, did
         for old in list(self.undos)[:-_MOST_UNDOS]:
             self.undos.pop(old, None)
         return token

@@ -6,17 +6,17 @@ from weakref import WeakKeyDictionary
 from gitmem.core.all_memories import all_memories
 from gitmem.core.workspace import Workspace
 from gitmem.dashboard.memory_index import MemoryIndex
-from gitmem.dashboard.queues import Queues, read_queues
 from gitmem.git import remotes
 from gitmem.git.repository import Head
 from gitmem.review.committed import folders
 from gitmem.sharing.summary import needs_init
 from gitmem.store.cache import queries
+from gitmem.upkeep.inbox.queue import Inbox, inbox
 
 
 class ProjectState(NamedTuple):
     memory_index: MemoryIndex
-    queues: Queues
+    inbox: Inbox
     head: Head
     default_scope: str
     needs_init: bool
@@ -37,7 +37,7 @@ def read_state(ws: Workspace) -> ProjectState:
     version = (index.version, ws.cache.generation, ws.cache.change, head, ws.local.version(), remote, pushed)
     return ProjectState(
         memory_index=index,
-        queues=read_queues(ws, index),
+        inbox=inbox(ws),
         head=head,
         default_scope=ws.scopes.default(),
         needs_init=needs_init(ws),

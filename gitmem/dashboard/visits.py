@@ -131,7 +131,7 @@ def action(path: str, act: Callable[[Visit], Reply]) -> Route:
             message, undo, location = act(visit)
         except GitmemError as error:
             return _refusal(visit, error)
-        token = visit.projects.keep_undo(undo) if undo else None
+        token = visit.projects.keep_undo(undo, printable(message).partition("\n")[0]) if undo else None
         return JSONResponse({"message": printable(message), "undo": token, "location": location})
 
     async def endpoint(request: Request) -> Response:

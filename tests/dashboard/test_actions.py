@@ -10,7 +10,9 @@ from dashboard.browsing import click, press, rested, share, texts, told
 from gitmem import Draft
 from gitmem.dashboard import open_projects
 from gitmem.sharing.projects import listing
-from support import Project
+from gitmem.upkeep.learning.lessons import read_lesson
+from gitmem.upkeep.thinking import proposals
+from support import Project, workspace
 
 NOTES = "- Deploys need the VPN.\n- Lunch is at noon on Fridays.\n- Staging is rebuilt every night.\n"
 
@@ -116,19 +118,39 @@ def test_a_replacement_is_accepted_alone_and_whole(visit, project, memories, tea
     teammate.remember("TIMEOUT is 30 seconds, not minutes", replaces=approved.id)
     teammate.remember("Staging is rebuilt nightly.")
     share(teammate, memories)
-    memories.remember("My own work is not ready.")
     page = visit()
-    expect(page.get_by_role("article")).to_have_count(3)
+    expect(page.get_by_role("article")).to_have_count(2)
     expect(page.get_by_role("article").first.locator("mark")).to_contain_text(["not minutes"])
 
-    outcome = press(page, "a", "Accepted the change")
+    press(page, "d", "Rejected the change")
+    expect(page.get_by_role("article")).to_have_count(1)
+    press(page, "u", "Undone: Rejected")
+    press(page, "a", "Accepted the change")
+    project.mem("sync")
     assert listed(project) == ["TIMEOUT is 30 seconds, not minutes"]
-    expect(page.get_by_role("link", name="In review 1")).to_be_visible()
-    click(outcome, "Undo", "Undone")
-    assert project.git("status", "--porcelain") == ""
 
-    click(page.get_by_role("article").filter(has_text="nightly"), "Put up for review", "up for review")
-    assert listed(project) == ["Staging is rebuilt nightly.", "TIMEOUT is 30"]
+
+def test_lessons_are_edited_accepted_and_rejected_by_keyboard(visit, memories):
+    ws = workspace(memories)
+    for text in ("Use uv, never pip.", "Tag releases by date.", "Keep logs in UTC.", "Review within a day."):
+        lesson = read_lesson(ws, {"text": text, "kind": "rule", "globs": ["src/**"]})
+        proposals.propose_lesson(ws, lesson, "the commit 3f2a91c0", "local")
+    page = visit()
+    expect(page.get_by_role("article").first).to_contain_text("From the commit 3f2a91c0")
+
+    page.keyboard.press("e")
+    page.get_by_label("On command").fill("pip install")
+    press(page, "Control+Enter", "Use uv, never pip.")
+    press(page, "d", "Rejected")
+    page.keyboard.press("*")
+    press(page, "a", "Accepted 2 proposals")
+
+    expect(page.get_by_text("Nothing here needs a decision")).to_be_in_viewport()
+    assert {memory.text: (memory.globs, memory.on_command) for memory in memories.list()} == {
+        "Use uv, never pip.": (("src/**",), ("pip install",)),
+        "Keep logs in UTC.": (("src/**",), ()),
+        "Review within a day.": (("src/**",), ()),
+    }
 
 
 def test_a_proposal_shows_what_is_approved_its_links_and_the_code(

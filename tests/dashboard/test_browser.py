@@ -185,7 +185,7 @@ def test_memories_are_pushed_and_pulled_and_a_conflict_is_settled(visit, memorie
 def test_review_runs_from_sync_to_a_rejected_change(visit, project, memories, teammate):
     ours = memories.remember("Deploys run on Mondays.").memory
     page = visit("overview")
-    click(page, "Start review", "Started review: 1 memory added")
+    click(page, "Start review", ".gitmem")
 
     project.commit()
     project.git("push", "-q")
@@ -199,7 +199,8 @@ def test_review_runs_from_sync_to_a_rejected_change(visit, project, memories, te
     expect(visit().get_by_role("article").first).to_contain_text("whenever")
     press(page, "d", "Rejected")
     assert [memory for memory in memories.list() if memory.proposed] == []
-    press(page, "a", "up for review")
+    press(page, "a", "Accepted")
+    click(visit("overview"), "Sync", ".gitmem")
     files = "".join(path.read_text() for path in project.root.glob(".gitmem/*"))
     assert "Mondays" in files and "nightly" in files and "whenever" not in files
 

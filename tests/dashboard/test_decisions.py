@@ -52,8 +52,9 @@ def test_an_edit_on_both_sides_takes_one_decision(site, project, memories, teamm
     share(teammate, memories)
     assert re.search(r"<h3>Now</h3>", site.get("inbox").text)
 
-    site.do("sync", seen=site.seen(approved))
+    site.do("accept", seen=site.seen(approved))
     assert (cards(site), cards(site, show="in-review")) == ([], [approved.id])
+    site.do("sync")
     project.commit()
     project.git("push", "-q")
 
@@ -180,7 +181,7 @@ def test_confirm_is_not_offered_for_code_that_is_gone(site, project, stale):
     project.commit({"config.py": "RETRIES = 5\n"})
 
     assert ["do/confirm" in site.get(f"memory/{memory.id}").text for memory in stale] == [False, True]
-    assert ["do/confirm" in card for card in site.get("inbox").text.split("<article")[1:]] == [False, True]
+    assert [">Confirm<" in card for card in site.get("inbox").text.split("<article")[1:]] == [False, True]
 
 
 def test_a_push_tells_what_it_took_in(site, memories, teammate):

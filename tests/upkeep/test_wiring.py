@@ -84,7 +84,7 @@ def test_an_agent_thinks_and_tidies_through_the_tool_set(project, save):
         assert TEXTS[3] in agent.call("think", task="dream")
         assert "verdict" in agent.call("propose", task="judge", ids=[a, b], answer={}, model="m", error=True)
         reply = agent.call("propose", task="collide", ids=[c, d], answer={"insight": "Alpha"}, model="m")
-        assert agent.call("inbox") == reply
+        assert reply.splitlines()[0] in agent.call("inbox")
         assert "Alpha" in agent.call("decide", ids=re.findall(r"proposals#\w+", reply), accept=True)
 
         assert "source of" in agent.call("graph", id=c)

@@ -48,18 +48,18 @@ def _counts(status: "Status") -> Iterator[str]:
 
 
 def _decisions(status: "Status") -> Iterator[str]:
-    if status.freshness.get("stale"):
-        yield f"{counted(status.freshness['stale'])} withheld until confirmed or corrected (git mem settle)"
-    if status.conflicts:
-        yield f"{counted(status.conflicts)} changed by two people at once (git mem conflicts)"
-    if status.proposals:
-        yield f"{counted(status.proposals, 'proposal')} from a model to accept or reject (git mem inbox)"
+    from gitmem.upkeep.inbox.queue import DUE
+    from gitmem.upkeep.inbox.replies import heading
+
+    for queue in filter(status.inbox.get, DUE):
+        commands = "git mem inbox, or git mem settle" if queue in ("stale", "touched") else "git mem inbox"
+        yield f"{heading(queue, status.inbox[queue])} ({commands})"
     if status.suggest_prune:
         yield "The store is large: git mem prune proposes what could go"
 
 
 def _review(status: "Status") -> Iterator[str]:
-    marked, listed, on_branches, not_merged, proposed = status.review
+    marked, listed, on_branches, *_ = status.review
     if not status.is_reviewed and status.scopes.get("team") and status.sharing.remote:
         yield "Memories are not reviewed. To review them in pull requests: git mem sync"
     if marked:
@@ -69,10 +69,6 @@ def _review(status: "Status") -> Iterator[str]:
     for branch, ids in on_branches[:_SHOWN]:
         yield f"{counted(len(ids))} on {one_line(branch)}, approved once that is merged (git mem show {_some(ids)})"
     yield from and_more(on_branches, _SHOWN, " branches")
-    if not_merged:
-        yield f"{counted(len(not_merged))} of yours not merged, and on no branch (git mem inbox)"
-    if proposed:
-        yield f"{counted(len(proposed), 'proposal')} from others, not served (git mem inbox)"
 
 
 def _tally(counts: dict[str, int]) -> str:

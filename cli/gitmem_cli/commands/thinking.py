@@ -1,8 +1,8 @@
-"""Thinking with a model, and the inbox where its proposals wait."""
+"""Thinking with a model. Its proposals wait in the inbox."""
 
 from typing import Annotated
 
-from typer import Argument, Context, Option
+from typer import Argument, Option
 
 from gitmem.core.render.memory import COMMANDS
 from gitmem.util.errors import GitmemError
@@ -14,12 +14,9 @@ from gitmem_cli.terminal import report
 
 GROUP = "Keep the store sharp"
 app = new_app()
-inbox = new_app("List what models have proposed; accept or reject it.")
-app.add_typer(inbox, name="inbox", invoke_without_command=True, no_args_is_help=False)
 
 First = Annotated[str, Argument(metavar="A", help="A memory's id.")]
 Second = Annotated[str, Argument(metavar="B", help="Another memory's id.")]
-Proposals = Annotated[list[str], Argument(metavar="ID", help="Proposal ids, or unique prefixes of them.")]
 
 
 @app.command()
@@ -73,42 +70,6 @@ def dream(
         replies.proposals(filed, replies.DECIDE[COMMANDS], empty),
         as_json=json,
     )
-
-
-@inbox.callback()
-def list_(context: Context, json: Json = False) -> None:
-    from gitmem.upkeep.thinking import proposals, replies
-
-    if context.invoked_subcommand:
-        context.default_map = {context.invoked_subcommand: {"json": json}}
-    else:
-        with open_workspace() as ws:
-            found = proposals.inbox(ws)
-        report(
-            {"proposals": found},
-            replies.proposals(found, replies.DECIDE[COMMANDS], "No proposals wait."),
-            as_json=json,
-        )
-
-
-@inbox.command()
-def accept(ids: Proposals, json: Json = False) -> None:
-    """Save proposals as memories, or act on their verdicts."""
-    from gitmem.upkeep.thinking import proposals, replies
-
-    with open_workspace() as ws:
-        found = proposals.accept(ws, ids)
-        report({"memories": found}, replies.accepted(ws, found, COMMANDS), as_json=json)
-
-
-@inbox.command()
-def reject(ids: Proposals, json: Json = False) -> None:
-    """Drop proposals; the same text is not proposed again."""
-    from gitmem.upkeep.thinking import proposals
-
-    with open_workspace() as ws:
-        found = proposals.reject(ws, ids)
-    report({"proposals": found}, "\n".join(f"Rejected [{p.short_id}]" for p in found), as_json=json)
 
 
 def _ask(task: str, ids: list[str], command: str | None, timeout: float, *, json: bool) -> None:

@@ -13,6 +13,7 @@ from gitmem.dashboard.visits import Visit, page
 from gitmem.memories import current
 from gitmem.upkeep.graph.edges import Edge, graph
 from gitmem.upkeep.graph.timeline import timeline
+from gitmem.upkeep.inbox.decisions import can_confirm
 
 _LINES = 1000
 
@@ -28,7 +29,7 @@ def show(visit: Visit) -> Response:
     with current(visit.memories) as ws:
         seen = {memory.id: stamp(ws, memory)}
         evidence = panels(ws, memory, seen[memory.id], _LINES)
-        code_is_gone = not memory.is_foreign and ws.judge.is_gone(memory.links)
+        confirmable = can_confirm(ws, memory)
         chain, around = timeline(ws, memory.id).memories, graph(ws, memory.id)
     known = {other.id: other for other in (*chain, *around.memories)}
     edges = [
@@ -41,8 +42,8 @@ def show(visit: Visit) -> Response:
         history=story.history,
         seen=seen,
         evidence=evidence,
-        code_is_gone=code_is_gone,
-        queue=visit.state.queues.holding(memory.id) if memory.proposed else None,
+        confirmable=confirmable,
+        queue=_queue_holding(visit, memory),
         chain=chain,
         inward=[Neighbour(known[edge.source], edge.relation) for edge in edges if edge.target == memory.id],
         outward=[Neighbour(known[edge.target], edge.relation) for edge in edges if edge.source == memory.id],
@@ -50,6 +51,13 @@ def show(visit: Visit) -> Response:
         did=did,
         details=details,
         deliveries=story.deliveries,
+    )
+
+
+def _queue_holding(visit: Visit, memory: Memory) -> str | None:
+    cards = (card for queue in visit.state.inbox.queues.values() for card in queue)
+    return next(
+        (card.queue for card in cards if card.kind == "unmerged" and card.memories[0].id == memory.id), None
     )
 
 

@@ -6,7 +6,6 @@ from pathlib import Path
 from starlette.responses import Response
 
 from gitmem.core.workspace import Workspace
-from gitmem.dashboard import undoing
 from gitmem.dashboard.actions import undo_of
 from gitmem.dashboard.visits import Reply, Visit, action, page
 from gitmem.memories import current
@@ -15,6 +14,7 @@ from gitmem.notes.importing import apply_import
 from gitmem.notes.plan import Entry, ImportPlan
 from gitmem.notes.replies import amount
 from gitmem.notes.sources import Sources
+from gitmem.upkeep.inbox import undoing
 from gitmem.util.errors import InputError
 from gitmem.util.text import counted, text_digest
 
@@ -54,13 +54,13 @@ def save(visit: Visit) -> Reply:
                 "Nothing was saved: the notes changed after the preview.",
                 hint="Check the ticks, and press Import ticked again.",
             )
-        with undoing.recording(ws) as steps:
+        with undoing.recording(ws) as recorded:
             saved = apply_import(ws, plan, {ids[seen] for seen in ticked})
     forgotten = len(ticked & to_forget.keys())
     told = [f"Imported {amount([memory.scope for memory in saved])}."] if saved else []
     told += [f"Forgot {counted(forgotten, 'earlier import')}."] if forgotten else []
     return Reply(
-        " ".join(told) or "That was imported already.", undo_of(visit.project, steps), visit.url("browse")
+        " ".join(told) or "That was imported already.", undo_of(visit.project, recorded), visit.url("browse")
     )
 
 

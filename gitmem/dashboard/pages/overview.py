@@ -16,7 +16,7 @@ from gitmem.freshness.verdicts import FRESHNESS
 from gitmem.memories import current
 from gitmem.sharing import transfer
 from gitmem.sharing.exchange import Transfer
-from gitmem.sharing.summary import Summary, purge_news, summarize
+from gitmem.sharing.summary import Summary, purge_news, summarize, waiting_news
 from gitmem.upkeep.stats import counts
 from gitmem.upkeep.stats.counts import Deliveries
 from gitmem.util.text import counted
@@ -38,7 +38,9 @@ def show(visit: Visit) -> Response:
         sessions=sessions,
         describe_told=describe_told,
         sharing=summary,
-        notices=([summary.failure] if summary.failure else []) + purge_news(summary.purged, summary.held),
+        notices=([summary.failure] if summary.failure else [])
+        + waiting_news(summary.waiting)
+        + purge_news(summary.purged, summary.held),
     )
 
 

@@ -49,7 +49,7 @@ function restoreChoice() {
 
 // An action is offered for the ticked cards only if each of them offers it.
 function showBulkActions(ticked) {
-  const offers = (tick, action) => all("header [data-do]", tick.closest("[data-item]")).some((own) => own.dataset.do === action);
+  const offers = (tick, action) => all("header [data-do]:not([data-fields])", tick.closest("[data-item]")).some((own) => own.dataset.do === action);
   for (const button of all("[data-bulk] [data-do]")) button.hidden = !ticked.every((tick) => offers(tick, button.dataset.do));
   for (const excuse of all("[data-no-bulk]")) excuse.hidden = Boolean(one("[data-bulk] [data-do]:not([hidden])"));
 }

@@ -10,12 +10,6 @@ TOOL_SET = "upkeep"
 
 
 def register(server: Server) -> None:
-    @server.reads
-    def inbox() -> str:
-        """List the proposals that wait for a decision."""
-        with server.workspace() as ws:
-            return replies.proposals(proposals.inbox(ws), replies.DECIDE[TOOLS], "No proposals wait.")
-
     if server.read_only:
         return
 
@@ -41,14 +35,6 @@ def register(server: Server) -> None:
         """File your answer to a question from think. model: your own model's name."""
         with server.workspace() as ws:
             return replies.proposals(proposals.propose(ws, task, ids, answer, model), replies.DECIDE[TOOLS])
-
-    @server.writes
-    def decide(ids: list[str], accept: bool) -> str:
-        """Accept or reject proposals, once the user has said which."""
-        with server.workspace() as ws:
-            if accept:
-                return replies.accepted(ws, proposals.accept(ws, ids), TOOLS)
-            return "Rejected " + " ".join(f"[{p.short_id}]" for p in proposals.reject(ws, ids))
 
     @server.prompt()
     def dream() -> str:

@@ -33,7 +33,7 @@ def conflicts(found: Conflicts, voice: Voice, limit: int | None = None) -> str:
     if found.concurrent:
         rows.append(f"{counted(len(found.concurrent))} with concurrent changes:")
         for memory, sides in found.concurrent[:limit]:
-            rows += [line(memory), *map(_side, sides)]
+            rows += [line(memory), *map(side_row, sides)]
         rows += [*and_more(found.concurrent, limit), _KEEP_A_SIDE[voice], ""]
     if found.contradictions:
         rows.append(f"{counted(len(found.contradictions), 'likely contradiction')}, the older memory first:")
@@ -63,7 +63,7 @@ def _whole(memory: Memory) -> str:
     return line(memory, one_line(memory.text, _COMPARED_CHARACTERS)) + cited
 
 
-def _side(side: Conflict) -> str:
+def side_row(side: Conflict) -> str:
     what = {"forget": "forgets it", "replace": f"replaces it with {(side.successor or '')[:8]}"}
     said = what.get(side.action) or one_line(side.text or "", _COMPARED_CHARACTERS)
     return f"  side {side.id[:8]}, {one_line(side.author.partition(' <')[0], 60)}, {side.time[:10]}: {said}"

@@ -1,13 +1,14 @@
-"""The inbox. What a model derives waits in the private store, outside recall, until someone accepts it."""
+"""What a model derives waits in the private store, outside recall, until someone accepts it."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from gitmem.core import changes
+from gitmem.core import changes, stamps
 from gitmem.core.indexing import with_index
 from gitmem.core.lookup import Filter, find, listed
 from gitmem.core.memory import Memory
 from gitmem.core.saving import Draft, save
+from gitmem.core.scopes import clean_scope
 from gitmem.core.views import View, views
 from gitmem.core.vocabulary import clean_label, clean_text
 from gitmem.core.workspace import Workspace
@@ -63,7 +64,7 @@ def propose(
         "task": task,
         "model": clean_label(model, "model name"),
         "sources": [view.memory.id for view in sources],
-        "digests": [text_digest(view.memory.text) for view in sources],
+        "digests": [stamps.text_stamp(view.memory) for view in sources],
     }
     with writing(ws, "private") as writer:
         if task == "judge":
@@ -122,9 +123,13 @@ def inbox(ws: Workspace) -> list[Proposal]:
 
 
 def accept(
-    ws: Workspace, ids: Sequence[str], text: str | None = None, scope: str | None = None
+    ws: Workspace,
+    ids: Sequence[str],
+    text: str | None = None,
+    scope: str | None = None,
+    parts: dict[str, Any] | None = None,
 ) -> list[Memory]:
-    """Returns the memories that were saved, or that a verdict was about. `text` rewords; `scope` is for lessons."""
+    """Returns the memories that were saved, or that a verdict was about. `text` rewords; the rest is for lessons."""
     chosen = {view.number: view for view in (_named(ws, id) for id in ids)}.values()
     found = [_proposal(ws, view) for view in chosen]
     if text is not None:
@@ -139,10 +144,11 @@ def accept(
                 f"A source of {proposal.short_id} has changed since it was proposed.",
                 hint="Reject it, and ask again.",
             )
-    results = []
-    for view, proposal in zip(chosen, found, strict=True):
-        results += [_save_lesson(ws, proposal, scope)] if proposal.task == LEARN else _carry_out(ws, proposal)
-        _close(ws, [view], "accepted")
+    results = _save_lessons(
+        ws, [each for each in found if each.task == LEARN], clean_scope(scope), parts or {}
+    )
+    results += [memory for each in found if each.task != LEARN for memory in _carry_out(ws, each)]
+    _close(ws, list(chosen), "accepted")
     return results
 
 
@@ -168,12 +174,20 @@ def _carry_out(ws: Workspace, proposal: Proposal) -> list[Memory]:
     return [find(ws, id).memory for id in ids]
 
 
-def _save_lesson(ws: Workspace, proposal: Proposal, scope: str | None) -> Memory:
-    """It is read again, since code that it links may have gone. Where it was learned stays private."""
-    draft, proposed_scope = as_draft(ws, read_lesson(ws, proposal.lesson | {"text": proposal.text}))
-    return save(ws, [draft._replace(details={"model": proposal.model})], scope or proposed_scope)[
-        0
-    ].view.memory
+def _save_lessons(
+    ws: Workspace, found: list[Proposal], scope: str | None, parts: dict[str, Any]
+) -> list[Memory]:
+    """Each is read again, since code that it links may have gone. Where it was learned stays private."""
+    by_scope: dict[str | None, list[Draft]] = {}
+    for proposal in found:
+        lesson = read_lesson(ws, proposal.lesson | parts | {"text": proposal.text})
+        if parts and lesson.lost:
+            raise InputError(f"Nothing was saved: {lesson.lost[0]}", hint="Correct that, or leave it out.")
+        draft, proposed_scope = as_draft(ws, lesson)
+        by_scope.setdefault(scope or proposed_scope, []).append(
+            draft._replace(details={"model": proposal.model})
+        )
+    return [saved.view.memory for name, drafts in by_scope.items() for saved in save(ws, drafts, name)]
 
 
 def _save_derived(ws: Workspace, proposal: Proposal, sources: list[View]) -> Memory:
@@ -216,7 +230,10 @@ def _proposal(ws: Workspace, view: View) -> Proposal:
     known = edges.by_id(ws, bare)
     sources = [known[id].memory for id in bare if id in known]
     judged = details["task"] == "judge"
-    digests_now = [text_digest(m.text) for m in sources if m.state == "active" and (judged or not m.withheld)]
+    is_current = len(sources) == len(details["digests"]) and all(
+        stamps.is_current(ws, source, stamp) and (judged or not source.withheld)
+        for source, stamp in zip(sources, details["digests"], strict=True)
+    )
     return Proposal(
         memory.id,
         memory.short_id,
@@ -227,7 +244,7 @@ def _proposal(ws: Workspace, view: View) -> Proposal:
         details["model"],
         memory.created,
         sources,
-        digests_now != details["digests"],
+        not is_current,
         details.get("lesson") or {},
         details.get("learned_from") or [],
     )
