@@ -108,8 +108,12 @@ class Tour:
         mem("judge", self.timeout, self.retries)
         mem("dream", "--limit", 1)
         endpoint.close()
-        first, second, *_ = mem("inbox")["proposals"]
-        mem("inbox accept", first["id"])
+        first, second, *_ = mem("inbox", "--limit", 5)["proposals"]
+        mem("inbox accept", "--all")
+        mem("inbox undo")
+        mem("inbox reject", "--all")
+        mem("inbox undo")
+        mem("inbox accept", first["id"], "--text", "Keep every limit in one file", "--scope", "private")
         mem("inbox reject", second["id"])
         thread, answers = self.project.root.parent / "thread.md", self.project.root.parent / "lessons.jsonl"
         thread.write_text("We use pnpm.")

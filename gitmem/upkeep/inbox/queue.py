@@ -81,7 +81,7 @@ def _kept(ws: Workspace) -> _Kept:
     in_doubt = [m for m in memories if m.state == "active" and m.freshness in ("stale", "touched")]
     paths = {path for memory in in_doubt for path in memory.paths_now}
     valid_for = _valid_for(ws, paths)
-    unsettled = [view.memory for view in cases.queue_among(ws, {memory.id for memory in in_doubt})]
+    unsettled = [view.memory for view in cases.queue(ws, among={memory.id for memory in in_doubt})]
     cards = [Card(memory.freshness, "unsettled", memory, [memory]) for memory in unsettled]
     _KEPT[ws] = _Kept(memories, paths, valid_for, _disputes(ws), cards)
     return _KEPT[ws]

@@ -158,7 +158,7 @@ def _unmerged(ws: Workspace, card: Card) -> Iterator[str]:
     yield f"[{memory.short_id}] {whereabouts(card.subject)}{'; retired' if memory.state != 'active' else ''}:"
     yield from _whole(memory, "    ")
     for change in card.changes:
-        yield f"  {_person(change.author)} would {change.action} it ({change.id[:8]}){':' if change.action != 'forget' else ''}"
+        yield f"  {_person(change.author)} would {change.action} it ({change.id[:8]})"
         yield from _changed(ws, memory, change)
         if change.id in links:
             yield f"    · Links: {one_line(spelled(links[change.id]), 1000) or 'none'}"
