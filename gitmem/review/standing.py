@@ -80,9 +80,8 @@ def files_of(ws: Workspace, records: Sequence[Record]) -> dict[str, Files]:
         found = {id: each if id in own else each._replace(on_branch=None) for id, each in found.items()}
     noted = [record for record in records if record.id not in found and rests_on_note(record)]
     approved = vouched_files(ws, state.default_commit, noted)
-    here = (
-        vouched_files(ws, ws.repo.head().commit, noted) if state.has_review and not demands_approval else {}
-    )
+    head = ws.repo.head().commit
+    here = vouched_files(ws, head, noted) if head != state.default_commit and not demands_approval else {}
     by_note = {record.id for record in noted}
     own_changes = _own_changes(ws, records, by_note if state.has_review else by_note | found.keys())
 
