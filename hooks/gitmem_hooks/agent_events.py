@@ -37,9 +37,7 @@ def answer(raw: bytes) -> str:
     event = dialects.parse(raw)
     if event is None:
         return ""
-    if not event.call.line and (
-        event.moment == "before" or (event.moment == "tool" and not event.call.paths)
-    ):
+    if event.moment in ("before", "tool") and not (event.call.line or event.call.paths):
         return ""
     text = "\n\n".join(filter(None, (_answer_in(folder, event) for folder in _folders(event))))
     return dialects.reply(event, text) if text else ""
@@ -71,17 +69,14 @@ def _context_id(event: Event) -> str:
 def _folders(event: Event) -> list[Path]:
     """Memories come only from repositories in or around the folders that the agent was given."""
     roots, call = [Path(root) for root in event.roots], event.call
-    if event.moment not in ("before", "tool"):
-        return list({session_checkouts.checkout_around(root) or root: root for root in roots}.values())
-    place = (
-        Path(call.paths[0]).parent
-        if call.paths and event.moment == "tool"
-        else Path(call.folder or event.cwd)
-    )
-    root = next((root for root in roots if place.is_relative_to(root)), Path(event.cwd))
-    # Another worktree or a submodule has its own verdicts or memories.
-    checkout = session_checkouts.checkout_around(place)
-    return [checkout if checkout and checkout.is_relative_to(root) else root]
+    if event.moment in ("before", "tool"):
+        place = Path(call.paths[0]).parent if call.paths else Path(call.folder)
+        root = next((root for root in roots if place.is_relative_to(root)), Path(event.cwd))
+        # Another worktree or a submodule has its own verdicts or memories. The guards of both apply.
+        checkout = session_checkouts.checkout_around(place)
+        inner = [checkout] if checkout and checkout.is_relative_to(root) else []
+        roots = [*inner, root] if event.moment == "before" else inner or [root]
+    return list({session_checkouts.checkout_around(root) or root: root for root in roots}.values())
 
 
 def _may_have_memories(repo: Repository, event: Event) -> bool:

@@ -104,7 +104,8 @@ def test_a_command_is_refused_once_a_session_and_that_is_recorded(project, memor
     assert refusal["permissionDecision"] == "deny" and NO_FORCE in refusal["permissionDecisionReason"]
     reply(project, "SessionStart", {}, source="compact")
     assert before(project) == ""
-    assert NO_FORCE in before(project, session_id="two")
+    project.git("init", "-q", "vendor")
+    assert NO_FORCE in before(project, f"cd vendor && {FORCE}", session_id="two")
     assert [one.trigger for one in memories.explain(rules[0].id).deliveries] == ["command", "command"]
 
 
