@@ -125,7 +125,7 @@ def test_a_client_that_starts_another_installation_is_pointed_at_this_one(projec
 
 def test_status_says_which_hooks_are_missing(project, home):
     project.open().remember("Deploys need the VPN.")
-    assert "git hooks are not installed" in missing_hooks(project.root)[0]
+    assert "git hooks are not installed" in project.mem("status").stdout
     installer.install(project.root)
     ledger.apply(connection.wanted(clients.named("claude-code"), None, project=False))
     assert missing_hooks(project.root) == []

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from gitmem.util.text import and_more, counted, one_line
+from gitmem_cli.commands.doctor import missing_hooks
 from gitmem_cli.options import Json, new_app, open_memories
 from gitmem_cli.terminal import report
 
@@ -20,7 +21,11 @@ def status(json: Json = False) -> None:
     """Summarise the memories, and what needs a decision."""
     with open_memories() as memories:
         summary = memories.status()
-    report(summary, "\n".join(_rows(summary)), as_json=json)
+        root = memories.root
+    rows = _rows(summary)
+    if root and not json and (summary.active or summary.sharing.remote):
+        rows += missing_hooks(root)
+    report(summary, "\n".join(rows), as_json=json)
 
 
 def _rows(status: "Status") -> list[str]:
