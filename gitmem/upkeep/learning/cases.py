@@ -1,6 +1,7 @@
 """A case is material for a model to read. This clone records what was answered, and keeps none of its text."""
 
 import re
+import string
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from typing import NamedTuple, TypeVar
@@ -11,6 +12,7 @@ from gitmem.util.text import one_line, printable, text_digest
 
 T = TypeVar("T")
 _CASE_CHARACTERS = 6000
+_IN_A_WORD = string.ascii_letters + string.digits + string.punctuation
 _LINE_CHARACTERS = 2000
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS learning (id TEXT PRIMARY KEY, source TEXT, digests TEXT) WITHOUT ROWID;
@@ -42,7 +44,8 @@ def _ends(text: str, most: int) -> str:
     if len(text) <= most:
         return text
     start, end = text[: most * 2 // 3], text[-most // 3 :]
-    return " ".join([*start.rsplit(None, 1)[:-1], "[…]", *end.split(None, 1)[1:]])
+    # Half of a key would no longer be recognised.
+    return f"{start.rstrip(_IN_A_WORD)}[…]{end.lstrip(_IN_A_WORD)}"
 
 
 def quoted(heading: str, text: str) -> str:

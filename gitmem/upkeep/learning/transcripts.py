@@ -18,7 +18,7 @@ from gitmem.upkeep.learning.formats import Remark
 from gitmem.util import limits
 from gitmem.util.places import client_homes
 from gitmem.util.progress import track
-from gitmem.util.text import text_digest
+from gitmem.util.text import printable, text_digest
 
 _TURN_CHARACTERS = 2400
 _CONTEXT_CHARACTERS = 300
@@ -58,7 +58,7 @@ class Transcripts:
         """Those that began in one of this repository's checkouts, newest first."""
         found = []
         for client in CLIENTS:
-            for path in filter(self._may_be_ours, client_homes()[client.home].glob(client.files)):
+            for path in client_homes()[client.home].glob(client.files):
                 try:
                     folder = next((r.text for _, r in _remarks(client, path) if r.kind == "folder"), None)
                     if folder and self._is_ours(folder):
@@ -98,7 +98,7 @@ class Transcripts:
         return False
 
     def _may_be_ours(self, path: Path) -> bool:
-        """Two clients keep a folder for each project, which spares us opening or naming the others' files."""
+        """Two clients keep a folder for each project, so another's broken file need not be named."""
         if path.parent.name == "chats":
             return self._is_ours(_gemini_project(path))
         if path.parent.parent.name == "projects":
@@ -106,7 +106,8 @@ class Transcripts:
         return True
 
     def _skip(self, path: Path, error: Exception) -> None:
-        self._skipped.append(f"Skipped {path}: {getattr(error, 'strerror', error)}.")
+        if self._may_be_ours(path):
+            self._skipped.append(f"Skipped {path}: {getattr(error, 'strerror', error)}.")
 
 
 def _gemini_project(transcript: Path) -> str:
@@ -155,15 +156,17 @@ def _pieces(remarks: Iterable[tuple[str, Remark]], learned: Set[str]) -> Iterato
     commands, said, has_user = _Commands(), "", False
     for time, remark in remarks:
         if remark.kind == "user" and (turn := signs.typed(remark.text)):
-            if (digest := text_digest(time + turn)) not in learned:
+            if (digest := text_digest(printable(time + turn))) not in learned:
                 context = quoted("Agent", excerpt(said, _CONTEXT_CHARACTERS))
                 context += quoted("Agent ran", _listed(commands.latest))
                 yield Piece(digest, context + quoted("User", excerpt(turn, _TURN_CHARACTERS)))
             commands, said, has_user = _Commands(), "", True
         elif remark.kind == "agent":
             said = remark.text.strip() or said
-        elif has_user and (story := commands.follow(remark)) and text_digest(time + story) not in learned:
-            yield Piece(text_digest(time + story), story)
+        elif (
+            has_user and (story := commands.follow(remark)) and (digest := text_digest(story)) not in learned
+        ):
+            yield Piece(digest, story)
 
 
 class _Commands:

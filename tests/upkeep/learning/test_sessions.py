@@ -140,3 +140,9 @@ def test_a_transcript_that_cannot_be_read_is_named_and_skipped(memories, say, ke
     skipped = []
     assert turns(memories, skipped) == ["whole"]
     assert sorted(row.split()[1] for row in skipped) == sorted(f"{file}:" for file in broken)
+
+
+def test_a_long_turn_without_spaces_and_half_an_emoji_are_read(memories, say):
+    say("始" + "中" * 5000 + "終", "cut \ud83d")
+    long, broken = turns(memories)
+    assert (long[0], long[-1], broken) == ("始", "終", "cut <U+D83D>")
