@@ -286,7 +286,9 @@ class _Turn:
             # The prompt may hold anything, so only how well each memory fits it is kept.
             self.session.write("fits", json.dumps(choice.scores))
         notes = self._not_in_transcript(choice.notes)
-        return self._delivered("prompt", self._news("gitmem: memories that may bear on this prompt:", notes))
+        rows = self._news("gitmem: memories that may bear on this prompt:", notes)
+        hint = reminder.hint(self.event.prompt, choice.notes, self.settings)
+        return self._delivered("prompt", [*rows, hint] if hint else rows)
 
     def _not_in_transcript(self, notes: list[Note]) -> list[Note]:
         """No hook delivered what the agent recalled or saved by itself, but the replies name its id."""

@@ -22,6 +22,37 @@ def kept(project):
     return b"".join(file.read_bytes() for file in (project.root / ".git/gitmem").rglob("*") if file.is_file())
 
 
+def test_a_turn_that_seems_lasting_gets_one_line_in_an_empty_store(project):
+    for prompt in (
+        CORRECTION,
+        "Never push",
+        "remember that for next time",
+        "Add a list. We don\u2019t use ORMs here.",
+    ):
+        (line,) = ask(project, prompt).splitlines()
+        assert "as a rule" in line and "`user` scope" in line
+    assert b"pnpm" not in kept(project) and told(project, "Stop") == ""
+    project.git("config", "gitmem.saveReminder", "false")
+    assert ask(project, CORRECTION) == ""
+
+
+def test_other_turns_get_none(project):
+    pasted = "Why does this fail?\n```\n// Never call this twice\n```"
+    for prompt in (
+        "never mind",
+        "Do we use Redis?",
+        pasted,
+        "<system-reminder>Always lint</system-reminder> Add a list",
+    ):
+        assert ask(project, prompt) == ""
+
+
+def test_the_hint_names_the_memory_that_failed_also_once_it_was_told(project, memories):
+    id = memories.remember("Install packages with pnpm, never with npm", kind="rule").memory.short_id
+    for _ in range(2):
+        assert f"If [{id}] already says it" in ask(project, CORRECTION)
+
+
 def test_the_reminder_names_the_command_and_the_error_without_secrets(project):
     for _ in range(2):
         run(
