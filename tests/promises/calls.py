@@ -54,7 +54,16 @@ judge {id} {id} --with {model} --timeout 30
 dream --scope user --with {model} --timeout 30
 learn --from CLAUDE.md --with {model} --timeout 30 -n 1 --dry-run
 learn --from sessions --endpoint
+inbox -n 1
+inbox accept {proposal} --text "Shelves hold spare parts" --scope private
+inbox undo
+inbox reject --all
+collide {id} {id} --with {model}
+inbox accept --all
 stats -n 1
+explain {id} --prompt "Where are the spare parts?"
+explain {id} --file config.py
+explain {id} --error "KeyError: shelf"
 topics --page 1 -k note --scope team --author Author --agent cli
 topics --archive
 label {id} --untag ops --when "a deploy fails"

@@ -50,7 +50,8 @@ class Placeholders:
 
     def model(self):
         """A command that gives every question the same answer."""
-        (answer := self.tour.folder / "answer.json").write_text(json.dumps(ANSWER))
+        insight = f"Aisle {next(self.numbers)} needs more shelves"
+        (answer := self.tour.folder / "answer.json").write_text(json.dumps(ANSWER | {"insight": insight}))
         return shlex.quote(shlex.join([sys.executable, "-m", "json.tool", answer.as_posix()]))
 
     def finding(self):
@@ -61,7 +62,12 @@ class Placeholders:
         return self.tour.mem("lab measure", "net/1", "latency=30s")["measurements"][-1]["id"]
 
     def proposal(self):
-        return self.tour.mem("inbox")["proposals"][0]["id"]
+        before = self._proposals()
+        self.tour.mem("collide", self.id(), self.id(), "--with", *shlex.split(self.model()))
+        return (self._proposals() - before).pop()
+
+    def _proposals(self):
+        return {proposal["id"] for proposal in self.tour.mem("inbox", "-n", 100)["proposals"]}
 
 
 def call_the_tools(tour, placeholders):
