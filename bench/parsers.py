@@ -7,7 +7,7 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
-from gitmem.collections.archive.source_keys import mentioned_sources
+from gitmem.collections.archive import mentioned_sources
 from gitmem.collections.lab import rows
 from gitmem.core.batch import parse_batch
 from gitmem.core.secrets import find_secret

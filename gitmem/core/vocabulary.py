@@ -1,7 +1,7 @@
 """Checks and tidies what a caller writes: texts, kinds, tags and short labels."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from gitmem.core.memory import KINDS
@@ -28,12 +28,16 @@ def clean_text(text: str) -> str:
     return text
 
 
+def one_of(written: str, options: Collection[str], what: str) -> str:
+    """The option that was meant: `Not met` and `not_met` are both `not-met`."""
+    word = "-".join(written.lower().replace("_", " ").split())
+    if word not in options:
+        raise InputError(f"There is no {what} {word[:40]!r}.", hint=f"Use one of {', '.join(options)}.")
+    return word
+
+
 def clean_kind(kind: str, collection: str = "memories") -> str:
-    known = _KINDS_BY_COLLECTION.get(collection, KINDS)
-    kind = kind.strip().lower()
-    if kind not in known:
-        raise InputError(f"There is no kind {kind[:40]!r}.", hint=f"Use one of {', '.join(known)}.")
-    return kind
+    return one_of(kind, _KINDS_BY_COLLECTION.get(collection, KINDS), "kind")
 
 
 def clean_label(label: str, what: str) -> str:

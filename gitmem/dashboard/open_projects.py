@@ -14,7 +14,7 @@ from typing import NamedTuple
 from gitmem.core.workspace import Workspace
 from gitmem.dashboard.project_state import ProjectState, read_state
 from gitmem.memories import Memories, current
-from gitmem.sharing.projects import listing
+from gitmem.sharing import projects
 from gitmem.util.errors import GitmemError, NoRepositoryError
 from gitmem.util.progress import Progress
 
@@ -105,7 +105,7 @@ class OpenProjects:
             self.launched = None
 
     def places(self) -> list[Place]:
-        places = [Place(*project, listed=True) for project in listing.listed()]
+        places = [Place(*project, listed=True) for project in projects.listed()]
         if self.launched and all(place.path != self.launched for place in places):
             places.insert(0, Place(self.launched.name, self.launched, self.launched.exists(), listed=False))
         return places

@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
+from gitmem.collections.lab.notebook import Series
 from gitmem.collections.lab.quantities import converted
-from gitmem.collections.lab.series import Series
 from gitmem.dashboard.charts import Axis, axis
 
 _MOST_POINTS = 300

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from gitmem.collections.sessions.journal import last_summary
+from gitmem.collections.journal import last_summary
 from gitmem.core.memory import Memory
 from gitmem.core.render.memory import line
 from gitmem.core.render.touched import TOUCHED, legend

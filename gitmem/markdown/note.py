@@ -1,13 +1,14 @@
 """Reads one Markdown note or rule file."""
 
+import json
 import re
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import PurePosixPath
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from gitmem.markdown import decision_records, frontmatter, phrasing, plain
+from gitmem.markdown import decision_records, frontmatter, phrasing
 from gitmem.markdown.blocks import Block, as_list, fenced_lines, join, originals, parse
 from gitmem.markdown.facts import HUGE, Fact, split
 from gitmem.markdown.instruction_files import governed, is_instruction_file
@@ -28,12 +29,21 @@ _NO_FACTS = {
         r"This file provides guidance to [^\n]{1,60} when working with code in this repo\w*\."
     ),
 }
+_ASSIGNMENT = re.compile(r'^(\w+) *= *("""|\[) *$', re.MULTILINE)
 
 
 class LeftOut(NamedTuple):
-    line: int
+    """Something that an import skips. It never quotes a secret."""
+
+    source: str
+    line: int | None
     reason: str
-    text: str = ""  # empty if it holds a secret
+    text: str = ""
+    hint: str | None = None  # only when the whole source could not be read
+
+    @property
+    def place(self) -> str:
+        return f"{self.source}:{self.line}" if self.line else self.source
 
 
 class Note:
@@ -50,8 +60,8 @@ class Note:
         self.left_out: list[LeftOut] = []
         self.includes: list[str] = []  # paths from its `@path` lines
         self.front, self.body = frontmatter.separate(text)
-        self.is_markdown = plain.as_markdown(self.body) == self.body
-        self.all_blocks = parse(plain.as_markdown(self._without_activity_log(self.body)))
+        self.is_markdown = _as_markdown(self.body) == self.body
+        self.all_blocks = parse(_as_markdown(self._without_activity_log(self.body)))
         self.withdrawn = list(decision_records.withdrawn(path, self.front.text("status"), self.all_blocks))
         self.standing = self._standing(self.all_blocks)
         self.blocks = list(self._wanted(self.standing))
@@ -165,7 +175,7 @@ class Note:
         return next((reason for reason, form in _NO_FACTS.items() if form.fullmatch(block.text)), None)
 
     def _leave_out(self, line: int, reason: str, text: str = "") -> None:
-        self.left_out.append(LeftOut(line, reason, "" if self._secret_in(text) else text))
+        self.left_out.append(LeftOut(self.path, line, reason, "" if self._secret_in(text) else text))
 
 
 def _title_of(path: str) -> str:
@@ -174,3 +184,36 @@ def _title_of(path: str) -> str:
     if is_instruction_file(file.name):
         return ""
     return re.sub(r"[-_\s]+", " ", file.stem.removesuffix(".instructions")).strip()
+
+
+def _as_markdown(note: str) -> str:
+    """`.cursorrules` is often JSON, or written like Python: its rules become list items. Markdown stays as it is."""
+    if note.lstrip().startswith("{"):
+        try:
+            return "\n".join(_outline(json.loads(note), 2))
+        except (ValueError, RecursionError):
+            return note
+    if not _ASSIGNMENT.search(note) or fenced_lines(note):
+        return note
+    note = _ASSIGNMENT.sub(r"\1:", note)
+    note = re.sub(r'^[ \t]+"(.*)",? *$', r"- \1", note, flags=re.MULTILINE)
+    return re.sub(r'^("""|\]) *$', "", note, flags=re.MULTILINE)
+
+
+def _outline(value: Any, depth: int) -> Iterator[str]:
+    if isinstance(value, dict):
+        nested = {key: entry for key, entry in value.items() if isinstance(entry, dict | list)}
+        yield from (f"- {_line({key: entry})}" for key, entry in value.items() if key not in nested)
+        for key, entry in nested.items():
+            yield f"{'#' * min(depth, 6)} {key}"
+            yield from _outline(entry, depth + 1)
+    else:
+        yield from (f"- {_line(entry)}" for entry in value)
+
+
+def _line(value: Any) -> str:
+    if isinstance(value, dict):
+        return "; ".join(f"{key}: {_line(entry)}" for key, entry in value.items())
+    if isinstance(value, list):
+        return ", ".join(map(_line, value))
+    return " ".join(str(value).split())

@@ -15,7 +15,7 @@ from gitmem.markdown.instruction_files import (
     TOOL_FOLDERS,
     is_instructions,
 )
-from gitmem.notes import knowledge_graph
+from gitmem.notes.other_tools import is_graph_file
 from gitmem.util.places import client_homes
 
 # Cline's and Serena's. An agent reads these when told to, so they are no instructions for a folder.
@@ -30,7 +30,7 @@ def in_repository(root: Path, files: Iterable[str]) -> list[Path]:
     ours = (name for name in (*files, *usual) if FOREIGN_FOLDERS.isdisjoint(name.split("/")))
     rules = (path for folder in (*RULE_FOLDERS, *NOTE_FOLDERS) for path in in_folder(root / folder))
     found = {path for path in (*map(root.joinpath, filter(is_instructions, ours)), *rules) if path.is_file()}
-    if knowledge_graph.is_graph_file(root / "memory.jsonl"):
+    if is_graph_file(root / "memory.jsonl"):
         found.add(root / "memory.jsonl")
     return sorted(found, key=lambda path: (len(path.parts), path))
 

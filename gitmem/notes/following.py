@@ -1,7 +1,11 @@
 """Brings earlier imports in line with what their notes say now, so that nothing is imported beside itself."""
 
 import hashlib
+import re
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from gitmem.core.changes import was_undone
 from gitmem.core.scopes import SCOPES
@@ -12,8 +16,7 @@ from gitmem.markdown import quotes
 from gitmem.markdown.blocks import join
 from gitmem.markdown.instruction_files import merged_globs
 from gitmem.markdown.note import Note
-from gitmem.notes.plan import Entry, ImportPlan, Needless
-from gitmem.notes.rewording import rewordings
+from gitmem.notes.plan import ImportPlan, Needless, PlannedMemory
 from gitmem.review.tracked_notes import first_source
 from gitmem.store.cache import queries
 from gitmem.store.fold import Record
@@ -24,6 +27,9 @@ from gitmem.util.text import text_digest
 _NOW_SHARED = "moved to the team scope"
 _MOST_TIES = limits.LINKS // 2
 _TELLING_CHARACTERS = 40
+_COLON = re.compile(r":\s")
+# The share of their words that two texts have in common. More is asked unless the old one stood right there.
+_ALIKE_IN_PLACE, _ALIKE_OTHERWISE = 0.5, 0.7
 
 
 def follow_notes(ws: Workspace, plan: ImportPlan, notes: dict[str, Note]) -> None:
@@ -66,7 +72,7 @@ class _Follower:
             for place in copies:
                 entries[place] = replace(entries[place], id=entries[first].id, known=True)
 
-    def _compared(self, entry: Entry, view: View | None) -> Entry:
+    def _compared(self, entry: PlannedMemory, view: View | None) -> PlannedMemory:
         """`view` is the earlier import that has this text, or once had."""
         if view is None:
             return entry
@@ -80,7 +86,7 @@ class _Follower:
         self._claimed.add(view.number)
         return _known(entry, view)
 
-    def _retied(self, entry: Entry, view: View) -> Entry:
+    def _retied(self, entry: PlannedMemory, view: View) -> PlannedMemory:
         if not entry.ties:
             return _known(entry, view)
         others = [link for link in ties_of(view) if self._is_to_unread_note(link)]
@@ -102,7 +108,7 @@ class _Follower:
             id = hashlib.sha256(id.encode()).hexdigest()[:16]
         return id
 
-    def _drop_private_copy(self, entry: Entry) -> None:
+    def _drop_private_copy(self, entry: PlannedMemory) -> None:
         """A note that was imported before it was committed."""
         digest = text_digest(entry.text)
         copy = self._by_text.get(("private", digest)) if entry.scope == "team" else None
@@ -143,7 +149,7 @@ class _Follower:
     def _pair(self, old: list[View], new: list[int], *, in_place: bool) -> None:
         entries = self._plan.entries
         texts = [(view.memory.text, in_place and bool(ties_of(view))) for view in old]
-        for one, two in rewordings(texts, [entries[place].text for place in new]).items():
+        for one, two in _rewordings(texts, [entries[place].text for place in new]).items():
             view, entry = old[one], entries[new[two]]
             self._claimed.add(view.number)
             if entry.scope == view.scope:
@@ -172,18 +178,18 @@ class _Follower:
             self._plan.needless.append(Needless(view, "its words are part of another memory now"))
 
 
-def _merged(entries: list[Entry]) -> Entry:
+def _merged(entries: list[PlannedMemory]) -> PlannedMemory:
     """One text in several notes is one memory. It rests on each, and applies wherever any of them does."""
     ties = {tie.path: tie for entry in reversed(entries) for tie in entry.ties}
     merged = replace(entries[0], ties=tuple(reversed(ties.values()))[:_MOST_TIES])
     return _with_globs(merged, [entry.item.globs for entry in entries])
 
 
-def _with_globs(entry: Entry, each: list[tuple[str, ...]]) -> Entry:
+def _with_globs(entry: PlannedMemory, each: list[tuple[str, ...]]) -> PlannedMemory:
     return replace(entry, item=replace(entry.item, globs=merged_globs(each)))
 
 
-def _known(entry: Entry, view: View) -> Entry:
+def _known(entry: PlannedMemory, view: View) -> PlannedMemory:
     return replace(entry, id=view.record.id, known=True)
 
 
@@ -196,3 +202,57 @@ def _was_tied(record: Record) -> bool:
 def _is_withdrawn(text: str, note: Note) -> bool:
     records = "\n".join(join(record.blocks) for record in note.withdrawn)
     return bool(records) and (not note.facts or text[-_TELLING_CHARACTERS:].rpartition(": ")[2] in records)
+
+
+def _rewordings(old: Sequence[tuple[str, bool]], new: Sequence[str]) -> dict[int, int]:
+    """For the place of an old text, that of its new one. Each old text has a flag: it is tied to this note."""
+    scores = [
+        (-_likeness(text, other), one, two)
+        for one, (text, _) in enumerate(old)
+        for two, other in enumerate(new)
+    ]
+    pairs: dict[int, int] = {}
+    free = dict(enumerate(new))
+    for score, one, two in sorted(scores):
+        if (
+            -score >= (_ALIKE_IN_PLACE if old[one][1] else _ALIKE_OTHERWISE)
+            and one not in pairs
+            and two in free
+        ):
+            pairs[one] = two
+            del free[two]
+    left = {one: text for one, (text, in_place) in enumerate(old) if in_place and one not in pairs}
+    return pairs | _only_changes(left, free)
+
+
+def _only_changes(old: dict[int, str], new: dict[int, str]) -> dict[int, int]:
+    """A text that was written anew is known only as the one change under its heading."""
+    lost, gained = Counter(map(_heading, old.values())), Counter(map(_heading, new.values()))
+    under = {_heading(text): place for place, text in new.items()}
+    headings = {place: _heading(text) for place, text in old.items()}
+    return {place: under[name] for place, name in headings.items() if lost[name] == gained[name] == 1}
+
+
+def _heading(text: str) -> str:
+    heading, *rest = _COLON.split(text, maxsplit=1)
+    return heading if rest else ""
+
+
+def _likeness(one: str, other: str) -> float:
+    """Neighbours share their headings and their introduction, so those do not count."""
+    these, those = _COLON.split(one), _COLON.split(other)
+    start = 1 if len(these) > 1 and len(those) > 1 else 0
+    while start < min(len(these), len(those)) - 1 and these[start] == those[start]:
+        start += 1
+    return _overlap(" ".join(these[start:]), " ".join(those[start:]))
+
+
+def _overlap(one: str, other: str) -> float:
+    these, those = _words(one), _words(other)
+    return 2 * len(these & those) / (len(these) + len(those) or 1)
+
+
+@lru_cache(maxsize=2**12)
+def _words(text: str) -> frozenset[str]:
+    """In scripts without spaces, each character counts as a word."""
+    return frozenset(re.findall(r"[^\W\u3040-\u9fff]+|\w", text.lower()))

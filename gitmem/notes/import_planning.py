@@ -13,11 +13,12 @@ from gitmem.core.vocabulary import clean_label, clean_labels, clean_tags, clean_
 from gitmem.core.workspace import Workspace
 from gitmem.freshness.mentions import FileIndex
 from gitmem.markdown.instruction_files import is_instructions
+from gitmem.markdown.note import LeftOut
 from gitmem.markdown.quotes import make_quote
 from gitmem.notes.find import NOTE_FOLDERS
 from gitmem.notes.following import follow_notes
-from gitmem.notes.json_export import History
-from gitmem.notes.plan import Entry, ImportPlan, Item, Retirement, Skipped, Tie
+from gitmem.notes.json_export import Exported
+from gitmem.notes.plan import ImportPlan, PlannedMemory, Retirement, SourceItem, Tie
 from gitmem.notes.sources import Source, Sources, secret_in
 from gitmem.store.cache import queries
 from gitmem.store.events import Event
@@ -75,7 +76,7 @@ class _Planner:
         self._planned: dict[tuple[str, str], str] = {}  # ids, by scope and by id or text digest
 
     def add(self, source: Source) -> None:
-        entries: list[Entry] = []
+        entries: list[PlannedMemory] = []
         skipped = list(source.skipped)
         for item in self._of_this_project(source, skipped):
             with _skipping(skipped, source, item.line, item.key):
@@ -90,7 +91,7 @@ class _Planner:
         self.plan.entries += [_chained(entry, by_key) for entry in entries]
         self.plan.skipped += sorted(skipped, key=lambda skip: skip.line or 0)
 
-    def _of_this_project(self, source: Source, skipped: list[Skipped]) -> list[Item]:
+    def _of_this_project(self, source: Source, skipped: list[LeftOut]) -> list[SourceItem]:
         """Other tools keep all projects in one place. Where one has this repository's name, take it alone."""
         repo = self._ws.repo
         names = (repo.common_dir.parent.name.lower(), repo.root and repo.root.name.lower())
@@ -100,10 +101,10 @@ class _Planner:
             return [replace(item, tags=(*item.tags, item.project or "")) for item in source.items]
         for project in sorted(others):
             reason = f"{counted(projects[project])} of another project, {project}"
-            skipped.append(Skipped(source.name, None, reason))
+            skipped.append(LeftOut(source.name, None, reason))
         return [item for item in source.items if item.project not in others]
 
-    def _entry(self, source: Source, item: Item) -> Entry:
+    def _entry(self, source: Source, item: SourceItem) -> PlannedMemory:
         reason = item.retirement.reason if item.retirement else ""
         self._refuse_secrets(
             [item.text, reason, item.tags, item.globs, item.labels, item.session, source.name]
@@ -120,7 +121,9 @@ class _Planner:
             if item.retirement is None:
                 self._planned[scope, digest] = ids[scope]
         files, ties = self._files_of(source, item, scope), self._ties(source, item, scope)
-        return Entry(known or ids[scope], item, source.name, scope, files, known is not None, ties=ties)
+        return PlannedMemory(
+            known or ids[scope], item, source.name, scope, files, known is not None, ties=ties
+        )
 
     def _past_undone(self, id: str) -> str:
         """An import that was undone can be made again, under the next id."""
@@ -128,7 +131,7 @@ class _Planner:
             id = hashlib.sha256(id.encode()).hexdigest()[:16]
         return id
 
-    def _ties(self, source: Source, item: Item, scope: str) -> tuple[Tie, ...]:
+    def _ties(self, source: Source, item: SourceItem, scope: str) -> tuple[Tie, ...]:
         note, fact = source.note, item.fact
         if not (source.tracked and note and fact and fact.own) or scope == "user":
             return ()
@@ -137,12 +140,12 @@ class _Planner:
         lines = (fact.own[0].line, fact.own[-1].end) if note.is_markdown else None
         return (Tie(source.path, source.blob, lines, make_quote(note, fact)),)
 
-    def _files_of(self, source: Source, item: Item, scope: str) -> tuple[str, ...]:
+    def _files_of(self, source: Source, item: SourceItem, scope: str) -> tuple[str, ...]:
         if item.blobs or scope == "user":
             return tuple(item.blobs)[: limits.LINKS]
         return self._files.named_in(item.text.replace(f"{self._ws.repo.root}{os.sep}", "/"), source.path)
 
-    def _known(self, item: Item, digest: str, scopes: Sequence[str], ids: dict[str, str]) -> str | None:
+    def _known(self, item: SourceItem, digest: str, scopes: Sequence[str], ids: dict[str, str]) -> str | None:
         """The id of the memory that this item is already, even if it was edited or retired since."""
         for scope in scopes:
             for id in filter(None, (ids[scope], item.id)):
@@ -155,7 +158,7 @@ class _Planner:
         same = queries.select(cache, scopes=scopes, retired=item.key is None, terms=[("text", [digest])])
         return next((e.record.id for e in queries.load(cache, same) if e.record.id not in self._undone), None)
 
-    def _restored(self, source: Source, history: History) -> Entry:
+    def _restored(self, source: Source, history: Exported) -> PlannedMemory:
         record, scope = history.record, self._scope or history.scope
         self._refuse_purged(record.id)
         if scope not in (history.scope, "private"):
@@ -164,11 +167,11 @@ class _Planner:
         self._refuse_secrets([event.data for event in missing])
         revision = record.heads[-1]
         retired = record.retired_by(revision)
-        item = Item(revision.text, retirement=Retirement() if retired else None)
+        item = SourceItem(revision.text, retirement=Retirement() if retired else None)
         item = replace(item, kind=record.kind, tags=tuple(record.tags), globs=tuple(record.globs))
         files = tuple(link.path for version in revision.versions[-1:] for link in version.links)
         successor = retired[-1].data.get("successor") if retired else None
-        return Entry(record.id, item, source.name, scope, files, not missing, successor, missing)
+        return PlannedMemory(record.id, item, source.name, scope, files, not missing, successor, missing)
 
     def _missing_events(self, record: Record, scope: str) -> tuple[Event, ...]:
         stored = stored_as(self._ws, record.id)
@@ -189,15 +192,15 @@ class _Planner:
 
 
 @contextmanager
-def _skipping(skipped: list[Skipped], source: Source, line: int | None, key: str | None) -> Iterator[None]:
+def _skipping(skipped: list[LeftOut], source: Source, line: int | None, key: str | None) -> Iterator[None]:
     """One bad memory is reported, and the rest import."""
     try:
         yield
     except InputError as error:
-        skipped.append(Skipped(source.name, line, f"memory {key}: {error.message}" if key else error.message))
+        skipped.append(LeftOut(source.name, line, f"memory {key}: {error.message}" if key else error.message))
 
 
-def _cleaned(item: Item) -> Item:
+def _cleaned(item: SourceItem) -> SourceItem:
     return replace(
         item,
         text=clean_text(item.text),
@@ -208,13 +211,13 @@ def _cleaned(item: Item) -> Item:
     )
 
 
-def _derived_id(scope: str, source: Source, item: Item, digest: str) -> str:
+def _derived_id(scope: str, source: Source, item: SourceItem, digest: str) -> str:
     """The same in every run and clone, so that two imports of one fact are one memory."""
     origin = f"{source.tool} {item.key} {item.time}" if item.key else ""
     return hashlib.sha256(f"import {scope} {origin} {digest}".encode(errors="replace")).hexdigest()[:16]
 
 
-def _chained(entry: Entry, by_key: dict[str, Entry]) -> Entry:
+def _chained(entry: PlannedMemory, by_key: dict[str, PlannedMemory]) -> PlannedMemory:
     retirement = entry.item.retirement
     successor = by_key.get(retirement.successor or "") if retirement else None
     if successor is None or successor.id == entry.id or successor.scope != entry.scope:

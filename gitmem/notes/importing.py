@@ -1,6 +1,7 @@
-"""Saves the entries of a plan, in one commit for each scope."""
+"""Saves a plan, in one commit for each scope, with links to the code that it names and to its notes."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import suppress
 from pathlib import PurePath
 
 from gitmem.core import changes
@@ -9,14 +10,18 @@ from gitmem.core.memory import Memory
 from gitmem.core.views import View, views
 from gitmem.core.workspace import Workspace
 from gitmem.core.writing import Writer, writing
+from gitmem.evidence.anchoring import make_anchor
+from gitmem.freshness.citations import Citation
+from gitmem.freshness.snapshots import Snapshots
+from gitmem.git.repository import OBJECT_ID, Repository
 from gitmem.notes.following import ties_of
-from gitmem.notes.import_links import citations, code_links, commit_with, kept_code_links, note_links
 from gitmem.notes.import_planning import stored_as
-from gitmem.notes.plan import Entry, ImportPlan, Retirement
+from gitmem.notes.plan import ImportPlan, PlannedMemory, Retirement
 from gitmem.store.cache import queries
 from gitmem.store.fold import Record
 from gitmem.store.labels import stated
-from gitmem.util.errors import InputError
+from gitmem.store.links import Link, is_repository_path
+from gitmem.util.errors import InputError, LinkError
 from gitmem.util.progress import track
 from gitmem.util.text import counted, one_line
 
@@ -24,7 +29,7 @@ from gitmem.util.text import counted, one_line
 def apply_import(ws: Workspace, plan: ImportPlan, only: Collection[str] | None = None) -> list[Memory]:
     """Save the plan's new texts, and return those memories. `only` has the ids to save and to forget."""
     left_out = set() if only is None else {entry.id for entry in plan.new}.difference(only)
-    by_scope: dict[str, list[Entry]] = {}
+    by_scope: dict[str, list[PlannedMemory]] = {}
     for entry in (*plan.new, *plan.retied):
         if entry.id not in left_out:
             by_scope.setdefault(entry.scope, []).append(entry)
@@ -46,10 +51,10 @@ def _require_unchanged_notes(ws: Workspace, plan: ImportPlan) -> None:
         raise InputError("Nothing was saved: the notes changed after the preview.", hint="Import them again.")
 
 
-def _save(ws: Workspace, writer: Writer, chosen: list[Entry], left_out: set[str]) -> list[str]:
+def _save(ws: Workspace, writer: Writer, chosen: list[PlannedMemory], left_out: set[str]) -> list[str]:
     purged = queries.purged_ids(ws.cache)
     entries = [entry for entry in chosen if entry.id not in purged and _is_still_due(ws, entry)]
-    ws.judge.prepare_links([(cited, entry.text) for entry in entries for cited in citations(entry)])
+    ws.judge.prepare_links([(cited, entry.text) for entry in entries for cited in _citations(entry)])
     writer.subject = f"Import {counted(len(entries))}"
     today = writer.origin
     for entry in track(entries, "Importing", len(entries), ws.progress):
@@ -63,7 +68,7 @@ def _save(ws: Workspace, writer: Writer, chosen: list[Entry], left_out: set[str]
     return [entry.id for entry in entries if not entry.known]
 
 
-def _is_still_due(ws: Workspace, entry: Entry) -> bool:
+def _is_still_due(ws: Workspace, entry: PlannedMemory) -> bool:
     """Someone may have saved or changed it since the plan was shown."""
     number = stored_as(ws, entry.id).get(entry.scope)
     if entry.revises and number is not None:
@@ -71,9 +76,9 @@ def _is_still_due(ws: Workspace, entry: Entry) -> bool:
     return bool(entry.events) or number is None
 
 
-def _create(ws: Workspace, writer: Writer, entry: Entry, left_out: set[str]) -> None:
+def _create(ws: Workspace, writer: Writer, entry: PlannedMemory, left_out: set[str]) -> None:
     item = entry.item
-    links = [*code_links(ws, entry), *note_links(ws, entry)]
+    links = [*_code_links(ws, entry), *_note_links(ws, entry)]
     data = {"text": item.text, "links": [link.stored() for link in links], "source": _source_of(entry)}
     labels = {"kind": item.kind, "tags": list(item.tags), "globs": list(item.globs), **item.labels}
     outdated = [link for link in links if link.blob != ws.judge.checkout.blobs([link.path])[link.path]]
@@ -84,10 +89,10 @@ def _create(ws: Workspace, writer: Writer, entry: Entry, left_out: set[str]) -> 
         _retire(writer, item.retirement, entry.id, [birth.id], successor)
 
 
-def _revise(ws: Workspace, writer: Writer, entry: Entry, old: View) -> None:
-    ties = [*entry.kept_ties, *note_links(ws, entry)]
+def _revise(ws: Workspace, writer: Writer, entry: PlannedMemory, old: View) -> None:
+    ties = [*entry.kept_ties, *_note_links(ws, entry)]
     was_reworded = not entry.known and "holds" not in ws.judge.glance(ties_of(old))
-    code = code_links(ws, entry) if was_reworded else kept_code_links(writer, old)
+    code = _code_links(ws, entry) if was_reworded else kept_code_links(writer, old)
     reason = f"imported again from {_source_of(entry)}"
     is_stale = old.memory.freshness == "stale"
     changes.supersede(writer, old, entry.text, [*code, *ties], reason, conditional=is_stale)
@@ -109,7 +114,7 @@ def _forget_needless(
     )
 
 
-def _source_of(entry: Entry) -> str:
+def _source_of(entry: PlannedMemory) -> str:
     """The team has no business knowing the folders on this machine."""
     outside = entry.source.startswith("~") or PurePath(entry.source).is_absolute()
     return one_line(PurePath(entry.source).name if outside and entry.scope == "team" else entry.place)
@@ -129,3 +134,57 @@ def _retire_overtaken(ws: Workspace, writer: Writer, plan: ImportPlan, saved: li
             number = stored_as(ws, entry.id).get(writer.scope)
             for _, _, record in queries.load(ws.cache, [] if number is None else [number]):
                 _retire(writer, why, record, [revision.id for revision in record.live], entry.successor)
+
+
+def _citations(entry: PlannedMemory) -> list[Citation]:
+    files = () if entry.events else filter(is_repository_path, entry.files)
+    return [*map(Citation, files), *(Citation(tie.path, None, tie.lines) for tie in entry.ties)]
+
+
+def _note_links(ws: Workspace, entry: PlannedMemory) -> Iterator[Link]:
+    for tie in entry.ties:
+        with suppress(LinkError):
+            (link,) = ws.judge.link([Citation(tie.path, None, tie.lines)], entry.text, allow_ignored=True)
+            if link.anchor:
+                yield link.quoting(tie.quote)
+
+
+def _code_links(ws: Workspace, entry: PlannedMemory) -> Iterator[Link]:
+    for path in filter(is_repository_path, entry.files):
+        then = entry.item.blobs.get(path, "")
+        if OBJECT_ID.fullmatch(then) and ws.judge.checkout.blobs([path])[path] != then:
+            yield _link_to_earlier(ws.repo, path, then, entry.text)
+            continue
+        with suppress(LinkError):
+            # Files found by name are never ignored ones, which spares asking git about each.
+            allow_ignored = entry.scope == "private" or not entry.item.blobs
+            yield from ws.judge.link([Citation(path)], entry.text, allow_ignored=allow_ignored)
+
+
+def kept_code_links(writer: Writer, view: View) -> list[Link]:
+    """As they are, since nobody has checked the code. The next event starts from the commit that they were made at."""
+    links = [link for link in view.memory.links if not link.is_note]
+    if links:
+        writer.origin = writer.origin._replace(head=view.revision.versions[-1].event.origin.head)
+    return links
+
+
+def _link_to_earlier(repo: Repository, path: str, blob: str, text: str) -> Link:
+    """The version that another tool's memory was true of. Today's would vouch for what nobody checked."""
+    content = repo.read_object(blob)
+    if content is None:
+        # An edit that was never committed: this clone's own work, not some other branch's.
+        Snapshots(repo).keep(blob, b"")
+        return Link(path, blob)
+    anchor = make_anchor(path, content, text)
+    return Link(path, blob, anchor=anchor and anchor.to_json())
+
+
+def commit_with(repo: Repository, links: list[Link]) -> str | None:
+    """A commit no later than any of those versions. Freshness follows a link's history from there."""
+    commits = []
+    for link in links:
+        search = ("log", "--format=%H", "--no-patch", f"--find-object={link.blob}")
+        touching = repo.git.maybe(*search, "HEAD", "--", link.path)
+        commits += (touching or "").split()[-1:]
+    return repo.git.maybe("merge-base", "--octopus", *commits) if commits else None

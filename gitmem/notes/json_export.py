@@ -7,7 +7,7 @@ from gitmem.core.scopes import SCOPES, clean_scope
 from gitmem.core.views import views
 from gitmem.core.vocabulary import as_list
 from gitmem.core.workspace import Workspace
-from gitmem.notes.plan import Skipped
+from gitmem.markdown.note import LeftOut
 from gitmem.store.cache import queries
 from gitmem.store.events import InvalidEventError, canonical, parse_event
 from gitmem.store.fold import Record, fold
@@ -21,7 +21,7 @@ VERSION = 1
 _MEMORY = {"id": str, "text": str, "scope": frozenset(SCOPES), "events": [dict]}
 
 
-class History(NamedTuple):
+class Exported(NamedTuple):
     scope: str
     record: Record
 
@@ -38,7 +38,7 @@ def export_json(ws: Workspace, *, scope: str | None = None) -> dict[str, Any]:
     return {**header, "memories": memories, "collections": collections}
 
 
-def read(export: dict[str, Any], source: str) -> tuple[list[History], list[Skipped]]:
+def read(export: dict[str, Any], source: str) -> tuple[list[Exported], list[LeftOut]]:
     if export.get("version") != VERSION:
         raise InputError("an export in another format version", hint="Upgrade gitmem to read it.")
     where = mismatch(export, {"memories": list, "collections?": dict})
@@ -51,11 +51,11 @@ def read(export: dict[str, Any], source: str) -> tuple[list[History], list[Skipp
         try:
             histories.append(_history(memory))
         except (InvalidEventError, RecursionError) as error:
-            skipped.append(Skipped(source, None, f"memory number {number} is damaged: {error}"))
+            skipped.append(LeftOut(source, None, f"memory number {number} is damaged: {error}"))
     return histories, skipped
 
 
-def _history(memory: Any) -> History:
+def _history(memory: Any) -> Exported:
     where = mismatch(memory, _MEMORY)
     if where:
         raise InvalidEventError(f"bad value for {where}")
@@ -65,4 +65,4 @@ def _history(memory: Any) -> History:
         raise InvalidEventError("its events do not tell its history")
     if all(revision.text != memory["text"] for revision in record.revisions.values()):
         raise InvalidEventError("its text was changed in the file, but only its events are imported")
-    return History(memory["scope"], record)
+    return Exported(memory["scope"], record)

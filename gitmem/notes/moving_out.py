@@ -1,6 +1,8 @@
 """`import --move`: takes imported items out of their notes, so that agents get them only when they matter."""
 
-from pathlib import Path
+import re
+from collections.abc import Iterable
+from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
 from gitmem.core import changes
@@ -11,14 +13,40 @@ from gitmem.git import user_files
 from gitmem.markdown import cutting
 from gitmem.markdown.facts import Fact
 from gitmem.notes.following import ties_of
-from gitmem.notes.import_links import kept_code_links
 from gitmem.notes.import_planning import stored_as
-from gitmem.notes.narrow_rules import Folders, is_narrow
-from gitmem.notes.plan import Entry, ImportPlan
+from gitmem.notes.importing import kept_code_links
+from gitmem.notes.plan import ImportPlan, PlannedMemory
 from gitmem.util.errors import InputError
 from gitmem.util.text import counted, text_digest
 
 _BYTES_PER_TOKEN = 4
+_SPAN = re.compile(r"`(?:\./)?([\w.*{},/-]+)`")
+_EVERY_TASK = re.compile(
+    r"\b(every|each|any|all|before|after)( you| a| an| the| opening| making| starting)* "
+    r"(commit|task|change|edit|pr|pull request|push|session|response|finish)(s|es|ting|ing)?\b",
+    re.IGNORECASE,
+)
+_EVERYDAY_COMMAND = re.compile(r"\bcommands:|\brun( all| the)* (tests|test suite|linters?)\b", re.IGNORECASE)
+_ONE_TASK = re.compile(
+    r"\W*(when|how to|adding|creating|migrating|upgrading|releas(e|es|ing)|publishing|deploy(ing|ment)"
+    r"|debugging|troubleshooting)\b",
+    re.IGNORECASE,
+)
+# Every task touches these, so a heading or a rule that names one is no narrower for it.
+_USUAL_FOLDERS = {
+    "src",
+    "lib",
+    "app",
+    "test",
+    "tests",
+    "docs",
+    "scripts",
+    "tools",
+    "build",
+    "code",
+    "rules",
+    "commands",
+}
 
 
 class Move(NamedTuple):
@@ -27,7 +55,7 @@ class Move(NamedTuple):
     path: str
     before: str
     after: str
-    moved: list[Entry]
+    moved: list[PlannedMemory]
     staying: int
     globs: dict[str, tuple[str, ...]]  # by id: a rule that names only folders needs them to arrive
 
@@ -42,10 +70,29 @@ class Move(NamedTuple):
         return {"path": self.path, **texts, "moved": [entry.id for entry in self.moved], **counts}
 
 
+class ProjectFolders:
+    """The folders of the repository. One with a name of the project, such as its package, is no subject."""
+
+    def __init__(self, files: Iterable[str], project_names: Iterable[str] = ()) -> None:
+        parents = {parent for file in files for parent in PurePosixPath(file).parents[:-1]}
+        self._paths = {str(parent) for parent in parents}
+        self._names = {parent.name.lower() for parent in parents if not str(parent).startswith(".")}
+        self._names -= _USUAL_FOLDERS | _words(" ".join(project_names))
+
+    def globs_in(self, text: str) -> tuple[str, ...]:
+        """For the folders and the patterns that a text names."""
+        paths = _paths_in(text)
+        folders = [f"{path.rstrip('/')}/**" for path in paths if path.rstrip("/") in self._paths]
+        return tuple(dict.fromkeys([*folders, *(path for path in paths if "*" in path)]))
+
+    def is_subject_of(self, heading: str) -> bool:
+        return bool(self._names & _words(heading))
+
+
 def plan_moves(ws: Workspace, plan: ImportPlan, *, everything: bool = False) -> list[Move]:
     """One for each tracked note of the plan. Without `everything`, rules for every task stay."""
     _require_committed(ws, plan)
-    folders = Folders(ws.repo.git.fields("ls-files", "-z"), _project_names(ws, plan))
+    folders = ProjectFolders(ws.repo.git.fields("ls-files", "-z"), _project_names(ws, plan))
     return [_plan_move(ws, plan, path, folders, everything) for path in plan.notes]
 
 
@@ -91,9 +138,9 @@ def _project_names(ws: Workspace, plan: ImportPlan) -> list[str]:
     return [(ws.repo.root or ws.cwd).name, *(block.text for block in openings if block.level == 1)]
 
 
-def _plan_move(ws: Workspace, plan: ImportPlan, path: str, folders: Folders, everything: bool) -> Move:
+def _plan_move(ws: Workspace, plan: ImportPlan, path: str, folders: ProjectFolders, everything: bool) -> Move:
     note, served = plan.notes[path], _served_facts(ws, plan, path)
-    wanted = [fact for fact, entry in served.items() if everything or is_narrow(entry, folders)]
+    wanted = [fact for fact, entry in served.items() if everything or _is_narrow(entry, folders)]
     leaving = cutting.removable(note, wanted, served)
     moved = [entry for fact, entry in served.items() if fact in leaving]
     before = user_files.read(_file(ws, path)) or ""
@@ -103,12 +150,12 @@ def _plan_move(ws: Workspace, plan: ImportPlan, path: str, folders: Folders, eve
     )
 
 
-def _served_facts(ws: Workspace, plan: ImportPlan, path: str) -> dict[Fact, Entry]:
+def _served_facts(ws: Workspace, plan: ImportPlan, path: str) -> dict[Fact, PlannedMemory]:
     entries = plan.entries if plan.notes[path].is_markdown else []
     return {e.item.fact: e for e in entries if e.source == path and e.item.fact and _is_served(ws, e)}
 
 
-def _is_served(ws: Workspace, entry: Entry) -> bool:
+def _is_served(ws: Workspace, entry: PlannedMemory) -> bool:
     """Whether agents will get this very text from its memory. One that was edited or forgotten stays in the note."""
     if not entry.known or entry.scope not in stored_as(ws, entry.id):
         return True
@@ -139,3 +186,26 @@ def _free(writer: Writer, view: View, paths: set[str], globs: tuple[str, ...]) -
 
 def _file(ws: Workspace, path: str) -> Path:
     return (ws.repo.root or ws.cwd) / path
+
+
+def _is_narrow(entry: PlannedMemory, folders: ProjectFolders) -> bool:
+    """Whether a rule is about one part of the project. In doubt, it is for every task."""
+    if entry.item.globs:
+        return True
+    if _EVERY_TASK.search(entry.text):
+        return False  # "Run `scripts/check.sh` before each commit"
+    if _EVERYDAY_COMMAND.search(entry.text):
+        return False  # "Run the tests with `scripts/test`": an agent needs that before it opens the file
+    headings = entry.item.fact.headings if entry.item.fact else ()
+    has_subject = any(_ONE_TASK.match(heading) or folders.is_subject_of(heading) for heading in headings)
+    return bool(entry.files or _paths_in(entry.text) or has_subject)
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[\w-]+", text.lower()))
+
+
+def _paths_in(text: str) -> list[str]:
+    """Code spans such as `web/ui/`, `api/app.py` and `*.sql`, but not `origin/main` or `src/`."""
+    paths = (span for span in _SPAN.findall(text) if re.search(r"\w/$|/.*\.\w+$|\*\.\w|\w/\*|\w/.+/", span))
+    return [path for path in paths if path.strip("/*") not in _USUAL_FOLDERS]

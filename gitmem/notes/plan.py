@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from gitmem.core.views import View
 from gitmem.markdown.facts import Fact
-from gitmem.markdown.note import Note
+from gitmem.markdown.note import LeftOut, Note
 from gitmem.store.events import Event
 from gitmem.store.links import Link
 
@@ -18,7 +18,7 @@ class Retirement:
 
 
 @dataclass(frozen=True)
-class Item:
+class SourceItem:
     """One memory to be."""
 
     text: str
@@ -39,20 +39,6 @@ class Item:
     retirement: Retirement | None = None
 
 
-class Skipped(NamedTuple):
-    """Something that is left out. It never quotes a secret."""
-
-    source: str
-    line: int | None
-    reason: str
-    text: str = ""
-    hint: str | None = None  # only when the whole source could not be read
-
-    @property
-    def place(self) -> str:
-        return f"{self.source}:{self.line}" if self.line else self.source
-
-
 class Tie(NamedTuple):
     """The paragraph of a tracked note that a memory is to rest on."""
 
@@ -63,9 +49,9 @@ class Tie(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Entry:
+class PlannedMemory:
     id: str  # the memory's id; the same at every planning
-    item: Item
+    item: SourceItem
     source: str
     scope: str
     files: tuple[str, ...] = ()
@@ -107,19 +93,19 @@ class Needless(NamedTuple):
 @dataclass
 class ImportPlan:
     sources: list[str] = field(default_factory=list)
-    entries: list[Entry] = field(default_factory=list)
-    skipped: list[Skipped] = field(default_factory=list)
+    entries: list[PlannedMemory] = field(default_factory=list)
+    skipped: list[LeftOut] = field(default_factory=list)
     needless: list[Needless] = field(default_factory=list)
     gone: list[View] = field(default_factory=list)  # earlier imports that their note no longer has
     notes: dict[str, Note] = field(default_factory=dict)  # the tracked ones, by path
 
     @property
-    def new(self) -> list[Entry]:
+    def new(self) -> list[PlannedMemory]:
         """The texts to save, as new memories or as revisions."""
         return [entry for entry in self.entries if not entry.known]
 
     @property
-    def retied(self) -> list[Entry]:
+    def retied(self) -> list[PlannedMemory]:
         """Known texts whose ties or globs change."""
         return [entry for entry in self.entries if entry.known and entry.revises]
 

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from difflib import unified_diff
 
 from gitmem.notes.moving_out import Move
-from gitmem.notes.plan import Entry, ImportPlan
+from gitmem.notes.plan import ImportPlan, PlannedMemory
 from gitmem.util.text import counted, one_line, printable
 
 _SHOWN = 5  # memories for each source, unless every one is asked for
 
 
 def preview(plan: ImportPlan, moves: list[Move], *, every: bool, full: bool) -> str:
-    by_source: dict[str, list[Entry]] = {}
+    by_source: dict[str, list[PlannedMemory]] = {}
     for entry in plan.entries:
         by_source.setdefault(entry.source, []).append(entry)
     lines = [line for entries in by_source.values() for line in _source(entries, every, full)]
@@ -37,7 +37,7 @@ def _upkeep(plan: ImportPlan) -> Iterator[str]:
         yield "`git mem confirm ID` keeps such a memory, and `git mem forget ID` drops it."
 
 
-def _source(entries: list[Entry], every: bool, full: bool) -> Iterator[str]:
+def _source(entries: list[PlannedMemory], every: bool, full: bool) -> Iterator[str]:
     new = [entry for entry in entries if not entry.known]
     known = f"; {len(entries) - len(new):,} already known" if len(new) < len(entries) else ""
     yield f"{entries[0].source}: {amount([entry.scope for entry in new]) if new else 'nothing new'}{known}"
@@ -47,7 +47,7 @@ def _source(entries: list[Entry], every: bool, full: bool) -> Iterator[str]:
         yield f"  and {len(new) - len(shown):,} more; --dry-run lists them"
 
 
-def _line(entry: Entry, full: bool) -> str:
+def _line(entry: PlannedMemory, full: bool) -> str:
     remarks = ", ".join(entry.files if entry.state == "active" else (entry.state, *entry.files))
     text = entry.text.replace("\n", "\n    ") if full else _gist(entry.text)
     line = f"{text} ({remarks})" if remarks else text

@@ -14,10 +14,10 @@ from gitmem.core.workspace import Workspace
 from gitmem.freshness.blobs import may_be_encrypted
 from gitmem.markdown import frontmatter
 from gitmem.markdown.instruction_files import MARKDOWN, is_instructions
-from gitmem.markdown.note import Note
+from gitmem.markdown.note import LeftOut, Note
 from gitmem.markdown.own_block import own_blocks, without_own_block
-from gitmem.notes import databases, find, json_export, knowledge_graph, mnemolith, vault_note
-from gitmem.notes.plan import Item, Skipped
+from gitmem.notes import find, json_export, other_tools, vault
+from gitmem.notes.plan import SourceItem
 from gitmem.util import limits
 from gitmem.util.errors import InputError, LimitError
 from gitmem.util.progress import track
@@ -41,9 +41,9 @@ class Source:
     blob: str | None = None  # of a tracked file, when it was read
     tool: str | None = None  # the tool whose data it is; None for a note
     note: Note | None = None
-    items: list[Item] = field(default_factory=list)
-    histories: list[json_export.History] = field(default_factory=list)
-    skipped: list[Skipped] = field(default_factory=list)
+    items: list[SourceItem] = field(default_factory=list)
+    histories: list[json_export.Exported] = field(default_factory=list)
+    skipped: list[LeftOut] = field(default_factory=list)
     includes: list[Path] = field(default_factory=list)
 
     @property
@@ -117,10 +117,10 @@ class Sources:
         try:
             self._fill(source, file)
         except InputError as error:
-            source.skipped = [Skipped(source.name, None, error.message.rstrip("."), hint=error.hint)]
+            source.skipped = [LeftOut(source.name, None, error.message.rstrip("."), hint=error.hint)]
         except OSError as error:
             reason = f"cannot be read ({error.strerror})"
-            source.skipped = [Skipped(source.name, None, reason, hint="Check its permissions.")]
+            source.skipped = [LeftOut(source.name, None, reason, hint="Check its permissions.")]
         return source
 
     def _fill(self, source: Source, file: Path) -> None:
@@ -128,14 +128,14 @@ class Sources:
             raise InputError("not a regular file", hint=_FORMATS)
         with file.open("rb") as stream:
             start = stream.read(8000)
-        if start.startswith(databases.MAGIC):
-            source.tool, source.items, left_out = databases.read(file)
-            source.skipped = [Skipped(source.name, None, left_out)] if left_out else []
+        if start.startswith(other_tools.SQLITE_MAGIC):
+            source.tool, source.items, left_out = other_tools.read_database(file)
+            source.skipped = [LeftOut(source.name, None, left_out)] if left_out else []
         elif _is_note(file, start):
             self._fill_from_note(source, file, _text(file, start, limits.NOTE_BYTES))
-        elif knowledge_graph.is_graph_file(file):
-            source.tool = knowledge_graph.TOOL
-            source.items, source.skipped = knowledge_graph.read(
+        elif other_tools.is_graph_file(file):
+            source.tool = other_tools.GRAPH_TOOL
+            source.items, source.skipped = other_tools.read_graph(
                 _text(file, start, limits.INPUT_BYTES), source.name
             )
         else:
@@ -145,18 +145,20 @@ class Sources:
         beside = os.listdir(file.parent) if file.name == "MEMORY.md" else ()
         # What `sync` wrote is memories already.
         note = Note(source.path or file.name, without_own_block(text), partial(secret_in, self._ws), beside)
-        if note.front.text("generator") == vault_note.GENERATOR:
-            source.items = vault_note.read(*frontmatter.separate(text))
+        if note.front.text("generator") == vault.GENERATOR:
+            source.items = vault.read(*frontmatter.separate(text))
             return
         time = note.time()
         source.note = note
         source.items = [
-            Item(fact.text, fact.line, note.kind_of(fact, KINDS), note.tags, note.globs, time=time, fact=fact)
+            SourceItem(
+                fact.text, fact.line, note.kind_of(fact, KINDS), note.tags, note.globs, time=time, fact=fact
+            )
             for fact in note.facts
         ]
-        source.skipped = [Skipped(source.name, *left_out) for left_out in note.left_out]
+        source.skipped = [left_out._replace(source=source.name) for left_out in note.left_out]
         for block in own_blocks(text.split("\n")):
-            source.skipped.append(Skipped(source.name, block.start + 1, "gitmem's own section"))
+            source.skipped.append(LeftOut(source.name, block.start + 1, "gitmem's own section"))
         source.includes = [Path(os.path.realpath(file.parent / n)) for n in note.includes if "\0" not in n]
 
 
@@ -189,7 +191,7 @@ def fill_from_json(source: Source, text: str) -> None:
         case {"format": json_export.FORMAT}:
             source.tool = "gitmem"
             source.histories, source.skipped = json_export.read(document, source.name)
-        case {"format": mnemolith.FORMAT}:
-            source.tool, source.items = "Mnemolith", list(mnemolith.read(document))
+        case {"format": other_tools.MNEMOLITH_FORMAT}:
+            source.tool, source.items = "Mnemolith", list(other_tools.read_mnemolith(document))
         case _:
             raise InputError("JSON, but not an export of gitmem or Mnemolith", hint=_FORMATS)

@@ -1,28 +1,44 @@
-"""The Markdown export: an Obsidian vault with a note for each memory and each linked file."""
+"""The Markdown export: an Obsidian vault with a note for each memory and each linked file, and the way back."""
 
 import hashlib
 import json
 import re
 from collections import defaultdict
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from gitmem.core.memory import Memory
+import yaml
+from markdown_it import MarkdownIt
+
+from gitmem.core.memory import KINDS, Memory
 from gitmem.core.scopes import SCOPES, clean_scope
 from gitmem.core.views import View, views
 from gitmem.core.vocabulary import as_list
 from gitmem.core.workspace import Workspace
 from gitmem.git import user_files
-from gitmem.notes.vault_note import render
+from gitmem.markdown.frontmatter import FrontMatter
+from gitmem.notes.plan import Retirement, SourceItem
 from gitmem.store.cache import queries
 from gitmem.store.labels import LABELS
+from gitmem.store.shapes import MEMORY_ID
+from gitmem.util.dates import parse_time
 from gitmem.util.errors import InputError
-from gitmem.util.text import one_line
+from gitmem.util.text import one_line, printable
 
 # Lists what the last export wrote, so that the next one never touches a person's own work.
 _MANIFEST = ".gitmem-export.json"
 _INDEX = "Memories.md"
 _OUR_NOTE = re.compile(rf"(memories|files)/[\w-]+\.md|{_INDEX}")
+GENERATOR = "gitmem"
+_END_OF_TEXT = "\n\n<!-- links -->\n"
+# What Obsidian or a common plug-in would obey: HTML, links, embeds, comments, tags, headings, scripts.
+_ACTIVE = re.compile(r"<[^\s=]|\[\[|\]\(|\]:|%%|(?<!\S)#|\$\$|^(---|===)", re.MULTILINE)
+_SCRIPT_SPAN = ("=", "$=")
+# `key` and `pinned` are left to the store that had them: an import must not replace or outrank a memory.
+_READ_APART = ("kind", "tags", "globs", "key", "pinned")
+_INLINE = MarkdownIt("zero").enable(["backticks", "escape"])
 
 
 class Vault(NamedTuple):
@@ -141,3 +157,58 @@ def _manifest(folder: Path) -> dict[str, str]:
 
 def _hash(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
+
+
+def render(properties: dict[str, Any], text: str, links: list[str]) -> str:
+    text = printable(text)
+    fenced = _needs_fence(text)
+    if fenced:
+        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+        text = f"{fence}text\n{text}\n{fence}"
+    shown = {name: value for name, value in {**properties, "fenced": fenced}.items() if value}
+    front = yaml.safe_dump({**shown, "generator": GENERATOR}, sort_keys=False, allow_unicode=True, width=1000)
+    return f"---\n{front}---\n{text}{_END_OF_TEXT}" + "".join(f"- {link}\n" for link in links)
+
+
+def read(front: FrontMatter, body: str) -> list[SourceItem]:
+    """The memory in a note. The index and the notes that stand for files hold none."""
+    if not MEMORY_ID.fullmatch(front.text("id")):
+        return []
+    text = body.rsplit(_END_OF_TEXT.strip(), 1)[0].strip()
+    if front.text("fenced"):
+        text = "\n".join(text.split("\n")[1:-1])
+    retirement = None if front.text("state") == "active" else Retirement(front.text("reason"))
+    kind = front.text("kind").lower()
+    item = SourceItem(
+        text,
+        None,
+        kind if kind in KINDS else "note",
+        tuple(front.words("tags")),
+        front.globs,
+        {name: _label(front, name) for name, label in LABELS.items() if name not in _READ_APART},
+    )
+    with suppress(InputError):
+        item = replace(item, time=parse_time(front.text("created")))
+    return [replace(item, id=front.text("id"), retirement=retirement)]
+
+
+def _label(front: FrontMatter, name: str) -> Any:
+    if LABELS[name].shape is str:
+        return front.text(name)
+    # Not split at commas, which a guard may hold.
+    value = front.values.get(name)
+    return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)]
+
+
+def _needs_fence(text: str) -> bool:
+    # Line by line, since a span that crosses a line may not be one.
+    lines = text.split("\n")
+    if re.search("```|~~~", text) or any(line.count("`") % 2 for line in lines):
+        return True
+    tokens = [token for line in lines for token in _INLINE.parseInline(line)[0].children or ()]
+    return any(
+        token.content.lstrip().startswith(_SCRIPT_SPAN)
+        if token.type == "code_inline"
+        else _ACTIVE.search(token.content)
+        for token in tokens
+    )

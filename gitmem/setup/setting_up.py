@@ -12,7 +12,7 @@ from gitmem.git.repository import Repository
 from gitmem.search import model
 from gitmem.setup import checks, clients, connection, ledger, leftovers, shell
 from gitmem.setup.ledger import Change, Wanted
-from gitmem.sharing.projects import listing
+from gitmem.sharing import projects
 from gitmem.util.errors import InputError, NoRepositoryError
 from gitmem.util.places import user_store
 from gitmem.util.progress import Progress
@@ -77,7 +77,7 @@ def plan_setup(root: Path | None, names: Sequence[str], man_page: str, *, projec
 def apply(plan: Plan, *, set_up: Path | None = None) -> list[Change]:
     """`set_up` names the repository that now relies on the user's files."""
     if set_up:
-        ledger.mark_set_up(listing.main_checkout(set_up), True)
+        ledger.mark_set_up(projects.main_checkout(set_up), True)
     return ledger.apply(plan.wanted)
 
 
@@ -118,17 +118,17 @@ def plan_removal(root: Path | None, *, all_projects: bool) -> Removal:
     roots = [root] if root else []
     set_up = [path for path in ledger.set_up() if path.exists()]
     if all_projects:
-        roots += [*set_up, *(project.path for project in listing.listed()), *ledger.connected_projects()]
-    leaving = {listing.main_checkout(path): path for path in reversed(roots)}
+        roots += [*set_up, *(project.path for project in projects.listed()), *ledger.connected_projects()]
+    leaving = {projects.main_checkout(path): path for path in reversed(roots)}
     remaining = [path for path in set_up if path not in leaving]
     return Removal(sorted(leaving.values()), not (root and remaining), remaining)
 
 
 def restore_files(removal: Removal, *, write: bool) -> list[Change]:
-    leaving = {listing.main_checkout(root) for root in removal.roots}
+    leaving = {projects.main_checkout(root) for root in removal.roots}
 
     def chosen(_: str, root: Path | None) -> bool:
-        return listing.main_checkout(root) in leaving if root else removal.user_files
+        return projects.main_checkout(root) in leaving if root else removal.user_files
 
     for root in [path for path in ledger.set_up() if path in leaving or not path.exists()] if write else ():
         ledger.mark_set_up(root, False)
@@ -143,10 +143,10 @@ def clear_repository(root: Path, *, memories: bool, write: bool) -> list[str]:
 
 
 def unlist(root: Path, *, write: bool) -> list[str]:
-    if all(project.path != listing.main_checkout(root) for project in listing.listed()):
+    if all(project.path != projects.main_checkout(root) for project in projects.listed()):
         return []
     if write:
-        listing.remove(root)
+        projects.remove(root)
     return ["Take it off the list of projects"]
 
 

@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gitmem.collections.archive import entries
-from gitmem.collections.archive.source_keys import mentioned_sources, source_key
+from gitmem.collections import archive
+from gitmem.collections.archive import mentioned_sources, source_key
+from gitmem.core.recall import recall
 from gitmem.util.errors import InputError
 from support import Project, workspace
 
@@ -28,6 +29,11 @@ SPELLINGS = [
 ]
 
 
+def search(memories, query, kind=None):
+    among = archive.EVERY_ENTRY._replace(kind=kind)
+    return recall(workspace(memories), query, among, limit=8, all=False, as_of=None, min_score=None)
+
+
 def test_a_source_is_known_however_it_is_spelled():
     keys = [{source_key(spelling) for spelling in spellings} for spellings in SPELLINGS]
     assert [len(same) for same in keys] == [1] * len(SPELLINGS)
@@ -40,18 +46,18 @@ def test_every_source_found_in_a_text_is_spelled_there(text):
 
 
 def test_adding_a_known_source_names_its_entries_rejected_ones_included(memories):
-    rejected = entries.add(
+    rejected = archive.add(
         workspace(memories), "Too slow for us.", source="2004.12832", evidence="full", kind="rejected"
     )
-    naming = entries.add(
+    naming = archive.add(
         workspace(memories),
         "Builds on (arXiv:2004.12832v2).",
         source="https://example.com/a",
         evidence="abstract",
     )
-    entries.add(workspace(memories), "Unrelated.", source="10.1000/182", evidence="unverified")
+    archive.add(workspace(memories), "Unrelated.", source="10.1000/182", evidence="unverified")
 
-    added = entries.add(
+    added = archive.add(
         workspace(memories), "Scores by token.", source="arxiv.org/pdf/2004.12832", evidence="Full"
     )
 
@@ -65,37 +71,37 @@ def test_adding_a_known_source_names_its_entries_rejected_ones_included(memories
 )
 def test_a_missing_source_or_evidence_is_asked_for(memories, given, asked):
     with pytest.raises(InputError) as refusal:
-        entries.add(workspace(memories), "A claim.", **given)
+        archive.add(workspace(memories), "A claim.", **given)
     assert asked in refusal.value.hint
-    assert entries.listed(workspace(memories)) == []
+    assert archive.listed(workspace(memories)) == []
 
 
 def test_searches_keep_the_archive_apart_and_count_leads(memories):
     text = "Quantised embeddings lose little retrieval quality"
-    entry = entries.add(workspace(memories), text, source="10.1000/1", evidence="full").memory
-    entries.add(
+    entry = archive.add(workspace(memories), text, source="10.1000/1", evidence="full").memory
+    archive.add(
         workspace(memories), f"{text}, a blog says", source="example.com", evidence="unverified", kind="lead"
     )
     own = memories.remember(f"{text} in our index").memory
 
-    found = entries.recall(workspace(memories), "quantised embeddings")
+    found = search(memories, "quantised embeddings")
 
     assert ([m.id for m in found.memories], found.left_out) == ([entry.id], {"lead": 1})
-    assert len(entries.recall(workspace(memories), "quantised embeddings", kind="lead").memories) == 1
+    assert len(search(memories, "quantised embeddings", kind="lead").memories) == 1
     assert [m.id for m in memories.recall("quantised embeddings").memories] == [own.id]
 
 
 def test_entries_change_like_memories_and_keep_their_source(memories):
-    old = entries.add(workspace(memories), "First reading.", source="10.1000/1", evidence="abstract").memory
+    old = archive.add(workspace(memories), "First reading.", source="10.1000/1", evidence="abstract").memory
     assert old.id.startswith("archive#")
     assert memories.edit(old.short_id, "Second reading.").details["source"] == "10.1000/1"
-    new = entries.add(
+    new = archive.add(
         workspace(memories), "Third.", source="10.1000/1", evidence="full", replaces=old.id
     ).memory
     assert memories.show(old.id)[0].successor == new.id
     memories.forget(new.id)
-    assert entries.listed(workspace(memories)) == []
-    assert len(entries.listed(workspace(memories), all=True)) == 2
+    assert archive.listed(workspace(memories)) == []
+    assert len(archive.listed(workspace(memories), all=True)) == 2
 
 
 def test_one_archive_serves_every_project_and_no_project(project, tmp_path):

@@ -3,22 +3,22 @@ import io
 
 import pytest
 
-from gitmem.collections.lab import comparison, notebook, recording
+from gitmem.collections.lab import notebook, recording
 from gitmem.util.errors import InputError
 from support import workspace
 
-PLAN = recording.Plan("Does a lower rate converge?", "loss under 0.2")
+PLAN = recording.Design("Does a lower rate converge?", "loss under 0.2")
 
 
 def test_the_criterion_changes_after_a_measurement_only_with_a_reason(memories):
     recording.start(workspace(memories), "lr", PLAN)
-    recording.revise(workspace(memories), "lr", recording.Plan(criterion="loss under 0.3"))
+    recording.revise(workspace(memories), "lr", recording.Design(criterion="loss under 0.3"))
     recording.measure(workspace(memories), "lr", ["loss=0.35"])
 
     with pytest.raises(InputError, match="only with a reason"):
-        recording.revise(workspace(memories), "lr", recording.Plan(criterion="loss under 0.4"))
+        recording.revise(workspace(memories), "lr", recording.Design(criterion="loss under 0.4"))
     series = recording.revise(
-        workspace(memories), "lr", recording.Plan(criterion="loss under 0.4"), reason="the baseline is 0.5"
+        workspace(memories), "lr", recording.Design(criterion="loss under 0.4"), reason="the baseline is 0.5"
     )
 
     assert [(c.text[-3:], c.after_measuring, c.reason) for c in series.criteria] == [
@@ -29,7 +29,7 @@ def test_the_criterion_changes_after_a_measurement_only_with_a_reason(memories):
 
 
 def test_without_a_criterion_a_result_is_only_an_observation(memories):
-    recording.start(workspace(memories), "look", recording.Plan("What happens?"))
+    recording.start(workspace(memories), "look", recording.Design("What happens?"))
     with pytest.raises(InputError, match="no criterion"):
         recording.conclude(workspace(memories), "look", "met")
     assert recording.conclude(workspace(memories), "look", "Observation").result.verdict == "observation"
@@ -44,7 +44,7 @@ def test_a_recipe_takes_the_commit_and_uncommitted_state_from_git(project, memor
 
 def test_a_linked_result_is_a_memory_that_goes_stale_with_its_code(project, memories):
     recording.start(
-        workspace(memories), "timeout", recording.Plan("Is the timeout long enough?", "no request fails")
+        workspace(memories), "timeout", recording.Design("Is the timeout long enough?", "no request fails")
     )
     recording.measure(workspace(memories), "timeout", ["failures=0"])
     recording.conclude(
@@ -75,9 +75,9 @@ def test_a_wrong_value_is_superseded_and_kept(memories):
 
 def test_list_says_what_needs_attention(project, memories):
     recording.start(workspace(memories), "old", PLAN, time="2020-03-05")
-    recording.start(workspace(memories), "vague", recording.Plan("What happens?"))
+    recording.start(workspace(memories), "vague", recording.Design("What happens?"))
     recording.measure(workspace(memories), "vague", ["x=1"])
-    recording.start(workspace(memories), "replaced", recording.Plan("What happens?"))
+    recording.start(workspace(memories), "replaced", recording.Design("What happens?"))
     recording.start(workspace(memories), "fine", PLAN._replace(replaces="replaced"))
 
     found = {series["name"]: series for series in project.json("lab", "list")["series"]}
@@ -145,10 +145,10 @@ def test_a_result_is_outdated_by_what_comes_after_it(memories, change):
     if change == "measurement":
         series, _ = recording.measure(ws, "lr", ["loss=0.9"])
     else:
-        series = recording.revise(ws, "lr", recording.Plan(criterion="loss under 0.05"), reason="stricter")
+        series = recording.revise(ws, "lr", recording.Design(criterion="loss under 0.05"), reason="stricter")
 
     assert (series.status, series.verdict, series.result.outdated) == ("running", None, True)
-    assert comparison.compare([series]).rows[0][:3] == ["lr", "running", ""]
+    assert notebook.compare([series]).rows[0][:3] == ["lr", "running", ""]
 
 
 def test_a_correction_takes_the_place_of_the_wrong_measurement(memories):
@@ -160,4 +160,4 @@ def test_a_correction_takes_the_place_of_the_wrong_measurement(memories):
         series, _ = recording.measure(ws, "lr", [f"x={value}"], replaces=series.standing[1].id)
 
     assert [measurement.values["x"].value for measurement in series.standing] == [1, 2, 3]
-    assert comparison.compare([series]).rows[0][-1] == 3
+    assert notebook.compare([series]).rows[0][-1] == 3

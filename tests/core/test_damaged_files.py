@@ -7,8 +7,7 @@ import pytest
 
 from gitmem.git.repository import Repository
 from gitmem.setup import ledger, store_checks
-from gitmem.sharing import state
-from gitmem.sharing.projects import listing
+from gitmem.sharing import projects, state
 from gitmem.util import damaged_files
 from gitmem.util.places import user_data_dir
 from gitmem_hooks import installer
@@ -75,7 +74,7 @@ def test_a_damaged_json_file_is_set_aside(memories, content):
     user_data_dir().mkdir(parents=True)
     for path in (
         ws.directory / "sharing.json",
-        user_data_dir() / listing.STATE,
+        user_data_dir() / projects.STATE,
         user_data_dir() / ledger.STATE,
     ):
         path.write_bytes(content)

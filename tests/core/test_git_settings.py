@@ -2,7 +2,7 @@
 
 import pytest
 
-from gitmem.notes.import_links import commit_with
+from gitmem.notes.importing import commit_with
 from support import Project
 
 SETTINGS = """

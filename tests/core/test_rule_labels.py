@@ -7,7 +7,7 @@ import pytest
 from gitmem import GitmemError
 from gitmem.core.batch import parse_batch
 from gitmem.sharing.moving import move
-from gitmem.upkeep.topics.tags import label
+from gitmem.upkeep.topics import label
 from gitmem.util.globs import matches
 from support import Project, workspace
 

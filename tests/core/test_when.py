@@ -10,7 +10,7 @@ from gitmem.core.render.memory import COMMANDS, line, shown
 from gitmem.core.render.story import told
 from gitmem.sharing.moving import move
 from gitmem.upkeep.conflicts.duplicates import merge
-from gitmem.upkeep.topics.tags import label
+from gitmem.upkeep.topics import label
 from support import workspace
 
 WHEN = "a deploy hangs at the first step"

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from dashboard.browsing import click, press, rested, share, texts, told
 from gitmem import Draft
 from gitmem.dashboard import open_projects
-from gitmem.sharing.projects import listing
+from gitmem.sharing import projects
 from gitmem.upkeep.learning.lessons import read_lesson
 from gitmem.upkeep.thinking import proposals
 from support import Project, workspace
@@ -176,18 +176,18 @@ def test_a_removed_project_comes_back_and_the_editor_still_saves(visit, project,
     page = visit()
     page.keyboard.type("gp")
     page.wait_for_url("**/projects?*")
-    listing.add(other.root)
+    projects.add(other.root)
     page.get_by_role("link", name="other", exact=True).click()
     page.get_by_role("link", name="Projects").click()
 
     click(click(page, "Remove other", "Removed other"), "Undo", "Undone")
-    assert [each.path for each in listing.listed()] == [other.root]
+    assert [each.path for each in projects.listed()] == [other.root]
     click(page, "Remove other", "Removed other")
     expect(page.locator(".project")).to_contain_text(project.root.name)
     page.keyboard.press("n")
     page.get_by_label("Text", exact=True).fill("Deploys need the VPN.")
     click(page, "Save", "Saved")
-    assert (list(texts(project)), listing.listed()) == (["Deploys need the VPN."], [])
+    assert (list(texts(project)), projects.listed()) == (["Deploys need the VPN."], [])
 
 
 def test_pages_and_decisions_go_on_while_the_remote_hangs(visit, project, teammate, stale, tmp_path):

@@ -7,10 +7,9 @@ from playwright.sync_api import expect
 
 from dashboard.browsing import click, press, told
 from gitmem import Draft
-from gitmem.collections.archive import entries
+from gitmem.collections import archive
 from gitmem.collections.lab import recording
-from gitmem.sharing import transfer
-from gitmem.sharing.projects import listing as projects
+from gitmem.sharing import projects, transfer
 from gitmem.upkeep.graph import edges
 from gitmem.upkeep.thinking import proposals
 from support import Project, workspace
@@ -245,9 +244,9 @@ def test_a_project_is_found_added_opened_and_removed(visit, tmp_path):
 
 def test_the_archive_is_searched_and_a_series_is_plotted(visit, memories):
     for text in ("Stemming helps short queries.", "Cookies ignore ports."):
-        entries.add(workspace(memories), text, source="https://example.com/paper", evidence="abstract")
+        archive.add(workspace(memories), text, source="https://example.com/paper", evidence="abstract")
     recording.start(
-        workspace(memories), "cache/size", recording.Plan(question="Does it help?", criterion="under 50 ms")
+        workspace(memories), "cache/size", recording.Design(question="Does it help?", criterion="under 50 ms")
     )
     recording.measure(workspace(memories), "cache/size", table="size,p95 (ms)\n1,70\n2,55\n4,45\n")
     page = visit()
@@ -259,7 +258,7 @@ def test_the_archive_is_searched_and_a_series_is_plotted(visit, memories):
     page.get_by_role("link", name="Stemming").click()
     page.wait_for_url("**/memory/*")
     press(page, "d", "Discarded")
-    assert [entry.text for entry in entries.listed(workspace(memories))] == ["Cookies ignore ports."]
+    assert [entry.text for entry in archive.listed(workspace(memories))] == ["Cookies ignore ports."]
 
     page.get_by_role("link", name="Lab").click()
     page.get_by_role("link", name="cache/size").click()
@@ -275,11 +274,11 @@ def test_on_every_page_text_stays_text_and_labelled_controls_fit_a_narrow_window
     memory = memories.remember(text, files=[name], tags=[MARKUP]).memory
     edges.link(workspace(memories), memory.id, "supports", memories.remember(MARKUP).memory.id)
     project.commit({name: f"VALUE = {MARKUP!r} * 2\n"}, MARKUP)
-    entries.add(
+    archive.add(
         workspace(memories), MARKUP, source=f"https://example.com/{MARKUP.replace(' ', '')}", evidence="full"
     )
     recording.start(
-        workspace(memories), "<img>", recording.Plan(question=MARKUP, criterion=MARKUP, command=MARKUP)
+        workspace(memories), "<img>", recording.Design(question=MARKUP, criterion=MARKUP, command=MARKUP)
     )
     recording.measure(workspace(memories), "<img>", ["<img>=3"])
     memories.recall("VALUE", all=False)

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from gitmem.collections.archive import entries
+from gitmem.collections import archive
 from gitmem.collections.lab import recording
 from gitmem.sharing.transfer import pull, push
 from support import workspace
@@ -10,7 +10,7 @@ from support import workspace
 
 def test_a_series_shows_the_state_that_lab_list_does(visit, project, memories):
     ws = workspace(memories)
-    recording.start(ws, "cache", recording.Plan("Does it help?", "p95 under 50 ms"))
+    recording.start(ws, "cache", recording.Design("Does it help?", "p95 under 50 ms"))
     recording.measure(ws, "cache", ["p95=40ms"])
     recording.conclude(ws, "cache", "met")
     page = visit("lab")
@@ -24,8 +24,8 @@ def test_a_series_shows_the_state_that_lab_list_does(visit, project, memories):
 
 
 def test_a_private_series_opens_itself_beside_a_teammates_of_its_name(visit, memories, teammate):
-    recording.start(workspace(memories), "cache", recording.Plan("Mine?"), scope="private")
-    recording.start(workspace(teammate), "cache", recording.Plan("Theirs?"))
+    recording.start(workspace(memories), "cache", recording.Design("Mine?"), scope="private")
+    recording.start(workspace(teammate), "cache", recording.Design("Theirs?"))
     push(workspace(teammate))
     pull(workspace(memories))
     page = visit("lab")
@@ -38,10 +38,10 @@ def test_a_private_series_opens_itself_beside_a_teammates_of_its_name(visit, mem
 
 def test_an_entry_is_found_by_any_spelling_and_after_discarding(visit, project, memories):
     ws = workspace(memories)
-    paper = entries.add(
+    paper = archive.add(
         ws, "Late interaction is slow.", source="arXiv:2004.12832", evidence="full", kind="rejected"
     ).memory
-    book = entries.add(ws, "Stemming helps.", source="10.1000/182", evidence="full").memory
+    book = archive.add(ws, "Stemming helps.", source="10.1000/182", evidence="full").memory
     spellings = {
         "arxiv.org/pdf/2004.12832v2": paper,
         paper.short_id: paper,

@@ -127,7 +127,7 @@ def test_an_axis_covers_its_values_in_a_few_steps(values):
 
 
 def test_a_plot_of_many_values_keeps_a_spike(memories):
-    recording.start(workspace(memories), "long", recording.Plan(question="Is it steady?"))
+    recording.start(workspace(memories), "long", recording.Design(question="Is it steady?"))
     rows = "\n".join(f"small,{900 if number == 333 else 5}" for number in range(700))
     series, _ = recording.measure(workspace(memories), "long", table=f"model,latency\n{rows}")
 
@@ -138,10 +138,10 @@ def test_a_plot_of_many_values_keeps_a_spike(memories):
 
 def test_each_setting_has_its_own_line_and_a_paused_series_its_verdict(site, memories):
     ws = workspace(memories)
-    recording.start(ws, "size", recording.Plan("Is it small?", criterion="under 3 MB"))
+    recording.start(ws, "size", recording.Design("Is it small?", criterion="under 3 MB"))
     series, _ = recording.measure(ws, "size", table="model,size\nsmall,500KB\nlarge,2MB\nsmall,1MB\n")
     recording.conclude(ws, "size", "met")
-    recording.revise(ws, "size", recording.Plan(status="paused"))
+    recording.revise(ws, "size", recording.Design(status="paused"))
 
     assert plots(series)[0].lines == {"small": [(1, 0.5), (3, 1)], "large": [(2, 2)]}
     assert all(
@@ -152,7 +152,7 @@ def test_each_setting_has_its_own_line_and_a_paused_series_its_verdict(site, mem
 
 def test_plots_drop_nothing_silently(memories):
     ws = workspace(memories)
-    recording.start(ws, "wide", recording.Plan("Is it quick?", criterion="p95 latency under 2 s"))
+    recording.start(ws, "wide", recording.Design("Is it quick?", criterion="p95 latency under 2 s"))
     for latency in ("900ms", "1.4s", "800ms", "3 ticks"):
         pairs = ["p95=1", f"p95_latency={latency}", *(f"v{number}=1" for number in range(13))]
         series, _ = recording.measure(ws, "wide", pairs)

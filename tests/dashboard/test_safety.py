@@ -9,9 +9,9 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from gitmem.collections.archive import entries
+from gitmem.collections import archive
 from gitmem.dashboard.open_projects import Place
-from gitmem.sharing.projects import listing as projects
+from gitmem.sharing import projects
 from gitmem.util import limits
 from support import Project, workspace
 
@@ -121,8 +121,8 @@ def test_only_a_listed_repository_can_be_opened(site, tmp_path):
 
 
 def test_only_a_web_address_becomes_a_link(site, memories):
-    entries.add(workspace(memories), "One finding", source="javascript:alert(1)", evidence="full")
-    entries.add(workspace(memories), "Another", source="doi:10.1000/182", evidence="full")
+    archive.add(workspace(memories), "One finding", source="javascript:alert(1)", evidence="full")
+    archive.add(workspace(memories), "Another", source="doi:10.1000/182", evidence="full")
 
     page = site.get("archive").text
 

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gitmem import Draft
-from gitmem.collections.sessions.journal import summarise
+from gitmem.collections.journal import summarise
 from gitmem.core.lookup import find
 from gitmem.core.writing import writing
 from gitmem.delivery.composing import context

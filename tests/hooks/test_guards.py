@@ -8,7 +8,7 @@ import pytest
 from gitmem import Draft
 from gitmem.core.guards import rings_in_diff
 from gitmem.setup import clients, connection
-from gitmem.upkeep.topics.tags import label
+from gitmem.upkeep.topics import label
 from gitmem.util.errors import InputError
 from gitmem.util.shell_lines import runs
 from gitmem_hooks import installer

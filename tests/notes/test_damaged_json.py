@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from gitmem.collections.lab import notebook, recording, replies
-from gitmem.collections.lab.recording import Plan
+from gitmem.collections.lab.recording import Design
 from gitmem.core.batch import parse_batch
 from gitmem.notes.import_planning import plan_import
 from gitmem.notes.importing import apply_import
@@ -76,7 +76,7 @@ def test_a_batch(memories):
 
 
 def test_a_measurement(memories):
-    recording.start(workspace(memories), "trial", Plan(question="How fast?"))
+    recording.start(workspace(memories), "trial", Design(question="How fast?"))
     for text in damaged({"metric": "latency", "value": 1, "unit": "ms", "hits": 2}):
         try:
             recording.measure(workspace(memories), "trial", table=text)

@@ -8,11 +8,10 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from gitmem.markdown import frontmatter
-from gitmem.notes import vault_note
 from gitmem.notes.import_planning import plan_import
 from gitmem.notes.importing import apply_import
 from gitmem.notes.json_export import export_json
-from gitmem.notes.vault import export_vault
+from gitmem.notes.vault import export_vault, read, render
 from support import workspace
 
 
@@ -107,8 +106,8 @@ PIECES = [
 
 @given(st.lists(st.sampled_from(PIECES), max_size=8).map(lambda pieces: "".join(pieces).strip()).filter(bool))
 def test_text_is_inert_in_a_vault_and_reads_back(text):
-    front, body = frontmatter.separate(vault_note.render({"id": "0" * 16, "state": "active"}, text, []))
-    assert vault_note.read(front, body)[0].text == text
+    front, body = frontmatter.separate(render({"id": "0" * 16, "state": "active"}, text, []))
+    assert read(front, body)[0].text == text
     html = MarkdownIt().render(body)
     assert not re.search("<b>|<img|<a ", html)
     assert html.endswith("<!-- links -->\n")

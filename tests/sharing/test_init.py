@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from gitmem import GitmemError
-from gitmem.sharing.projects import listing
+from gitmem.sharing import projects
 from gitmem.sharing.summary import describe
 from sharing.team import Clone
 
@@ -29,7 +29,7 @@ def test_it_shows_asks_fetches_repeats_and_is_undone(team, author):
 
     assert teammate.json("init", "--yes")["received"] == [theirs]
     assert teammate.git("status", "--porcelain") == "" and team.remote.tip() == author.tip()
-    assert teammate.root.resolve() in [project.path for project in listing.listed()]
+    assert teammate.root.resolve() in [project.path for project in projects.listed()]
     assert ".push" not in teammate.git("config", "--list")
     after = settings_of(teammate)
     assert teammate.json("init", "--yes")["steps"] == [] and settings_of(teammate) == after

@@ -4,8 +4,7 @@ import pytest
 
 from gitmem.git import held_packs, packs
 from gitmem.git.repository import Repository
-from gitmem.sharing import union
-from gitmem.sharing.backups import bundles
+from gitmem.sharing import backups, union
 from gitmem.util.errors import GitError
 from support import Project, workspace
 
@@ -53,9 +52,9 @@ def test_a_save_a_purge_and_a_merge(project, memories, pruning, tmp_path, monkey
 def test_a_restored_backup(project, memories, pruning, tmp_path):
     other = Project.create(tmp_path / "other").open()
     other.remember("backed up")
-    bundles.create(workspace(other), tmp_path / "backup", "team")
+    backups.create(workspace(other), tmp_path / "backup", "team")
     pruning()
-    bundles.restore(workspace(memories), tmp_path / "backup")
+    backups.restore(workspace(memories), tmp_path / "backup")
     assert texts(project) == ["backed up"]
 
 

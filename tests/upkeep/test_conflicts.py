@@ -3,17 +3,17 @@
 import numpy as np
 import pytest
 
-from gitmem.collections.archive import entries
+from gitmem.collections import archive
 from gitmem.core import close_pairs
 from gitmem.core.lookup import Filter
 from gitmem.memories import current
 from gitmem.sharing import union
 from gitmem.store.ref import REF
+from gitmem.upkeep import topics
 from gitmem.upkeep.conflicts import duplicates
 from gitmem.upkeep.conflicts.clashes import alike, clash
 from gitmem.upkeep.conflicts.disagreements import conflicts, resolve
 from gitmem.upkeep.graph import edges
-from gitmem.upkeep.topics import tags
 from gitmem.util.errors import InputError
 from support import workspace
 
@@ -204,15 +204,15 @@ def test_the_archive_is_browsed_and_consolidated_apart(memories):
         "For retrieval, late interaction beats single vectors",
     )
     ids = [
-        entries.add(workspace(memories), t, source="arXiv:2004.12832", evidence="full", tags=["ir"]).memory.id
+        archive.add(workspace(memories), t, source="arXiv:2004.12832", evidence="full", tags=["ir"]).memory.id
         for t in texts
     ]
     assert (
-        tags.topics(workspace(memories), Filter()).topics
+        topics.browse(workspace(memories), Filter()).topics
         == duplicates.groups(workspace(memories), Filter())
         == []
     )
-    assert tags.topics(workspace(memories), Filter(collection="archive")).topics[0][:2] == ("ir", 2)
+    assert topics.browse(workspace(memories), Filter(collection="archive")).topics[0][:2] == ("ir", 2)
     ((group, _),) = duplicates.groups(workspace(memories), Filter(collection="archive"))
     assert {memory.id for memory in group} == set(ids)
     kept, merged = duplicates.merge(workspace(memories), ids, text="Late interaction retrieves better")

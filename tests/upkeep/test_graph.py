@@ -4,9 +4,9 @@ import pytest
 
 from gitmem.core import comparing
 from gitmem.core.lookup import Filter
+from gitmem.upkeep import topics
 from gitmem.upkeep.graph import edges, replies
 from gitmem.upkeep.graph.timeline import timeline
-from gitmem.upkeep.topics import tags
 from gitmem.util.errors import InputError
 from support import workspace
 
@@ -71,17 +71,17 @@ def test_the_timeline_is_the_same_from_either_end(memories, save):
 
 def test_topics_page_and_labels_apply_to_all_or_none(memories, save):
     ids = save("Alpha", "Beta", "Gamma")
-    tags.label(workspace(memories), ids[:2], kind="pitfall", tags=["Build", "old"])
-    tags.label(workspace(memories), [ids[0]], tags=[f"t{n}" for n in range(12)])
-    tags.label(workspace(memories), ids, untag=["old"])
+    topics.label(workspace(memories), ids[:2], kind="pitfall", tags=["Build", "old"])
+    topics.label(workspace(memories), [ids[0]], tags=[f"t{n}" for n in range(12)])
+    topics.label(workspace(memories), ids, untag=["old"])
     with pytest.raises(InputError):
-        tags.label(workspace(memories), [ids[2], "ffff"], tags=["lost"])
+        topics.label(workspace(memories), [ids[2], "ffff"], tags=["lost"])
     first, second = (
-        tags.topics(workspace(memories), Filter()),
-        tags.topics(workspace(memories), Filter(), page=2),
+        topics.browse(workspace(memories), Filter()),
+        topics.browse(workspace(memories), Filter(), page=2),
     )
     assert (first.pages, first.topics[0][:2], second.topics[-1][:2]) == (2, ("build", 2), (None, 1))
     assert [(m.text, m.kind) for m in first.topics[0].newest] == [("Beta", "pitfall"), ("Alpha", "pitfall")]
-    assert tags.topics(workspace(memories), Filter(author="nobody")).topics == []
+    assert topics.browse(workspace(memories), Filter(author="nobody")).topics == []
     with pytest.raises(InputError, match="no page 3"):
-        tags.topics(workspace(memories), Filter(), page=3)
+        topics.browse(workspace(memories), Filter(), page=3)

@@ -4,11 +4,9 @@ import json
 
 import pytest
 
-from gitmem.collections.archive import entries
-from gitmem.collections.sessions import journal
+from gitmem.collections import archive, journal
 from gitmem.memories import current
-from gitmem.sharing import union
-from gitmem.sharing.backups import bundles
+from gitmem.sharing import backups, union
 from gitmem.store.ref import REF
 from gitmem.upkeep.stats import counts, evaluation
 from gitmem.util.errors import InputError
@@ -24,45 +22,45 @@ def test_a_backup_restores_into_an_empty_repository(project, memories, save, tmp
     (team,), _, _ = save("Alpha"), save("Beta", scope="private"), save("Gamma", scope="user")
     memories.edit(team, "Alpha, reworded")
     memories.remember("Alpha's successor", replaces=team)
-    entry = entries.add(
+    entry = archive.add(
         workspace(memories), "A finding", source="arXiv:2004.12832", evidence="full"
     ).memory.id
     summary = journal.summarise(workspace(memories), findings=["A finding"]).id
     ids = [entry, summary, *(memory.id for memory in memories.list(all=True))]
     before = [memories.explain(id) for id in ids]
-    bundles.create(workspace(memories), project.root / "backup")
+    backups.create(workspace(memories), project.root / "backup")
     assert project.git("status", "--porcelain") == ""
 
     empty = Project.create(tmp_path / "empty")
     empty.git("config", "--global", "gitmem.userStore", str(tmp_path / "user.git"))
     restored = empty.open()
     assert restored.list(all=True) == []
-    assert len(bundles.restore(workspace(restored), project.root / "backup")) == 3
+    assert len(backups.restore(workspace(restored), project.root / "backup")) == 3
     assert [restored.explain(id) for id in ids] == before
     assert empty.git("log", REF) == project.git("log", REF)
 
 
 def test_a_restore_keeps_newer_work_and_purges(memories, save, tmp_path):
     edited, purged = save("Alpha", "Beta")
-    bundles.create(workspace(memories), tmp_path / "backup")
+    backups.create(workspace(memories), tmp_path / "backup")
     memories.edit(edited, "Alpha, reworded")
     with current(memories) as ws:
         union.purge(ws.scopes.writable("team"), [purged])
-    assert [bundle.events for bundle in bundles.restore(workspace(memories), tmp_path / "backup")] == [0]
+    assert [bundle.events for bundle in backups.restore(workspace(memories), tmp_path / "backup")] == [0]
     assert [memory.text for memory in memories.list(all=True)] == ["Alpha, reworded"]
 
 
 def test_a_bad_backup_changes_nothing(memories, save, tmp_path):
     save("Alpha")
     save("Beta", scope="private")
-    _, private = bundles.create(workspace(memories), folder := tmp_path / "backup")
+    _, private = backups.create(workspace(memories), folder := tmp_path / "backup")
     with pytest.raises(InputError, match="new or empty"):
-        bundles.create(workspace(memories), folder)
+        backups.create(workspace(memories), folder)
     private.path.write_bytes(private.path.read_bytes()[:-30])
     empty = Project.create(tmp_path / "empty").open()
     for place, message in ((folder, "private.bundle cannot be read"), (tmp_path, "no backup")):
         with pytest.raises(InputError, match=message):
-            bundles.restore(workspace(empty), place)
+            backups.restore(workspace(empty), place)
     assert empty.list() == []
 
 

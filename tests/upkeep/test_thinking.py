@@ -2,7 +2,7 @@
 
 import pytest
 
-from gitmem.collections.archive import entries
+from gitmem.collections import archive
 from gitmem.sharing import purging
 from gitmem.store.ref import REF
 from gitmem.upkeep.conflicts.disagreements import conflicts
@@ -83,7 +83,7 @@ def test_a_proposal_whose_source_changed_cannot_be_accepted(memories, save):
 def test_a_verdict_acts_once_accepted_also_in_the_archive(memories, verdict, state, listed):
     texts = ("The best batch size is 32", "The best batch size is 512")
     old, new = (
-        entries.add(workspace(memories), t, source="arXiv:2004.12832", evidence="full").memory.id
+        archive.add(workspace(memories), t, source="arXiv:2004.12832", evidence="full").memory.id
         for t in texts
     )
     (proposal,) = proposals.propose(workspace(memories), "judge", [new, old], {"verdict": verdict}, model="m")

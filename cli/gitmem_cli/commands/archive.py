@@ -36,10 +36,10 @@ def add(
     json: Json = False,
 ) -> None:
     """Add an entry, and name those from the same source."""
-    from gitmem.collections.archive import entries, replies
+    from gitmem.collections import archive
 
     with open_workspace(allow_secret=allow_secret, anywhere=True) as ws:
-        added = entries.add(
+        added = archive.add(
             ws,
             text,
             source=source,
@@ -49,7 +49,7 @@ def add(
             replaces=replaces,
             scope=scope,
         )
-    report(added, replies.added(added), as_json=json)
+    report(added, added.text(), as_json=json)
 
 
 @group.command()
@@ -65,19 +65,14 @@ def recall(
     json: Json = False,
 ) -> None:
     """Search the archive."""
-    from gitmem.collections.archive import entries
+    from gitmem.core import recall as search
+    from gitmem.core.lookup import Filter
     from gitmem.core.render.recall import recalled
 
+    among, most = Filter(kind, tags or (), scope=scope, collection="archive"), 8 if limit is None else limit
     with open_workspace(anywhere=True) as ws:
-        found = entries.recall(
-            ws,
-            " ".join(query),
-            limit=8 if limit is None else limit,
-            kind=kind,
-            tags=tags or (),
-            scope=scope,
-            all=all,
-            min_score=min_score,
+        found = search.recall(
+            ws, " ".join(query), among, limit=most, all=all, as_of=None, min_score=min_score
         )
     report(found, recalled(found, memory.COMMANDS, full=full), as_json=json)
 
@@ -93,9 +88,11 @@ def list_(
     json: Json = False,
 ) -> None:
     """List the entries, newest first."""
-    from gitmem.collections.archive import entries
+    from gitmem.collections import archive
+    from gitmem.core.lookup import Filter
 
+    among = Filter(kind, tags or (), scope=scope, collection="archive")
     with open_workspace(anywhere=True) as ws:
-        found = entries.listed(ws, source=source, kind=kind, tags=tags or (), scope=scope, all=all)[:limit]
+        found = archive.listed(ws, among, source=source, all=all)[:limit]
     empty = 'No entries here. Add one: git mem archive add "TEXT" --source DOI --evidence abstract'
     report({"memories": found}, "\n".join(map(memory.line, found)) or empty, as_json=json)

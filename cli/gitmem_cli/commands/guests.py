@@ -26,21 +26,21 @@ def add(
     json: Json = False,
 ) -> None:
     """Fetch another repository's memories."""
-    from gitmem.sharing.guests import copies, replies
+    from gitmem.sharing import guests
 
     with open_workspace() as ws:
-        guest = copies.add(ws, name, url, code=not no_code)
-    report(guest, f"Added {replies.line(guest)}", as_json=json)
+        guest = guests.add(ws, name, url, code=not no_code)
+    report(guest, f"Added {guests.line(guest)}", as_json=json)
 
 
 @group.command("list")
 def list_(json: Json = False) -> None:
     """List the guests, and how old each copy is."""
-    from gitmem.sharing.guests import copies, replies
+    from gitmem.sharing import guests
 
     with open_workspace() as ws:
-        found = copies.listed(ws)
-    report({"guests": found}, "\n".join(map(replies.line, found)) or _NONE, as_json=json)
+        found = guests.listed(ws)
+    report({"guests": found}, "\n".join(map(guests.line, found)) or _NONE, as_json=json)
 
 
 @group.command()
@@ -49,11 +49,11 @@ def update(
     json: Json = False,
 ) -> None:
     """Fetch guests again; exit 1 if one could not be reached."""
-    from gitmem.sharing.guests import copies, replies
+    from gitmem.sharing import guests
 
     with open_workspace() as ws:
-        found = [copies.update(ws, name) for name in names or [guest.name for guest in copies.listed(ws)]]
-    report({"guests": found}, "\n".join(map(replies.line, found)) or _NONE, as_json=json)
+        found = [guests.update(ws, name) for name in names or [guest.name for guest in guests.listed(ws)]]
+    report({"guests": found}, "\n".join(map(guests.line, found)) or _NONE, as_json=json)
     if any(guest.error for guest in found):
         raise Exit(1)
 
@@ -61,8 +61,8 @@ def update(
 @group.command()
 def remove(name: Name, json: Json = False) -> None:
     """Delete our copy of a guest."""
-    from gitmem.sharing.guests import copies
+    from gitmem.sharing import guests
 
     with open_workspace() as ws:
-        guest = copies.remove(ws, name)
+        guest = guests.remove(ws, name)
     report(guest, f"Removed {guest.name}. To undo: git mem guest add {guest.name} {guest.url}", as_json=json)

@@ -51,10 +51,10 @@ def create(
     json: Json = False,
 ) -> None:
     """Write one bundle for each scope, with its whole history."""
-    from gitmem.sharing.backups import bundles
+    from gitmem.sharing import backups
 
     with open_workspace() as ws:
-        done = bundles.create(ws, folder, scope=scope)
+        done = backups.create(ws, folder, scope=scope)
     rows = (f"Wrote {bundle.path} ({counted(bundle.events, 'event')})" for bundle in done)
     report({"bundles": done}, "\n".join(rows), as_json=json)
 
@@ -66,9 +66,9 @@ def restore(
     json: Json = False,
 ) -> None:
     """Merge a backup into the stores. Newer work stays."""
-    from gitmem.sharing.backups import bundles
+    from gitmem.sharing import backups
 
     with open_workspace() as ws:
-        done = bundles.restore(ws, folder, scope=scope)
+        done = backups.restore(ws, folder, scope=scope)
     rows = (f"Restored {bundle.scope}: {counted(bundle.events, 'new event')}" for bundle in done)
     report({"bundles": done}, "\n".join(rows), as_json=json)

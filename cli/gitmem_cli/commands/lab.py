@@ -4,7 +4,6 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from gitmem.collections.lab import replies
 from gitmem_cli.options import Full, Json, Links, Reason, Scope, new_app, open_workspace
 from gitmem_cli.terminal import report
 
@@ -46,11 +45,11 @@ def new(
     json: Json = False,
 ) -> None:
     """Start a series."""
-    from gitmem.collections.lab import recording
+    from gitmem.collections.lab import recording, replies
 
-    plan = recording.Plan(question, criterion, command, seed, machine, None, cites or (), replaces)
+    design = recording.Design(question, criterion, command, seed, machine, None, cites or (), replaces)
     with open_workspace() as ws:
-        series = recording.start(ws, name, plan, scope=scope, time=time)
+        series = recording.start(ws, name, design, scope=scope, time=time)
     report(series, replies.shown(series), as_json=json)
 
 
@@ -71,11 +70,11 @@ def edit(
     json: Json = False,
 ) -> None:
     """Change a series. Once measured, its criterion needs a reason."""
-    from gitmem.collections.lab import recording
+    from gitmem.collections.lab import recording, replies
 
-    plan = recording.Plan(question, criterion, command, seed, machine, status, cites or (), replaces)
+    design = recording.Design(question, criterion, command, seed, machine, status, cites or (), replaces)
     with open_workspace() as ws:
-        series = recording.revise(ws, name, plan, reason=reason)
+        series = recording.revise(ws, name, design, reason=reason)
     report(series, replies.shown(series), as_json=json)
 
 
@@ -97,7 +96,7 @@ def measure(
     json: Json = False,
 ) -> None:
     """Add measured values."""
-    from gitmem.collections.lab import recording
+    from gitmem.collections.lab import recording, replies
     from gitmem.core.input_files import read_input
 
     table = None if batch is None else read_input(batch)
@@ -119,7 +118,7 @@ def result(
     json: Json = False,
 ) -> None:
     """Judge a series by its criterion."""
-    from gitmem.collections.lab import recording
+    from gitmem.collections.lab import recording, replies
 
     with open_workspace() as ws:
         series = recording.conclude(
@@ -131,7 +130,7 @@ def result(
 @group.command()
 def show(name: Name, full: Full = False, json: Json = False) -> None:
     """Print a series with its history."""
-    from gitmem.collections.lab import notebook
+    from gitmem.collections.lab import notebook, replies
 
     with open_workspace() as ws:
         series = notebook.one(ws, name)
@@ -147,7 +146,7 @@ def list_(
     json: Json = False,
 ) -> None:
     """List the series, and what needs attention."""
-    from gitmem.collections.lab import notebook
+    from gitmem.collections.lab import notebook, replies
 
     with open_workspace() as ws:
         found = notebook.matching(ws, pattern, notebook.QUIET_DAYS if quiet_days is None else quiet_days)
@@ -161,8 +160,8 @@ def compare(
     json: Json = False,
 ) -> None:
     """Set series side by side, by their latest values."""
-    from gitmem.collections.lab import comparison, notebook
+    from gitmem.collections.lab import notebook, replies
 
     with open_workspace() as ws:
-        table = comparison.compare(notebook.matching(ws, pattern))
-    report(table, comparison.as_csv(table).rstrip("\n") if csv else replies.table(table), as_json=json)
+        table = notebook.compare(notebook.matching(ws, pattern))
+    report(table, replies.as_csv(table).rstrip("\n") if csv else replies.table(table), as_json=json)

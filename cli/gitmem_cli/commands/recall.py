@@ -69,7 +69,7 @@ def recall(
         )
 
     if all_projects:
-        from gitmem.sharing.projects.recall_all import recall_all
+        from gitmem.sharing.recall_all import recall_all
 
         def ask_in(path: Path) -> "Recall":
             # A look from outside must not train that project's ranking.

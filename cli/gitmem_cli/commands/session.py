@@ -20,7 +20,7 @@ def start(
     json: Json = False,
 ) -> None:
     """Start a session on this branch."""
-    from gitmem.collections.sessions import journal
+    from gitmem.collections import journal
 
     with open_workspace() as ws:
         started = journal.start(ws, goal, scope=scope)
@@ -40,7 +40,7 @@ def summary(
     json: Json = False,
 ) -> None:
     """Save where the work stands, for the next briefing on this branch."""
-    from gitmem.collections.sessions import journal
+    from gitmem.collections import journal
 
     with open_workspace() as ws:
         saved = journal.summarise(
@@ -56,7 +56,7 @@ def prompt(
     json: Json = False,
 ) -> None:
     """Save a prompt that is worth keeping."""
-    from gitmem.collections.sessions import journal
+    from gitmem.collections import journal
 
     with open_workspace() as ws:
         saved = journal.save_prompt(ws, text, scope=scope)
@@ -69,7 +69,7 @@ def end(
     json: Json = False,
 ) -> None:
     """End a session."""
-    from gitmem.collections.sessions import journal
+    from gitmem.collections import journal
 
     with open_workspace() as ws:
         ended = journal.end(ws, id)
@@ -79,8 +79,8 @@ def end(
 @session.command("list")
 def list_(limit: Limit = 10, json: Json = False) -> None:
     """List the newest sessions, each with its last summary and its prompts."""
-    from gitmem.collections.sessions import journal, replies
+    from gitmem.collections import journal
 
     with open_workspace() as ws:
-        found = journal.sessions(ws, limit)
-    report(found, replies.sessions(found), as_json=json)
+        found = journal.newest(ws, limit)
+    report(found, journal.as_text(found), as_json=json)

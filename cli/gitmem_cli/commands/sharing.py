@@ -139,14 +139,14 @@ def init_sections(ws: "Workspace", plan: "Plan") -> Sections:
 def carry_out(ws: "Workspace", plan: "Plan") -> tuple[list[str], list[str]]:
     """The ids that arrived, and what to tell the user."""
     from gitmem.delivery import cards
+    from gitmem.sharing import projects
     from gitmem.sharing.init import init
-    from gitmem.sharing.projects import listing
     from gitmem.sharing.transport import RemoteError
     from gitmem_hooks import installer
 
     if ws.repo.root and plan.scope == "team":
         installer.install(ws.repo.root)
-        listing.add(ws.repo.root)
+        projects.add(ws.repo.root)
     try:
         done = init(ws, plan, prompts=_can_prompt())
         rows = plan.notes + (_arrivals(done) if done else [])

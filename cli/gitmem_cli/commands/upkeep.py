@@ -28,8 +28,8 @@ GROUP = "Keep the store sharp"
 app = new_app()
 
 
-@app.command()
-def topics(
+@app.command("topics")
+def topics_(
     page: Annotated[int, Option(metavar="N", help="The page to show.")] = 1,
     kind: Kind = None,
     scope: Scope = None,
@@ -40,18 +40,18 @@ def topics(
 ) -> None:
     """Browse the tags, each with its newest memories."""
     from gitmem.core.lookup import Filter
-    from gitmem.upkeep.topics import replies, tags
+    from gitmem.upkeep import topics
 
     collection = "archive" if archive else "memories"
     with open_workspace() as ws:
-        found = tags.topics(
+        found = topics.browse(
             ws, Filter(kind, scope=scope, author=author, tool=agent, collection=collection), page
         )
-    report(found, replies.topics(found, COMMANDS), as_json=json)
+    report(found, topics.as_text(found, COMMANDS), as_json=json)
 
 
-@app.command("label")
-def label_(
+@app.command()
+def label(
     ids: Ids,
     kind: Kind = None,
     tags: Tags = None,
@@ -67,11 +67,10 @@ def label_(
 
     Tags add up. Any other option replaces what was there, and "" clears it.
     """
-    from gitmem.upkeep.topics import replies
-    from gitmem.upkeep.topics.tags import label
+    from gitmem.upkeep import topics
 
     with open_workspace() as ws:
-        found = label(
+        found = topics.label(
             ws,
             ids,
             kind=kind,
@@ -83,26 +82,26 @@ def label_(
             on_code=on_code,
             until=until,
         )
-        report({"memories": found}, replies.labelled(ws.repo, found), as_json=json)
+        report({"memories": found}, topics.labelled(ws.repo, found), as_json=json)
 
 
 @app.command()
 def reinforce(ids: Ids, json: Json = False) -> None:
     """Mark memories as useful, so that they fade more slowly in this clone."""
-    from gitmem.upkeep.pruning import prune
+    from gitmem.upkeep import pruning
 
     with open_workspace() as ws:
-        found = prune.reinforce(ws, ids)
+        found = pruning.reinforce(ws, ids)
     report({"memories": found}, "\n".join(f"Reinforced {line(memory)}" for memory in found), as_json=json)
 
 
-@app.command("prune")
-def prune_(
+@app.command()
+def prune(
     apply: Annotated[bool, Option("--apply", help="Do it. `restore` undoes it.")] = False, json: Json = False
 ) -> None:
     """Propose long-stale and unused memories, and dead edges, to drop."""
-    from gitmem.upkeep.pruning import prune, replies
+    from gitmem.upkeep import pruning
 
     with open_workspace() as ws:
-        found = prune.prune(ws, apply=apply)
-    report(found, lambda: replies.pruning(found, COMMANDS), as_json=json)
+        found = pruning.prune(ws, apply=apply)
+    report(found, lambda: pruning.as_text(found, COMMANDS), as_json=json)

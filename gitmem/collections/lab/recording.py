@@ -7,15 +7,25 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from gitmem.collections.lab.notebook import COLLECTION, clean_name, find_series, named, one
-from gitmem.collections.lab.rows import Row, read_rows
-from gitmem.collections.lab.series import STATUSES, VERDICTS, Measurement, Series, read_series
+from gitmem.collections.lab.notebook import (
+    COLLECTION,
+    STATUSES,
+    VERDICTS,
+    Measurement,
+    Series,
+    clean_name,
+    find_series,
+    named,
+    one,
+    read_series,
+)
+from gitmem.collections.lab.rows import TableRow, read_rows
 from gitmem.core import changes
 from gitmem.core.lookup import find
 from gitmem.core.saving import Draft, save
 from gitmem.core.scopes import clean_scope
 from gitmem.core.views import View
-from gitmem.core.vocabulary import clean_text
+from gitmem.core.vocabulary import clean_text, one_of
 from gitmem.core.workspace import Workspace
 from gitmem.core.writing import Writer, writing
 from gitmem.store.cache import queries
@@ -25,7 +35,7 @@ from gitmem.util.errors import InputError
 from gitmem.util.text import counted
 
 
-class Plan(NamedTuple):
+class Design(NamedTuple):
     """What `new` sets and `edit` changes. None leaves a part as it is."""
 
     question: str | None = None
@@ -39,10 +49,10 @@ class Plan(NamedTuple):
 
 
 def start(
-    ws: Workspace, name: str, plan: Plan, *, scope: str | None = None, time: str | None = None
+    ws: Workspace, name: str, design: Design, *, scope: str | None = None, time: str | None = None
 ) -> Series:
     name, since = clean_name(name), time and dates.parse_time(time)
-    if plan.question is None:
+    if design.question is None:
         raise InputError("A series needs a question.", hint="Say what you want to find out with --question.")
     with writing(ws, clean_scope(scope) or ws.scopes.default()) as writer:
         # Two clones that start the same name while apart end up with one series.
@@ -52,28 +62,28 @@ def start(
                 f"The name {name!r} is taken.", hint="Change that series with `lab edit`, or pick another."
             )
         writer.create(
-            {"text": clean_text(plan.question), "key": name}, collection=COLLECTION, since=since, id=id
+            {"text": clean_text(design.question), "key": name}, collection=COLLECTION, since=since, id=id
         )
-        _apply(ws, writer, id, plan, None, since=since, reason=None)
+        _apply(ws, writer, id, design, None, since=since, reason=None)
         writer.subject = f"Start the series {name}"
     return one(ws, name)
 
 
-def revise(ws: Workspace, name: str, plan: Plan, *, reason: str | None = None) -> Series:
-    if plan == Plan():
+def revise(ws: Workspace, name: str, design: Design, *, reason: str | None = None) -> Series:
+    if design == Design():
         raise InputError("There is nothing to change.", hint="`git mem lab edit -h` lists what can change.")
     with _open(ws, name) as (writer, view, series):
         reason = (reason or "").strip() or None
-        if plan.criterion is not None and clean_text(plan.criterion) == series.criterion:
-            plan = plan._replace(criterion=None)
-        if plan.criterion is not None and series.measurements and not reason:
+        if design.criterion is not None and clean_text(design.criterion) == series.criterion:
+            design = design._replace(criterion=None)
+        if design.criterion is not None and series.measurements and not reason:
             raise InputError(
                 f"{series.name} has measurements, so its criterion changes only with a reason.",
                 hint="Give one with --reason; the history will show it.",
             )
-        if plan.question is not None:
-            changes.edit(ws, writer, view, plan.question, reason=reason)
-        _apply(ws, writer, view.record, plan, series, since=None, reason=reason)
+        if design.question is not None:
+            changes.edit(ws, writer, view, design.question, reason=reason)
+        _apply(ws, writer, view.record, design, series, since=None, reason=reason)
         writer.subject = f"Edit the series {series.name}"
     return one(ws, name)
 
@@ -128,7 +138,7 @@ def conclude(
 ) -> Series:
     """With `files` or `remember`, the result also becomes a `measurement` memory."""
     series, since = one(ws, name), time and dates.parse_time(time)
-    verdict = _one_of(verdict, VERDICTS, "verdict")
+    verdict = one_of(verdict, VERDICTS, "verdict")
     conclusion = conclusion and clean_text(conclusion)
     if series.criterion is None and verdict != "observation":
         raise InputError(
@@ -158,34 +168,34 @@ def _apply(
     ws: Workspace,
     writer: Writer,
     to: Record | str,
-    plan: Plan,
+    design: Design,
     before: Series | None,
     *,
     since: str | None,
     reason: str | None,
 ) -> None:
-    def note(name: str, value: dict[str, Any]) -> None:
+    def annotate(name: str, value: dict[str, Any]) -> None:
         writer.add("annotate", to, {"name": name, "value": value, "reason": reason}, since=since)
 
-    if plan.criterion is not None:
-        note("criterion", {"text": clean_text(plan.criterion)})
-    recipe = _recipe(ws, plan, before, backdated=bool(since))
+    if design.criterion is not None:
+        annotate("criterion", {"text": clean_text(design.criterion)})
+    recipe = _recipe(ws, design, before, backdated=bool(since))
     if recipe:
-        note("recipe", recipe)
-    if plan.status is not None:
-        note("status", {"status": _one_of(plan.status, STATUSES, "status")})
+        annotate("recipe", recipe)
+    if design.status is not None:
+        annotate("status", {"status": one_of(design.status, STATUSES, "status")})
     own_id = to.id if isinstance(to, Record) else to
-    cited = [_visible(find(ws, id), own_id, writer.scope) for id in plan.cites]
+    cited = [_visible(find(ws, id), own_id, writer.scope) for id in design.cites]
     if cited:
-        note("cites", {"memories": [view.memory.id for view in cited]})
-    if plan.replaces:
-        older = _visible(find_series(ws, plan.replaces), own_id, writer.scope)
-        note("supersedes", {"series": older.record.key})
+        annotate("cites", {"memories": [view.memory.id for view in cited]})
+    if design.replaces:
+        older = _visible(find_series(ws, design.replaces), own_id, writer.scope)
+        annotate("supersedes", {"series": older.record.key})
 
 
-def _recipe(ws: Workspace, plan: Plan, before: Series | None, *, backdated: bool) -> dict[str, Any]:
-    """Empty if the plan changes no part of it."""
-    parts = {"command": plan.command, "seed": plan.seed, "machine": plan.machine}
+def _recipe(ws: Workspace, design: Design, before: Series | None, *, backdated: bool) -> dict[str, Any]:
+    """Empty if the design changes no part of it."""
+    parts = {"command": design.command, "seed": design.seed, "machine": design.machine}
     given = {part: clean_text(value) for part, value in parts.items() if value is not None}
     if not given:
         return {}
@@ -207,7 +217,7 @@ def _visible(view: View, own_id: str, own_scope: str) -> View:
     return view
 
 
-def _measurement_to_correct(series: Series, id: str, rows: Sequence[Row]) -> Measurement:
+def _measurement_to_correct(series: Series, id: str, rows: Sequence[TableRow]) -> Measurement:
     prefix = id.strip("[]").lower()
     found = [m for m in series.standing if prefix and m.id.startswith(prefix)]
     if len(found) != 1 or len(rows) != 1:
@@ -230,13 +240,6 @@ def _as_fact(series: Series, verdict: str, conclusion: str | None) -> str:
         values and f"Last values: {values}",
     )
     return "\n".join(filter(None, lines))
-
-
-def _one_of(written: str, options: Sequence[str], what: str) -> str:
-    word = "-".join(written.lower().replace("_", " ").split())
-    if word not in options:
-        raise InputError(f"There is no {what} {written[:40]!r}.", hint=f"Use one of {', '.join(options)}.")
-    return word
 
 
 def _has_uncommitted_changes(ws: Workspace) -> bool:

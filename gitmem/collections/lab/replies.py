@@ -1,15 +1,11 @@
 """The lab notebook as text."""
 
-from __future__ import annotations
-
+import csv
+import io
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
+from gitmem.collections.lab.notebook import Criterion, Measurement, Series, SideBySide
 from gitmem.util.text import counted, one_line
-
-if TYPE_CHECKING:
-    from gitmem.collections.lab.comparison import Comparison
-    from gitmem.collections.lab.series import Criterion, Measurement, Series
 
 _MEASUREMENTS_SHOWN = 30
 _BACKDATED = "entered later"
@@ -21,14 +17,14 @@ def attention(series: Series) -> list[str]:
 
 
 def line(series: Series) -> str:
-    notes = [series.verdict if series.verdict and series.status == "done" else series.status]
-    notes.append(counted(len(series.standing), "measurement"))
+    remarks = [series.verdict if series.verdict and series.status == "done" else series.status]
+    remarks.append(counted(len(series.standing), "measurement"))
     if series.replaced_by:
-        notes.append(f"replaced by {', '.join(series.replaced_by)}")
+        remarks.append(f"replaced by {', '.join(series.replaced_by)}")
     if series.backdated:
-        notes.append(_BACKDATED)
+        remarks.append(_BACKDATED)
     needs = f" Needs attention: {', '.join(attention(series))}" if series.attention else ""
-    return one_line(f"{series.name}: {one_line(series.question, 80)} ({'; '.join(notes)}){needs}")
+    return one_line(f"{series.name}: {one_line(series.question, 80)} ({'; '.join(remarks)}){needs}")
 
 
 def listed(found: Sequence[Series]) -> str:
@@ -63,13 +59,13 @@ def shown(series: Series, *, full: bool = False) -> str:
 
 
 def _criterion(criterion: Criterion) -> str:
-    notes = (
+    remarks = (
         _when(criterion.time),
         _BACKDATED if criterion.backdated else None,
         "set after measuring" if criterion.after_measuring else None,
         criterion.reason,
     )
-    return f"{criterion.text} ({'; '.join(filter(None, notes))})"
+    return f"{criterion.text} ({'; '.join(filter(None, remarks))})"
 
 
 def _particulars(series: Series) -> list[str]:
@@ -88,7 +84,7 @@ def _particulars(series: Series) -> list[str]:
     return rows
 
 
-def table(comparison: Comparison) -> str:
+def table(comparison: SideBySide) -> str:
     if not comparison.rows:
         return "No series matches."
     cells = [[one_line(str(cell), 40) for cell in row] for row in comparison.table]
@@ -99,12 +95,12 @@ def table(comparison: Comparison) -> str:
 def _measurement(measurement: Measurement) -> str:
     values = ", ".join(f"{name}={value}" for name, value in measurement.values.items())
     replaced = measurement.replaced_by and f"replaced by {measurement.replaced_by[:8]}"
-    notes = (
+    remarks = (
         _at(measurement.commit, measurement.uncommitted),
         _BACKDATED if measurement.backdated else None,
         replaced,
     )
-    said = "; ".join(filter(None, (*notes, measurement.reason)))
+    said = "; ".join(filter(None, (*remarks, measurement.reason)))
     return "  " + one_line(
         f"{measurement.id[:8]} {_when(measurement.time)} {values}" + (f" ({said})" if said else "")
     )
@@ -118,3 +114,17 @@ def _at(commit: str | None, uncommitted: bool) -> str:
 
 def _when(time: str) -> str:
     return f"{time[:10]} {time[11:16]}"
+
+
+def as_csv(comparison: SideBySide) -> str:
+    def inert(cell: float | str) -> float | str:
+        if not isinstance(cell, str):
+            return cell
+        # A spreadsheet runs a cell that starts like this as a formula.
+        return f"'{text}" if (text := one_line(cell)).startswith(tuple("=+-@＝＋－＠")) else text
+
+    output = io.StringIO()
+    # Quoted, so that a spreadsheet that splits at semicolons finds no cell inside a text.
+    writer = csv.writer(output, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerows(map(inert, row) for row in comparison.table)
+    return output.getvalue()

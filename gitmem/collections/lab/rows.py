@@ -16,6 +16,7 @@ from gitmem.collections.lab.quantities import (
     parse_quantity,
 )
 from gitmem.core.input_files import numbered_lines
+from gitmem.core.vocabulary import one_of
 from gitmem.util import dates, limits
 from gitmem.util.errors import InputError
 
@@ -26,19 +27,19 @@ _TABLE_HINT = "The table needs a header row, then one measurement on each row."
 Cells = list[tuple[str, str | float]]  # name and value, as written
 
 
-class Row(NamedTuple):
+class TableRow(NamedTuple):
     values: dict[str, Quantity]
     time: str | None = None
     place: str | None = None
 
 
-def read_rows(pairs: Sequence[str], table: str | None, decimal: str | None) -> list[Row]:
+def read_rows(pairs: Sequence[str], table: str | None, decimal: str | None) -> list[TableRow]:
     if pairs and table is not None:
         raise InputError("There are both values and a file.", hint="Give one or the other.")
     return [from_pairs(pairs, decimal)] if table is None else from_text(table, decimal)
 
 
-def from_pairs(pairs: Sequence[str], decimal: str | None = None) -> Row:
+def from_pairs(pairs: Sequence[str], decimal: str | None = None) -> TableRow:
     bad = [pair for pair in pairs if not all(part.strip() for part in pair.partition("="))]
     if bad:
         raise InputError(
@@ -48,7 +49,7 @@ def from_pairs(pairs: Sequence[str], decimal: str | None = None) -> Row:
     return _row(cells, _mark({"": cells}, decimal, usual="."))
 
 
-def from_text(text: str, decimal: str | None = None) -> list[Row]:
+def from_text(text: str, decimal: str | None = None) -> list[TableRow]:
     """JSON Lines if a line starts like one; otherwise CSV."""
     lines = numbered_lines(text, limits.BATCH_MEMORIES, "lines in the table")
     if any(line.startswith("{") for _, line in lines):
@@ -69,7 +70,7 @@ def from_text(text: str, decimal: str | None = None) -> list[Row]:
 
 def _mark(table: Mapping[str, Cells], decimal: str | None, usual: str | None) -> str | None:
     if decimal:
-        return _named_mark(decimal)
+        return DECIMAL_MARKS[one_of(decimal, DECIMAL_MARKS, "decimal mark")]
     written = [value for cells in table.values() for _, value in cells if isinstance(value, str)]
     marks = decimal_marks(written)
     if marks:
@@ -77,13 +78,7 @@ def _mark(table: Mapping[str, Cells], decimal: str | None, usual: str | None) ->
     return None if any("," in value and is_number(value) for value in written) else usual
 
 
-def _named_mark(decimal: str) -> str:
-    if decimal.lower() not in DECIMAL_MARKS:
-        raise InputError(f"There is no decimal mark {decimal!r}.", hint="Use point or comma.")
-    return DECIMAL_MARKS[decimal.lower()]
-
-
-def _row(cells: Cells, mark: str | None) -> Row:
+def _row(cells: Cells, mark: str | None) -> TableRow:
     limits.require_within(
         len(cells), limits.LAB_COLUMNS, "values in one measurement", hint="Keep those you compare."
     )
@@ -99,7 +94,7 @@ def _row(cells: Cells, mark: str | None) -> Row:
         values[name] = quantity._replace(unit=quantity.unit or unit)
     if not values:
         raise InputError("There are no values.", hint="Give KEY=VALUE pairs, or a table with --batch FILE.")
-    return Row(values, dates.parse_time(" ".join(time_parts)) if time_parts else None)
+    return TableRow(values, dates.parse_time(" ".join(time_parts)) if time_parts else None)
 
 
 def _is_time(name: str, value: str | float) -> bool:
@@ -198,7 +193,7 @@ def _require_measurement(row: list[str], header: list[str], place: str) -> None:
         raise InputError(f"{row[0]} is a summary, not a measurement.", hint="Remove that row.").at(place)
 
 
-def _require_numbers(rows: Sequence[Row]) -> None:
+def _require_numbers(rows: Sequence[TableRow]) -> None:
     """Text in a column of numbers is a slip, such as `12..5` or `n/a`."""
     lead = Counter[str]()
     for row in rows:

@@ -7,7 +7,8 @@ from functools import lru_cache
 from starlette.responses import Response
 
 from gitmem import Memories, Memory
-from gitmem.collections.archive import entries as archive
+from gitmem.collections import archive
+from gitmem.core.recall import recall
 from gitmem.dashboard.visits import Visit, page
 from gitmem.memories import current
 from gitmem.util import limits
@@ -49,8 +50,10 @@ def _found(visit: Visit, query: str) -> list[Memory]:
         e for e in entries if all(w in f"{e.text} {e.details.get('source')}".casefold() for w in words)
     ]
     with current(visit.memories) as ws:
-        recalled = archive.recall(ws, query, limit=limits.RESULTS, all=True).memories
-    return list({entry.id: entry for entry in (*literal, *recalled)}.values())
+        found = recall(
+            ws, query, archive.EVERY_ENTRY, limit=limits.RESULTS, all=True, as_of=None, min_score=None
+        )
+    return list({entry.id: entry for entry in (*literal, *found.memories)}.values())
 
 
 def source_url(source: object) -> str | None:

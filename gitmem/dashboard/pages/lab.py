@@ -2,7 +2,7 @@
 
 from starlette.responses import Response
 
-from gitmem.collections.lab import comparison, notebook
+from gitmem.collections.lab import notebook
 from gitmem.dashboard.plots import columns, main_plot, plots
 from gitmem.dashboard.visits import Visit, page
 from gitmem.memories import current
@@ -23,7 +23,7 @@ def show(visit: Visit) -> Response:
         total=len(found),
         paging=paging,
         series=[(series, main_plot(series)) for series in shown],
-        comparison=comparison.compare(shown),
+        comparison=notebook.compare(shown),
     )
 
 

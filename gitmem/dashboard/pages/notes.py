@@ -11,7 +11,7 @@ from gitmem.dashboard.visits import Reply, Visit, action, page
 from gitmem.memories import current
 from gitmem.notes.import_planning import plan_import
 from gitmem.notes.importing import apply_import
-from gitmem.notes.plan import Entry, ImportPlan
+from gitmem.notes.plan import ImportPlan, PlannedMemory
 from gitmem.notes.replies import amount
 from gitmem.notes.sources import Sources
 from gitmem.upkeep.inbox import undoing
@@ -64,12 +64,12 @@ def save(visit: Visit) -> Reply:
     )
 
 
-def _stamp_of(entry: Entry) -> str:
+def _stamp_of(entry: PlannedMemory) -> str:
     """A new memory's id comes from its text and its scope. A revision keeps the id that it had."""
     return entry.id + _name_of(entry) if entry.revises else entry.id
 
 
-def _name_of(entry: Entry) -> str:
+def _name_of(entry: PlannedMemory) -> str:
     """The same in every scope, and another once the note is reworded."""
     return text_digest(f"{entry.source} {entry.text}")[:12]
 

@@ -8,7 +8,7 @@ from starlette.responses import RedirectResponse, Response
 
 from gitmem.dashboard.pages import inbox
 from gitmem.dashboard.visits import Reply, Visit, action, page, show_when_read
-from gitmem.sharing.projects import listing
+from gitmem.sharing import projects
 from gitmem.util.errors import InputError
 
 _DEPTH = 4
@@ -35,20 +35,20 @@ def show(visit: Visit) -> Response:
 
 
 def add(visit: Visit) -> Reply:
-    project, new = listing.add_around(_folder(visit.text("path")))
+    project, new = projects.add_around(_folder(visit.text("path")))
     if not new:
         return Reply(f"Already listed: {project.name}")
-    return Reply(f"Added {project.name}", undo=lambda: listing.remove(project.path))
+    return Reply(f"Added {project.name}", undo=lambda: projects.remove(project.path))
 
 
 def remove(visit: Visit) -> Reply:
     place = next((place for place in visit.places if place.key == visit.text("key")), None)
     if place is None:
         raise InputError("That project is no longer listed.", hint="Press Find to add it again.")
-    project = listing.find(str(place.path))
-    listing.remove(project.path)
+    project = projects.find(str(place.path))
+    projects.remove(project.path)
     return Reply(
-        f"Removed {project.name} from the list. Its memories stay.", undo=lambda: listing.add(project.path)
+        f"Removed {project.name} from the list. Its memories stay.", undo=lambda: projects.add(project.path)
     )
 
 

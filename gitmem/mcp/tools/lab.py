@@ -6,7 +6,7 @@ TOOL_SET = "lab"
 
 
 def register(server: Server) -> None:
-    from gitmem.collections.lab import comparison, notebook, recording, replies
+    from gitmem.collections.lab import notebook, recording, replies
 
     @server.writes
     def lab_new(
@@ -19,9 +19,9 @@ def register(server: Server) -> None:
         replaces: str | None = None,
     ) -> str:
         """Start a series of measurements. Set the criterion for success before you measure."""
-        plan = recording.Plan(question, criterion, command, seed, cites=cites or (), replaces=replaces)
+        design = recording.Design(question, criterion, command, seed, cites=cites or (), replaces=replaces)
         with server.workspace() as ws:
-            return replies.shown(recording.start(ws, name, plan))
+            return replies.shown(recording.start(ws, name, design))
 
     @server.writes
     def lab_edit(
@@ -29,9 +29,9 @@ def register(server: Server) -> None:
     ) -> str:
         """Change a series. status: planned, running, paused, done or abandoned. Once measured, a new
         criterion needs a reason."""
-        plan = recording.Plan(criterion=criterion, status=status)
+        design = recording.Design(criterion=criterion, status=status)
         with server.workspace() as ws:
-            return replies.shown(recording.revise(ws, name, plan, reason=reason))
+            return replies.shown(recording.revise(ws, name, design, reason=reason))
 
     @server.writes
     def lab_measure(
@@ -63,4 +63,4 @@ def register(server: Server) -> None:
         """List the series that match, and what needs attention. compare=true gives a table of their values."""
         with server.workspace() as ws:
             found = notebook.matching(ws, pattern)
-        return replies.table(comparison.compare(found)) if compare else replies.listed(found)
+        return replies.table(notebook.compare(found)) if compare else replies.listed(found)

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from gitmem.collections.sessions import journal, replies
+from gitmem.collections import journal
 from gitmem.mcp.server import Server
 from gitmem.util.errors import InputError
 
@@ -35,4 +35,4 @@ def register(server: Server) -> None:
     def session_list(limit: int = 5) -> str:
         """The newest sessions, each with its last summary and its prompts."""
         with server.workspace() as ws:
-            return replies.sessions(journal.sessions(ws, limit))
+            return journal.as_text(journal.newest(ws, limit))

@@ -3,8 +3,7 @@
 from gitmem.core.lookup import Filter
 from gitmem.core.render.memory import TOOLS
 from gitmem.mcp.server import Server
-from gitmem.upkeep.topics import replies
-from gitmem.upkeep.topics import tags as tagging
+from gitmem.upkeep import topics as tagging
 
 TOOL_SET = "upkeep"
 
@@ -16,10 +15,10 @@ def register(server: Server) -> None:
     ) -> str:
         """Browse the tags, each with its newest memories."""
         with server.workspace() as ws:
-            found = tagging.topics(
+            found = tagging.browse(
                 ws, Filter(author=author, tool=agent, collection="archive" if archive else "memories"), page
             )
-            return replies.topics(found, TOOLS)
+            return tagging.as_text(found, TOOLS)
 
     @server.writes
     def label(
@@ -47,4 +46,4 @@ def register(server: Server) -> None:
                 on_code=on_code,
                 until=until,
             )
-            return replies.labelled(ws.repo, found)
+            return tagging.labelled(ws.repo, found)

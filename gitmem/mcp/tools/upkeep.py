@@ -2,8 +2,7 @@
 
 from gitmem.core.render.memory import TOOLS
 from gitmem.mcp.server import Server
-from gitmem.upkeep.pruning import prune as pruning
-from gitmem.upkeep.pruning import replies
+from gitmem.upkeep import pruning
 from gitmem.upkeep.stats import counts
 from gitmem.upkeep.stats.replies import stats as figures
 from gitmem.util.text import MOST_LISTED
@@ -28,4 +27,4 @@ def register(server: Server) -> None:
     def prune(apply: bool = False) -> str:
         """Propose long-stale and unused memories, and dead edges, to drop. apply=true does it, reversibly."""
         with server.workspace() as ws:
-            return replies.pruning(pruning.prune(ws, apply=apply), TOOLS, MOST_LISTED)
+            return pruning.as_text(pruning.prune(ws, apply=apply), TOOLS, MOST_LISTED)

@@ -49,7 +49,7 @@ _SHORT_SWAP = 2  # words
 Ruling = str | Literal[False] | None
 
 
-class Pair:
+class TextPair:
     """What the rules ask about an older text `a` and a newer one `b`."""
 
     def __init__(self, old: str, new: str) -> None:
@@ -68,19 +68,19 @@ class Pair:
         return bool(overlap) and self.shared >= _SAME_SUBJECT and not (self.rival_names or self.one_swap)
 
 
-def other_setting(pair: Pair) -> Ruling:
+def other_setting(pair: TextPair) -> Ruling:
     """Both hold: "5 workers in staging" and "50 workers in production"."""
     return False if pair.only_a & _SETTINGS and pair.only_b & _SETTINGS else None
 
 
-def other_label(pair: Pair) -> Ruling:
+def other_label(pair: TextPair) -> Ruling:
     """Both hold: "Rack 1 draws 4 amps" and "Rack 2 draws 9 amps"."""
     a, b = pair.a, pair.b
     more_differs = len(_rival_amounts(a, b)) > 1 or a.content != b.content
     return False if a.label and b.label and a.label != b.label and more_differs else None
 
 
-def other_amount(pair: Pair) -> Ruling:
+def other_amount(pair: TextPair) -> Ruling:
     """A clash: "expire after 24 hours" and "expire after 3 days"."""
     changes = [*zip(_rival_amounts(pair.a, pair.b), _rival_amounts(pair.b, pair.a), strict=False)]
     if not changes:
@@ -88,7 +88,7 @@ def other_amount(pair: Pair) -> Ruling:
     return pair.same_subject and ", ".join(f"{old} → {new}" for old, new in changes[:3])
 
 
-def one_is_negated(pair: Pair) -> Ruling:
+def one_is_negated(pair: TextPair) -> Ruling:
     """A clash: "safe to restart" and "not safe to restart". Not so "safe" and "not unsafe"."""
     if not (_denies(pair.a, pair.b) or _denies(pair.b, pair.a)):
         return None
@@ -96,12 +96,12 @@ def one_is_negated(pair: Pair) -> Ruling:
     return pair.same_subject and not reworded and "one is negated"
 
 
-def other_negation(pair: Pair) -> Ruling:
+def other_negation(pair: TextPair) -> Ruling:
     """Both hold when one denies something that the other does not say: "Use tabs" and "Never use spaces"."""
     return False if bool(pair.a.denied) != bool(pair.b.denied) and not _CHANGES.search(pair.new) else None
 
 
-def opposite_words(pair: Pair) -> Ruling:
+def opposite_words(pair: TextPair) -> Ruling:
     """A clash: "Query caching is enabled" and "Query caching is disabled". Not so "A before B" and "B after A"."""
     opposite = _opposites(pair.only_a, pair.only_b)
     if opposite is None:
@@ -110,28 +110,28 @@ def opposite_words(pair: Pair) -> Ruling:
     return same_claim and opposite
 
 
-def reversed_order(pair: Pair) -> Ruling:
+def reversed_order(pair: TextPair) -> Ruling:
     """A clash: "migrate before deploying" and "deploy before migrating"."""
     return "the order is reversed" if _swapped(pair.a, pair.b) else None
 
 
-def one_of_many(pair: Pair) -> Ruling:
+def one_of_many(pair: TextPair) -> Ruling:
     """Both hold: "supports Opus" and "supports Vorbis"."""
     return False if pair.a.lower & pair.b.lower & _LISTING else None
 
 
-def other_subject(pair: Pair) -> Ruling:
+def other_subject(pair: TextPair) -> Ruling:
     """Both hold when their first words differ: "The queue uses Redis" and "The cache uses Redis"."""
     return None if pair.a.subject <= pair.b.content and pair.b.subject & pair.a.content else False
 
 
-def other_choice(pair: Pair) -> Ruling:
+def other_choice(pair: TextPair) -> Ruling:
     """A clash: "The job queue is backed by Redis" and "The job queue is backed by Kafka"."""
     after_subject = pair.common_start >= 2
     return f"{' '.join(pair.gone)} → {' '.join(pair.come)}" if pair.one_swap and after_subject else None
 
 
-def other_names(pair: Pair) -> Ruling:
+def other_names(pair: TextPair) -> Ruling:
     """A clash: "Builds run on Jenkins" and "Our builds all run nightly on Buildkite"."""
     a, b = pair.a, pair.b
     if pair.rival_names and _mostly(a.content - a.names, b.content):
@@ -139,7 +139,7 @@ def other_names(pair: Pair) -> Ruling:
     return None
 
 
-def reports_a_change(pair: Pair) -> Ruling:
+def reports_a_change(pair: TextPair) -> Ruling:
     """A clash: "The linter runs in the hook" and "The linter now runs once per push"."""
     is_news = _CHANGES.search(pair.new) and not _CHANGES.search(pair.old)
     return "the newer one reports a change" if is_news and pair.shared >= _SAME_SUBJECT else None
@@ -164,18 +164,18 @@ RULES = (
 
 def clash(old: str, new: str) -> str | None:
     """How the two disagree, such as `24 hours → 72 hours`; None if both may well be true."""
-    return _first_ruling(Pair(old, new)) or None
+    return _first_ruling(TextPair(old, new)) or None
 
 
 def alike(a: str, b: str) -> bool:
     """Whether two close texts may be one fact: no clash, and no names or numbers that set them apart."""
-    pair = Pair(a, b)
+    pair = TextPair(a, b)
     ours, theirs = pair.a.amounts.keys(), pair.b.amounts.keys()
     set_apart = pair.rival_names or pair.one_swap or (ours - theirs and theirs - ours)
     return not (set_apart or other_setting(pair) is False or _first_ruling(pair))
 
 
-def _first_ruling(pair: Pair) -> Ruling:
+def _first_ruling(pair: TextPair) -> Ruling:
     rulings = (rule(pair) for rule in RULES)
     return next((ruling for ruling in rulings if ruling is not None), None)
 

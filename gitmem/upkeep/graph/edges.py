@@ -7,6 +7,7 @@ from gitmem.core.lookup import find
 from gitmem.core.memory import Memory
 from gitmem.core.scopes import GUEST
 from gitmem.core.views import View, views
+from gitmem.core.vocabulary import one_of
 from gitmem.core.workspace import Workspace
 from gitmem.core.writing import writing
 from gitmem.store.cache import queries
@@ -28,15 +29,6 @@ class Graph(NamedTuple):
     edges: list[Edge]
 
 
-def _clean_relation(written: str) -> str:
-    relation = "-".join(written.lower().replace("_", " ").split())
-    if relation not in RELATIONS:
-        raise InputError(
-            f"There is no relation {written[:40]!r}.", hint=f"Use one of {', '.join(RELATIONS)}."
-        )
-    return relation
-
-
 def may_name(holder: View, named: View) -> bool:
     """Whether an event on `holder` can name the other without its id reaching people who cannot see it."""
     if holder.scope.startswith(GUEST):
@@ -56,11 +48,11 @@ def graph(ws: Workspace, id: str | None = None, *, depth: int = 1) -> Graph:
 
 
 def link(ws: Workspace, source: str, relation: str, target: str, *, reason: str | None = None) -> Edge:
-    return add(ws, [(find(ws, source), _clean_relation(relation), find(ws, target))], reason)[0]
+    return add(ws, [(find(ws, source), one_of(relation, RELATIONS, "relation"), find(ws, target))], reason)[0]
 
 
 def unlink(ws: Workspace, a: str, b: str, relation: str | None = None) -> list[Edge]:
-    removed = remove(ws, find(ws, a), find(ws, b), relation and _clean_relation(relation))
+    removed = remove(ws, find(ws, a), find(ws, b), relation and one_of(relation, RELATIONS, "relation"))
     if not removed:
         raise InputError(f"There is no such edge between {a} and {b}", hint=f"See `git mem graph show {a}`.")
     return removed

@@ -8,7 +8,7 @@ from gitmem.core.all_memories import all_memories
 from gitmem.core.memory import Memory
 from gitmem.core.workspace import Workspace
 from gitmem.store.cache import queries
-from gitmem.upkeep.pruning.prune import WEAK
+from gitmem.upkeep.pruning import WEAK
 from gitmem.upkeep.stats.decisions import waiting
 
 

@@ -9,13 +9,13 @@ from gitmem.core.recall import Recall
 from gitmem.core.render.memory import COMMANDS
 from gitmem.core.render.recall import recalled
 from gitmem.git.repository import Repository
-from gitmem.sharing.projects import listing
-from gitmem.sharing.projects.listing import Project
+from gitmem.sharing import projects
+from gitmem.sharing.projects import Project
 from gitmem.util.errors import GitmemError, InputError, NoRepositoryError
 from gitmem.util.text import one_line
 
 
-class Answers(NamedTuple):
+class RecallEverywhere(NamedTuple):
     found: list[tuple[Project, Recall]]  # the project with the best match first
     notices: list[str]
 
@@ -38,7 +38,7 @@ class Answers(NamedTuple):
         return "\n\n".join([*(blocks or ["No memory fits, in any project."]), *self.notices])
 
 
-def recall_all(ask: Callable[[Path], Recall], limit: int) -> Answers:
+def recall_all(ask: Callable[[Path], Recall], limit: int) -> RecallEverywhere:
     """Keep the `limit` best of all the answers to `ask`. One damaged repository does not hold the others."""
     answers: list[tuple[Project, Recall]] = []
     notices = []
@@ -55,19 +55,21 @@ def recall_all(ask: Callable[[Path], Recall], limit: int) -> Answers:
         else:
             answers.append((project, recall))
             notices += [recall.notice] if recall.notice else []
-    return Answers(list(_best(answers, limit)), [one_line(notice) for notice in dict.fromkeys(notices)])
+    return RecallEverywhere(
+        list(_best(answers, limit)), [one_line(notice) for notice in dict.fromkeys(notices)]
+    )
 
 
 def _searched() -> list[Project]:
     """This checkout comes first, listed or not, and stands in for the main one of its repository."""
-    listed, root = listing.listed(), None
+    listed, root = projects.listed(), None
     with suppress(NoRepositoryError):
         root = Repository.discover().root
     if root is None:
         if not listed:
             raise InputError("No project is listed.", hint="Add one with `git mem projects add PATH`.")
         return listed
-    main = listing.main_checkout(root)
+    main = projects.main_checkout(root)
     name = next((project.name for project in listed if project.path == main), main.name)
     return [Project(name, root, True), *(project for project in listed if project.path != main)]
 

@@ -1,9 +1,13 @@
-"""Each guest is a bare repository inside our git directory, so no push of ours can pass it on."""
+"""Guests: read-only copies of other repositories' memories.
+
+Each is a bare repository inside our git directory, so no push of ours can pass it on.
+"""
 
 import os
 import re
 import shutil
 import tempfile
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,7 +21,7 @@ from gitmem.store.cache import queries
 from gitmem.store.ref import REF
 from gitmem.util import dates
 from gitmem.util.errors import GitmemError, InputError
-from gitmem.util.text import one_line
+from gitmem.util.text import counted, one_line
 
 # What already stands before a `#` in an id, or names a scope.
 _RESERVED = ("archive", "lab", "sessions", "summaries", "prompts", "proposals", "team", "private", "user")
@@ -138,3 +142,13 @@ def _describe(ws: Workspace, name: str) -> Guest:
     count = len(queries.select(ws.cache, collection="memories", scopes=[GUEST + name]))
     url = one_line(transport.without_credentials(settings.text("guestUrl") or ""))
     return Guest(name, url, count, settings.text("guestFetched") or "", repo.head().commit)
+
+
+def line(guest: Guest) -> str:
+    days = (datetime.now(UTC) - datetime.fromisoformat(guest.fetched)).days
+    age = f"{counted(days, 'day')} ago" if days else "today"
+    links = f"links checked at {guest.commit[:8]}" if guest.commit else "links not checked"
+    row = f"{guest.name}: {counted(guest.memories)} from {guest.url} (fetched {age}; {links})"
+    if guest.error:
+        row += f"\n  Not updated, so that copy stays in use: {one_line(guest.error)}"
+    return row

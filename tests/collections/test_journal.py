@@ -2,8 +2,8 @@
 
 import pytest
 
-from gitmem.collections.sessions import journal
-from gitmem.collections.sessions.journal import last_summary
+from gitmem.collections import journal
+from gitmem.collections.journal import last_summary
 from gitmem.memories import current
 from gitmem.store.ref import REF
 from gitmem.util.errors import InputError, SecretError

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from gitmem.core import changes, usage
 from gitmem.core.lookup import Filter, find, listed
 from gitmem.core.memory import Memory
+from gitmem.core.render.memory import COMMANDS, TOOLS, Voice, line
 from gitmem.core.views import View, views
 from gitmem.core.workspace import Workspace
 from gitmem.core.writing import writing
@@ -16,9 +17,14 @@ from gitmem.store.cache.tables import is_retired_everywhere
 from gitmem.upkeep.graph import edges
 from gitmem.upkeep.graph.edges import Edge
 from gitmem.util import dates
+from gitmem.util.text import MOST_LISTED, and_more, counted
 
 WEAK = 0.1
 STALE_DAYS = 30
+_APPLY = {
+    COMMANDS: "Nothing was changed. To do it: git mem prune --apply",
+    TOOLS: "Nothing was changed. If the user agrees, call prune(apply=true).",
+}
 
 
 class Pruning(NamedTuple):
@@ -100,3 +106,33 @@ def _dead_edges(ws: Workspace) -> list[tuple[View, str, str]]:
         # A derivation from a retired memory stays: it is what flags the derived one.
         if id in purged or (id in retired and relation != "derived-from")
     ]
+
+
+def as_text(found: Pruning, voice: Voice, limit: int | None = None) -> str:
+    forget, remove = ("Forgot", "Removed") if found.applied else ("Would forget", "Would remove")
+    stale, weak, shared = ([*map(line, part)] for part in (found.stale, found.weak, found.weak_but_shared))
+    edges = [f"  {a[:-8]} {relation} {b[:-8]}" for a, relation, b in found.dead_edges]
+    rows = _section(f"{forget} {counted(len(stale))}, stale for a month or more:", stale, limit)
+    rows += _section(f"{forget} {counted(len(weak), 'private memory')}, long unused:", weak, limit)
+    rows += _section(f"{remove} {counted(len(edges), 'edge')} to retired memories:", edges, limit)
+    if not rows:
+        rows.append("Nothing to prune.")
+    elif found.applied:
+        rows += _how_to_undo(found)
+    else:
+        rows.append(_APPLY[voice])
+    staying = f"\nLong unused in this clone, but others may use them, so they stay ({len(shared):,}):"
+    return "\n".join(rows + _section(staying, shared, limit or MOST_LISTED))
+
+
+def _section(heading: str, rows: list[str], limit: int | None) -> list[str]:
+    return [heading, *rows[:limit], *and_more(rows, limit)] if rows else []
+
+
+def _how_to_undo(found: Pruning) -> list[str]:
+    rows = []
+    if found.stale or found.weak:
+        rows.append("To undo: git mem restore " + " ".join(m.short_id for m in found.stale + found.weak))
+    if found.dead_edges:
+        rows.append("To put an edge back: git mem graph link, with its line above")
+    return rows

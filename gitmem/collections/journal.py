@@ -1,10 +1,11 @@
-"""Agent sessions, their summaries and saved prompts: three collections that recall does not search."""
+"""The journal: agents' sessions, their summaries and saved prompts. Recall searches none of the three."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from gitmem.core.lookup import Filter, find, listed
 from gitmem.core.memory import Memory
+from gitmem.core.render.memory import indented
 from gitmem.core.scopes import SCOPES, clean_scope
 from gitmem.core.views import View, active
 from gitmem.core.vocabulary import clean_text
@@ -17,7 +18,7 @@ from gitmem.util.text import one_line
 _LOADED_AT_ONCE = 20
 
 
-class Session(NamedTuple):
+class SessionRecord(NamedTuple):
     id: str
     short_id: str
     goal: str
@@ -30,17 +31,17 @@ class Session(NamedTuple):
     prompts: list[Memory]
 
 
-class Sessions(NamedTuple):
-    sessions: list[Session]  # newest first
+class Journal(NamedTuple):
+    sessions: list[SessionRecord]  # newest first
     summaries: list[Memory]  # saved outside any session
     prompts: list[Memory]
 
 
-def start(ws: Workspace, goal: str, scope: str | None = None) -> Session:
+def start(ws: Workspace, goal: str, scope: str | None = None) -> SessionRecord:
     return _sessions(ws, [_save(ws, "sessions", clean_text(goal), None, scope)])[0]
 
 
-def end(ws: Workspace, id: str | None = None) -> Session:
+def end(ws: Workspace, id: str | None = None) -> SessionRecord:
     """By default, the caller's open session."""
     view = _named(ws, id) if id else _open_session(ws)
     if view is None:
@@ -81,12 +82,12 @@ def save_prompt(ws: Workspace, text: str, scope: str | None = None) -> Memory:
     return _save(ws, "prompts", clean_text(text), details, scope).memory
 
 
-def sessions(ws: Workspace, limit: int | None = None) -> Sessions:
+def newest(ws: Workspace, limit: int | None = None) -> Journal:
     def outside_sessions(collection: str) -> list[Memory]:
         return [memory for memory in _all(ws, collection) if not memory.details.get("session")][:limit]
 
-    newest = _sessions(ws, listed(ws, Filter(collection="sessions"), limit=limit))
-    return Sessions(newest, outside_sessions("summaries"), outside_sessions("prompts"))
+    sessions = _sessions(ws, listed(ws, Filter(collection="sessions"), limit=limit))
+    return Journal(sessions, outside_sessions("summaries"), outside_sessions("prompts"))
 
 
 def last_summary(ws: Workspace) -> Memory | None:
@@ -142,10 +143,10 @@ def _save(
     return find(ws, f"{collection}#{event.memory}")
 
 
-def _sessions(ws: Workspace, found: Sequence[View]) -> list[Session]:
+def _sessions(ws: Workspace, found: Sequence[View]) -> list[SessionRecord]:
     summaries, prompts = _all(ws, "summaries"), _all(ws, "prompts")
     return [
-        Session(
+        SessionRecord(
             memory.id,
             memory.short_id,
             memory.text,
@@ -159,3 +160,22 @@ def _sessions(ws: Workspace, found: Sequence[View]) -> list[Session]:
         )
         for memory, record in ((view.memory, view.record) for view in found)
     ]
+
+
+def as_text(found: Journal) -> str:
+    rows = []
+    for session in found.sessions:
+        facts = [session.started[:16].replace("T", " "), session.branch, session.tool, session.scope]
+        facts.append("ended" if session.ended else "open")
+        rows.append(
+            f"[{session.short_id}] {one_line(session.goal, 100)} ({one_line('; '.join(filter(None, facts)))})"
+        )
+        rows += _saved(session.summaries[:1], session.prompts)
+    if found.summaries or found.prompts:
+        rows += ["Outside any session:", *_saved(found.summaries, found.prompts)]
+    return "\n".join(rows) or 'No sessions yet. Start one: git mem session start "GOAL"'
+
+
+def _saved(summaries: Sequence[Memory], prompts: Sequence[Memory]) -> list[str]:
+    rows = [f"  [{m.short_id}] {m.created[:10]}\n{indented(m.text, '    ')}" for m in summaries]
+    return rows + [f"  [{prompt.short_id}] {prompt.title}" for prompt in prompts]

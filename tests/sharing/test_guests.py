@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from gitmem.sharing.guests import copies
+from gitmem.sharing import guests
 from gitmem.util.errors import GitmemError, InputError, UnknownMemoryError
 from support import Project, workspace
 
@@ -18,14 +18,14 @@ def library(tmp_path):
 
 
 def test_a_guest_is_recalled_under_its_name_and_judged_by_its_own_branch(library, memories):
-    assert copies.add(workspace(memories), "Lib", "../library").memories == 1
+    assert guests.add(workspace(memories), "Lib", "../library").memories == 1
 
     (found,) = memories.recall("retry backoff").memories
     assert (found.id.partition("#")[0], found.scope, found.freshness) == ("lib", "guest", "fresh")
     assert memories.list() == []
 
     library.commit({"retry.py": "BACKOFF = 9\n"})
-    copies.update(workspace(memories), "lib")
+    guests.update(workspace(memories), "lib")
     result = memories.recall("retry backoff")
     assert (result.memories, [memory.id for memory in result.withheld]) == ([], [found.id])
     assert memories.check() == []
@@ -37,7 +37,7 @@ def test_without_its_code_the_links_are_marked_unchecked(library, project):
 
 
 def test_a_guest_is_read_only_and_known_only_by_its_own_name(library, memories):
-    copies.add(workspace(memories), "lib", str(library.root))
+    guests.add(workspace(memories), "lib", str(library.root))
     id = memories.recall("retry backoff").memories[0].id
 
     for change in (memories.forget, memories.confirm, lambda id: memories.remember("New", replaces=id)):
@@ -76,16 +76,16 @@ def test_an_unreachable_guest_keeps_its_last_copy_and_says_how_old_it_is(library
 
 
 def test_removing_a_guest_takes_its_memories_away(library, memories):
-    copies.add(workspace(memories), "lib", str(library.root))
-    copies.remove(workspace(memories), "lib")
-    assert (copies.listed(workspace(memories)), memories.recall("retry backoff").memories) == ([], [])
+    guests.add(workspace(memories), "lib", str(library.root))
+    guests.remove(workspace(memories), "lib")
+    assert (guests.listed(workspace(memories)), memories.recall("retry backoff").memories) == ([], [])
 
 
 def test_a_guest_may_use_another_hash_function(tmp_path, memories):
     other = Project.create(tmp_path / "other", "--object-format=sha256")
     other.commit({"retry.py": "BACKOFF = 2\n"})
     other.open().remember(FACT, files=["retry.py"])
-    copies.add(workspace(memories), "lib", str(other.root))
+    guests.add(workspace(memories), "lib", str(other.root))
     assert memories.recall("retry backoff").memories[0].freshness == "fresh"
 
 
@@ -95,7 +95,7 @@ def test_a_guest_may_use_another_hash_function(tmp_path, memories):
 )
 def test_a_failed_add_leaves_nothing_behind(library, project, memories, name, url):
     with pytest.raises(GitmemError):
-        copies.add(workspace(memories), name, url)
+        guests.add(workspace(memories), name, url)
     assert not list(project.root.glob(".git/gitmem/guests/*"))
 
 

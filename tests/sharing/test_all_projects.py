@@ -1,6 +1,6 @@
 import shutil
 
-from gitmem.sharing.projects import listing
+from gitmem.sharing import projects
 from support import Project
 
 
@@ -10,7 +10,7 @@ def test_each_project_is_judged_by_its_own_checkout(project, tmp_path, scratch_h
     there = shop.open().remember("Checkout requests have a timeout of one minute.").memory
     mine = shop.open().remember("I give every request a timeout.", scope="user").memory
     for listed in (project, shop, gone):
-        listing.add(listed.root)
+        projects.add(listed.root)
     shutil.rmtree(gone.root)
     project.write({"config.py": "TIMEOUT = 60\n"})
 
@@ -26,7 +26,7 @@ def test_the_limit_is_for_all_projects_together(project, tmp_path):
     shop = Project.create(tmp_path / "shop")
     project.open().remember("Deploys are announced in the chat.")
     best = shop.open().remember("Deploys need the VPN.").memory
-    listing.add(shop.root)
+    projects.add(shop.root)
 
     said = project.mem("recall", "do deploys need a VPN", "--all-projects", "-n", "1").stdout
 

@@ -4,17 +4,22 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from gitmem.core import changes
+from gitmem.core.guards import trials
 from gitmem.core.lookup import Filter, select
 from gitmem.core.memory import Memory
+from gitmem.core.render.memory import COMMANDS, TOOLS, Voice, line
 from gitmem.core.views import View, active
 from gitmem.core.vocabulary import clean_labels, clean_tags
 from gitmem.core.workspace import Workspace
 from gitmem.core.writing import Writer
+from gitmem.git.repository import Repository
 from gitmem.store.cache import queries
 from gitmem.util.errors import InputError
+from gitmem.util.text import one_line
 
 _TOPICS_A_PAGE = 12
 _NEWEST = 3
+_NEXT_PAGE = {COMMANDS: "--page {}", TOOLS: "page={}"}
 
 
 class Topic(NamedTuple):
@@ -29,7 +34,7 @@ class Topics(NamedTuple):
     pages: int
 
 
-def topics(ws: Workspace, filter: Filter, page: int = 1) -> Topics:
+def browse(ws: Workspace, filter: Filter, page: int = 1) -> Topics:
     members = _by_tag(ws, select(ws, filter))
     order = sorted(members, key=lambda tag: (tag is None, -len(members[tag]), tag))
     pages = max(1, -(-len(order) // _TOPICS_A_PAGE))
@@ -72,3 +77,21 @@ def label(ws: Workspace, ids: Sequence[str], **given: Any) -> list[Memory]:
         changes.label(writer, view.record, wanted | {"tags": added, "untag": removed})
 
     return changes.change(ws, ids, apply)
+
+
+def as_text(found: Topics, voice: Voice) -> str:
+    rows = []
+    for tag, total, newest in found.topics:
+        rows.append(f"{'No tag' if tag is None else '#' + one_line(tag)} ({total:,})")
+        rows += [f"  {line(memory)}" for memory in newest]
+    if found.page < found.pages:
+        rows.append(f"Page {found.page} of {found.pages}. Next: {_NEXT_PAGE[voice].format(found.page + 1)}")
+    return "\n".join(rows) or "No memories here."
+
+
+def labelled(repo: Repository, memories: Sequence[Memory]) -> str:
+    rows = []
+    for memory in memories:
+        rows.append(line(memory) + "".join(f" #{one_line(tag)}" for tag in memory.tags))
+        rows += map(str, trials(repo, memory.on_code, memory.globs))
+    return "\n".join(rows)

@@ -1,11 +1,14 @@
-"""Adds entries, and finds those that share a source."""
+"""The literature archive: what others published, kept apart from the project's own memories."""
 
+import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
+from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
-from gitmem.collections.archive.source_keys import mentioned_sources, source_key
 from gitmem.core import lookup
+from gitmem.core.lookup import Filter
 from gitmem.core.memory import Memory
+from gitmem.core.render.memory import line
 from gitmem.core.saving import Draft, save
 from gitmem.core.vocabulary import clean_text
 from gitmem.core.workspace import Workspace
@@ -13,12 +16,19 @@ from gitmem.util import limits
 from gitmem.util.documents import to_json
 from gitmem.util.errors import InputError
 
-if TYPE_CHECKING:
-    from gitmem.core.recall import Recall
-
 COLLECTION = "archive"
+EVERY_ENTRY = Filter(collection=COLLECTION)
 _SHORTEST_ID = 6  # Shorter runs of hex digits are often words or years.
 EVIDENCE = ("full", "abstract", "unverified")
+_ARXIV_ID = r"(\d{4}\.\d{4,5}|[a-z-]{2,20}(?:\.[a-z]{2})?/\d{7})(?:v\d+)?(?!\d)"
+_ARXIV = re.compile(rf"arxiv(?:\.org/(?:abs|pdf|html)/|[:. ] ?){_ARXIV_ID}", re.IGNORECASE)
+_DOI = re.compile(r"(?<![\w.])10\.\d{4,9}/[^\s?#\"]+")
+# What publishers add to a DOI in their own addresses.
+_DOI_VIEW = re.compile(r"(?:\.pdf|/(?:full|abstract|pdf|epdf|meta))$")
+_MENTION = re.compile(
+    rf"https?://[^\s<>\"\]]+|\bwww\.[^\s<>\"\]]+|{_DOI.pattern}|{_ARXIV.pattern}", re.IGNORECASE
+)
+_TRACKING = re.compile(r"utm_.*|fbclid|gclid|msclkid|igshid|mc_[ce]id|ref|ref_src|si", re.IGNORECASE)
 
 
 class Added(NamedTuple):
@@ -28,6 +38,13 @@ class Added(NamedTuple):
 
     def as_json(self) -> dict[str, Any]:
         return {**to_json(self.memory), "known": self.known, "same_source": self.same_source}
+
+    def text(self) -> str:
+        outcome = "Already known" if self.known else "Saved"
+        rows = [f"{outcome} [{self.memory.short_id}] in the {self.memory.scope} scope"]
+        if self.same_source:
+            rows += ["From the same source:", *(f"  {line(entry)}" for entry in self.same_source)]
+        return "\n".join(rows)
 
 
 def add(
@@ -52,34 +69,10 @@ def add(
     return Added(entry, saved.known, others)
 
 
-def recall(
-    ws: Workspace,
-    query: str,
-    *,
-    limit: int = 8,
-    kind: str | None = None,
-    tags: Sequence[str] = (),
-    scope: str | None = None,
-    all: bool = False,
-    min_score: float | None = None,
-) -> "Recall":
-    from gitmem.core.recall import recall
-
-    filter = lookup.Filter(kind, tags, scope=scope, collection=COLLECTION)
-    return recall(ws, query, filter, limit=limit, all=all, as_of=None, min_score=min_score)
-
-
 def listed(
-    ws: Workspace,
-    *,
-    source: str | None = None,
-    kind: str | None = None,
-    tags: Sequence[str] = (),
-    scope: str | None = None,
-    all: bool = False,
+    ws: Workspace, filter: Filter = EVERY_ENTRY, *, source: str | None = None, all: bool = False
 ) -> list[Memory]:
     """Entries of every kind, newest first. With `source`, those that come from it or name it."""
-    filter = lookup.Filter(kind, tags, scope=scope, collection=COLLECTION)
     found = [view.memory for view in lookup.listed(ws, filter, retired=all)]
     return found if source is None else [entry for entry in found if source_key(source) in _sources(entry)]
 
@@ -120,3 +113,34 @@ def _clean_evidence(evidence: str) -> str:
 def _sources(entry: Memory) -> set[str]:
     source = entry.details.get("source")
     return {*mentioned_sources(entry.text), *([source_key(source)] if isinstance(source, str) else [])}
+
+
+def source_key(written: str) -> str:
+    """The same for every spelling of one source. Anything else, such as a book, is known by its words."""
+    written = _without_punctuation(written.strip().lstrip("<"))
+    plain = unquote(written).lower()
+    if found := _ARXIV.search(plain) or re.fullmatch(_ARXIV_ID, plain):
+        return "arxiv:" + re.sub(r"\.[a-z]{2}/", "/", found[1])
+    if found := _DOI.search(plain):
+        return "doi:" + _DOI_VIEW.sub("", found[0].rstrip("/"))
+    if re.fullmatch(r"(?:https?://)?[\w-]+(?:\.[\w-]+)+(?::\d+)?(?:[/?#]\S*)?", written, re.IGNORECASE):
+        url = urlsplit("//" + written.lower().removeprefix("https://").removeprefix("http://"))
+        query = urlencode(sorted(pair for pair in parse_qsl(url.query) if not _TRACKING.fullmatch(pair[0])))
+        return f"url:{url.netloc.removeprefix('www.')}{unquote(url.path).rstrip('/')}{'?' + query if query else ''}"
+    return " ".join(plain.split())
+
+
+def mentioned_sources(text: str) -> dict[str, str]:
+    """The sources that a text names: each key, with its spelling."""
+    spellings = (_without_punctuation(found[0]) for found in _MENTION.finditer(text))
+    return {source_key(spelling): spelling for spelling in spellings}
+
+
+def _without_punctuation(written: str) -> str:
+    """Without the end of the sentence around it. A DOI may hold brackets of its own."""
+    unopened = written.count(")") - written.count("(")
+    end = len(written)
+    while end and (written[end - 1] in ".,;:!?'>]`" or (written[end - 1] == ")" and unopened > 0)):
+        unopened -= written[end - 1] == ")"
+        end -= 1
+    return written[:end]

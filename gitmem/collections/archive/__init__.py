@@ -1,1 +1,0 @@
-"""The literature archive: what others published, kept apart from the project's own memories."""

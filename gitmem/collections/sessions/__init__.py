@@ -1,1 +1,0 @@
-"""Agent sessions, their summaries and saved prompts."""

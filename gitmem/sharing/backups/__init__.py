@@ -1,1 +1,0 @@
-"""Backups of the stores, as git bundles."""

@@ -1,1 +1,0 @@
-"""Guests: read-only copies of other repositories' memories."""

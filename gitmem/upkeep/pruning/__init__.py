@@ -1,1 +1,0 @@
-"""What the store would be better without."""

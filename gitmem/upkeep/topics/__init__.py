@@ -1,1 +1,0 @@
-"""Browsing by tag, and labelling."""
