@@ -13,6 +13,7 @@ for each pair.
 
 import argparse
 import json
+import os
 import re
 import runpy
 import subprocess
@@ -25,8 +26,10 @@ from scratch import scratch_home
 from gitmem import Memories
 from gitmem_hooks.agent_events import answer
 
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as `git mem hook` does
+
 INSTRUCTIONS = re.compile(
-    r"(^|/)(AGENTS|CLAUDE|GEMINI)\.md$|^\.cursorrules$|^\.cursor/rules/.*\.mdc$|^\.claude/rules/.*\.md$"
+    r"(^|/)(AGENTS|CLAUDE|claude|GEMINI)\.md$|^\.cursorrules$|^\.cursor/rules/.*\.mdc$|^\.claude/rules/.*\.md$"
     r"|^\.github/(copilot-|instructions/.*\.)instructions\.md$"
 )
 
@@ -36,15 +39,21 @@ def git_dir(clones, repo):
     return next(path for path in (folder / ".git", folder / "repo", folder) if path.exists())
 
 
-def make_store(root, source):
-    """A clone of the default branch, with its instruction files imported."""
+def make_store(root, source, commit):
+    """A clone with its instruction files imported: those at `commit`, or else those of the default branch."""
 
     def git(*args):
         return subprocess.run(["git", "-C", root, *args], check=True, capture_output=True, text=True).stdout
 
-    subprocess.run(["git", "clone", "-q", "--shared", source, root], check=True)
-    notes = [path for path in git("ls-files", "-z").split("\0") if INSTRUCTIONS.search(path)]
-    notes = [path for path in notes if not (root / path).is_symlink()]
+    def notes_at(revision):
+        rows = (row.split("\t", 1) for row in git("ls-tree", "-rz", revision).split("\0") if row)
+        return [path for about, path in rows if about.startswith("100") and INSTRUCTIONS.search(path)]
+
+    subprocess.run(["git", "clone", "-q", "--shared", "--no-checkout", source, root], check=True)
+    start = commit if notes_at(commit) else "HEAD"
+    notes = notes_at(start)
+    git("reset", "-q", start)
+    git("checkout", "-q", "--", *notes)  # A snapshot may lack other files.
     renamed = [f"rules-{number}{Path(path).suffix or '.md'}" for number, path in enumerate(notes)]
     for old, new in zip(notes, renamed, strict=True):
         git("mv", old, new)
@@ -70,7 +79,7 @@ def pairs_of(pointers, read_turns, clones):
     with scratch_home() as folder:
         for repo, own in by_repo.items():
             source, root = git_dir(clones, repo), folder / repo.replace("/", "+")
-            make_store(root, source)
+            make_store(root, source, own[0]["commit"])
             logs = {log: read_turns(source, *log) for log in {(one["commit"], one["path"]) for one in own}}
             for number, pointer in enumerate(own):
                 turn = logs[pointer["commit"], pointer["path"]][pointer["index"]]

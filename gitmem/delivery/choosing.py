@@ -16,16 +16,17 @@ from gitmem.util.globs import matches
 if TYPE_CHECKING:
     from gitmem.delivery.prompts import Fit
 
-_MOST_FOR_A_TEXT = 2
+_MOST_LEADING = 2
 _AS_WELL = 0.95  # of the best score
 _MOST_JUDGED = 12  # Some of the best may prove stale or unapproved.
 _FEW = 3  # memories on the code at hand
-_NEAR = 0.7  # Among more than a few, the best needs this share of the request's best score.
-# What the code cannot tell is worth more than a fact that fits a little better.
-_LESSON_KINDS, _LESSON_WEIGHT = ("rule", "pitfall", "decision"), 1.4
+_NEAR = 0.95  # Among more than a few, the best needs this share of the request's best score.
+# What the code cannot tell is worth more than a fact, and most of all while the agent has that code before it.
+_LESSON_KINDS = ("rule", "pitfall", "decision")
+_LESSON_WEIGHT, _LESSON_WEIGHT_ON_CODE = 1.2, 1.8
 _ONE_OF_MANY = (
-    "Several memories are on that file, so reading it brings only the one that fits the request best. "
-    "This one also arrives when its own lines are read or edited."
+    "Several memories are on that code, so a read brings only one that fits the request best, and names the rest. "
+    "This one arrives when its code is edited."
 )
 
 
@@ -76,10 +77,15 @@ class Chooser:
         reasons: dict[int, str] = {}
         notes = [note for note in self._answers.about_files(paths) if note.mark != "outdated"]
         notes = self._unread(notes, reasons, paths)
-        notes.sort(key=lambda note: -_worth(note, request))
+        worths = _worths(notes, request, _LESSON_WEIGHT_ON_CODE)
+        notes.sort(key=lambda note: -worths[note.number])
         near = [note for note in notes if _covers(note, paths) or _is_on(note, touched)]
-        due = [note for note in near if _is_due(note, paths, edited=bool(editing and touched))]
-        due += _worth_telling([note for note in near if note not in due], request)
+        # Once a request is known, a rule that says when it matters has to fit it, until its file is edited.
+        rules = [note for note in near if note.kind == "rule" and _covers(note, paths)]
+        due = [note for note in rules if editing or not (request and note.has_when)]
+        if editing and touched:
+            due += [note for note in near if _is_precise(note) and _is_on(note, touched)]
+        due += _worth_telling([note for note in near if note not in due], request, worths)
         passed_over = [note for note in notes if note not in due]
         reasons |= {
             note.number: _ONE_OF_MANY if note in near else "It is not on those lines." for note in passed_over
@@ -100,11 +106,10 @@ class Chooser:
         notes = [
             note for note in self._answers.about_records(passing[:_MOST_JUDGED]) if note.mark != "outdated"
         ]
-        notes.sort(key=lambda note: -_worth(note, scores))
-        best = [note for note in notes if _worth(note, scores) >= _AS_WELL * _worth(notes[0], scores)]
+        best = _leading(notes, _worths(notes, scores, _LESSON_WEIGHT))
         if best:
             reasons |= dict.fromkeys(passing, f"[{best[0].short_id}] fits the {what} better.")
-        chosen = self._unread(best[:_MOST_FOR_A_TEXT], reasons)
+        chosen = self._unread(best, reasons)
         return Choice(
             chosen, reasons, f"It is not among the memories that are nearest to the {what}.", scores
         )
@@ -120,9 +125,20 @@ class Chooser:
         return unread
 
 
-def _worth(note: Note, scores: Mapping[int, float]) -> float:
-    is_lesson = note.has_when or note.kind in _LESSON_KINDS
-    return scores.get(note.number, 0) * (_LESSON_WEIGHT if is_lesson else 1)
+def _leading(notes: list[Note], worths: Mapping[int, float]) -> list[Note]:
+    """The best, and another only if it is worth as much."""
+    best = sorted(notes, key=lambda note: -worths[note.number])[:_MOST_LEADING]
+    return [note for note in best if worths[note.number] >= _AS_WELL * worths[best[0].number]]
+
+
+def _worths(notes: list[Note], scores: Mapping[int, float], lesson_weight: float) -> dict[int, float]:
+    return {
+        note.number: scores.get(note.number, 0) * (lesson_weight if _is_lesson(note) else 1) for note in notes
+    }
+
+
+def _is_lesson(note: Note) -> bool:
+    return note.has_when or note.kind in _LESSON_KINDS
 
 
 def _covers(note: Note, paths: Sequence[str]) -> bool:
@@ -133,21 +149,19 @@ def _is_on(note: Note, touched: Sequence[Span]) -> bool:
     return not touched or any(span.overlaps(one) for span in note.spans for one in touched)
 
 
-def _is_due(note: Note, paths: Sequence[str], *, edited: bool) -> bool:
-    """Whatever the request: a rule where it applies, and a symbol's memories once it is edited."""
-    return (note.kind == "rule" and _covers(note, paths)) or (edited and _is_precise(note))
-
-
 def _is_precise(note: Note) -> bool:
     return any(span.name for span in note.spans)
 
 
-def _worth_telling(notes: list[Note], request: Mapping[int, float]) -> list[Note]:
+def _worth_telling(
+    notes: list[Note], request: Mapping[int, float], worths: Mapping[int, float]
+) -> list[Note]:
     """Of notes on the code at hand, in the order of their fit to the request and then of importance."""
-    is_few = len(notes) <= _FEW
-    if not request or not notes:
-        return notes if is_few else [note for note in notes if not _is_precise(note)][:_FEW]
-    least = _AS_WELL * _worth(notes[0], request)
-    if not is_few:
-        least = max(least, _NEAR * max(request.values()))
-    return [note for note in notes[:_MOST_FOR_A_TEXT] if _worth(note, request) >= least]
+    if not request:
+        return notes if len(notes) <= _FEW else [note for note in notes if not _is_precise(note)][:_FEW]
+    if len(notes) > _FEW:
+        lessons = list(filter(_is_lesson, notes))
+        few = lessons if len(lessons) <= _FEW else []
+        near = _NEAR * max(request.values())
+        notes = [note for note in notes if note in few or worths[note.number] >= near]
+    return _leading(notes, worths)

@@ -18,8 +18,8 @@ from gitmem.search.terms import STOP_WORDS, terms, words
 _FOR_A_TEST = 2.0
 _FOR_A_PAIR, _MOST_PAIRS = 0.6, 3
 _FOR_A_TRIPLE, _MOST_TRIPLES = 1.2, 2
-_FOR_TELLING_OF_FAILURE = 0.7
-_LEAST_SCORE = 4.2
+_FOR_TELLING_OF_FAILURE = 1.5
+_LEAST_SCORE = 4.6
 _USUAL_MEMORY_TERMS, _USUAL_ERROR_TERMS = 20, 30  # A longer text shares more words by chance.
 _MOST_WEIGHED = 20
 _COMMAND_CHARACTERS = 200
@@ -34,7 +34,7 @@ _COMMONPLACE = """
 _NO_CLUES = STOP_WORDS.union(_COMMONPLACE.split())
 # Frames, echoed commands and paths say where an error was, and not what.
 _PLACE = re.compile(r'^File ".*|^at \S.*|^(\[\w+\] )?[$+] .*|\S*[/\\]\S*|\b[\w-]+\.[a-z]{1,4}:\d[\d:]*')
-_TEST_NAME = re.compile(r"\b(?:test_\w+|Test[A-Z]\w+|\w+Test)\b")
+_TEST_NAME = re.compile(r"\b(?:test_\w+|Test[A-Z]\w+|\w+Test)\b(?!\.\w)")  # and no file's
 _FAILURE = re.compile(
     r"\w(Error|Exception|Warning)\b|(?i:\b(fail|error|warn|panic|crash|fatal|hangs?\b|rais|thr[oe]w|refus|reject"
     r"|break|broke|times? out|flak|means\b|[45]\d\d\b))"

@@ -11,12 +11,12 @@ if TYPE_CHECKING:
 
 # Nobody asked, so each is stricter than a search's cut-off.
 _CUTOFF = 0.36
-_CUTOFF_WITHOUT_WHEN = 0.43
+_CUTOFF_WITHOUT_WHEN = 0.45
 _CUTOFF_BY_WORDS = 0.56  # for a text that the model has not read, and whose stop words may be unknown
 _SENTENCE_SHARE = 0.3  # Words that match one by one say less about a request than about a question.
 # If even the memories in these places fit well, the request is about the project at large.
 _CROWD, _USUAL_CROWD, _CROWD_WEIGHT = slice(5, 15), 0.25, 0.5
-_MOST_RANKED = 40
+_MOST_RANKED = 100
 _SHORT_CHARACTERS = 300
 _PROSE = 0.6  # A line with this share of plain words is a sentence, and no code or log.
 _PLAIN_WORD = re.compile(r"[(\"']?[^\x00-@[-`{-~]+(?:['-][^\x00-@[-`{-~]+)*[)\"'.,;:!?]*")

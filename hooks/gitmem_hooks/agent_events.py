@@ -278,7 +278,8 @@ class _Turn:
 
         names = list(dict.fromkeys(span.name or "the file as a whole" for span in spans))
         listed = ", ".join(names[:_MOST_SYMBOLS]) + (" and more" if names[_MOST_SYMBOLS:] else "")
-        return [f"gitmem also has memories on {listed}: `git mem list --file {shlex.quote(path)}`"]
+        from_cwd = os.path.relpath(self.root / path, os.path.realpath(self.event.cwd)).replace(os.sep, "/")
+        return [f"gitmem also has memories on {listed}: `git mem context {shlex.quote(from_cwd)}`"]
 
     def _prompt_notes(self) -> str:
         choice = self.chooser.for_prompt(self.event.prompt)

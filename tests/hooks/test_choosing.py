@@ -86,7 +86,7 @@ def test_words_keep_their_combining_marks_and_need_no_spaces(project, memories):
 
 
 def test_a_whole_file_names_its_symbols_once_and_brings_the_one_that_fits_the_request(project, shop):
-    named = "gitmem also has memories on pay, ship, mail, scan: `git mem list --file shop.py`"
+    named = "gitmem also has memories on pay, ship, mail, scan: `git mem context shop.py`"
     assert [read(project, "plain"), read(project, "plain")] == [named, ""]
     assert ask(project, "Support dollars and euros", session_id="asked") == ""
     assert names_in(read(project, "asked")) == ["pay"]
