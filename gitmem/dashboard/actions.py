@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from gitmem import catching_up
 from gitmem.core.memory import RULE
+from gitmem.core.render.memory import line
 from gitmem.core.stamps import successors
 from gitmem.core.views import View
 from gitmem.core.workspace import Workspace
@@ -59,9 +60,7 @@ def _accept(visit: Visit, ws: Workspace, shown: list[View]) -> Reply:
     about = [memory.id for memory in accepted]
     if visit.text("keep") in about and len(about) == 2:
         return _keep(ws, about, visit.text("keep"))
-    what = (
-        replies.named(accepted) if len(accepted) == 1 and not chosen[0].card.changes else replies.what(chosen)
-    )
+    what = line(accepted[0]) if len(accepted) == 1 else replies.what(chosen)
     return Reply(f"Accepted {what}\n{how_to_commit(ws) or ''}".strip())
 
 

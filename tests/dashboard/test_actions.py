@@ -125,7 +125,7 @@ def test_a_replacement_is_accepted_alone_and_whole(visit, project, memories, tea
     press(page, "d", "Rejected the change")
     expect(page.get_by_role("article")).to_have_count(1)
     press(page, "u", "Undone: Rejected")
-    press(page, "a", "Accepted the change")
+    press(page, "a", "replaced by")
     project.mem("sync")
     assert listed(project) == ["TIMEOUT is 30 seconds, not minutes"]
 

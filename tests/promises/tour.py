@@ -113,13 +113,15 @@ class Tour:
         mem("inbox undo")
         mem("inbox reject", "--all")
         mem("inbox undo")
-        mem("inbox accept", first["id"], "--text", "Keep every limit in one file", "--scope", "private")
+        mem("inbox accept", first["id"], "--text", "Keep every limit in one file")
         mem("inbox reject", second["id"])
         thread, answers = self.project.root.parent / "thread.md", self.project.root.parent / "lessons.jsonl"
         thread.write_text("We use pnpm.")
         (case,) = mem("learn", "--from", thread)["cases"]
         answers.write_text(json.dumps({"id": case["id"], "lessons": [{"text": "Use pnpm"}]}))
         mem("learn", "--answers", answers)
+        (lesson,) = (each for each in mem("inbox")["proposals"] if each["task"] == "learn")
+        mem("inbox accept", lesson["id"], "--scope", "private")
 
     def _collections(self):
         mem = self.mem

@@ -100,10 +100,10 @@ def decide(
     ws.local.set(f"{_SHOWN} {ws.tool}", json.dumps(listed))
     if not accept:
         return [], "\n".join(f"Rejected {what([each])}" for each in chosen)
-    in_review = {each.memory.id: each for each in chosen if each.card.kind == "unmerged"}
-    from_models = model_replies.accepted(ws, [each for each in accepted if each.id not in in_review], voice)
-    rows = [f"Accepted {what([each])}" for each in in_review.values()]
-    return accepted, "\n".join([*rows, from_models]).strip()
+    in_review = {each.memory.id for each in chosen if each.card.kind == "unmerged"}
+    rows = [f"Accepted {line(each)}" for each in accepted if each.id in in_review]
+    rows.append(model_replies.accepted(ws, [each for each in accepted if each.id not in in_review], voice))
+    return accepted, "\n".join(rows).strip()
 
 
 def what(chosen: Sequence[decisions.Choice]) -> str:

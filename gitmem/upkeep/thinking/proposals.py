@@ -144,6 +144,11 @@ def accept(
                 f"A source of {proposal.short_id} has changed since it was proposed.",
                 hint="Reject it, and ask again.",
             )
+        if scope and proposal.task != LEARN:
+            raise InputError(
+                f"{proposal.short_id} is no lesson, so its scope follows from its sources.",
+                hint="Name only lessons, or leave out the scope.",
+            )
     results = _save_lessons(
         ws, [each for each in found if each.task == LEARN], clean_scope(scope), parts or {}
     )
@@ -197,9 +202,8 @@ def _save_derived(ws: Workspace, proposal: Proposal, sources: list[View]) -> Mem
         "level": proposal.level,
         "sources": [view.memory.id for view in sources],
     }
-    saved = save(ws, [Draft(proposal.text, tags=shared, details=details)], edges.narrowest_scope(sources))[
-        0
-    ].view
+    draft = Draft(proposal.text, tags=shared, details=details)
+    saved = save(ws, [draft], edges.narrowest_scope(sources))[0].view
     edges.add(ws, [(saved, "derived-from", source) for source in sources])
     return find(ws, saved.memory.id).memory
 
