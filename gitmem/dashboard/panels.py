@@ -11,6 +11,7 @@ from gitmem.dashboard.commits import Commit
 from gitmem.dashboard.diffs import Layout, lay_out
 from gitmem.freshness.excerpts import Evidence
 from gitmem.freshness.verdicts import FRESHNESS
+from gitmem.upkeep.inbox.decisions import can_confirm
 
 
 class Panel(NamedTuple):
@@ -32,6 +33,12 @@ def _panels(ws: Workspace, id: str, most_lines: int, valid_for: object) -> list[
     view = find(ws, id)
     found = sorted(ws.judge.evidence(view.revision), key=lambda each: -FRESHNESS.index(each.freshness))
     return [Panel(each, lay_out(each, view.memory.text, most_lines), *_cause(ws, each)) for each in found]
+
+
+def offers_confirm(ws: Workspace, memory: Memory, shown: list[Panel]) -> bool:
+    """Searching for code is dear, and needless if every panel shows it."""
+    has_its_code = all(panel.evidence.now for panel in shown)
+    return memory.freshness in ("stale", "touched") and (has_its_code or can_confirm(ws, memory))
 
 
 def _cause(ws: Workspace, evidence: Evidence) -> tuple[str | None, Commit | None]:

@@ -3,10 +3,9 @@
 from starlette.responses import Response
 
 from gitmem.core.stamps import stamp, successors
-from gitmem.dashboard.panels import panels
+from gitmem.dashboard.panels import offers_confirm, panels
 from gitmem.dashboard.visits import Visit, page
 from gitmem.memories import current
-from gitmem.upkeep.inbox.decisions import can_confirm
 from gitmem.upkeep.inbox.queue import proposed_links
 from gitmem.upkeep.inbox.replies import whereabouts
 
@@ -24,7 +23,7 @@ def show(visit: Visit) -> Response:
     with current(visit.memories) as ws:
         seen = {memory.id: stamp(ws, memory) for memory in shown}
         evidence = {memory.id: panels(ws, memory, seen[memory.id], _LINES) for memory in outdated}
-        confirmable = {memory.id for memory in outdated if can_confirm(ws, memory)}
+        confirmable = {memory.id for memory in outdated if offers_confirm(ws, memory, evidence[memory.id])}
         new_links = {id: links for card in cards for id, links in proposed_links(ws, card).items()}
         replacements = {id: other for memory in shown for id, other in successors(ws, memory).items()}
     return visit.render(

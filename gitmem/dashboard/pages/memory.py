@@ -8,12 +8,11 @@ from gitmem import Memory
 from gitmem.core.render.story import details, did
 from gitmem.core.stamps import stamp
 from gitmem.dashboard.pages.archive import source_url
-from gitmem.dashboard.panels import panels
+from gitmem.dashboard.panels import offers_confirm, panels
 from gitmem.dashboard.visits import Visit, page
 from gitmem.memories import current
 from gitmem.upkeep.graph.edges import Edge, graph
 from gitmem.upkeep.graph.timeline import timeline
-from gitmem.upkeep.inbox.decisions import can_confirm
 
 _LINES = 1000
 
@@ -29,7 +28,7 @@ def show(visit: Visit) -> Response:
     with current(visit.memories) as ws:
         seen = {memory.id: stamp(ws, memory)}
         evidence = panels(ws, memory, seen[memory.id], _LINES)
-        confirmable = can_confirm(ws, memory)
+        confirmable = offers_confirm(ws, memory, evidence)
         chain, around = timeline(ws, memory.id).memories, graph(ws, memory.id)
     known = {other.id: other for other in (*chain, *around.memories)}
     edges = [
