@@ -68,7 +68,7 @@ def learn(
                 raise Exit(1)
             return _tell(learning.work_through(ws, found, reader), json=json, asked=len(found))
         cases.hand_out(ws, found)
-        text = f"There are {replies.amount(found)}. Nothing was sent." if found else replies.NOTHING_NEW
+        text = f"Found {replies.amount(found)}. Nothing was sent." if found else replies.NOTHING_NEW
         if found and not reader:
             # In a pipe, the reader is an agent that can answer by itself.
             batch = (

@@ -55,8 +55,8 @@ def invitation(ws: Workspace) -> list[str]:
     if not (sessions or commits):
         return []
     return [
-        f"There are {counted(sessions, 'past session')} and {counted(commits, 'commit')} with a fix or revert "
-        'to learn from: `git mem learn --with "claude -p"`, or ask your agent to. Nothing has been sent.'
+        f"To learn rules from {counted(sessions, 'past session')} and up to {counted(commits, 'commit')}, "
+        'run `git mem learn --with "claude -p"`, or ask your agent to. Nothing has been sent.'
     ]
 
 

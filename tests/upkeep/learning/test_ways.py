@@ -108,4 +108,4 @@ def test_setup_ends_with_what_there_is_to_learn_from(project, say):
     say("Use pnpm")
     project.commit({"a.py": "lock()\n"}, "Fix the race")
     last = project.json("setup", "--yes")["next_steps"][-1]
-    assert "1 past session and 1 commit" in last and "git mem learn" in last
+    assert "1 past session and up to 1 commit" in last and "git mem learn" in last
