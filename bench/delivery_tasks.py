@@ -78,7 +78,8 @@ def save(root, written, size):
         fillers = [Draft(text, files=[path]) for text, path in project_prose(root)] if size > WRITTEN else []
         fillers = fillers[: size - len(written)]
         memories.remember_batch(fillers)
-    git(root, "mem", "reindex")
+    if fillers:
+        git(root, "mem", "reindex")  # A hook does not wait for a large backlog to be embedded.
     return {one["id"]: memory.short_id for one, memory in zip(written, saved, strict=True)}
 
 

@@ -21,7 +21,7 @@ from collections import defaultdict
 from hashlib import sha256
 from pathlib import Path
 
-from scratch import scratch_home
+from scratch import new_repository, scratch_home
 
 from gitmem import Memories
 from gitmem_hooks.agent_events import answer
@@ -40,26 +40,30 @@ def git_dir(clones, repo):
 
 
 def make_store(root, source, commit):
-    """A clone with its instruction files imported: those at `commit`, or else those of the default branch."""
+    """A repository with the instruction files imported: those at `commit`, or else those of the default branch."""
 
-    def git(*args):
-        return subprocess.run(["git", "-C", root, *args], check=True, capture_output=True, text=True).stdout
+    def git(place, *args):
+        return subprocess.run(["git", "-C", place, *args], check=True, capture_output=True).stdout
 
     def notes_at(revision):
-        rows = (row.split("\t", 1) for row in git("ls-tree", "-rz", revision).split("\0") if row)
-        return [path for about, path in rows if about.startswith("100") and INSTRUCTIONS.search(path)]
+        rows = (
+            row.split("\t", 1) for row in git(source, "ls-tree", "-rz", revision).decode().split("\0") if row
+        )
+        return [
+            (about.split()[2], path)
+            for about, path in rows
+            if about[:3] == "100" and INSTRUCTIONS.search(path)
+        ]
 
-    subprocess.run(["git", "clone", "-q", "--shared", "--no-checkout", source, root], check=True)
-    start = commit if notes_at(commit) else "HEAD"
-    notes = notes_at(start)
-    git("reset", "-q", start)
-    git("checkout", "-q", "--", *notes)  # A snapshot may lack other files.
-    renamed = [f"rules-{number}{Path(path).suffix or '.md'}" for number, path in enumerate(notes)]
-    for old, new in zip(notes, renamed, strict=True):
-        git("mv", old, new)
-    git("commit", "-qm", "Rename the instruction files")
-    git("mem", "import", "--yes", *renamed)
-    git("mem", "reindex")
+    new_repository(root)
+    for number, (blob, path) in enumerate(notes_at(commit) or notes_at("HEAD")):
+        (root / f"rules-{number}{Path(path).suffix or '.md'}").write_bytes(
+            git(source, "cat-file", "blob", blob)
+        )
+    git(root, "add", "-A")
+    git(root, "commit", "-qm", "Add the instruction files")
+    git(root, "mem", "import", "--yes", *(path.name for path in root.glob("rules-*")))
+    git(root, "mem", "reindex")
 
 
 def delivered(root, session, turn):

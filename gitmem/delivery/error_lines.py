@@ -12,6 +12,7 @@ _STATES_ERROR = (
     r"(?:Error|Exception|\berror(?:\[\w+\]| \w+\d)?|\bfatal|\bpanic):"
     r"|\b(?:ERROR|FATAL|FAIL|FAILED|FAILURE)\b|\bERR[!_]|^E {3}|\] Error \d|: command not found"
 )
+_MAY_EXPLAIN = r"^(?:WARNING|Warning|Failed to|Cannot|Unable to)\b"  # These alone make no failure.
 
 
 def states_error(output: str) -> bool:
@@ -23,7 +24,9 @@ def error_lines(output: str) -> list[str]:
     lines = list(dict.fromkeys(_lines(output)))
     if len(lines) <= _MOST_LINES:
         return lines
-    stating = [place for place, line in enumerate(lines) if re.search(_STATES_ERROR, line)]
+    stating = [
+        place for place, line in enumerate(lines) if re.search(f"{_STATES_ERROR}|{_MAY_EXPLAIN}", line)
+    ]
     if not stating:
         return lines[-_MOST_LINES:]
     # The first errors tend to be the cause. What follows each often explains it.

@@ -14,12 +14,15 @@ from gitmem.delivery.prompts import Fit
 from gitmem.search import overlap
 from gitmem.search.terms import STOP_WORDS, terms, words
 
-# A score counts the rare words that a memory shares with the error, and adds these.
+# A score counts the rare words that a memory shares with the message, and adds these.
+_FOR_A_SCRAP, _MOST_SCRAPS = 0.6, 4  # a part of a name, or a word of a frame
+_FOR_A_COMMAND_WORD, _MOST_COMMAND_WORDS = 0.8, 2
+_FOR_A_PAIR, _MOST_PAIRS = 0.8, 3
+_FOR_A_TRIPLE, _MOST_TRIPLES = 0.3, 2
 _FOR_A_TEST = 2.0
-_FOR_A_PAIR, _MOST_PAIRS = 0.6, 3
-_FOR_A_TRIPLE, _MOST_TRIPLES = 1.2, 2
-_FOR_TELLING_OF_FAILURE = 1.5
-_LEAST_SCORE = 4.6
+_FOR_TELLING_OF_FAILURE = 0.5
+_FOR_A_QUOTATION = 0.75  # It counts against a memory that quotes only other messages.
+_LEAST_SCORE = 3.8
 _USUAL_MEMORY_TERMS, _USUAL_ERROR_TERMS = 20, 30  # A longer text shares more words by chance.
 _MOST_WEIGHED = 20
 _COMMAND_CHARACTERS = 200
@@ -31,9 +34,13 @@ _COMMONPLACE = """
     object ok one only pass passed py pytest python raise received recent return run set src status such test tests
     traceback true ts type typeerror undefined unexpected unknown use value valueerror want warning
 """
+_COMMON_TERMS = frozenset(terms(_COMMONPLACE))
 _NO_CLUES = STOP_WORDS.union(_COMMONPLACE.split())
+_QUOTATION = re.compile(r'"([^"\n]+ [^"\n]+)"')
 # Frames, echoed commands and paths say where an error was, and not what.
-_PLACE = re.compile(r'^File ".*|^at \S.*|^(\[\w+\] )?[$+] .*|\S*[/\\]\S*|\b[\w-]+\.[a-z]{1,4}:\d[\d:]*')
+_PLACE = re.compile(
+    r'^File ".*|^at \S.*|^(\[\w+\] )?[$+] .*|^> .*(--|@\d).*|\S*[/\\]\S*|\b[\w-]+\.[a-z]{1,4}:\d[\d:]*'
+)
 _TEST_NAME = re.compile(r"\b(?:test_\w+|Test[A-Z]\w+|\w+Test)\b(?!\.\w)")  # and no file's
 _FAILURE = re.compile(
     r"\w(Error|Exception|Warning)\b|(?i:\b(fail|error|warn|panic|crash|fatal|hangs?\b|rais|thr[oe]w|refus|reject"
@@ -41,36 +48,72 @@ _FAILURE = re.compile(
 )
 
 
+class _Failure:
+    def __init__(self, command: str, output: str) -> None:
+        lines = error_lines(output)
+        self.text = "\n".join(lines)
+        self.messages = [_PLACE.sub(" ", line) for line in lines]
+        self.names = _names("\n".join(self.messages))
+        self.scraps = _clues(self.text)
+        self.command = _clues(command[:_COMMAND_CHARACTERS]) - self.scraps
+
+    def by_words(self, text: str, rarity: Mapping[str, float]) -> float:
+        def worth(shared: set[str]) -> float:
+            return sum(rarity.get(term, 0) for term in shared)
+
+        own, names = _clues(text), self.names & _names(text)
+        discount = _discount(own, _USUAL_MEMORY_TERMS) * _discount(
+            self.scraps | self.command, _USUAL_ERROR_TERMS
+        )
+        return (
+            discount * worth(names)
+            + _FOR_A_SCRAP * min(discount * worth(self.scraps & own - names), _MOST_SCRAPS)
+            + _FOR_A_COMMAND_WORD * min(worth(self.command & own), _MOST_COMMAND_WORDS)
+        )
+
+    def by_phrases(self, text: str) -> float:
+        pairs, triples = (_phrases(self.messages, size) & _phrases(text.split("\n"), size) for size in (2, 3))
+        tests = set(_TEST_NAME.findall(self.text)).intersection(_TEST_NAME.findall(text))
+        return (
+            _FOR_A_TEST * bool(tests)
+            + _FOR_A_PAIR * min(len(pairs), _MOST_PAIRS)
+            + _FOR_A_TRIPLE * min(len(triples), _MOST_TRIPLES)
+            + _FOR_TELLING_OF_FAILURE * bool(_FAILURE.search(text))
+        )
+
+    def by_quotations(self, text: str) -> float:
+        said = set(words(self.text.lower()))
+        are_here = [said.issuperset(words(quotation.lower())) for quotation in _QUOTATION.findall(text)]
+        if not are_here:
+            return 0
+        return _FOR_A_QUOTATION if any(are_here) else -_FOR_A_QUOTATION
+
+
 def fits(index_directory: Path, command: str, output: str) -> list[Fit]:
     """The best first."""
-    lines = error_lines(output)
-    clues = set(terms("\n".join([command[:_COMMAND_CHARACTERS], *lines]))) - set(terms(_COMMONPLACE))
-    rarity, texts = overlap.sharing(index_directory, clues, "memories", _MOST_WEIGHED)
-    discount = math.sqrt(min(1, _USUAL_ERROR_TERMS / max(len(clues), 1)))
-    weights = {term: discount * worth for term, worth in rarity.items() if _is_word(term)}
-    found = [
-        Fit(number, _by_words(weights, text) + _by_quoting(lines, text), _LEAST_SCORE)
-        for number, text in texts.items()
-    ]
+    failure = _Failure(command, output)
+    rarity, texts = overlap.sharing(
+        index_directory, failure.scraps | failure.command, "memories", _MOST_WEIGHED
+    )
+    found = []
+    for number, text in texts.items():
+        score = failure.by_words(text, rarity) + failure.by_phrases(text) + failure.by_quotations(text)
+        found.append(Fit(number, score, _LEAST_SCORE))
     return sorted(found, key=lambda fit: -fit.score)
 
 
-def _by_words(weights: Mapping[str, float], text: str) -> float:
-    own = set(terms(text))
-    shared = sum(weights[term] for term in own.intersection(weights))
-    return shared * math.sqrt(min(1, _USUAL_MEMORY_TERMS / max(len(own), 1)))
+def _clues(text: str) -> set[str]:
+    """Its terms, without scraps such as the `e` before pytest's messages."""
+    return {term for term in terms(text) if len(term) > 2 or not term.isascii()} - _COMMON_TERMS
 
 
-def _by_quoting(lines: list[str], text: str) -> float:
-    messages = [_PLACE.sub(" ", line) for line in lines]
-    pairs, triples = (_phrases(messages, size) & _phrases([text], size) for size in (2, 3))
-    tests = set(_TEST_NAME.findall("\n".join(lines))).intersection(_TEST_NAME.findall(text))
-    return (
-        _FOR_A_TEST * bool(tests)
-        + _FOR_A_PAIR * min(len(pairs), _MOST_PAIRS)
-        + _FOR_A_TRIPLE * min(len(triples), _MOST_TRIPLES)
-        + _FOR_TELLING_OF_FAILURE * bool(_FAILURE.search(text))
-    )
+def _names(text: str) -> set[str]:
+    """One term for each word, so that `WebSocketServer` does not count four times."""
+    return {term for word in words(text) for term in terms(word)[-1:]} & _clues(text)
+
+
+def _discount(clues: set[str], usual: int) -> float:
+    return math.sqrt(usual / max(len(clues), usual))
 
 
 def _phrases(lines: Iterable[str], size: int) -> set[tuple[str, ...]]:
@@ -82,8 +125,3 @@ def _phrases(lines: Iterable[str], size: int) -> set[tuple[str, ...]]:
             if any(word not in _NO_CLUES and len(word) > 1 and not word.isdigit() for word in phrase):
                 found.add(phrase)
     return found
-
-
-def _is_word(term: str) -> bool:
-    """As against the `e` before pytest's messages, or a line number."""
-    return len(term) > 2 or not term.isascii()

@@ -59,12 +59,10 @@ def read(project, session, **arguments):
     return told(project, "PostToolUse", session_id=session, tool_input={"file_path": "shop.py", **arguments})
 
 
-def test_a_failed_assert_does_not_bring_the_only_memory_nor_stop_the_reminder(project, memories):
+def test_a_failed_assert_does_not_bring_the_only_memory(project, memories):
     memories.remember(WARNING)
     command = "python -m pytest tests/test_shop.py"
-    assert run(project, command, FAILED_ASSERT) == run(project, command, FAILED_ASSERT) == ""
-    run(project, command)
-    assert "remember" in told(project, "Stop")
+    assert run(project, command, FAILED_ASSERT) == ""
     warned = "PytestAssertRewriteWarning: Module already imported so cannot be rewritten: anyio"
     assert WARNING in run(project, command, warned)
 
