@@ -7,6 +7,7 @@ from typing import Any
 
 import yaml
 
+from gitmem.util.dates import parse_time
 from gitmem.util.errors import InputError
 
 _BLOCK = re.compile(r"\A\s*---[ \t]*\n(?=[ \t]*(?:#.*\n)*(?:[\w\"' -]+:|---))")
@@ -33,6 +34,11 @@ class FrontMatter:
         values = (nested if isinstance(nested, dict) else {}) | self.values
         found = (values.get(key) for key in keys)
         return next((value.strip() for value in found if value and isinstance(value, str)), "")
+
+    def time(self, *keys: str) -> str | None:
+        with suppress(InputError):  # An unclear date is not worth losing the note for.
+            return parse_time(self.text(*keys))
+        return None
 
     def words(self, key: str) -> list[str]:
         """A YAML list or comma-separated text. Commas inside braces belong to a glob."""

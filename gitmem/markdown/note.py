@@ -3,17 +3,14 @@
 import json
 import re
 from collections.abc import Callable, Collection, Iterator
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
-from gitmem.markdown import decision_records, frontmatter, phrasing
-from gitmem.markdown.blocks import Block, as_list, fenced_lines, join, originals, parse
+from gitmem.markdown import frontmatter, phrasing
+from gitmem.markdown.blocks import Block, as_list, fenced_lines, join, originals, parse, section
 from gitmem.markdown.facts import HUGE, Fact, split
 from gitmem.markdown.instruction_files import governed, is_instruction_file
-from gitmem.util.dates import parse_time
-from gitmem.util.errors import InputError
 from gitmem.util.text import one_line
 
 _AUTO_MEMORY_KINDS = {"feedback": "rule", "project": "note", "reference": "note", "user": "note"}
@@ -30,6 +27,15 @@ _NO_FACTS = {
     ),
 }
 _ASSIGNMENT = re.compile(r'^(\w+) *= *("""|\[) *$', re.MULTILINE)
+_DECISION = re.compile(r"(?<![a-z])(adrs?|decisions?)(?![a-z])", re.IGNORECASE)
+_STATUS_HEADING = re.compile(r"[\W\d]*status\W*(:.*)?", re.IGNORECASE)
+# "Status: ...", also in bold, in a list, in a table, or after the date on the same line.
+_STATUS_LINE = re.compile(r"(?:^|[|·])[^\w\n]*status[*_ ]*[:|](.*)", re.IGNORECASE | re.MULTILINE)
+# "Superseded by 12", also after a date or what it was before. "Supersedes" and "partly superseded" still stand.
+_WITHDRAWN = re.compile(
+    r"(?:[\W\d_]|accepted|proposed)*+(super[sc]eded|rejected|deprecated|obsolete|withdrawn)(?![a-z])(?! in part)",
+    re.IGNORECASE,
+)
 
 
 class LeftOut(NamedTuple):
@@ -62,7 +68,7 @@ class Note:
         self.front, self.body = frontmatter.separate(text)
         self.is_markdown = _as_markdown(self.body) == self.body
         self.all_blocks = parse(_as_markdown(self._without_activity_log(self.body)))
-        self.withdrawn = list(decision_records.withdrawn(path, self.front.text("status"), self.all_blocks))
+        self.withdrawn = list(_withdrawn(path, self.front.text("status"), self.all_blocks))
         self.standing = self._standing(self.all_blocks)
         self.blocks = list(self._wanted(self.standing))
         self.globs = governed(path, self.front.globs)
@@ -80,11 +86,6 @@ class Note:
         if is_progress or kind == "history":
             return "history"
         return "rule" if phrasing.instructs(fact.body) else kind
-
-    def time(self) -> str | None:
-        with suppress(InputError):  # An unclear date is not worth losing the note for.
-            return parse_time(self.front.text("modified", "date", "created"))
-        return None
 
     @property
     def _description(self) -> str:
@@ -217,3 +218,40 @@ def _line(value: Any) -> str:
     if isinstance(value, list):
         return ", ".join(map(_line, value))
     return " ".join(str(value).split())
+
+
+class Withdrawn(NamedTuple):
+    status: str
+    blocks: list[Block]
+
+
+def _withdrawn(path: str, stated_status: str, blocks: list[Block]) -> Iterator[Withdrawn]:
+    """The decision records (ADRs) that no longer stand.
+
+    A status in the front matter is the whole file's. Any other belongs to the section that it stands in.
+    """
+    stated = _WITHDRAWN.match(stated_status)
+    if stated and blocks:
+        yield Withdrawn(stated[1].lower(), blocks)
+        return
+    above: list[int] = []  # the places of the headings
+    for place, block in enumerate(blocks):
+        if block.type == "heading":
+            above = [*(at for at in above if blocks[at].level < block.level), place]
+        owners = [at for at in above if not _STATUS_HEADING.fullmatch(blocks[at].text)]
+        status = _withdrawn_status(block, is_under_status=owners != above)
+        record = section(blocks, owners[-1]) if status and owners else blocks
+        if status and _is_decision(path, record):
+            yield Withdrawn(status, record)
+
+
+def _withdrawn_status(block: Block, *, is_under_status: bool) -> str | None:
+    if block.type in ("code", "comment"):
+        return None
+    values = _STATUS_LINE.findall(block.text) + (block.text.split("\n") if is_under_status else [])
+    return next((found[1].lower() for found in map(_WITHDRAWN.match, values) if found), None)
+
+
+def _is_decision(path: str, record: list[Block]) -> bool:
+    """Elsewhere, "Status: deprecated" is a warning that is worth keeping."""
+    return any(map(_DECISION.search, [path, *(block.text for block in record if block.type == "heading")]))

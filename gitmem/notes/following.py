@@ -1,6 +1,5 @@
 """Brings earlier imports in line with what their notes say now, so that nothing is imported beside itself."""
 
-import hashlib
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -16,7 +15,7 @@ from gitmem.markdown import quotes
 from gitmem.markdown.blocks import join
 from gitmem.markdown.instruction_files import merged_globs
 from gitmem.markdown.note import Note
-from gitmem.notes.plan import ImportPlan, Needless, PlannedMemory
+from gitmem.notes.plan import ImportPlan, Needless, PlannedMemory, unused_id
 from gitmem.review.tracked_notes import first_source
 from gitmem.store.cache import queries
 from gitmem.store.fold import Record
@@ -82,7 +81,7 @@ class _Follower:
             return self._retied(entry, view) if is_active else _known(entry, view)
         if is_active and ties and view.memory.freshness != "elsewhere":
             # The note has gone back to an earlier wording, or has it again beside the later one.
-            return replace(entry, id=self._unused_id(entry.id), known=False)
+            return replace(entry, id=unused_id(entry.id, self._ids), known=False)
         self._claimed.add(view.number)
         return _known(entry, view)
 
@@ -102,11 +101,6 @@ class _Follower:
     def _is_to_unread_note(self, link: Link) -> bool:
         """Whether a tie is to a note that this import does not read, and that still has the paragraph."""
         return link.present.path not in self._notes and self._judge.glance([link]) == ["holds"]
-
-    def _unused_id(self, id: str) -> str:
-        while id in self._ids:
-            id = hashlib.sha256(id.encode()).hexdigest()[:16]
-        return id
 
     def _drop_private_copy(self, entry: PlannedMemory) -> None:
         """A note that was imported before it was committed."""

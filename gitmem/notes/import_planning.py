@@ -17,8 +17,7 @@ from gitmem.markdown.note import LeftOut
 from gitmem.markdown.quotes import make_quote
 from gitmem.notes.find import NOTE_FOLDERS
 from gitmem.notes.following import follow_notes
-from gitmem.notes.json_export import Exported
-from gitmem.notes.plan import ImportPlan, PlannedMemory, Retirement, SourceItem, Tie
+from gitmem.notes.plan import ImportPlan, PlannedMemory, Retirement, SourceItem, Tie, unused_id
 from gitmem.notes.sources import Source, Sources, secret_in
 from gitmem.store.cache import queries
 from gitmem.store.events import Event
@@ -81,9 +80,9 @@ class _Planner:
         for item in self._of_this_project(source, skipped):
             with _skipping(skipped, source, item.line, item.key):
                 entries.append(self._entry(source, _cleaned(item)))
-        for history in source.histories:
-            with _skipping(skipped, source, None, history.record.id[:8]):
-                entries.append(self._restored(source, history))
+        for scope, record in source.histories:
+            with _skipping(skipped, source, None, record.id[:8]):
+                entries.append(self._restored(source, record, scope))
         by_key = {entry.item.key: entry for entry in entries if entry.item.key}
         self.plan.sources.append(source.name)
         if source.note and source.tracked:
@@ -113,7 +112,8 @@ class _Planner:
         # What the team has need not be kept privately too, but a private copy does not serve the team.
         visible = SCOPES if scope == "private" else (scope,)
         digest = text_digest(item.text)
-        ids = {where: self._past_undone(_derived_id(where, source, item, digest)) for where in SCOPES}
+        # An import that was undone can be made again, under the next id.
+        ids = {where: unused_id(_derived_id(where, source, item, digest), self._undone) for where in SCOPES}
         self._refuse_purged(*ids.values(), item.id)
         known = self._known(item, digest, visible, ids)
         if known is None:
@@ -124,12 +124,6 @@ class _Planner:
         return PlannedMemory(
             known or ids[scope], item, source.name, scope, files, known is not None, ties=ties
         )
-
-    def _past_undone(self, id: str) -> str:
-        """An import that was undone can be made again, under the next id."""
-        while id in self._undone:
-            id = hashlib.sha256(id.encode()).hexdigest()[:16]
-        return id
 
     def _ties(self, source: Source, item: SourceItem, scope: str) -> tuple[Tie, ...]:
         note, fact = source.note, item.fact
@@ -158,11 +152,11 @@ class _Planner:
         same = queries.select(cache, scopes=scopes, retired=item.key is None, terms=[("text", [digest])])
         return next((e.record.id for e in queries.load(cache, same) if e.record.id not in self._undone), None)
 
-    def _restored(self, source: Source, history: Exported) -> PlannedMemory:
-        record, scope = history.record, self._scope or history.scope
+    def _restored(self, source: Source, record: Record, exported_from: str) -> PlannedMemory:
+        scope = self._scope or exported_from
         self._refuse_purged(record.id)
-        if scope not in (history.scope, "private"):
-            raise InputError(f"its {history.scope} history cannot go to {scope}", hint="Leave out --scope.")
+        if scope not in (exported_from, "private"):
+            raise InputError(f"its {exported_from} history cannot go to {scope}", hint="Leave out --scope.")
         missing = self._missing_events(record, scope)
         self._refuse_secrets([event.data for event in missing])
         revision = record.heads[-1]

@@ -1,7 +1,7 @@
 """The JSON export: every memory as it reads here, with the events that are its whole history."""
 
 import json
-from typing import Any, NamedTuple
+from typing import Any
 
 from gitmem.core.scopes import SCOPES, clean_scope
 from gitmem.core.views import views
@@ -21,11 +21,6 @@ VERSION = 1
 _MEMORY = {"id": str, "text": str, "scope": frozenset(SCOPES), "events": [dict]}
 
 
-class Exported(NamedTuple):
-    scope: str
-    record: Record
-
-
 def export_json(ws: Workspace, *, scope: str | None = None) -> dict[str, Any]:
     """A document that imports back with ids, scopes and history. Guests are left out."""
     scopes = as_list(clean_scope(scope)) or SCOPES
@@ -38,7 +33,7 @@ def export_json(ws: Workspace, *, scope: str | None = None) -> dict[str, Any]:
     return {**header, "memories": memories, "collections": collections}
 
 
-def read(export: dict[str, Any], source: str) -> tuple[list[Exported], list[LeftOut]]:
+def read(export: dict[str, Any], source: str) -> tuple[list[tuple[str, Record]], list[LeftOut]]:
     if export.get("version") != VERSION:
         raise InputError("an export in another format version", hint="Upgrade gitmem to read it.")
     where = mismatch(export, {"memories": list, "collections?": dict})
@@ -49,13 +44,14 @@ def read(export: dict[str, Any], source: str) -> tuple[list[Exported], list[Left
     histories, skipped = [], []
     for number, memory in enumerate((memory for listed in lists for memory in listed), 1):
         try:
-            histories.append(_history(memory))
+            record = _history(memory)
+            histories.append((memory["scope"], record))
         except (InvalidEventError, RecursionError) as error:
             skipped.append(LeftOut(source, None, f"memory number {number} is damaged: {error}"))
     return histories, skipped
 
 
-def _history(memory: Any) -> Exported:
+def _history(memory: Any) -> Record:
     where = mismatch(memory, _MEMORY)
     if where:
         raise InvalidEventError(f"bad value for {where}")
@@ -65,4 +61,4 @@ def _history(memory: Any) -> Exported:
         raise InvalidEventError("its events do not tell its history")
     if all(revision.text != memory["text"] for revision in record.revisions.values()):
         raise InvalidEventError("its text was changed in the file, but only its events are imported")
-    return Exported(memory["scope"], record)
+    return record

@@ -1,5 +1,7 @@
 """The items that readers find in sources, and the plan that says what becomes of each."""
 
+import hashlib
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -119,3 +121,10 @@ class ImportPlan:
             "gone": [view.memory.id for view in self.gone],
             "skipped": self.skipped,
         }
+
+
+def unused_id(id: str, taken: Collection[str]) -> str:
+    """The same in every clone."""
+    while id in taken:
+        id = hashlib.sha256(id.encode()).hexdigest()[:16]
+    return id

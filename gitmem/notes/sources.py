@@ -18,6 +18,7 @@ from gitmem.markdown.note import LeftOut, Note
 from gitmem.markdown.own_block import own_blocks, without_own_block
 from gitmem.notes import find, json_export, other_tools, vault
 from gitmem.notes.plan import SourceItem
+from gitmem.store.fold import Record
 from gitmem.util import limits
 from gitmem.util.errors import InputError, LimitError
 from gitmem.util.progress import track
@@ -42,7 +43,7 @@ class Source:
     tool: str | None = None  # the tool whose data it is; None for a note
     note: Note | None = None
     items: list[SourceItem] = field(default_factory=list)
-    histories: list[json_export.Exported] = field(default_factory=list)
+    histories: list[tuple[str, Record]] = field(default_factory=list)  # from an export, with their scopes
     skipped: list[LeftOut] = field(default_factory=list)
     includes: list[Path] = field(default_factory=list)
 
@@ -148,7 +149,7 @@ class Sources:
         if note.front.text("generator") == vault.GENERATOR:
             source.items = vault.read(*frontmatter.separate(text))
             return
-        time = note.time()
+        time = note.front.time("modified", "date", "created")
         source.note = note
         source.items = [
             SourceItem(

@@ -4,13 +4,10 @@ import hashlib
 import json
 import re
 from collections import defaultdict
-from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import yaml
-from markdown_it import MarkdownIt
 
 from gitmem.core.memory import KINDS, Memory
 from gitmem.core.scopes import SCOPES, clean_scope
@@ -23,7 +20,6 @@ from gitmem.notes.plan import Retirement, SourceItem
 from gitmem.store.cache import queries
 from gitmem.store.labels import LABELS
 from gitmem.store.shapes import MEMORY_ID
-from gitmem.util.dates import parse_time
 from gitmem.util.errors import InputError
 from gitmem.util.text import one_line, printable
 
@@ -33,12 +29,11 @@ _INDEX = "Memories.md"
 _OUR_NOTE = re.compile(rf"(memories|files)/[\w-]+\.md|{_INDEX}")
 GENERATOR = "gitmem"
 _END_OF_TEXT = "\n\n<!-- links -->\n"
-# What Obsidian or a common plug-in would obey: HTML, links, embeds, comments, tags, headings, scripts.
-_ACTIVE = re.compile(r"<[^\s=]|\[\[|\]\(|\]:|%%|(?<!\S)#|\$\$|^(---|===)", re.MULTILINE)
-_SCRIPT_SPAN = ("=", "$=")
+# What Obsidian or a common plug-in would obey: HTML, links, embeds, comments, tags, headings, fences, scripts.
+# Code spans are no exception, since where one ends depends on who parses it.
+_ACTIVE = re.compile(r"<[^\s=]|\[\[|\]\(|\]:|%%|(?<![^\s`])#|\$\$|^(---|===)|```|~~~|`\s*\$?=", re.MULTILINE)
 # `key` and `pinned` are left to the store that had them: an import must not replace or outrank a memory.
 _READ_APART = ("kind", "tags", "globs", "key", "pinned")
-_INLINE = MarkdownIt("zero").enable(["backticks", "escape"])
 
 
 class Vault(NamedTuple):
@@ -161,7 +156,7 @@ def _hash(content: bytes) -> str:
 
 def render(properties: dict[str, Any], text: str, links: list[str]) -> str:
     text = printable(text)
-    fenced = _needs_fence(text)
+    fenced = bool(_ACTIVE.search(text))
     if fenced:
         fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
         text = f"{fence}text\n{text}\n{fence}"
@@ -179,17 +174,18 @@ def read(front: FrontMatter, body: str) -> list[SourceItem]:
         text = "\n".join(text.split("\n")[1:-1])
     retirement = None if front.text("state") == "active" else Retirement(front.text("reason"))
     kind = front.text("kind").lower()
-    item = SourceItem(
-        text,
-        None,
-        kind if kind in KINDS else "note",
-        tuple(front.words("tags")),
-        front.globs,
-        {name: _label(front, name) for name, label in LABELS.items() if name not in _READ_APART},
-    )
-    with suppress(InputError):
-        item = replace(item, time=parse_time(front.text("created")))
-    return [replace(item, id=front.text("id"), retirement=retirement)]
+    return [
+        SourceItem(
+            text,
+            kind=kind if kind in KINDS else "note",
+            tags=tuple(front.words("tags")),
+            globs=front.globs,
+            labels={name: _label(front, name) for name in LABELS if name not in _READ_APART},
+            time=front.time("created"),
+            id=front.text("id"),
+            retirement=retirement,
+        )
+    ]
 
 
 def _label(front: FrontMatter, name: str) -> Any:
@@ -198,17 +194,3 @@ def _label(front: FrontMatter, name: str) -> Any:
     # Not split at commas, which a guard may hold.
     value = front.values.get(name)
     return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)]
-
-
-def _needs_fence(text: str) -> bool:
-    # Line by line, since a span that crosses a line may not be one.
-    lines = text.split("\n")
-    if re.search("```|~~~", text) or any(line.count("`") % 2 for line in lines):
-        return True
-    tokens = [token for line in lines for token in _INLINE.parseInline(line)[0].children or ()]
-    return any(
-        token.content.lstrip().startswith(_SCRIPT_SPAN)
-        if token.type == "code_inline"
-        else _ACTIVE.search(token.content)
-        for token in tokens
-    )
