@@ -10,12 +10,11 @@ from gitmem.core.memory import Memory
 from gitmem.core.render.memory import COMMANDS, TOOLS, Voice, line
 from gitmem.core.views import View, views
 from gitmem.core.workspace import Workspace
-from gitmem.core.writing import writing
 from gitmem.freshness.checkouts import Commit
 from gitmem.store.cache import queries
 from gitmem.store.cache.tables import is_retired_everywhere
-from gitmem.upkeep.graph import edges
-from gitmem.upkeep.graph.edges import Edge
+from gitmem.upkeep import edges
+from gitmem.upkeep.edges import Edge
 from gitmem.util import dates
 from gitmem.util.text import MOST_LISTED, and_more, counted
 
@@ -49,21 +48,13 @@ def prune(ws: Workspace, *, apply: bool = False) -> Pruning:
     shared = [memory for memory in faded if memory.scope != "private"]
     if apply:
         _retire(ws, stale, weak)
-        _remove_edges(ws, dead)
+        edges.write(ws, "unrelate", dead)
     return Pruning(stale, weak, shared, [Edge(v.memory.id, name, id) for v, name, id in dead], apply)
 
 
 def _retire(ws: Workspace, stale: list[Memory], weak: list[Memory]) -> None:
     reasons = {m.id: "pruned: long stale" for m in stale} | {m.id: "pruned: unused" for m in weak}
     changes.change(ws, list(reasons), lambda w, view: changes.retire(w, view, reason=reasons[view.memory.id]))
-
-
-def _remove_edges(ws: Workspace, dead: list[tuple[View, str, str]]) -> None:
-    for scope in {view.scope for view, _, _ in dead}:
-        with writing(ws, scope) as writer:
-            for view, relation, target in dead:
-                if view.scope == scope:
-                    writer.add("unrelate", view.record, {"relation": relation, "target": target})
 
 
 def _faded(ws: Workspace, found: list[View]) -> list[Memory]:

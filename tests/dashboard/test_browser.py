@@ -10,7 +10,7 @@ from gitmem import Draft
 from gitmem.collections import archive
 from gitmem.collections.lab import recording
 from gitmem.sharing import projects, transfer
-from gitmem.upkeep.graph import edges
+from gitmem.upkeep import edges
 from gitmem.upkeep.thinking import proposals
 from support import Project, workspace
 

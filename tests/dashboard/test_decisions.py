@@ -9,8 +9,8 @@ from dashboard.browsing import share
 from gitmem import Draft
 from gitmem.dashboard.texts import differing, prose
 from gitmem.sharing import transfer
+from gitmem.upkeep import edges
 from gitmem.upkeep.conflicts.disagreements import conflicts
-from gitmem.upkeep.graph import edges
 from gitmem.upkeep.settling import cases
 from gitmem.upkeep.thinking import proposals
 from support import workspace

@@ -6,7 +6,7 @@ import pytest
 
 from gitmem import Draft
 from gitmem.sharing import transfer
-from gitmem.upkeep.graph import edges
+from gitmem.upkeep import edges
 from gitmem.upkeep.inbox.queue import inbox
 from gitmem.upkeep.learning.lessons import read_lesson
 from gitmem.upkeep.thinking import proposals

@@ -3,7 +3,7 @@
 import pytest
 
 from gitmem.core.all_memories import all_memories
-from gitmem.upkeep.graph.edges import link
+from gitmem.upkeep.edges import link
 from support import workspace
 
 OLD = "fetch times out after 30 seconds"

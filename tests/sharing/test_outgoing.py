@@ -10,7 +10,7 @@ from gitmem.core import changes
 from gitmem.sharing.branches import Push
 from gitmem.sharing.caller import named_sources
 from gitmem.sharing.summary import describe
-from gitmem.upkeep.graph import edges
+from gitmem.upkeep import edges
 from sharing.team import REF
 from support import workspace
 

@@ -9,11 +9,10 @@ from gitmem.core.lookup import Filter
 from gitmem.memories import current
 from gitmem.sharing import union
 from gitmem.store.ref import REF
-from gitmem.upkeep import topics
+from gitmem.upkeep import edges, topics
 from gitmem.upkeep.conflicts import duplicates
 from gitmem.upkeep.conflicts.clashes import alike, clash
 from gitmem.upkeep.conflicts.disagreements import conflicts, resolve
-from gitmem.upkeep.graph import edges
 from gitmem.util.errors import InputError
 from support import workspace
 

@@ -7,8 +7,7 @@ from gitmem.core.lookup import find
 from gitmem.core.writing import writing
 from gitmem.memories import current
 from gitmem.store.ref import REF
-from gitmem.upkeep import pruning
-from gitmem.upkeep.graph import edges
+from gitmem.upkeep import edges, pruning
 from gitmem.upkeep.stats import counts
 from support import workspace
 

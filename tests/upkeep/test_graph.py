@@ -4,9 +4,8 @@ import pytest
 
 from gitmem.core import comparing
 from gitmem.core.lookup import Filter
-from gitmem.upkeep import topics
-from gitmem.upkeep.graph import edges, replies
-from gitmem.upkeep.graph.timeline import timeline
+from gitmem.upkeep import edges, topics
+from gitmem.upkeep.timeline import as_text, timeline
 from gitmem.util.errors import InputError
 from support import workspace
 
@@ -17,8 +16,8 @@ def test_traversal_stops_at_the_depth_and_survives_a_cycle(memories, save):
         edges.link(workspace(memories), *edge)
     edges.link(workspace(memories), c, "relates-to", d)
     assert {memory.id for memory in edges.graph(workspace(memories), a).memories} == {a, b, c}
-    assert replies.tree(edges.graph(workspace(memories), a, depth=9)).count("\n") == 4
-    assert f"\n    relates to [{d[:8]}] Delta" in replies.tree(edges.graph(workspace(memories), a, depth=2))
+    assert edges.tree(edges.graph(workspace(memories), a, depth=9)).count("\n") == 4
+    assert f"\n    relates to [{d[:8]}] Delta" in edges.tree(edges.graph(workspace(memories), a, depth=2))
     assert edges.unlink(workspace(memories), b, a) == [(a, "depends-on", b)]
     assert len(edges.graph(workspace(memories)).edges) == 3
     for wrong in ((a, "likes", b), (a, "supports", a)):
@@ -31,7 +30,7 @@ def test_traversal_stops_at_the_depth_and_survives_a_cycle(memories, save):
 def test_a_text_stays_text_in_mermaid(memories, save):
     a, b = save('x"] --> evil["<img src=x> %% `y`', "Plain")
     edges.link(workspace(memories), a, "supports", b)
-    drawn = replies.mermaid(edges.graph(workspace(memories)))
+    drawn = edges.mermaid(edges.graph(workspace(memories)))
     assert (drawn.count('"'), drawn.count("-->")) == (6, 1)
     assert not set("<%`") & set(drawn)
 
@@ -63,7 +62,7 @@ def test_the_timeline_is_the_same_from_either_end(memories, save):
     found = timeline(workspace(memories), first)
     assert found == timeline(workspace(memories), second)
     assert [step.action for step in found.steps] == ["remember", "remember", "replace", "edit"]
-    assert replies.timeline(found).endswith(f"Now: [{second[:8]}] We use Postgres 16")
+    assert as_text(found).endswith(f"Now: [{second[:8]}] We use Postgres 16")
     assert [m.text for m in memories.recall("which database do we use", as_of="2023-06-01").memories] == [
         "We use MySQL"
     ]

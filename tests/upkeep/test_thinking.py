@@ -5,8 +5,8 @@ import pytest
 from gitmem.collections import archive
 from gitmem.sharing import purging
 from gitmem.store.ref import REF
+from gitmem.upkeep import edges
 from gitmem.upkeep.conflicts.disagreements import conflicts
-from gitmem.upkeep.graph import edges
 from gitmem.upkeep.models import readers
 from gitmem.upkeep.models.endpoint import configured
 from gitmem.upkeep.thinking import asking, proposals, subjects

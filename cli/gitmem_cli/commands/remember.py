@@ -118,7 +118,7 @@ def _save_batch(
 ) -> None:
     from gitmem.core.indexing import current_index
     from gitmem.core.saving import save
-    from gitmem.upkeep.graph.edges import link_related
+    from gitmem.upkeep.edges import link_related
 
     outcomes = save(ws, drafts, scope)
     current_index(ws).fill()

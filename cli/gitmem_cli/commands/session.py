@@ -1,4 +1,4 @@
-"""Agent sessions."""
+"""The journal of sessions."""
 
 from typing import Annotated
 

@@ -11,8 +11,8 @@ from gitmem.dashboard.pages.archive import source_url
 from gitmem.dashboard.panels import offers_confirm, panels
 from gitmem.dashboard.visits import Visit, page
 from gitmem.memories import current
-from gitmem.upkeep.graph.edges import Edge, graph
-from gitmem.upkeep.graph.timeline import timeline
+from gitmem.upkeep.edges import Edge, graph
+from gitmem.upkeep.timeline import timeline
 
 _LINES = 1000
 

@@ -4,6 +4,7 @@ from gitmem.core.render import memory as replies
 from gitmem.core.render.memory import TOOLS
 from gitmem.core.render.story import told
 from gitmem.mcp.server import Server
+from gitmem.upkeep.conflicts import disagreements
 from gitmem.util.text import MOST_LISTED
 
 
@@ -86,3 +87,15 @@ def register(server: Server) -> None:
             return f"Restored {replies.line(server.memories.restore(id, reason=reason)[0])}"
         (memory,) = server.memories.forget(id, reason=reason)
         return f"Forgot [{memory.short_id}]{replies.where_it_applies(memory)}"
+
+    @server.reads
+    def conflicts(id: str | None = None) -> str:
+        """List concurrent changes and likely contradictions."""
+        with server.workspace() as ws:
+            return disagreements.as_text(disagreements.conflicts(ws, id), TOOLS, MOST_LISTED)
+
+    @server.writes
+    def resolve(keep: str, other: str | None = None, both: bool = False) -> str:
+        """Resolve what conflicts listed."""
+        with server.workspace() as ws:
+            return disagreements.resolved(disagreements.resolve(ws, keep, other, both=both))

@@ -131,14 +131,6 @@ def other_choice(pair: TextPair) -> Ruling:
     return f"{' '.join(pair.gone)} → {' '.join(pair.come)}" if pair.one_swap and after_subject else None
 
 
-def other_names(pair: TextPair) -> Ruling:
-    """A clash: "Builds run on Jenkins" and "Our builds all run nightly on Buildkite"."""
-    a, b = pair.a, pair.b
-    if pair.rival_names and _mostly(a.content - a.names, b.content):
-        return f"{_own_names(a, b)} → {_own_names(b, a)}"
-    return None
-
-
 def reports_a_change(pair: TextPair) -> Ruling:
     """A clash: "The linter runs in the hook" and "The linter now runs once per push"."""
     is_news = _CHANGES.search(pair.new) and not _CHANGES.search(pair.old)
@@ -157,7 +149,6 @@ RULES = (
     one_of_many,
     other_subject,
     other_choice,
-    other_names,
     reports_a_change,
 )
 
@@ -197,11 +188,6 @@ def _rival_amounts(a: Claim, b: Claim) -> list[str]:
     """Those of `a` in whose place `b` has another of the same dimension: 5 tries do not rival 30 seconds."""
     dimensions = {dimension for dimension, _ in b.amounts.keys() - a.amounts.keys()}
     return [written for key, written in a.amounts.items() if key not in b.amounts and key[0] in dimensions]
-
-
-def _own_names(a: Claim, b: Claim) -> str:
-    own = a.names - b.content
-    return " ".join([word for word, stem in zip(a.words, a.stems, strict=True) if stem in own][:3])
 
 
 def _replaced(a: Claim, b: Claim) -> tuple[list[str], list[str], int]:

@@ -10,7 +10,7 @@ from gitmem.core.vocabulary import QUIET_KINDS
 from gitmem.core.workspace import Workspace
 from gitmem.core.writing import writing
 from gitmem.store.cache import queries
-from gitmem.upkeep.graph import edges
+from gitmem.upkeep import edges
 from gitmem.util.errors import InputError
 
 _CLOSE = 0.6

@@ -1,13 +1,26 @@
 """What disagrees: concurrent changes to one memory, and contradictions between two."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from gitmem.core.lookup import find
-from gitmem.core.memory import Memory
+from gitmem.core.memory import Conflict, Memory
+from gitmem.core.render.memory import COMMANDS, TOOLS, Voice, line
 from gitmem.core.workspace import Workspace
 from gitmem.upkeep.conflicts import concurrent, contradictions
 from gitmem.upkeep.conflicts.concurrent import Concurrent
 from gitmem.upkeep.conflicts.contradictions import Contradiction
+from gitmem.util.text import and_more, counted, one_line
+
+_COMPARED_CHARACTERS = 300
+_KEEP_A_SIDE = {
+    COMMANDS: "Keep one side: git mem resolve SIDE. Keep both as two memories: add --both",
+    TOOLS: "Call resolve(keep=SIDE), with both=true to keep both.",
+}
+KEEP_A_MEMORY = {
+    COMMANDS: "Keep one: git mem resolve KEEP OTHER. Both are true: add --both",
+    TOOLS: "Check the code, then call resolve(keep, other), with both=true if both hold.",
+}
 
 
 class Conflicts(NamedTuple):
@@ -49,3 +62,35 @@ def resolve(
     else:
         contradictions.keep_one(ws, *pair, reason)
     return [find(ws, view.memory.id).memory for view in pair]
+
+
+def as_text(found: Conflicts, voice: Voice, limit: int | None = None) -> str:
+    rows = []
+    if found.concurrent:
+        rows.append(f"{counted(len(found.concurrent))} with concurrent changes:")
+        for memory, sides in found.concurrent[:limit]:
+            rows += [line(memory), *map(side_row, sides)]
+        rows += [*and_more(found.concurrent, limit), _KEEP_A_SIDE[voice], ""]
+    if found.contradictions:
+        rows.append(f"{counted(len(found.contradictions), 'likely contradiction')}, the older memory first:")
+        for older, newer, reason, _ in found.contradictions[:limit]:
+            rows += [in_full(older), in_full(newer), f"  {one_line(reason, 100)}", ""]
+        rows += [*and_more(found.contradictions, limit), KEEP_A_MEMORY[voice]]
+    return "\n".join([*(rows or ["No conflicts."]), found.notice or ""]).rstrip()
+
+
+def resolved(memories: Sequence[Memory]) -> str:
+    return "\n".join(f"{'Kept' if m.state == 'active' else 'Retired'} {line(m)}" for m in memories)
+
+
+def in_full(memory: Memory) -> str:
+    """Where two texts are compared, a title is not enough."""
+    source = memory.details.get("source")
+    cited = f", from {one_line(source, 100)}" if isinstance(source, str) else ""
+    return line(memory, one_line(memory.text, _COMPARED_CHARACTERS)) + cited
+
+
+def side_row(side: Conflict) -> str:
+    what = {"forget": "forgets it", "replace": f"replaces it with {(side.successor or '')[:8]}"}
+    said = what.get(side.action) or one_line(side.text or "", _COMPARED_CHARACTERS)
+    return f"  side {side.id[:8]}, {one_line(side.author.partition(' <')[0], 60)}, {side.time[:10]}: {said}"

@@ -6,17 +6,24 @@ from typing import NamedTuple
 from gitmem.core import changes
 from gitmem.core.lookup import Filter, find, select
 from gitmem.core.memory import Memory
+from gitmem.core.render.memory import COMMANDS, TOOLS, Voice
 from gitmem.core.views import View
 from gitmem.core.workspace import Workspace
 from gitmem.core.writing import Writer, writing
 from gitmem.store.fold import Record
+from gitmem.upkeep import edges
 from gitmem.upkeep.conflicts.clashes import alike
 from gitmem.upkeep.conflicts.contradictions import declared_compatible
-from gitmem.upkeep.graph import edges
+from gitmem.upkeep.conflicts.disagreements import in_full
 from gitmem.util import limits
 from gitmem.util.errors import InputError
+from gitmem.util.text import and_more, counted
 
 THRESHOLD = 0.85
+_MERGE = {
+    COMMANDS: "Merge a group into its first: git mem consolidate ID ID... [--text TEXT]",
+    TOOLS: "Merge a group into its first with merge(ids, text?).",
+}
 _Twins = dict[int, list[tuple[View, float]]]  # by a record's number, closest first, with their similarity
 
 
@@ -122,3 +129,12 @@ def _repoint(ws: Workspace, merged: set[str], kept: str) -> None:
 def _worth(view: View) -> tuple[bool, bool, bool, int, str]:
     memory = view.memory
     return memory.pinned, memory.approved, bool(memory.links), len(memory.text), memory.created
+
+
+def as_text(found: Sequence[Group], voice: Voice, limit: int | None = None) -> str:
+    if not found:
+        return "No near-duplicates."
+    rows = [f"{counted(len(found), 'group')} of near-duplicates:"]
+    for memories, similarity in found[:limit]:
+        rows += [*map(in_full, memories), f"  similarity {similarity:.2f}", ""]
+    return "\n".join([*rows, *and_more(found, limit), _MERGE[voice]])

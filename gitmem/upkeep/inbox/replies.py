@@ -10,7 +10,7 @@ from gitmem.core.stamps import ChangedError, stamp, successors
 from gitmem.core.workspace import Workspace
 from gitmem.review import waiting
 from gitmem.store.labels import LABELS
-from gitmem.upkeep.conflicts import replies as conflict_replies
+from gitmem.upkeep.conflicts.disagreements import side_row
 from gitmem.upkeep.inbox import decisions
 from gitmem.upkeep.inbox.queue import DUE, IN_REVIEW, Card, Inbox, proposed_links
 from gitmem.upkeep.thinking import replies as model_replies
@@ -149,7 +149,7 @@ def _rows(ws: Workspace, card: Card) -> Iterator[str]:
         yield from _unmerged(ws, card)
     else:
         yield from (line(memory, one_line(memory.text, 300)) for memory in card.memories)
-        yield from map(conflict_replies.side_row, card.changes)
+        yield from map(side_row, card.changes)
 
 
 def _unmerged(ws: Workspace, card: Card) -> Iterator[str]:

@@ -11,7 +11,7 @@ from gitmem.core.lookup import Filter, find
 from gitmem.core.memory import Memory
 from gitmem.core.recall import recall
 from gitmem.core.workspace import Workspace
-from gitmem.upkeep.graph.edges import by_id
+from gitmem.upkeep.edges import by_id
 from gitmem.util import limits
 from gitmem.util.errors import InputError
 

@@ -15,9 +15,9 @@ from gitmem.core.workspace import Workspace
 from gitmem.core.writing import writing
 from gitmem.store.cache import queries
 from gitmem.store.shapes import mismatch
+from gitmem.upkeep import edges
 from gitmem.upkeep.conflicts import contradictions
 from gitmem.upkeep.conflicts.clashes import alike
-from gitmem.upkeep.graph import edges
 from gitmem.upkeep.learning.lessons import Lesson, as_draft, read_lesson
 from gitmem.upkeep.thinking import subjects
 from gitmem.upkeep.thinking.questions import TASKS, VERDICTS, read_answer

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from gitmem.core.render.memory import COMMANDS, TOOLS, Voice, line
 from gitmem.core.vocabulary import as_list
 from gitmem.upkeep.conflicts import contradictions
-from gitmem.upkeep.conflicts.replies import KEEP_A_MEMORY
+from gitmem.upkeep.conflicts.disagreements import KEEP_A_MEMORY
 from gitmem.util.text import one_line
 
 if TYPE_CHECKING:

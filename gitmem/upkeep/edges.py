@@ -1,10 +1,12 @@
 """Typed edges between memories. An edge is an event on its source, so it travels with that memory."""
 
-from collections.abc import Collection, Iterable, Sequence
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from gitmem.core.lookup import find
 from gitmem.core.memory import Memory
+from gitmem.core.render.memory import line
 from gitmem.core.scopes import GUEST
 from gitmem.core.views import View, views
 from gitmem.core.vocabulary import one_of
@@ -12,16 +14,24 @@ from gitmem.core.workspace import Workspace
 from gitmem.core.writing import writing
 from gitmem.store.cache import queries
 from gitmem.util.errors import InputError
+from gitmem.util.text import title
 
 RELATIONS = ("relates-to", "depends-on", "supports", "contradicts", "derived-from")
 _MUTUAL = ("relates-to", "contradicts")
 _LINKED_ABOVE = 0.55
+_BACKWARDS = {"depends-on": "needed by", "supports": "supported by", "derived-from": "source of"}
+_DEEPEST_INDENT = 20
+# The rows under a memory, each with the id that it opens, if any.
+_Branches = dict[str, list[tuple[str, str]]]
 
 
 class Edge(NamedTuple):
     source: str
     relation: str
     target: str
+
+    def __str__(self) -> str:
+        return f"[{self.source[:-8]}] {self.relation.replace('-', ' ')} [{self.target[:-8]}]"
 
 
 class Graph(NamedTuple):
@@ -59,27 +69,39 @@ def unlink(ws: Workspace, a: str, b: str, relation: str | None = None) -> list[E
 
 
 def add(ws: Workspace, wanted: Sequence[tuple[View, str, View]], reason: str | None = None) -> list[Edge]:
-    """Add these edges, in one commit for each store. One that exists is left alone."""
+    """An edge that exists is left alone."""
     placed = [_placed(*edge) for edge in wanted]
-    for scope in {source.scope for source, _, _ in placed}:
-        with writing(ws, scope) as writer:
-            for source, relation, target in placed:
-                if source.scope == scope and (relation, target.record.id) not in source.record.edges:
-                    data = {"relation": relation, "target": target.record.id, "reason": reason}
-                    writer.add("relate", source.record, data)
+    ends = [(source, relation, target.record.id) for source, relation, target in placed]
+    write(
+        ws,
+        "relate",
+        [(view, name, id) for view, name, id in ends if (name, id) not in view.record.edges],
+        reason,
+    )
     return [Edge(source.memory.id, relation, target.memory.id) for source, relation, target in placed]
 
 
 def remove(ws: Workspace, a: View, b: View, relation: str | None = None) -> list[Edge]:
     """Remove the edges between two memories, whichever way they point."""
-    removed = []
-    for source, target in ((a, b), (b, a)):
-        for name, id in source.record.edges:
-            if id == target.record.id and relation in (None, name):
-                with writing(ws, source.scope) as writer:
-                    writer.add("unrelate", source.record, {"relation": name, "target": id})
-                removed.append(Edge(source.memory.id, name, target.memory.id))
-    return removed
+    found = [
+        (source, name, target)
+        for source, target in ((a, b), (b, a))
+        for name, id in source.record.edges
+        if id == target.record.id and relation in (None, name)
+    ]
+    write(ws, "unrelate", [(source, name, target.record.id) for source, name, target in found])
+    return [Edge(source.memory.id, name, target.memory.id) for source, name, target in found]
+
+
+def write(ws: Workspace, type: str, edges: list[tuple[View, str, str]], reason: str | None = None) -> None:
+    """An event for each source, relation and target's bare id, in one commit for each store."""
+    for scope in {source.scope for source, _, _ in edges}:
+        with writing(ws, scope) as writer:
+            for source, relation, target in edges:
+                if source.scope == scope:
+                    writer.add(
+                        type, source.record, {"relation": relation, "target": target, "reason": reason}
+                    )
 
 
 def link_related(ws: Workspace, ids: Iterable[str]) -> list[Edge]:
@@ -152,3 +174,60 @@ def _placed(source: View, relation: str, target: View) -> tuple[View, str, View]
             hint="Link them the other way round, or move both into one scope.",
         )
     return source, relation, target
+
+
+def tree(graph: Graph) -> str:
+    """Each edge once. A memory is spelled out where it is nearest to the root, and named by id elsewhere."""
+    if not graph.memories:
+        return "No edges yet. Add one: git mem graph link ID relates-to ID"
+    near: dict[str, list[tuple[Edge, str, Memory]]] = {memory.id: [] for memory in graph.memories}
+    memories = {memory.id: memory for memory in graph.memories}
+    for found in graph.edges:
+        words = found.relation.replace("-", " ")
+        near[found.source].append((found, words, memories[found.target]))
+        near[found.target].append((found, _BACKWARDS.get(found.relation, words), memories[found.source]))
+    rows: list[str] = []
+    below: _Branches = {}
+    for root in graph.memories:
+        if root.id not in below:
+            below |= _branches(root.id, near)
+            rows += _outline(root, below)
+    return "\n".join(rows)
+
+
+def _branches(root: str, near: dict[str, list[tuple[Edge, str, Memory]]]) -> _Branches:
+    """Breadth first, so that each memory hangs as near to the root as it can."""
+    below: _Branches = {root: []}
+    queue, drawn = [root], set()
+    for id in queue:
+        for found, words, other in near[id]:
+            if found in drawn:
+                continue
+            drawn.add(found)
+            if other.id in below:
+                below[id].append((f"{words} [{other.short_id}]", ""))
+            else:
+                below[id].append((f"{words} {line(other)}", other.id))
+                below[other.id] = []
+                queue.append(other.id)
+    return below
+
+
+def _outline(root: Memory, below: _Branches) -> Iterator[str]:
+    stack = [(0, line(root), root.id)]
+    while stack:
+        depth, row, opened = stack.pop()
+        yield "  " * min(depth, _DEEPEST_INDENT) + row
+        stack += [(depth + 1, *child) for child in reversed(below.get(opened, []))]
+
+
+def mermaid(graph: Graph) -> str:
+    names = {memory.id: f"m{place}" for place, memory in enumerate(graph.memories)}
+    rows = [f'{names[m.id]}["{_entities(f"{m.short_id} {title(m.text, 60)}")}"]' for m in graph.memories]
+    rows += [f'{names[a]} -->|"{relation.replace("-", " ")}"| {names[b]}' for a, relation, b in graph.edges]
+    return "\n  ".join(["flowchart LR", *rows])
+
+
+def _entities(text: str) -> str:
+    """Mermaid reads quotes, tags, backticks and `%%` in a label."""
+    return re.sub(r"[^\w .,]", lambda found: f"#{ord(found[0])};", text)

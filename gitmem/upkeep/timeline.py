@@ -5,13 +5,15 @@ from typing import NamedTuple
 from gitmem.core.current_text import action_of
 from gitmem.core.lookup import find
 from gitmem.core.memory import Memory
+from gitmem.core.render.memory import line
 from gitmem.core.views import View, views
 from gitmem.core.workspace import Workspace
 from gitmem.store.cache import queries
-from gitmem.upkeep.graph.edges import by_id
+from gitmem.upkeep.edges import by_id
+from gitmem.util.text import one_line
 
 
-class Step(NamedTuple):
+class TimelineStep(NamedTuple):
     id: str  # of the memory
     action: str  # remember, edit, replace, forget or restore
     time: str
@@ -23,13 +25,13 @@ class Step(NamedTuple):
 
 class Timeline(NamedTuple):
     memories: list[Memory]
-    steps: list[Step]
+    steps: list[TimelineStep]
 
 
 def timeline(ws: Workspace, id: str) -> Timeline:
     chain = _chain(ws, find(ws, id))
     steps = [
-        Step(
+        TimelineStep(
             view.memory.id,
             action_of(event),
             event.since,
@@ -59,3 +61,21 @@ def _chain(ws: Workspace, start: View) -> list[View]:
         frontier = {id: view for id, view in near.items() if id not in chain}
         chain = chain | frontier
     return list(chain.values())
+
+
+def as_text(found: Timeline) -> str:
+    short = {memory.id: memory.short_id for memory in found.memories}
+    rows = []
+    for step in found.steps:
+        text = one_line(step.text or "", 300)
+        said = {
+            "remember": text,
+            "edit": f"edited: {text}",
+            "replace": f"replaced by {(step.successor or '')[:8]}",
+            "forget": "forgotten",
+            "restore": "restored",
+        }[step.action]
+        remarks = [one_line(each, 100) for each in (step.author.partition(" <")[0], step.reason) if each]
+        rows.append(f"{step.time[:10]} [{short[step.id]}] {said} ({'; '.join(remarks)})")
+    held = [f"Now: {line(memory)}" for memory in found.memories if memory.state == "active"]
+    return "\n".join(rows + (held or ["Now: none of these is held."]))

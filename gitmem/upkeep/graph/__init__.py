@@ -1,1 +1,0 @@
-"""How memories stand to each other: typed edges, and chains of replacements."""
