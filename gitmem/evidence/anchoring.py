@@ -4,7 +4,7 @@ from difflib import get_close_matches
 
 from gitmem.evidence.anchor import COMMENTS, GUESS, MAX_REGIONS, NAMED, WHOLE, Anchor, Region, full_name
 from gitmem.evidence.digests import FILE_KEY_WIDTH, pack
-from gitmem.evidence.discovery import Block, find_blocks
+from gitmem.evidence.discovery import find_blocks
 from gitmem.evidence.members import find_members
 from gitmem.evidence.named_terms import Terms, file_keys, read_terms, statement_keys, stems
 from gitmem.evidence.notebooks import is_notebook
@@ -18,7 +18,7 @@ from gitmem.evidence.outline import (
     without_arguments,
 )
 from gitmem.evidence.reading import is_text, read_cells, read_outline
-from gitmem.evidence.regions import quotes, region_of_member, region_of_run, region_of_symbol
+from gitmem.evidence.regions import quotes, region_of_run, region_of_symbol
 from gitmem.evidence.scopes import file_digest, scope_of
 from gitmem.util import limits
 from gitmem.util.errors import LinkError
@@ -72,12 +72,7 @@ def _cited_symbol(outline: Outline, terms: Terms, path: str, symbol: str) -> lis
             hint=f"Say which one, as in {path}::{full_name(*found[0])}",
         )
     if found:
-        return [
-            region_of_member(outline, terms, name, member)
-            if member
-            else region_of_symbol(outline, terms, name)
-            for name, member in found
-        ]
+        return [region_of_symbol(outline, terms, name, member=member) for name, member in found]
     parts = name_parts(symbol)
     unlisted = _unlisted_definition(outline, parts[-1]) if parts else None
     if unlisted:
@@ -142,23 +137,18 @@ def _end_of_list(outline: Outline, run: list[Statement], last_line: int) -> int:
 
 
 def _discovered(outline: Outline, terms: Terms) -> list[Region]:
-    regions = [
-        _region_of_block(outline, terms, block) for block in find_blocks(outline, terms, MAX_REGIONS - 1)
-    ]
+    blocks = find_blocks(outline, terms, MAX_REGIONS - 1)
+    regions = [_region_of_block(outline, terms, head, "" if sure else GUESS) for head, sure in blocks]
     if regions and WHOLE in regions[0].flags and {NAMED, GUESS}.isdisjoint(regions[0].flags):
         regions[0] = regions[0]._replace(flags=regions[0].flags + GUESS)
     regions = _with_quoted_comment(outline, terms, regions)
-    if not regions:
-        return [region_of_symbol(outline, terms, ())]
-    # A further block that shares only a comment or its name with the text is no evidence.
-    return [regions[0], *(region for region in regions[1:] if WHOLE not in region.flags)]
+    return regions or [region_of_symbol(outline, terms, ())]
 
 
-def _region_of_block(outline: Outline, terms: Terms, block: Block) -> Region:
-    flags = "" if block.sure else GUESS
-    if block.head.name:
-        return region_of_symbol(outline, terms, block.head.path, flags)
-    return region_of_run(outline, terms, outline.block(block.head), flags)
+def _region_of_block(outline: Outline, terms: Terms, head: Statement, flags: str) -> Region:
+    if head.name:
+        return region_of_symbol(outline, terms, head.path, flags)
+    return region_of_run(outline, terms, outline.block(head), flags)
 
 
 def _with_quoted_comment(outline: Outline, terms: Terms, regions: list[Region]) -> list[Region]:

@@ -3,10 +3,9 @@
 import math
 from bisect import bisect_left
 from collections import Counter
-from typing import NamedTuple
 
 from gitmem.evidence.named_terms import Terms, file_keys, statement_keys, stems, token_keys, weigh
-from gitmem.evidence.outline import Outline, Statement, per_outline
+from gitmem.evidence.outline import Family, Outline, Statement, per_outline
 from gitmem.evidence.tokens import word_set
 
 # How strongly a key of the text points at a block, by where the block has it. In its code, that is 1.
@@ -14,8 +13,7 @@ _AS_FUNCTION_NAME = 3.0  # "fetch retries" and `def fetch`: a plain word that is
 _EXACT_IN_NAME = 1.6  # "`MAX_SIZE` is 512"
 _WORD_IN_NAME = 0.6  # "the size" and `MAX_SIZE`. The share of the name that the text spells out is added.
 _WORD_IN_OWNER = 0.7  # "the cache" and `Cache.lookup`
-_WORD_IN_COMMENT = 0.7
-_EXACT_IN_COMMENT = 0.3
+_IN_COMMENT = 0.7
 _IN_IMPORT = 0.3
 _LONG_BODY = 40  # At this many statements, a key in the body counts for 1/√2.
 
@@ -29,28 +27,26 @@ _STUBS = word_set("pass ... NotImplementedError")
 Credit = dict[str, float]  # How strongly each key points at one block.
 
 
-class Block(NamedTuple):
-    head: Statement
-    sure: bool  # The text names it, or an identifier or value in it.
+def find_blocks(outline: Outline, terms: Terms, most: int) -> list[tuple[Statement, bool]]:
+    """The heads of the fewest blocks that account for the text, the best first, and whether each is sure.
 
-
-def find_blocks(outline: Outline, terms: Terms, most: int) -> list[Block]:
-    """The fewest blocks that account for the text, the best first."""
-    search = _Search(outline, terms)
-    blocks: list[Block] = []
+    It is, if the text names the block, or an identifier or value in it.
+    """
+    search = _BlockSearch(outline, terms)
+    blocks: list[tuple[Statement, bool]] = []
     first_gain = 0.0
     while search.credits and len(blocks) < most:
-        head, gain = search.best_after(blocks[0].head) if blocks else search.best()
+        head, gain = search.best_after(blocks[0][0]) if blocks else search.best()
         adds_exact = search.adds_exact(head)
         if not gain or (not adds_exact and gain < _LEAST_FURTHER_GAIN * first_gain):
             break
         first_gain = first_gain or gain
-        blocks.append(Block(head, adds_exact or _is_spelled_out(head, terms)))
+        blocks.append((head, adds_exact or _is_spelled_out(head, terms)))
         search.take(head)
     return blocks
 
 
-class _Search:
+class _BlockSearch:
     """The blocks that are not taken yet, and the keys of the text that the taken ones account for."""
 
     def __init__(self, outline: Outline, terms: Terms) -> None:
@@ -108,18 +104,13 @@ class _Search:
             in_body *= _IN_IMPORT
         for at in inside:
             for key in self.hits[at]:
-                share = in_body * self._share_in(self.outline.statements[at], key)
+                share = in_body * (_IN_COMMENT if self.outline.statements[at].comment else 1)
                 credit[key] = max(credit.get(key, 0), share)
         for depth, name in enumerate(reversed(head.path)):
             for key in sorted(token_keys(name).intersection(self.weights)):
                 share = self._share_in_name(head, name, key, own=depth == 0 and bool(head.name))
                 credit[key] = max(credit.get(key, 0), share)
         return credit
-
-    def _share_in(self, statement: Statement, key: str) -> float:
-        if not statement.comment:
-            return 1
-        return _EXACT_IN_COMMENT if key in self.terms.exact else _WORD_IN_COMMENT
 
     def _share_in_name(self, head: Statement, name: str, key: str, *, own: bool) -> float:
         if key in self.terms.exact:
@@ -137,7 +128,7 @@ def _blocks(outline: Outline) -> list[tuple[Statement, int]]:
     """The head of each block, and the index at which the block starts, with the comments above it."""
     found = []
     for head in outline.statements:
-        if head.tokens and not (head.comment or head.local) and _is_head(head, code=outline.family == "code"):
+        if _is_head(head, outline.family):
             start = head.index
             while start and _is_comment_beside(outline.statements[start - 1], head):
                 start -= 1
@@ -145,16 +136,18 @@ def _blocks(outline: Outline) -> list[tuple[Statement, int]]:
     return found
 
 
-def _is_head(statement: Statement, *, code: bool) -> bool:
-    """Symbols, and whatever stands outside every symbol. In data and prose, each line or sentence too."""
-    outermost = bool(statement.name) or not statement.path
-    if code:
-        return outermost and (statement.function or not statement.entry)
-    return outermost or not statement.entry
-
-
 def _is_comment_beside(statement: Statement, head: Statement) -> bool:
     return statement.comment and statement.parent is head.parent
+
+
+def _is_head(statement: Statement, family: Family) -> bool:
+    """Symbols, and whatever stands outside every symbol. In data and prose, each line or sentence too."""
+    if not statement.tokens or statement.comment or statement.local:
+        return False
+    outermost = bool(statement.name) or not statement.path
+    if family == "code":
+        return outermost and (statement.function or not statement.entry)
+    return outermost or not statement.entry
 
 
 def _is_qualified(head: Statement, terms: Terms) -> bool:

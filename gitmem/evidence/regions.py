@@ -23,12 +23,10 @@ def quotes(terms: Terms, comment: Statement) -> bool:
     return len(statement_keys(comment) & terms.said) >= max(2, share * len(terms.said))
 
 
-def region_of_symbol(outline: Outline, terms: Terms, name: Name, flags: str = "") -> Region:
-    return _region(outline, terms, name, outline.body(name), flags)
-
-
-def region_of_member(outline: Outline, terms: Terms, owner: Name, member: str) -> Region:
-    return _region(outline, terms, owner, outline.body(owner, member), flag.RUN, member)
+def region_of_symbol(outline: Outline, terms: Terms, name: Name, flags: str = "", member: str = "") -> Region:
+    return _region(
+        outline, terms, name, outline.body(name, member), flags + (flag.RUN if member else ""), member
+    )
 
 
 def region_of_run(outline: Outline, terms: Terms, run: Sequence[Statement], flags: str = "") -> Region:
@@ -60,7 +58,7 @@ def _region(
         flags += flag.PLACE
     made = Region(
         symbol=name,
-        flags=flags + _flags(outline, terms, scope, selection, present),
+        flags=flags + _flags(outline, terms, scope, selection),
         lines=lines,
         size=len(statements),
         digest=digest,
@@ -96,12 +94,10 @@ def _is_only_located(terms: Terms, statements: Sequence[Statement]) -> bool:
     return of_value.isdisjoint(terms.keys)
 
 
-def _flags(
-    outline: Outline, terms: Terms, scope: Scope, selection: Selection, present: frozenset[str]
-) -> str:
+def _flags(outline: Outline, terms: Terms, scope: Scope, selection: Selection) -> str:
     name = scope.name
     # "Never more than 30" tells of a number that the code has, not of something that it lacks.
-    measured = any(map(is_number_key, terms.exact & present))
+    measured = any(map(is_number_key, terms.exact & selection.present))
     holds = {
         flag.COMMENTS: scope.comments,
         flag.ORDERED: terms.ordered,

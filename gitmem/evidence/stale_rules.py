@@ -14,7 +14,7 @@ from gitmem.evidence.fingerprints import CLOSE, GONE, INTACT, distance, intact_c
 from gitmem.evidence.locating import position_by_words, run_around
 from gitmem.evidence.scopes import line_span, marks_of
 from gitmem.evidence.traits import Traits, count_conditions
-from gitmem.evidence.verdict import Change, Finding
+from gitmem.evidence.verdict import ChangeKind, Finding
 
 _BROKEN = 0.6  # A statement that the text names no longer counts from this distance on.
 # The share of the evidence that may change. The less of a text the code spells out, the less it is.
@@ -28,7 +28,7 @@ _WEIGHT_FOR_LOSS = 4
 _WEIGHT_FOR_REWORDING = 5
 
 
-class Match(NamedTuple):
+class Successor(NamedTuple):
     """The statement of the scope that a fingerprinted one most likely became."""
 
     old: Fingerprint
@@ -43,7 +43,7 @@ class Edit(NamedTuple):
     scope: Sequence[Traits]  # The symbol that holds it now.
     now: Sequence[Traits]  # The region itself.
     added: list[Traits]  # Its new and edited statements.
-    matches: list[Match]
+    matches: list[Successor]
     changed_share: float
 
 
@@ -65,10 +65,10 @@ def compare(region: Region, scope: Sequence[Traits]) -> Finding:
     )
 
 
-def _match(old: Fingerprint, scope: Sequence[Traits], marks: frozenset[str]) -> Match:
+def _match(old: Fingerprint, scope: Sequence[Traits], marks: frozenset[str]) -> Successor:
     intact = list(islice(intact_copies(old, scope, old.digest), old.copies))
     if len(intact) == old.copies:
-        return Match(old, INTACT, intact[-1])
+        return Successor(old, INTACT, intact[-1])
     ranked = sorted(
         (distance(old, new), position)
         for position, new in enumerate(scope)
@@ -76,17 +76,17 @@ def _match(old: Fingerprint, scope: Sequence[Traits], marks: frozenset[str]) -> 
         if old.role in (MENTION, LIST) or new.digest == old.digest or new.mark not in marks
     )
     if len(ranked) < old.copies:
-        return Match(old, GONE, 0)
-    return Match(old, *ranked[old.copies - 1])
+        return Successor(old, GONE, 0)
+    return Successor(old, *ranked[old.copies - 1])
 
 
-def _find_run(region: Region, scope: Sequence[Traits], matches: list[Match]) -> Sequence[Traits] | None:
+def _find_run(region: Region, scope: Sequence[Traits], matches: list[Successor]) -> Sequence[Traits] | None:
     best = min(matches, key=lambda m: (m.distance, m.old.copies, -m.old.weight))
     position = best.position if best.distance < GONE else position_by_words(region, scope)
     return None if position is None else run_around(region, scope, position)
 
 
-def _first_change(edit: Edit) -> Change:
+def _first_change(edit: Edit) -> ChangeKind:
     return next((change for rule, change in STALE_RULES if rule(edit)), "nearby")
 
 
@@ -169,7 +169,7 @@ def evidence_was_reordered(edit: Edit) -> bool:
     return flag.ORDERED in edit.region.flags and positions != sorted(positions)
 
 
-STALE_RULES: tuple[tuple[Callable[[Edit], bool], Change], ...] = (
+STALE_RULES: tuple[tuple[Callable[[Edit], bool], ChangeKind], ...] = (
     (named_setting_changed, "evidence"),
     (named_list_changed, "evidence"),
     (word_is_gone, "evidence"),

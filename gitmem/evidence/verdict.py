@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 State = Literal["fresh", "touched", "stale"]
-Change = Literal[
+ChangeKind = Literal[
     "none",
     "moved",  # The same code under another name or owner.
     "file",  # The file changed, and no region can vouch for the text.
@@ -22,12 +22,8 @@ class Finding(NamedTuple):
     """The verdict on one region."""
 
     state: State
-    change: Change
+    change: ChangeKind
     symbol: str = ""
     symbol_now: str = ""
     lines: tuple[int, int] | None = None  # Where the region is now.
     changed_share: float = 0.0  # Of the evidence. Chooses between places that the region may have moved to.
-
-
-def worst(findings: list[Finding]) -> Finding:
-    return max(findings, key=lambda finding: (SEVERITY[finding.state], finding.change != "none"))

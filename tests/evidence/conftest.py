@@ -5,7 +5,7 @@ import pytest
 from gitmem.evidence.anchor import parse_anchor
 from gitmem.evidence.anchoring import make_anchor
 from gitmem.evidence.judging import judge
-from gitmem.evidence.verdict import worst
+from gitmem.evidence.verdict import SEVERITY
 
 
 @pytest.fixture(scope="session")
@@ -14,6 +14,7 @@ def judged():
 
     def judged(path, before, after, text, **cited):
         stored = json.dumps(make_anchor(path, before.encode(), text, **cited).to_json())
-        return worst(judge(parse_anchor(json.loads(stored)), path, after.encode()))
+        findings = judge(parse_anchor(json.loads(stored)), path, after.encode())
+        return max(findings, key=lambda finding: (SEVERITY[finding.state], finding.change != "none"))
 
     return judged
