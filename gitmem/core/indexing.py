@@ -9,7 +9,7 @@ from typing import TypeVar
 from gitmem.core.vocabulary import QUIET_KINDS
 from gitmem.core.workspace import Workspace
 from gitmem.review.standing import reviewed
-from gitmem.search.index import Document, IndexLostError, SearchIndex
+from gitmem.search.index import IndexLostError, Searchable, SearchIndex
 from gitmem.store.cache import queries
 from gitmem.store.fold import Record
 
@@ -56,7 +56,7 @@ def fill_in_background(ws: Workspace) -> None:
     threading.Thread(target=fill, args=[own], name=name).start()
 
 
-def _documents(ws: Workspace, after: int) -> Iterator[Document]:
+def _documents(ws: Workspace, after: int) -> Iterator[Searchable]:
     flags = {number: (retired, landed) for number, retired, landed in queries.to_index(ws.cache, after)}
     numbers = list(flags)
     for start in range(0, len(numbers), _LOADED_AT_ONCE):
@@ -69,7 +69,7 @@ def _documents(ws: Workspace, after: int) -> Iterator[Document]:
             yield from _documents_of(number, record, *flags[number])
 
 
-def _documents_of(number: int, record: Record, retired: bool, landed: bool) -> Iterator[Document]:
+def _documents_of(number: int, record: Record, retired: bool, landed: bool) -> Iterator[Searchable]:
     """Its group is such as `memories`, `memories:history` or `archive:retired`."""
     is_quiet = record.kind in QUIET_KINDS and not record.when  # Hooks search only the plain group.
     part = ":retired" if retired else f":{record.kind}" if is_quiet else ""
@@ -78,11 +78,11 @@ def _documents_of(number: int, record: Record, retired: bool, landed: bool) -> I
     # on the default branch, that may be any: a later edit can be a mere proposal.
     shown = every if landed else dict.fromkeys(revision.text for revision in record.live[::-1])
     keywords, session = _keywords(record), record.first.origin.session
-    yield Document(number, "\n".join(shown), keywords, record.collection + part, session, record.when or "")
+    yield Searchable(number, "\n".join(shown), keywords, record.collection + part, session, record.when or "")
     # Texts that were edited away stand under the negative number, for a search as of some date.
     earlier = [text for text in every if text not in shown]
     if earlier:
-        yield Document(-number, "\n".join(earlier), keywords, f"{record.collection}:earlier", None)
+        yield Searchable(-number, "\n".join(earlier), keywords, f"{record.collection}:earlier", None)
 
 
 def _keywords(record: Record) -> str:

@@ -10,23 +10,22 @@ from pathlib import Path
 
 import numpy as np
 
-from gitmem.search import index_file, index_writing, lexical, passages, ranking
+from gitmem.search import index_file, lexical, passages, ranking
 from gitmem.search.catalog import NUMBER, Ids
-from gitmem.search.encoder import Embedding, Encoder, Floats, unit
+from gitmem.search.encoder import Embedding, Encoder, Floats, Supply, unit
 from gitmem.search.hits import Hit, collect
-from gitmem.search.index_writing import Document
+from gitmem.search.late import non_latin_share, weigh
 from gitmem.search.model import DEFAULT_MODEL
-from gitmem.search.query import non_latin_share, weigh
+from gitmem.search.passages import Searchable
 from gitmem.search.ranking import CUTOFF
 from gitmem.search.storage import Outdated, Storage
-from gitmem.search.supply import Supply
 from gitmem.search.terms import terms
 from gitmem.search.vectors import best
 from gitmem.util.database import is_damage, transaction
 from gitmem.util.errors import GitmemError
 from gitmem.util.progress import Progress
 
-__all__ = ["CUTOFF", "Document", "Hit", "IndexLostError", "SearchIndex"]
+__all__ = ["CUTOFF", "Hit", "IndexLostError", "SearchIndex", "Searchable"]
 
 SMALL_BACKLOG = 256  # A search embeds this many passages before it answers; of more, only one batch.
 BATCH = 16
@@ -94,12 +93,12 @@ class SearchIndex:
         finally:
             worker.join()
 
-    def update(self, documents: Iterable[Document], position: int) -> None:
+    def update(self, documents: Iterable[Searchable], position: int) -> None:
         """Add or change documents. It never loads the model."""
         with self._open() as storage, transaction(storage.db):
             if position < storage.position:
                 return
-            added = index_writing.upsert(storage.db, documents, index_file.next_change(storage.db))
+            added = passages.upsert(storage.db, documents, index_file.next_change(storage.db))
             storage.db.execute("UPDATE state SET position = ?", (position,))
             known = {added[text]: embedding for text, embedding in self._recent.items() if text in added}
             if known and self._supply.loaded:

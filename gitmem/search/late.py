@@ -1,18 +1,47 @@
-"""Late interaction: each token of the query looks for its best match among a passage's tokens."""
+"""Late interaction: each token of the query, weighted by its rarity, looks for its best match in a passage."""
 
 import json
 import sqlite3
+from collections import Counter
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gitmem.search.catalog import Ids
-from gitmem.search.encoder import Floats
-from gitmem.search.query import Meaning
+from gitmem.search.encoder import WORD, Embedding, Floats, unit
+from gitmem.search.terms import terms
+
+STOP_WORD_RARITY = 1.0
+LAST_LATIN = "\u024f"
 
 AT_ONCE = 128  # tokens; unpacked, they still fit in the processor's cache
 _BITS_OF_BYTE = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1).astype(np.float32)
+
+
+class Meaning(NamedTuple):
+    sentence: Floats
+    tokens: Floats
+    weights: Floats  # of the tokens; they add up to 1
+
+
+def weigh(query: str, embedding: Embedding, rarity: Mapping[str, float]) -> Meaning:
+    """Give each token its word's rarity in this store, and lean the sentence vector towards the rare ones."""
+    rarities = {
+        word.start(): max((rarity.get(term, 0) for term in terms(word[0])), default=STOP_WORD_RARITY)
+        for word in WORD.finditer(query)
+    }
+    # A word that the model spells in many pieces should count for more, but not many times more.
+    pieces = Counter(embedding.places)
+    weights = np.array([rarities[place] / pieces[place] ** 0.5 for place in embedding.places], np.float32)
+    weights /= max(weights.sum(), 1e-9)
+    return Meaning(unit(embedding.sentence + unit(weights @ embedding.tokens)), embedding.tokens, weights)
+
+
+def non_latin_share(query: str) -> float:
+    letters = [character for character in query if character.isalpha()]
+    return sum(letter > LAST_LATIN for letter in letters) / max(len(letters), 1)
 
 
 class TokenMatches(NamedTuple):

@@ -8,7 +8,6 @@ import math
 import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
 
 import numpy as np
 
@@ -22,12 +21,6 @@ MOST_COUNTED = 2**COUNT_BITS - 1
 SATURATION, LENGTH_PENALTY = 0.9, 0.4
 SHORTEST_PART, SHORTEST_COMPOUND, MOST_COMPOUNDS = 4, 7, 16
 COMPOUND_WEIGHT = 0.5
-
-
-class Matches(NamedTuple):
-    scores: Floats
-    """By passage: near 1 when it holds every term of the query."""
-    rarity: dict[str, float]
 
 
 def add(db: sqlite3.Connection, passages: Mapping[int, list[str]]) -> None:
@@ -46,7 +39,8 @@ def add(db: sqlite3.Connection, passages: Mapping[int, list[str]]) -> None:
     )
 
 
-def match(db: sqlite3.Connection, catalog: Catalog, terms: Iterable[str]) -> Matches:
+def match(db: sqlite3.Connection, catalog: Catalog, terms: Iterable[str]) -> tuple[Floats, dict[str, float]]:
+    """Each passage's score, near 1 when it holds every term of the query; and each term's rarity."""
     lengths = catalog.column(LENGTH)
     usual_length = max(float(lengths.sum()) / max(catalog.size - 1, 1), 1)
     scores = np.zeros(catalog.size, np.float32)
@@ -62,7 +56,7 @@ def match(db: sqlite3.Connection, catalog: Catalog, terms: Iterable[str]) -> Mat
         damping = SATURATION * (1 - LENGTH_PENALTY + LENGTH_PENALTY * lengths[ids] / usual_length)
         scores[ids] += rarity[term] * counts[ids] * (1 + SATURATION) / (counts[ids] + damping)
     scores /= sum(rarity.values()) or 1
-    return Matches(scores, rarity)
+    return scores, rarity
 
 
 def _compounds(db: sqlite3.Connection, term: str) -> list[str]:

@@ -1,8 +1,11 @@
 """Finds the embedding model on disk, or fetches it once. Imports nothing heavy until it must download."""
 
+import io
 import os
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from gitmem.util.errors import GitmemError
 from gitmem.util.progress import Progress
@@ -54,12 +57,9 @@ def fetch_model(model: str | None = None, progress: Progress | None = None) -> M
             f"The model {name} is not downloaded, and HF_HUB_OFFLINE is set.",
             hint="Run `git mem reindex` without it, or set gitmem.model to a folder.",
         )
-    from gitmem.search.download import download
-
-    revision = DEFAULT_REVISION if name == DEFAULT_MODEL else None
     try:
         for choices in ([TOKENIZER], NETWORKS):
-            download(name, revision, choices, hub_cache(), progress)
+            _download(name, choices, progress)
     except Exception as error:  # The hub passes on whatever its HTTP client and the disk raise.
         raise DownloadError(
             f"The model {name} could not be downloaded ({type(error).__name__}).",
@@ -72,6 +72,33 @@ def fetch_model(model: str | None = None, progress: Progress | None = None) -> M
         f"The model {name} has no ONNX export.",
         hint=f"Set gitmem.model to a model with {TOKENIZER} and onnx/model.onnx, or unset it.",
     )
+
+
+def _download(name: str, files: Sequence[str], progress: Progress | None) -> None:
+    """Put the first of `files` that the model has into the Hugging Face cache."""
+    from huggingface_hub import constants, hf_hub_download
+    from huggingface_hub.errors import RemoteEntryNotFoundError
+    from huggingface_hub.utils.tqdm import tqdm
+
+    from gitmem.util.proxies import socks_understood, uses_socks
+
+    class Bar(tqdm):
+        """Hands the hub's progress to the caller, since the library never prints."""
+
+        def __init__(self, *args: Any, **options: Any) -> None:
+            super().__init__(*args, **options | {"file": io.StringIO(), "disable": False})  # type: ignore[no-untyped-call]
+
+        def display(self, *_: Any, **__: Any) -> None:
+            if progress and self.total:
+                progress("Downloading the search model", int(self.n), int(self.total))
+
+    if uses_socks():
+        constants.HF_HUB_DISABLE_XET = True  # Xet has an HTTP client of its own.
+    revision = DEFAULT_REVISION if name == DEFAULT_MODEL else None
+    for file in files:
+        with socks_understood(), suppress(RemoteEntryNotFoundError):
+            hf_hub_download(name, file, revision=revision, cache_dir=hub_cache(), tqdm_class=Bar)
+            return
 
 
 def _is_offline() -> bool:

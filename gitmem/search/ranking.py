@@ -8,7 +8,7 @@ import numpy as np
 from gitmem.search import late
 from gitmem.search.catalog import IS_WHEN, NEXT, PREVIOUS, Catalog, Ids, Mask
 from gitmem.search.encoder import Floats
-from gitmem.search.query import Meaning
+from gitmem.search.late import Meaning
 from gitmem.search.storage import Storage
 from gitmem.search.vectors import Vectors, best
 

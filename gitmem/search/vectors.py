@@ -35,7 +35,7 @@ def best(scores: Floats, ids: Ids, count: int) -> Ids:
     return ids if len(ids) <= count else ids[np.argpartition(scores, -count)[-count:]]
 
 
-class Rows:
+class RowFile:
     """A file of rows of one type, addressed by passage id."""
 
     def __init__(self, path: Path, row: np.dtype[np.void]) -> None:
@@ -64,8 +64,8 @@ class Vectors:
         self.dimensions = dimensions
         signs = np.dtype([("words", "u8", (-(-dimensions // 64),))])
         values = np.dtype([("scale", "<f4"), ("values", "i1", (dimensions,))])
-        self._signs = Rows(directory / f"{generation}-signs.vectors", signs)
-        self._values = Rows(directory / f"{generation}-values.vectors", values)
+        self._signs = RowFile(directory / f"{generation}-signs.vectors", signs)
+        self._values = RowFile(directory / f"{generation}-values.vectors", values)
         self.forest = Forest(directory, generation, dimensions)
 
     def write(self, vectors: Mapping[int, Floats]) -> None:

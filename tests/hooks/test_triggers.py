@@ -75,7 +75,7 @@ def test_what_the_agent_recalled_itself_is_not_repeated_until_it_is_compacted(pr
 
 def test_a_prompt_never_waits_for_the_model_to_download(project, saved, tmp_path, monkeypatch):
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "empty"))
-    monkeypatch.setattr("gitmem.search.supply.fetch_model", pytest.fail)
+    monkeypatch.setattr("gitmem.search.encoder.fetch_model", pytest.fail)
     assert LESSON in ask(project, "Redis keys hash to different slots")
 
 

@@ -17,7 +17,7 @@ from gitmem.core.render.memory import COMMANDS
 from gitmem.core.render.recall import recalled
 from gitmem.search import encoder, forest, index, model, passages
 from gitmem.search.encoder import unit
-from gitmem.search.index import Document, SearchIndex
+from gitmem.search.index import Searchable, SearchIndex
 from gitmem.search.terms import terms
 from gitmem.search.vectors import Vectors
 from support import workspace
@@ -51,7 +51,7 @@ def test_a_failed_download_is_not_tried_on_every_command(project, tmp_path, monk
 
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "empty"))
     monkeypatch.delenv("HF_HUB_OFFLINE", raising=False)
-    monkeypatch.setattr("gitmem.search.download.hf_hub_download", unreachable)
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", unreachable)
     project.open().remember(MONEY)
     found = project.open().recall("money")
     assert found.memories and "could not be downloaded" in found.notice
@@ -113,9 +113,9 @@ def test_a_brief_encoder_reads_a_text_as_the_whole_one_does(text):
 
 def test_an_index_sees_what_another_process_wrote(tmp_path):
     with closing(SearchIndex(tmp_path, None)) as one, closing(SearchIndex(tmp_path, None)) as other:
-        one.update([Document(1, "The logo is teal.", "", "g", None)], 1)
+        one.update([Searchable(1, "The logo is teal.", "", "g", None)], 1)
         assert [hit.number for hit in other.search(PRICE, groups=["g"], limit=1)] == [1]
-        one.update([Document(2, MONEY, "", "g", None), Document(1, "Gone.", "", "other", None)], 2)
+        one.update([Searchable(2, MONEY, "", "g", None), Searchable(1, "Gone.", "", "other", None)], 2)
         assert [hit.number for hit in other.search(PRICE, groups=["g"], limit=5)] == [2]
         numbers, vectors = one.sentence_vectors([2, 1, 9])
         assert numbers.tolist() == [1, 2]
