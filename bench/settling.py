@@ -20,8 +20,8 @@ from freshness_scoring import git, prepare
 import gitmem
 from gitmem.core.lookup import find
 from gitmem.memories import current
-from gitmem.upkeep.settling import answers, backlog, cases, prompts
-from gitmem.upkeep.settling.answering import settle
+from gitmem.upkeep.settling import answers, backlog, cases, replies
+from gitmem.upkeep.settling.answers import settle
 
 
 def opaque_id(label):
@@ -61,7 +61,7 @@ def write_packets(options):
     packets.sort()  # By id, so that their order says nothing of their labels.
     options.place.mkdir(parents=True, exist_ok=True)
     for number, first in enumerate(range(0, len(packets), backlog.BATCH), 1):
-        batch = prompts.prompt(packets[first : first + backlog.BATCH])
+        batch = replies.prompt(packets[first : first + backlog.BATCH])
         (options.place / f"batch-{number:02}.txt").write_text(batch, "utf-8")
     sizes = sorted(map(len, packets))
     print(f"{len(sizes)} packets: median {sizes[len(sizes) // 2]:,} characters, longest {sizes[-1]:,}")

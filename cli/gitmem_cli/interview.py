@@ -14,8 +14,7 @@ from gitmem.core.memory import RULE
 from gitmem.core.views import View
 from gitmem.core.workspace import Workspace
 from gitmem.upkeep.settling import cases, replies
-from gitmem.upkeep.settling.answering import Settled, settle
-from gitmem.upkeep.settling.answers import Answer
+from gitmem.upkeep.settling.answers import Answer, Settled, settle
 from gitmem.upkeep.settling.cases import Case
 from gitmem.util.errors import InputError, LinkError
 from gitmem.util.programs import find_program

@@ -4,8 +4,7 @@ import pytest
 
 from gitmem.core.comparing import effects_of_range, effects_of_staging
 from gitmem.upkeep.settling import cases
-from gitmem.upkeep.settling.answering import settle
-from gitmem.upkeep.settling.answers import read_answer
+from gitmem.upkeep.settling.answers import read_answer, settle
 from gitmem.util import dates
 from support import workspace
 

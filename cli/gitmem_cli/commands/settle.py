@@ -104,9 +104,9 @@ def _save(file: str, *, dry_run: bool, json: bool) -> None:
 
 def _work_through(ws: Workspace, chosen: list[View], reader: Reader, *, when: bool, json: bool) -> None:
     from gitmem.upkeep.settling import backlog, replies
-    from gitmem.upkeep.settling.answering import Outcome
+    from gitmem.upkeep.settling.answers import Answered
 
-    total = Outcome([], [])
+    total = Answered([], [])
     if chosen:
         warn(f"Asking {reader.name} about {counted(len(chosen))}")
     for settled, refused in backlog.work_through(ws, chosen, reader, when=when):

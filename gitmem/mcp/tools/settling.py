@@ -10,7 +10,7 @@ def register(server: Server) -> None:
     def settle(answers: list[dict[str, Any]] | None = None, when: bool = False) -> str:
         """Get memories whose code changed, each with that code; call again with your answers.
         when: get those that lack a when line instead."""
-        from gitmem.upkeep.settling.agents import exchange
+        from gitmem.upkeep.settling.asked import exchange
 
         with server.workspace() as ws:
             return exchange(ws, answers or (), when=when)

@@ -14,8 +14,8 @@ from gitmem.review import marks, waiting
 from gitmem.upkeep.conflicts.disagreements import resolve
 from gitmem.upkeep.inbox.queue import IN_REVIEW, Card, inbox
 from gitmem.upkeep.inbox.undoing import Recording, recording
-from gitmem.upkeep.settling import answering, cases
-from gitmem.upkeep.settling.answers import Answer
+from gitmem.upkeep.settling import cases
+from gitmem.upkeep.settling.answers import Answer, settle
 from gitmem.upkeep.thinking import proposals
 from gitmem.util.errors import AmbiguousIdError, InputError, UnknownMemoryError
 
@@ -50,7 +50,7 @@ def answer(ws: Workspace, shown: Sequence[View], verdict: str, kind: str | None 
     """As in `settle`, from a reader who was shown the linked code."""
     answers = [Answer(view.memory.id, verdict, kind=kind, place=view.memory.short_id) for view in shown]
     stamps = {view.memory.id: cases.stamp_of(ws, view, view.memory.paths_now) for view in shown}
-    answering.settle(ws, answers, stamps)
+    settle(ws, answers, stamps)
 
 
 def keep(ws: Workspace, ids: Sequence[str], kept: str | None) -> list[Memory]:

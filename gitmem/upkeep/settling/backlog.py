@@ -6,9 +6,8 @@ from itertools import islice
 from gitmem.core.views import View
 from gitmem.core.workspace import Workspace
 from gitmem.upkeep.models.readers import Reader, until_it_keeps_failing
-from gitmem.upkeep.settling import asked, cases, prompts
-from gitmem.upkeep.settling.answering import Outcome, settle
-from gitmem.upkeep.settling.answers import read_answer
+from gitmem.upkeep.settling import asked, cases, replies
+from gitmem.upkeep.settling.answers import Answered, read_answer, settle
 from gitmem.util.errors import GitmemError, InputError
 
 BATCH = 5
@@ -31,21 +30,21 @@ def chosen(ws: Workspace, waiting: Iterable[View], limit: int | None) -> list[Vi
 
 def work_through(
     ws: Workspace, waiting: Sequence[View], reader: Reader, *, when: bool = False
-) -> Iterator[Outcome]:
+) -> Iterator[Answered]:
     """The outcome of each batch."""
     batches = (waiting[first : first + BATCH] for first in range(0, len(waiting), BATCH))
     outcomes = (_put(ws, batch, reader, when) for batch in batches)
     return until_it_keeps_failing(outcomes, lambda outcome: outcome.settled)
 
 
-def _put(ws: Workspace, views: Sequence[View], reader: Reader, when: bool) -> Outcome:
+def _put(ws: Workspace, views: Sequence[View], reader: Reader, when: bool) -> Answered:
     batch = asked.hand_out(ws, (cases.case(ws, view, when=when) for view in views))
     try:
         reply = reader.answers(
-            prompts.prompt([case.packet for case in batch], when=when), prompts.schema(when=when)
+            replies.prompt([case.packet for case in batch], when=when), replies.schema(when=when)
         )
     except GitmemError as error:
-        return Outcome([], [f"{error.message} {error.hint}"])
+        return Answered([], [f"{error.message} {error.hint}"])
     answers, refused = [], []
     for written in reply:
         try:
@@ -54,4 +53,4 @@ def _put(ws: Workspace, views: Sequence[View], reader: Reader, when: bool) -> Ou
             refused.append(f"Refused an answer: {error.message}")
     outcome = settle(ws, answers, {case.id: case.stamp for case in batch}, unattended=True)
     asked.close(ws, [settled.id for settled in outcome.settled])
-    return Outcome(outcome.settled, refused + outcome.refused)
+    return Answered(outcome.settled, refused + outcome.refused)

@@ -1,8 +1,9 @@
-"""Code then and now as rows of a diff, and the choice of those that fit into a packet. Pure."""
+"""Code then and now as rows of a diff, how much a reader needs each, and the choice of those that fit. Pure."""
 
 import re
 from bisect import bisect_left
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from typing import NamedTuple
 from pygit2 import Patch
 
 from gitmem.core.secrets import find_secret
+from gitmem.evidence.named_terms import Terms, token_keys, weigh
 from gitmem.util.text import counted, one_line
 
 _COMMENT = re.compile(r"\s*(?:#(?:[ :]|$)|//|/\*|\*(?:[ /]|$))")
@@ -17,8 +19,17 @@ _ROW_CHARACTERS = 240
 _SHORTER_THAN_A_GAP = 40  # characters, give or take
 _EVERY_LINE = 1_000_000  # of context
 
+_ANY_ROW = 0.5
+_CHANGED = {"+": 1.4, "-": 0.9, " ": 0.0}
+_GONE_SHARE = 0.7  # The code as it is now decides.
+_HALVING_RANK = 40  # A listing's row of this rank counts half.
+_GONE_HALVING_RANK = 10  # The same among its removed rows.
+_COMMENT_SHARE = 0.4
+# By distance. A condition's effect follows it.
+_NEIGHBOUR_SHARES = {-2: 0.25, -1: 0.5, 0: 1, 1: 0.7, 2: 0.55, 3: 0.4, 4: 0.25}
 
-class Row(NamedTuple):
+
+class DiffRow(NamedTuple):
     sign: str  # "-" if the line is gone, "+" if it is new, or else " "
     text: str  # without its indentation
     indent: int
@@ -28,11 +39,11 @@ class Row(NamedTuple):
 
 class Listing(NamedTuple):
     heading: str
-    rows: list[Row]
+    rows: list[DiffRow]
     scores: list[float]  # the higher, the more a reader needs that row
 
 
-def diff_rows(then: str, now: str, first_line: int = 1) -> list[Row]:
+def diff_rows(then: str, now: str, first_line: int = 1) -> list[DiffRow]:
     """Every line of both, but for blank ones. A line that was only indented anew counts as the same."""
     old, new = then.split("\n"), now.split("\n")
     flat_old, flat_new = ("".join(f"{line.strip()}\n" for line in side).encode() for side in (old, new))
@@ -48,7 +59,7 @@ def diff_rows(then: str, now: str, first_line: int = 1) -> list[Row]:
         text = lines[at].expandtabs(4)
         if text.strip():
             indent = len(text) - len(text.lstrip())
-            rows.append(Row(sign, text.strip(), indent, first_line + place - 1, comments[at]))
+            rows.append(DiffRow(sign, text.strip(), indent, first_line + place - 1, comments[at]))
     return rows
 
 
@@ -103,6 +114,59 @@ def _safe(text: str) -> str:
     return one_line(text[: 2 * _ROW_CHARACTERS], _ROW_CHARACTERS)
 
 
-def _gap(rows: list[Row]) -> str:
+def _gap(rows: list[DiffRow]) -> str:
     changed = sum(row.sign != " " for row in rows)
     return f"… {counted(len(rows), 'line')}" + (f", {changed} changed" if changed else "")
+
+
+def _matches(terms: Terms, rows: Sequence[DiffRow]) -> list[float]:
+    """How much of the text each row holds. A word counts for less the more rows have it."""
+    keys = [token_keys(row.text) & terms.keys for row in rows]
+    counts = Counter(key for held in keys for key in held)
+    weights = weigh(terms, frozenset(counts))
+    return [sum(weights.get(key, 0) / counts[key] ** 0.5 for key in held) for held in keys]
+
+
+def coverage(terms: Terms, lines: Iterable[str]) -> float:
+    """How much of the text these lines hold together."""
+    held = terms.keys & frozenset().union(*map(token_keys, lines))
+    return sum(weigh(terms, held).values()) if held else 0
+
+
+def scores_of(terms: Terms, rows: Sequence[DiffRow]) -> list[float]:
+    """A row counts if it matches the text or has changed, if it is near such a row, or if it encloses one."""
+    own = [
+        (_ANY_ROW + match + _CHANGED[row.sign]) * _share(row)
+        for match, row in zip(_matches(terms, rows), rows, strict=True)
+    ]
+    found = [
+        max(own[at - by] * part for by, part in _NEIGHBOUR_SHARES.items() if 0 <= at - by < len(rows))
+        for at in range(len(rows))
+    ]
+    _raise_headers(rows, found)
+    _taper(found, [at for at, row in enumerate(rows) if row.sign == "-"], _GONE_HALVING_RANK)
+    _taper(found, range(len(rows)), _HALVING_RANK)
+    return found
+
+
+def _share(row: DiffRow) -> float:
+    return (_GONE_SHARE if row.sign == "-" else 1) * (_COMMENT_SHARE if row.is_comment else 1)
+
+
+def _taper(found: list[float], places: Iterable[int], halving_rank: int) -> None:
+    """Each further row tells less, so a long body leaves room for other code."""
+    for rank, at in enumerate(sorted(places, key=lambda at: -found[at])):
+        found[at] /= 1 + rank / halving_rank
+
+
+def _raise_headers(rows: Sequence[DiffRow], found: list[float]) -> None:
+    """A statement misleads without the conditions and the function that it stands in."""
+    headers: list[int] = []
+    for at, row in enumerate(rows):
+        if row.sign == "-" or row.is_comment:
+            continue
+        while headers and rows[headers[-1]].indent >= row.indent:
+            headers.pop()
+        for header in headers:
+            found[header] = max(found[header], found[at])
+        headers.append(at)

@@ -13,8 +13,7 @@ from gitmem.core.workspace import Workspace
 from gitmem.evidence.named_terms import Terms, token_keys
 from gitmem.evidence.outline import Statement
 from gitmem.evidence.reading import decode, read_outline
-from gitmem.upkeep.settling import relevance
-from gitmem.upkeep.settling.listings import Row, diff_rows
+from gitmem.upkeep.settling.listings import DiffRow, coverage, diff_rows
 
 _NAME = re.compile(r"[A-Za-z_]\w{2,}", re.ASCII)
 # A bare word in lower case is a keyword or a local variable, unless it is called.
@@ -40,17 +39,17 @@ _IN_LINKED_FILE = 2.5  # and changed
 _NAMED = 3.0  # by the text or the link
 _MOVED_LINE = 1.5  # for each of up to three
 _MOVED_WORD = 2.4  # a name or a string that the linked code lost is in a new line
-_MOVED_SUBJECT = 4.0  # and the text names it
-_TEXT_MATCH = 0.3  # for each unit of `relevance.coverage`
+_MOVED_SUBJECT = 6.0  # and the text names it
+_TEXT_MATCH = 0.3  # for each unit of `coverage`
 _LEAST_WORTH = 3.0
 
 
-class Piece(NamedTuple):
+class Unlinked(NamedTuple):
     """A function, a constant or a short block, as it is now."""
 
     path: str
     symbol: tuple[str, ...]
-    rows: list[Row]
+    rows: list[DiffRow]
     added: set[str]  # the text of its new lines
     words: set[str]  # its names and strings
 
@@ -61,11 +60,9 @@ class Piece(NamedTuple):
 
 class Clues(NamedTuple):
     terms: Terms
-    named: set[str]  # by the text as code, or by a link
     newly_called: set[str]
-    still_called: set[str]
-    lost_names: set[str]  # in removed lines that match the text
-    lost_subjects: set[str]  # names and strings that are gone, and that the text writes as code
+    used: dict[str, float]  # names whose code counts if it has changed, with its worth
+    lost: dict[str, float]  # names and strings that left the linked code, with the worth of a new home
     lost_lines: set[str]
 
 
@@ -76,7 +73,7 @@ class Search:
         self._ws, self._linked, self._then = ws, linked, then
         self._suffixes = {PurePosixPath(path).suffix for path in linked}
 
-    def best_pieces(self, clues: Clues, shown: set[tuple[str, int]]) -> list[tuple[Piece, float]]:
+    def best_pieces(self, clues: Clues, shown: set[tuple[str, int]]) -> list[tuple[Unlinked, float]]:
         """Each with its worth. `shown` has the path and number of each line that the packet has already."""
         pieces = [
             piece
@@ -86,7 +83,7 @@ class Search:
         ]
         namesakes = Counter(piece.name for piece in pieces)
         holders = Counter(word for piece in pieces for word in piece.words)
-        chosen: list[tuple[Piece, float]] = []
+        chosen: list[tuple[Unlinked, float]] = []
         while pieces and len(chosen) < _MOST_PIECES:
             worths = [self._worth(piece, clues, namesakes[piece.name], holders) for piece in pieces]
             if max(worths) < _LEAST_WORTH:
@@ -96,31 +93,27 @@ class Search:
             clues = _following(clues, best)
         return chosen
 
-    def absent(self, names: Iterable[str]) -> list[str]:
-        """Those of these names that no file of code has."""
-        wanted = sorted(names)[:_MOST_NAMES]
-        present = {name for _, name in self._grep(wanted)}
-        return [name for name in wanted if name not in present]
-
-    def _worth(self, piece: Piece, clues: Clues, namesakes: int, holders: Counter[str]) -> float:
-        """A name says the less, the more pieces have it."""
-        worth = _worth_by_name(piece, clues) / namesakes**0.5 + _worth_by_moves(piece, clues, holders)
+    def _worth(self, piece: Unlinked, clues: Clues, namesakes: int, holders: Counter[str]) -> float:
+        """A name says the less, the more pieces have it. Of those that moved, only the rarest counts."""
+        by_name = _NEWLY_CALLED if piece.name in clues.newly_called else 0
+        if piece.added:
+            by_name += clues.used.get(piece.name, 0)
+        moved = _words(piece.added).intersection(clues.lost)
+        worth = by_name / namesakes**0.5 + max((clues.lost[w] / holders[w] ** 0.5 for w in moved), default=0)
+        worth += _MOVED_LINE * min(3, len(piece.added & clues.lost_lines))
         if piece.added and piece.path in self._linked:
             worth += _IN_LINKED_FILE
         lines = [row.text for row in piece.rows if not row.is_comment] if worth else piece.added
-        return worth + _TEXT_MATCH * relevance.coverage(clues.terms, lines) if lines else 0
+        return worth + _TEXT_MATCH * coverage(clues.terms, lines) if lines else 0
 
     def _files(self, clues: Clues) -> list[str]:
         """The linked ones, those named after something newly called, and those with the most of the rarest names."""
-        groups = (clues.lost_subjects, clues.named, clues.newly_called, clues.lost_names, clues.still_called)
-        names = dict.fromkeys(name for group in groups for name in sorted(group, key=_longest_first))
-        hits = self._grep(list(names)[:_MOST_NAMES])
+        worths = clues.used | clues.lost | dict.fromkeys(clues.newly_called, _NEWLY_CALLED)
+        hits = self._grep(sorted(worths, key=lambda name: (-worths[name], -len(name), name))[:_MOST_NAMES])
         spread = Counter(name for _, name in hits)
         weights: dict[str, float] = {}
         for path, name in sorted(hits):
-            weights[path] = weights.get(path, 0) + sum(name in group for group in groups) / spread[name]
-            if name in clues.lost_subjects:
-                weights[path] += _MOVED_SUBJECT / spread[name]
+            weights[path] = weights.get(path, 0) + worths[name] / spread[name]
         best = sorted(weights, key=lambda path: -weights[path])[:_MOST_FILES]
         return list(dict.fromkeys([*self._linked, *self._modules(clues.newly_called), *best]))
 
@@ -148,7 +141,7 @@ class Search:
             return True
         return PurePosixPath(path).suffix in self._suffixes and any(map(_SIDE_FILE.search, self._linked))
 
-    def _pieces(self, path: str) -> list[Piece]:
+    def _pieces(self, path: str) -> list[Unlinked]:
         checkout = self._ws.judge.checkout
         blob = checkout.blobs([path])[path]
         content = checkout.read(path, blob) if blob and self._is_shareable(path) else None
@@ -164,57 +157,32 @@ class Search:
         return self._ws.repo.read_object(f"HEAD:{path}") is not None
 
 
-def clues_from(terms: Terms, symbols: Iterable[str], rows: Sequence[Row]) -> Clues:
+def clues_from(terms: Terms, symbols: Iterable[str], rows: Sequence[DiffRow]) -> Clues:
     """From a text, the symbols that it is linked to, and the rows of those."""
-    code = [row for row in rows if not row.is_comment]
-    matching = _matching(terms, code)
-    then, now = (_names(row for row in code if row.sign != other) for other in "+-")
-    old_words, new_words = (_words(row.text for row in code if row.sign != other) for other in "+-")
+    then, now = _code(rows, without="+"), _code(rows, without="-")
+    named = {key[1:] for key in terms.exact if _NAME.fullmatch(key[1:])}
+    named |= {symbol.rpartition(".")[2] for symbol in symbols}
+    lost_names = _names(_matching(terms, then)) - _names(now)
+    lost_subjects = {word for word in _words(then) - _words(now) if token_keys(word) & terms.exact}
     return Clues(
         terms,
-        named=code_names(terms) | {symbol.rpartition(".")[2] for symbol in symbols},
-        newly_called=now - then,
-        still_called=now,
-        lost_names=_names(matching) - now,
-        lost_subjects={word for word in old_words - new_words if token_keys(word) & terms.exact},
-        lost_lines={row.text for row in code if row.sign == "-" and len(row.text) >= _DISTINCT_LINE},
+        newly_called=_names(now) - _names(then),
+        used=dict.fromkeys(_names(now) & _names(then), _STILL_CALLED) | dict.fromkeys(named, _NAMED),
+        lost=dict.fromkeys(lost_names, _MOVED_WORD) | dict.fromkeys(lost_subjects, _MOVED_SUBJECT),
+        lost_lines={line for line in set(then) - set(now) if len(line) >= _DISTINCT_LINE},
     )
 
 
-def code_names(terms: Terms) -> set[str]:
-    """The identifiers that a text names."""
-    return {key[1:] for key in terms.exact if _NAME.fullmatch(key[1:])}
-
-
-def _following(clues: Clues, piece: Piece) -> Clues:
+def _following(clues: Clues, piece: Unlinked) -> Clues:
     """A new helper often only hands on to another."""
-    now = [row for row in piece.rows if row.sign != "-" and not row.is_comment]
+    now = _code(piece.rows, without="-")
     called = _names(_matching(clues.terms, now)) - set(piece.symbol)
-    return clues._replace(
-        newly_called=clues.newly_called | called, still_called=clues.still_called | _names(now)
-    )
-
-
-def _worth_by_name(piece: Piece, clues: Clues) -> float:
-    worth = _NAMED if piece.name in clues.named and piece.added else 0
-    if piece.name in clues.newly_called:
-        worth += _NEWLY_CALLED
-    elif piece.name in clues.still_called and piece.added:
-        worth += _STILL_CALLED
-    return worth
-
-
-def _worth_by_moves(piece: Piece, clues: Clues, holders: Counter[str]) -> float:
-    """For what the linked code lost and the piece gained. Only the rarest word of each kind counts."""
-    worth = _MOVED_LINE * min(3, len(piece.added & clues.lost_lines))
-    gained = _words(piece.added)
-    for lost, weight in ((clues.lost_names, _MOVED_WORD), (clues.lost_subjects, _MOVED_SUBJECT)):
-        worth += max((weight / holders[word] ** 0.5 for word in gained & lost), default=0)
-    return worth
+    used = dict.fromkeys(_names(now) - called, _STILL_CALLED) | clues.used
+    return clues._replace(newly_called=clues.newly_called | called, used=used)
 
 
 @lru_cache(maxsize=64)
-def _split(path: str, then: bytes, now: bytes) -> list[Piece]:
+def _split(path: str, then: bytes, now: bytes) -> list[Unlinked]:
     outline = read_outline(path, now)
     if outline is None:
         return []
@@ -223,11 +191,10 @@ def _split(path: str, then: bytes, now: bytes) -> list[Piece]:
     pieces = []
     for head in _heads(outline.statements):
         own = rows[bisect_left(lines, head.first) : bisect_right(lines, head.last)]
-        code = [row for row in own if row.sign != "-" and not row.is_comment]
-        added = {row.text for row in code if row.sign == "+"}
-        is_default = any(_DEFAULT_EXPORT.match(row.text) for row in code[:1])
-        symbol = (_module_name(path),) if is_default else head.path
-        pieces.append(Piece(path, symbol, own, added, _words(row.text for row in code)))
+        code = _code(own, without="-")
+        added = {row.text for row in own if row.sign == "+" and not row.is_comment}
+        symbol = (_module_name(path),) if code and _DEFAULT_EXPORT.match(code[0]) else head.path
+        pieces.append(Unlinked(path, symbol, own, added, _words(code)))
     return pieces
 
 
@@ -243,12 +210,17 @@ def _heads(statements: Sequence[Statement]) -> Iterator[Statement]:
             yield statement
 
 
-def _matching(terms: Terms, rows: Sequence[Row]) -> list[Row]:
-    return [row for row, match in zip(rows, relevance.matches(terms, rows), strict=True) if match]
+def _code(rows: Iterable[DiffRow], *, without: str) -> list[str]:
+    """One side of a diff, less its comments."""
+    return [row.text for row in rows if row.sign != without and not row.is_comment]
 
 
-def _names(rows: Iterable[Row]) -> set[str]:
-    return {name for row in rows for name in _DEFINED_NAME.findall(row.text)}
+def _matching(terms: Terms, lines: Iterable[str]) -> list[str]:
+    return [line for line in lines if coverage(terms, [line])]
+
+
+def _names(lines: Iterable[str]) -> set[str]:
+    return set(_DEFINED_NAME.findall("\n".join(lines)))
 
 
 def _words(lines: Iterable[str]) -> set[str]:
@@ -261,7 +233,3 @@ def _words(lines: Iterable[str]) -> set[str]:
 def _module_name(path: str) -> str:
     file = PurePosixPath(path)
     return file.parent.name if file.stem == "index" else file.stem
-
-
-def _longest_first(name: str) -> tuple[int, str]:
-    return -len(name), name

@@ -2,52 +2,44 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from gitmem.core.memory import RULE
 from gitmem.core.render.memory import marks
 from gitmem.core.views import View
 from gitmem.core.workspace import Workspace
 from gitmem.evidence.named_terms import Terms, read_terms
-from gitmem.evidence.reading import decode, is_text
-from gitmem.freshness.excerpts import Evidence
+from gitmem.evidence.reading import decode, read_outline
+from gitmem.freshness.excerpts import Evidence, Excerpt
 from gitmem.freshness.linking import is_ignored
-from gitmem.upkeep.settling import relevance
-from gitmem.upkeep.settling.linked_code import linked_code, path_now, versions
-from gitmem.upkeep.settling.listings import Listing, diff_rows, fitted
-from gitmem.upkeep.settling.other_code import Piece, Search, clues_from, code_names
+from gitmem.freshness.snapshots import Snapshots
+from gitmem.upkeep.settling.listings import Listing, diff_rows, fitted, scores_of
+from gitmem.upkeep.settling.other_code import Search, Unlinked, clues_from
 from gitmem.util import limits
 from gitmem.util.text import one_line
 
 _TEXT_CHARACTERS = 1200
-_NOTE_CHARACTERS = 200
+_REMARK_CHARACTERS = 200
 # How a listing's rows count against those of the linked code that changed.
 _UNCHANGED_SHARE = 0.6
-_FILE_SHARE = 0.5
 _OTHER_CODE_SHARE = 0.18  # for each unit of its worth, up to the whole
 
 
-class Packet(NamedTuple):
-    text: str
-    paths: list[str]  # of the files that it speaks of
-
-
-def packet(ws: Workspace, view: View) -> Packet:
+def packet(ws: Workspace, view: View) -> tuple[str, list[str]]:
+    """Its text, and the paths of the files that it speaks of."""
     lines = _heading(view)
     if not view.memory.links:
-        return Packet("\n".join([*lines, "It is linked to no code."]), [])
-    evidence, terms = linked_code(ws, view), read_terms(view.memory.text)
-    paths = list(dict.fromkeys(map(path_now, evidence)))
+        return "\n".join([*lines, "It is linked to no code."]), []
+    evidence, terms = _linked_code(ws, view), read_terms(view.memory.text)
+    paths = list(dict.fromkeys(map(_path_now, evidence)))
     search = Search(ws, [path for path in paths if not is_ignored(ws.repo, path)], _commit_then(ws, view))
     listings = [_linked_listing(terms, item) for item in evidence]
     pieces = _other_code(search, terms, evidence, listings)
     listings = [_keeping_calls(listing, {piece.name for piece, _ in pieces}) for listing in listings]
-    others = [_other_listing(terms, piece, worth) for piece, worth in pieces]
-    listings += others or _files_that_lost_code(ws, terms, evidence)
-    notes = [_last_change(ws, view, paths), _gone_note(ws, view), _absent_note(search, terms, evidence)]
-    lines += [one_line(note, _NOTE_CHARACTERS) for note in filter(None, notes)]
+    listings += [_other_listing(terms, piece, worth) for piece, worth in pieces]
+    remarks = [_last_change(ws, view, paths), _gone_link(ws, view)]
+    lines += [one_line(remark, _REMARK_CHARACTERS) for remark in filter(None, remarks)]
     lines += _code(listings, limits.PACKET_CHARACTERS - len("\n".join(lines)) - 1)
-    return Packet("\n".join(lines), paths + [piece.path for piece, _ in pieces])
+    return "\n".join(lines), paths + [piece.path for piece, _ in pieces]
 
 
 def title(view: View) -> str:
@@ -60,9 +52,9 @@ def _heading(view: View) -> list[str]:
     if len(one_line(memory.text)) > _TEXT_CHARACTERS:
         lines.append("The text is cut. Answer unsure, unless you have read it whole with `show`.")
     if memory.kind == RULE and not memory.withheld:
-        lines.append(one_line(f"A rule, flagged because {memory.reason}", 2 * _NOTE_CHARACTERS))
+        lines.append(one_line(f"A rule, flagged because {memory.reason}", 2 * _REMARK_CHARACTERS))
     elif marks(memory):
-        lines.append(one_line(f"Flagged as {'; '.join(marks(memory))}", 2 * _NOTE_CHARACTERS))
+        lines.append(one_line(f"Flagged as {'; '.join(marks(memory))}", 2 * _REMARK_CHARACTERS))
     return lines
 
 
@@ -71,16 +63,16 @@ def _code(listings: Sequence[Listing], room: int) -> list[str]:
     lines = fitted(listings, room)
     if sum(line[0] == "@" for line in lines) == len(listings):
         return lines
-    lines = fitted(listings, room - _NOTE_CHARACTERS - 1)
+    lines = fitted(listings, room - _REMARK_CHARACTERS - 1)
     missing = [item.heading.partition(" ")[0] for item in listings if f"@ {item.heading}" not in lines]
-    return [*lines, one_line(f"Not shown: {', '.join(missing)}", _NOTE_CHARACTERS)]
+    return [*lines, one_line(f"Not shown: {', '.join(missing)}", _REMARK_CHARACTERS)]
 
 
 def _linked_listing(terms: Terms, item: Evidence) -> Listing:
     then, now = item.then, item.now
     new = now.text if now else ""
     rows = diff_rows(then.text if then else new, new, now.lines[0] if now else 1)
-    name = _name(path_now(item), item.symbol)
+    name = _name(_path_now(item), item.symbol)
     if now is None:
         state = "linked, and gone from here"
     elif then is None:
@@ -88,14 +80,14 @@ def _linked_listing(terms: Terms, item: Evidence) -> Listing:
     else:
         state = "linked, unchanged" if then.text == new else "linked"
     share = _UNCHANGED_SHARE if item.freshness == "fresh" else 1
-    return Listing(f"{name} ({state})", rows, [share * score for score in relevance.scores(terms, rows)])
+    return Listing(f"{name} ({state})", rows, [share * score for score in scores_of(terms, rows)])
 
 
 def _other_code(
     search: Search, terms: Terms, evidence: Sequence[Evidence], listings: Sequence[Listing]
-) -> list[tuple[Piece, float]]:
+) -> list[tuple[Unlinked, float]]:
     shown = {
-        (path_now(item), row.line)
+        (_path_now(item), row.line)
         for item, listing in zip(evidence, listings, strict=True)
         for row in listing.rows
         if row.sign != "-"
@@ -117,27 +109,14 @@ def _keeping_calls(listing: Listing, names: set[str]) -> Listing:
     return listing._replace(scores=scores)
 
 
-def _other_listing(terms: Terms, piece: Piece, worth: float) -> Listing:
+def _other_listing(terms: Terms, piece: Unlinked, worth: float) -> Listing:
     share = min(1, _OTHER_CODE_SHARE * worth)
-    scores = [share * score for score in relevance.scores(terms, piece.rows)]
+    scores = [share * score for score in scores_of(terms, piece.rows)]
     return Listing(f"{_name(piece.path, '.'.join(piece.symbol))} (not linked)", piece.rows, scores)
 
 
-def _files_that_lost_code(ws: Workspace, terms: Terms, evidence: Sequence[Evidence]) -> list[Listing]:
-    """Where nothing has plainly taken the place of code that is gone, what else changed in its file may tell."""
-    links = {item.link.path: item.link for item in evidence if item.then and item.now is None}
-    listings = []
-    for path, link in links.items():
-        then, now = versions(ws, link, path)
-        rows = diff_rows(decode(then), decode(now)) if then and now and is_text(now) else []
-        scores = [_FILE_SHARE * score for score in relevance.scores(terms, rows)]
-        if rows:
-            listings.append(Listing(f"{_name(path, None)} (the whole file)", rows, scores))
-    return listings
-
-
 def _name(path: str, symbol: str | None) -> str:
-    return one_line(f"{path}::{symbol}" if symbol else path, _NOTE_CHARACTERS // 2)
+    return one_line(f"{path}::{symbol}" if symbol else path, _REMARK_CHARACTERS // 2)
 
 
 def _commit_then(ws: Workspace, view: View) -> str | None:
@@ -157,12 +136,56 @@ def _last_change(ws: Workspace, view: View, paths: list[str]) -> str:
     return f"The file's last commit: {commit}" if commit else "The change is not committed yet."
 
 
-def _gone_note(ws: Workspace, view: View) -> str:
+def _gone_link(ws: Workspace, view: View) -> str:
     needs_files = view.memory.kind != RULE and ws.judge.is_gone(view.memory.links)
     return 'A link is gone, so "true" or a new text needs "files".' if needs_files else ""
 
 
-def _absent_note(search: Search, terms: Terms, evidence: Sequence[Evidence]) -> str:
-    had = {word for item in evidence if item.then for word in re.findall(r"\w+", item.then.text)}
-    names = search.absent(code_names(terms) & had)
-    return f"No longer in any file of code: {', '.join(names)}" if names else ""
+def _linked_code(ws: Workspace, view: View) -> list[Evidence]:
+    """What has changed comes first. Code that several links rest on comes once."""
+    found = [_widened(ws, item) for item in ws.judge.evidence(view.revision)]
+    distinct: list[Evidence] = []
+    for item in sorted(found, key=lambda item: -len(item.then.text if item.then else "")):
+        if not any(_lies_in(item.then, other.then) and _lies_in(item.now, other.now) for other in distinct):
+            distinct.append(item)
+    return sorted(distinct, key=lambda item: item.freshness == "fresh")
+
+
+def _lies_in(part: Excerpt | None, whole: Excerpt | None) -> bool:
+    if part is None or whole is None:
+        return part is whole
+    return part.path == whole.path and whole.lines[0] <= part.lines[0] and part.lines[1] <= whole.lines[1]
+
+
+def _widened(ws: Workspace, item: Evidence) -> Evidence:
+    """Evidence can be a few statements, which mean little without the function around them."""
+    if item.then is None:
+        return item
+    path = _path_now(item)
+    blob = ws.judge.checkout.blobs([path])[path]
+    old = Snapshots(ws.repo).read(item.link.path, item.link.blob)
+    new = ws.judge.checkout.read(path, blob) if blob else None
+    then, now = _symbol(item.link.path, old, item.symbol), _symbol(path, new, item.symbol)
+    if then and not _lies_in(item.then, then):
+        # The evidence is the whole file, or takes in the symbol's comments.
+        return item._replace(symbol=None) if item.then.lines[0] == 1 else item
+    return item._replace(then=then, now=now) if then and now else item
+
+
+def _symbol(path: str, content: bytes | None, symbol: str | None) -> Excerpt | None:
+    """The lines of a symbol; without one, of the whole file."""
+    outline = read_outline(path, content) if content else None
+    if content is None or outline is None:
+        return None
+    rows = decode(content).split("\n")
+    if not symbol:
+        return Excerpt(path, (1, len(rows)), "\n".join(rows))
+    statements = [statement for name in outline.lookup(symbol) for statement in outline.body(name)]
+    if not statements:
+        return None
+    first, last = min(s.first for s in statements), max(s.last for s in statements)
+    return Excerpt(path, (first, last), "\n".join(rows[first - 1 : last]))
+
+
+def _path_now(item: Evidence) -> str:
+    return item.now.path if item.now else item.link.path
