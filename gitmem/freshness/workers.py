@@ -4,11 +4,14 @@ Workers are plain subprocesses that read pickled jobs. `multiprocessing` would e
 or run the main module of the caller's program again.
 """
 
+import gc
 import os
+import pickle
 import subprocess
 import sys
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, suppress
+from itertools import cycle, islice
 from typing import Any, TypeVar
 
 from gitmem.util.progress import Progress
@@ -26,7 +29,8 @@ _YOUNG_OBJECTS = 100_000  # Outlines are many small objects, and Python would lo
 def for_each_file(
     function: Callable[[str, bytes, list[Any]], T], jobs: Sequence[Job], what: str, progress: Progress | None
 ) -> Iterator[tuple[Job, T]]:
-    """Each job with its result, in order. `function` must be pure, and stand at the top level of a module."""
+    """Each job with its result. `function` must be pure, and stand at the top level of a module."""
+    jobs = sorted(jobs, key=lambda job: -len(job[1]))  # So that each worker gets about as much.
     done, total = 0, sum(len(items) for _, _, items in jobs)
     work = sum(len(content) for _, content, _ in jobs) + _BYTES_PER_ITEM * total
     count = min(_cores(), _MOST_WORKERS, len(jobs), work // _BYTES_PER_WORKER)
@@ -49,38 +53,27 @@ def _cores() -> int:
 def _from_workers(
     function: Callable[..., T], jobs: Sequence[Job], count: int
 ) -> Generator[T | None, None, None]:
-    import pickle
-    import queue
-    from concurrent.futures import ThreadPoolExecutor
-
+    """The jobs are dealt out like cards. None stands for the answer of a worker that has died."""
     workers = [_start() for _ in range(count)]
-    idle: queue.SimpleQueue[subprocess.Popen[bytes]] = queue.SimpleQueue()
-    for worker in workers:
-        idle.put(worker)
-
-    def ask(job: Job) -> T | None:
-        worker = idle.get()
-        assert worker.stdin and worker.stdout
-        try:
-            worker.stdin.write(pickle.dumps((function, job)))
-            worker.stdin.flush()
-            answer: T = pickle.load(worker.stdout)
-        except (OSError, EOFError, ValueError, pickle.UnpicklingError):
-            worker.kill()
-            return None
-        finally:
-            idle.put(worker)
-        return answer
-
-    threads = ThreadPoolExecutor(count)
     try:
-        yield from threads.map(ask, jobs)
+        for first, worker in enumerate(workers):
+            assert worker.stdin
+            with suppress(OSError), worker.stdin:
+                pickle.dump((function, jobs[first::count]), worker.stdin)
+        yield from map(_next_answer, islice(cycle(workers), len(jobs)))
     finally:
         for worker in workers:
-            worker.kill()
-        threads.shutdown()
-        for worker in workers:
-            worker.communicate()
+            with worker:
+                worker.kill()
+
+
+def _next_answer(worker: "subprocess.Popen[bytes]") -> Any:
+    assert worker.stdout
+    try:
+        return pickle.load(worker.stdout)
+    except (OSError, EOFError, ValueError, pickle.UnpicklingError):
+        worker.kill()
+        return None
 
 
 def _start() -> "subprocess.Popen[bytes]":
@@ -89,17 +82,9 @@ def _start() -> "subprocess.Popen[bytes]":
     return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
 
 
-def _serve() -> None:
-    import gc
-    import pickle
-
-    gc.set_threshold(_YOUNG_OBJECTS)
-    with suppress(EOFError):
-        while True:
-            function, job = pickle.load(sys.stdin.buffer)
-            sys.stdout.buffer.write(pickle.dumps(function(*job)))
-            sys.stdout.buffer.flush()
-
-
 if __name__ == "__main__":
-    _serve()
+    gc.set_threshold(_YOUNG_OBJECTS)
+    work, dealt = pickle.load(sys.stdin.buffer)
+    for job in dealt:
+        sys.stdout.buffer.write(pickle.dumps(work(*job)))
+        sys.stdout.buffer.flush()
