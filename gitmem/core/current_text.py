@@ -71,11 +71,13 @@ def _applies(retirement: Event, verdict: Verdict, awaited: Collection[str]) -> b
 
 
 def _outlives_its_edits(record: Record, old: Revision, verdicts: Mapping[str, Verdict]) -> bool:
+    if not verdicts[old.id].holds:
+        return False
     edits = [r.event for r in record.revisions.values() if old.id in record.superseded_by(r)]
     if all(edit.data.get("conditional") for edit in edits):
         return verdicts[old.id].verified
     later = record.live[record.live.index(old) + 1 :]
-    return verdicts[old.id].holds and all(verdicts[new.id].freshness == "elsewhere" for new in later)
+    return all(verdicts[new.id].freshness == "elsewhere" for new in later)
 
 
 def _best_survivor(

@@ -105,10 +105,14 @@ def _verdicts(ws: Workspace, entries: Sequence[Entry], judge: Judge | None) -> d
 def _judge(
     ws: Workspace, live: list[tuple[Entry, Revision]], guest: str | None, judge: Judge | None
 ) -> list[Verdict]:
-    theirs = ws.guest_judge(guest) if guest else None
+    superseded = {
+        revision.id for entry, revision in live if not any(revision is head for head in entry.record.heads)
+    }
+    judge, theirs = judge or ws.judge, ws.guest_judge(guest) if guest else None
     if theirs:
-        return theirs.verdicts([revision for _, revision in live])
-    return (judge or ws.judge).verdicts([_own_versions(ws, entry, revision) for entry, revision in live])
+        theirs = theirs.naming_commits() if judge.names_commits else theirs
+        return theirs.verdicts([revision for _, revision in live], superseded)
+    return judge.verdicts([_own_versions(ws, entry, revision) for entry, revision in live], superseded)
 
 
 def _own_versions(ws: Workspace, entry: Entry, revision: Revision) -> Revision:

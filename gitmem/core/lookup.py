@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gitmem.core.moved_code import resting_in
 from gitmem.core.scopes import ANY_SCOPE, GUEST, SCOPES, clean_scope
-from gitmem.core.views import View, active, qualifier, views
+from gitmem.core.views import View, active, in_full, qualifier, views
 from gitmem.core.vocabulary import as_list, clean_kind, clean_tags
 from gitmem.core.workspace import Workspace
 from gitmem.freshness.citations import git_spelling, repository_path
@@ -40,7 +40,7 @@ def find(ws: Workspace, written: str) -> View:
         raise AmbiguousIdError(f"{written} could be any of {listed}", hint="Give more of the id.")
     if not matches:
         raise _unknown(ws, written, name + mark + prefix, min(numbers, default=None))
-    return views(ws, [numbers[matches[0]]])[0]
+    return in_full(ws, numbers[matches[0]])
 
 
 def select(ws: Workspace, filter: Filter, *, retired: bool = False, guests: bool = False) -> list[int]:

@@ -8,7 +8,7 @@ from gitmem.core.at_hand import is_at_hand, opened_after
 from gitmem.core.indexing import with_index
 from gitmem.core.lookup import Filter, select
 from gitmem.core.memory import Memory
-from gitmem.core.views import View, views
+from gitmem.core.views import View, in_full, views
 from gitmem.core.vocabulary import QUIET_KINDS
 from gitmem.core.workspace import Workspace
 from gitmem.review.standing import NOT_MERGED, is_hidden
@@ -223,7 +223,7 @@ def _mention(ws: Workspace, found: Recall, view: View, filter: Filter, *, is_bes
     if _is_quiet(memory, filter):
         found.left_out[memory.kind] = found.left_out.get(memory.kind, 0) + 1
         return
-    found.withheld.append(memory)
+    found.withheld.append(in_full(ws, view.number).memory if memory.freshness == "stale" else memory)
     if is_best:
         found.changes[memory.id] = (ws.guest_judge(view.scope) or ws.judge).changed_lines(memory.links)
 

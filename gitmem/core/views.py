@@ -49,6 +49,11 @@ def views(
     ]
 
 
+def in_full(ws: Workspace, number: int) -> View:
+    """One memory that someone asks about. Its reason names the commit that changed its code."""
+    return views(ws, [number], judge=ws.judge.naming_commits())[0]
+
+
 def active(ws: Workspace, numbers: Sequence[int], *, judge: Judge | None = None) -> list[View]:
     return [view for view in views(ws, numbers, judge=judge) if view.memory.state == "active"]
 

@@ -5,8 +5,10 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from gitmem.core.memory import Memory
+from gitmem.core.views import views
 from gitmem.core.workspace import Workspace
 from gitmem.dashboard import commits
+from gitmem.store.cache import queries
 
 _FEWEST_BARS, _MOST_BARS = 13, 36
 _STEPS_IN_DAYS = (1, 2, 7, 14, 30, 91, 365)
@@ -35,7 +37,10 @@ def over_time(ws: Workspace, memories: list[Memory], today: date) -> list[Day]:
 
 def _days_of_going_stale(ws: Workspace, stale: list[Memory], today: date) -> list[str]:
     """Verdicts are never stored, so a memory counts as stale from the commit that made it so."""
-    blames = [commits.BLAME.search(memory.reason or "") for memory in stale]
+    wanted = {memory.id for memory in stale}
+    numbers = [number for number, id in queries.ids_by_number(ws.cache).items() if id in wanted]
+    reasons = {v.memory.id: v.memory.reason for v in views(ws, numbers, judge=ws.judge.naming_commits())}
+    blames = [commits.BLAME.search(reasons.get(memory.id) or "") for memory in stale]
     ids = [blame[1] if blame else "" for blame in blames]
     times = {commit.id[:8]: commit.time for commit in commits.named(ws, set(ids) - {""})}
     now = today.isoformat()

@@ -47,10 +47,9 @@ def _judge_quote(
 def _judge_main(anchor: Anchor, region: Region, outline: Outline) -> Finding:
     """The first region's finding also speaks for the rest of the file."""
     finding = _judge_region(region, outline)
-    if finding.state != "stale" and _has_denied_word(anchor, outline):
+    if finding.state != "stale" and has_denied_word(anchor, outline):
         return Finding("stale", "file")
-    is_guess = flag.GUESS in region.flags and flag.PLACE not in region.flags
-    if finding.state == "fresh" and is_guess and file_digest(outline) != anchor.file:
+    if finding.state == "fresh" and is_guess(region) and file_digest(outline) != anchor.file:
         return finding._replace(state="touched", change="file")
     return finding
 
@@ -63,7 +62,11 @@ def _judge_further(region: Region, outline: Outline) -> Finding:
     return finding
 
 
-def _has_denied_word(anchor: Anchor, outline: Outline) -> bool:
+def is_guess(region: Region) -> bool:
+    return flag.GUESS in region.flags and flag.PLACE not in region.flags
+
+
+def has_denied_word(anchor: Anchor, outline: Outline) -> bool:
     return any(word in _key_digests(outline) for word in unpack(anchor.denied, FILE_KEY_WIDTH))
 
 

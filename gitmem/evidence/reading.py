@@ -4,13 +4,14 @@ import codecs
 import re
 from functools import lru_cache
 
-from gitmem.evidence.grammars import GRAMMARS, SUFFIX_OF
+from gitmem.evidence.grammars import DATA_LANGUAGES, GRAMMARS, SUFFIX_OF
 from gitmem.evidence.notebooks import Cell, as_python, is_notebook, read_notebook, source_on
 from gitmem.evidence.outline import Lines, Outline
 from gitmem.evidence.tokens import comment_words
 from gitmem.util import limits
 
 _PROSE = frozenset({"md", "markdown", "mdx", "mdc", "rst", "adoc"})
+_READ_WHOLE = DATA_LANGUAGES | {"php"}  # Without its opening tag, PHP is text.
 _SHEBANG = re.compile(r"#!\S*/(?:env\s+)?([a-z]+)")
 _OPERATOR = re.compile(r"[<>!/+&|(\[{]|\.[^\W\d]")
 _MOST_ON_A_LINE = 1000  # Of separators, or of operators without a separator.
@@ -59,6 +60,17 @@ def read_outline(path: str, content: bytes) -> Outline | None:
     source = decode(content)
     filename = path.rpartition("/")[2]
     return _outline(source, filename, _suffix(filename, source))
+
+
+def read_top_level(path: str, content: bytes) -> list[Lines]:
+    """The lines of its top-level statements, if each of them reads alone as it does in the file."""
+    grammar = GRAMMARS.get(path.rpartition(".")[2])
+    if grammar is None or grammar.language in _READ_WHOLE or not is_text(content):
+        return []
+    from gitmem.evidence.syntax_trees import top_level_lines
+
+    source = decode(content)
+    return [] if _is_too_dense(source) else top_level_lines(source, grammar)
 
 
 @lru_cache(maxsize=2)

@@ -1,11 +1,12 @@
 """Outline a file from its syntax tree. Only token text is kept, so layout and quoting style drop out."""
 
 import re
+from functools import lru_cache
 
 from ast_grep_py import SgNode, SgRoot
 
 from gitmem.evidence.grammars import DATA_LANGUAGES, Grammar
-from gitmem.evidence.outline import Name, Outline, Statement, name_parts
+from gitmem.evidence.outline import Lines, Name, Outline, Statement, name_parts
 from gitmem.evidence.tokens import comment_words, number, scalar, split_words, string, word_set
 
 _LAYOUT = frozenset({",", ";", "{", "}", "\\", "---", ""})
@@ -36,7 +37,23 @@ _MANY_SIBLINGS = 32
 
 
 def outline_tree(source: str, grammar: Grammar) -> Outline:
-    return _Walker(grammar).read(SgRoot(source, grammar.language).root())
+    return _Walker(grammar).read(_parse(source, grammar.language))
+
+
+def top_level_lines(source: str, grammar: Grammar) -> list[Lines]:
+    """Where its top-level statements are, with those that share a line as one. Empty if an error hides that."""
+    root, found, is_open = _parse(source, grammar.language), list[Lines](), False
+    nodes = root.children()
+    for node, line in zip(nodes, _shared_lines(nodes), strict=True):
+        first, last = (line, line) if line else _lines(node)
+        found.append((found.pop()[0] if found and (is_open or found[-1][1] == first) else first, last))
+        is_open = node.kind() in _ATTRIBUTES or (is_open and "comment" in node.kind())
+    return [] if any(node.kind() == "ERROR" for node in (root, *nodes)) else found
+
+
+@lru_cache(maxsize=1)
+def _parse(source: str, language: str) -> SgNode:
+    return SgRoot(source, language).root()
 
 
 class _Walker:

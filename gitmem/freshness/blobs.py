@@ -17,7 +17,9 @@ _CIPHERTEXT = b"\0GITCRYPT\0"
 
 def read_blob(repo: Repository, path: str, blob: str) -> bytes | None:
     """None if this clone cannot read it."""
-    content = repo.read_object(blob)
+    content = repo.read_object(blob, limits.linked_bytes(path))
+    if content and len(content) > limits.linked_bytes(path):
+        return content
     if content is not None and _filter_of(repo, path, "smudge|process"):
         done = repo.git.call("cat-file", "--filters", f"--path={path}", blob)
         content = None if done.returncode else done.stdout

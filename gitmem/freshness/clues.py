@@ -30,7 +30,10 @@ def clues_in(repo: Repository, paths: Collection[str], commit: str | None = None
     found = set(map(_any_file_like, paths))
     for path in paths:
         on_disk = read_file(repo, repo.root / path) if os.path.isfile(repo.root / path) else None
-        for content in (on_disk, repo.read_object(f"{commit}:{path}") if commit else None):
+        for content in (
+            on_disk,
+            repo.read_object(f"{commit}:{path}", limits.linked_bytes(path)) if commit else None,
+        ):
             found.update(_WORD.findall(decode((content or b"")[: limits.linked_bytes(path)])))
     return found
 

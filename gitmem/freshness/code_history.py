@@ -35,7 +35,8 @@ class FileVersion(NamedTuple):
 class Past(NamedTuple):
     reached: bool  # The evidence was in this history, or else in this clone's own work on this branch.
     uncommitted: bool = False  # An edit on top of the commits took it away.
-    changed_in: str | None = None  # The commit that took it away.
+    committed: bool = False  # A commit took it away,
+    changed_in: str | None = None  # and this one, if that was asked.
 
 
 class History:
@@ -44,16 +45,33 @@ class History:
     def __init__(self, regions: RegionJudge, tip: str | None) -> None:
         self._regions, self._repo, self._cache, self.tip = regions, regions.repo, regions.cache, tip
         self.fork = functools.cache(self._fork)
+        self.changed_between = functools.cache(self._changed_between)
         self._log = functools.cache(self._read_log)
         self._edge = functools.cache(self._read_edge)
         self._commit = functools.cache(lambda commit: Commit(regions.repo, commit))
         self._moves = functools.cache(lambda commit: Moves(regions, self._commit(commit)))
+
+    @property
+    def is_shallow(self) -> bool:
+        return (self._repo.common_dir / "shallow").exists()
 
     def _fork(self, commit: str | None) -> str | None:
         """The last commit that this history shares with another; None if this clone cannot tell."""
         if not (commit and self.tip and OBJECT_ID.fullmatch(commit)):
             return None
         return commit if commit == self.tip else self._repo.git.maybe("merge-base", commit, self.tip)
+
+    def _changed_between(self, commit: str) -> set[str]:
+        """The paths that were changed on the way from another commit to this history's tip."""
+        names = (
+            "-z",
+            "--format=",
+            "--name-only",
+            "--no-renames",
+            "--no-relative",
+            "--diff-merges=first-parent",
+        )
+        return set(self._repo.git.fields("log", *names, f"{commit}...{self.tip}", "--"))
 
     def last_home(self, link: Link, event: Event, index: int) -> str:
         """The last file that a region was committed in."""
@@ -70,9 +88,17 @@ class History:
                 return self._read(version.path, version.blob), lines
         return None, None
 
-    def trace(self, link: Link, event: Event, index: int, now: Place) -> Past:
-        """The past of a region that does not hold in the checkout."""
-        trail = self._trail(link, event, index)
+    def trace(self, link: Link, event: Event, index: int, now: Place, *, find_commit: bool) -> Past:
+        """The past of a region that does not hold in the checkout. Finding the commit parses many versions."""
+        is_in_place = now.path == link.path and not is_missing(now)
+        if (
+            is_in_place
+            and not find_commit
+            and self._blob_at(self.fork(event.origin.head), link.path) == link.blob
+        ):
+            trail = [FileVersion(self.tip or "", 0, link.path, self._blob_at(self.tip, link.path))]
+        else:
+            trail = self._trail(link, event, index)
         if not trail:
             latest = self._since(now.path, event) or self._since(link.path, event)
             reached = self._is_own_work(link, event) or self._is_cut_off(link, event, now)
@@ -86,8 +112,8 @@ class History:
         if not is_so(trail[-1]):
             return Past(reached=True, uncommitted=self._blob_at(self.tip, now.path) != now.blob)
         gaps = self._cache.gaps
-        turn = _last_turn(trail, is_so)
-        return Past(reached=True, changed_in=trail[turn].commit if gaps == self._cache.gaps else None)
+        commit = trail[_last_turn(trail, is_so)].commit if find_commit else None
+        return Past(True, committed=True, changed_in=commit) if gaps == self._cache.gaps else Past(True)
 
     def _trail(self, link: Link, event: Event, index: int) -> list[FileVersion]:
         """The versions of the files that held a region, oldest first. Empty if this history never had it."""
@@ -157,19 +183,16 @@ class History:
 
     def _is_own_work(self, link: Link, event: Event) -> bool:
         """Whether this clone linked an edit on this branch, which was then changed, amended or dropped."""
-        if link.blob not in Snapshots(self._repo):
-            return False
-        elsewhere = ("log", "-1", "--format=%H", "--branches", f"--find-object={link.blob}", "--", link.path)
-        if self._repo.git.maybe(*elsewhere):
-            return False
         # A branch started from the edit took it along, unless that branch is the trunk.
         branch = self._repo.head().branch
         carried = branch not in TRUNKS and self.fork(event.origin.head) == event.origin.head
-        return event.origin.branch == branch or (carried and event.origin.branch in TRUNKS)
+        is_ours = event.origin.branch == branch or (carried and event.origin.branch in TRUNKS)
+        elsewhere = ("log", "-1", "--format=%H", "--branches", f"--find-object={link.blob}", "--", link.path)
+        return is_ours and link.blob in Snapshots(self._repo) and not self._repo.git.maybe(*elsewhere)
 
     def _is_cut_off(self, link: Link, event: Event, now: Place) -> bool:
         """Whether the evidence was most likely in commits that this clone does not have."""
-        if self.fork(event.origin.head) or not (self.tip and (self._repo.common_dir / "shallow").exists()):
+        if self.fork(event.origin.head) or not (self.tip and self.is_shallow):
             return False
         parents, cut = self._edge()
         if _seconds(event) > cut and event.origin.head not in parents:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from copy import copy
 from functools import cached_property, lru_cache
 from pathlib import Path
 from time import process_time
@@ -25,8 +26,9 @@ from gitmem.util.progress import Progress
 
 if TYPE_CHECKING:
     from gitmem.freshness.excerpts import Evidence
-    from gitmem.freshness.link_judge import LinkJudge, LinkVerdict
+    from gitmem.freshness.link_judge import LinkJudge, LinkVerdict, Question
     from gitmem.freshness.linking import Linker
+    from gitmem.freshness.regions import Place, RegionJudge
 
     _Judged = dict[tuple[str, int], LinkVerdict]  # by the event's id and the link's identity
 
@@ -53,11 +55,18 @@ class Judge:
         self.sources: dict[str, set[str]] = {}
         self._unsettled: set[str] = set()
         self._until = float("inf")
+        self.names_commits = False
 
     def against(self, checkout: Checkout) -> Judge:
         """A judge of another checkout. It shares this one's cache, and needs no closing."""
         other = Judge(self._repo, self._directory, checkout, progress=self._progress)
         other.cache, other._until = self.cache, self._until
+        return other
+
+    def naming_commits(self) -> Judge:
+        """This judge, but its reasons name the commit that changed the code. That is slow for many memories."""
+        other = copy(self)
+        other.names_commits = True
         return other
 
     def hurry(self, seconds: float) -> None:
@@ -125,53 +134,51 @@ class Judge:
             return True
         return False
 
-    def verdicts(self, revisions: Sequence[Revision]) -> list[Verdict]:
-        """Each has the version of the links that fares best here, with where their code is now."""
-        return [verdict for verdict, _ in self._best_versions(revisions)]
+    def verdicts(self, revisions: Sequence[Revision], superseded: Collection[str] = ()) -> list[Verdict]:
+        """Each has the version of the links that fares best here, with where their code is now.
+
+        Of those whose ids are in `superseded`, it only matters whether they hold. Give them oldest first.
+        """
+        return [verdict for verdict, _ in self._best_versions(revisions, superseded)]
 
     def glance(self, links: Sequence[Link]) -> list[Literal["holds", "changed", "missing"]]:
         """How each link fares in its own file. Unlike a verdict, it searches neither other files nor history."""
-        from gitmem.freshness.regions import RegionJudge, holds, is_missing
+        from gitmem.freshness.regions import holds, is_missing
 
-        blobs = self.checkout.blobs({link.path for link in links})
-        changed = [link for link in links if link.blob != blobs[link.path]]
-        at_home = RegionJudge(self._repo, self.cache).at_home(changed, self.checkout, self._progress)
-        places = dict(zip(map(id, changed), at_home, strict=True))
-
-        def fate(link: Link) -> Literal["holds", "changed", "missing"]:
-            found = places.get(id(link), [])
+        def fate(link: Link, found: list[Place]) -> Literal["holds", "changed", "missing"]:
             # Only a verdict has the anchor of an encrypted file.
             if any(map(is_missing, found)) or (found and link.is_encrypted):
                 return "missing"
             return "holds" if holds(found) else "changed"
 
-        return [fate(link) for link in links]
+        return list(map(fate, links, self._where_changed(links)))
 
     def lines_now(self, links: Sequence[Link]) -> list[list[tuple[int, int]]]:
         """For each link to a symbol, where that stands in the linked file. Nothing if it has left the file."""
         from gitmem.evidence.anchor import parse_anchor
 
-        blobs = self.checkout.blobs({link.path for link in links if link.symbol})
-        changed = [link for link in links if link.symbol and link.blob != blobs[link.path]]
-        found = {}
-        if changed:
-            from gitmem.freshness.regions import RegionJudge
+        def lines(link: Link, found: list[Place]) -> list[tuple[int, int]]:
+            anchor = None if found else parse_anchor(link.anchor)
+            spans = [r.lines for r in anchor.regions] if anchor else [place.finding.lines for place in found]
+            return list(filter(None, spans))
 
-            at_home = RegionJudge(self._repo, self.cache).at_home(changed, self.checkout, self._progress)
-            for link, places in zip(changed, at_home, strict=True):
-                found[id(link)] = [place.finding.lines for place in places if place.finding.lines]
-        for link in links:
-            if id(link) not in found:
-                anchor = parse_anchor(link.anchor) if link.symbol else None
-                found[id(link)] = [region.lines for region in anchor.regions] if anchor else []
-        return [found[id(link)] for link in links]
+        cited = [link for link in links if link.symbol]
+        found = map(lines, cited, self._where_changed(cited))
+        return [next(found) if link.symbol else [] for link in links]
+
+    def _where_changed(self, links: Sequence[Link]) -> list[list[Place]]:
+        """Each link's places in its own file; none if that file is as it was linked."""
+        blobs = self.checkout.blobs({link.path for link in links})
+        changed = [link for link in links if link.blob != blobs[link.path]]
+        found = iter(self._regions().at_home(changed, self.checkout, self._progress) if changed else ())
+        return [next(found) if link.blob != blobs[link.path] else [] for link in links]
 
     def evidence(self, revision: Revision) -> list[Evidence]:
         """Then and now, for each region of the version of the links that fares best here."""
         from gitmem.freshness.excerpts import gather
 
         ((verdict, event),) = self._best_versions([revision])
-        judge = self._link_judge()
+        judge = self.naming_commits()._link_judge()
         return [item for link in verdict.links for item in gather(judge, link, event)]
 
     def changed_lines(self, links: Sequence[Link]) -> list[str]:
@@ -221,13 +228,30 @@ class Judge:
     def _link_judge(self) -> LinkJudge:
         from gitmem.freshness.link_judge import LinkJudge
 
-        return LinkJudge(self._repo, self.checkout, self.cache, self._until)
+        return LinkJudge(self._regions(), self.checkout, names_commits=self.names_commits)
 
-    def _best_versions(self, revisions: Sequence[Revision]) -> list[tuple[Verdict, Event]]:
+    def _regions(self) -> RegionJudge:
+        from gitmem.freshness.regions import RegionJudge
+
+        return RegionJudge(self._repo, self.cache, self._until)
+
+    def _best_versions(
+        self, revisions: Sequence[Revision], superseded: Collection[str] = ()
+    ) -> list[tuple[Verdict, Event]]:
         revisions = [self._linker.with_anchors(one) if _has_encrypted_link(one) else one for one in revisions]
         versions = [version for revision in revisions for version in revision.versions]
         blobs = self.checkout.blobs({link.path for version in versions for link in version.links})
-        changed = [(k, v.event) for v in versions for k in v.links if blobs[k.path] != k.blob]
+        changed = [
+            (
+                link,
+                event,
+                (event.memory if revision.id in superseded else at, position, link.path, link.symbol),
+            )
+            for at, revision in enumerate(revisions)
+            for links, event in revision.versions
+            for position, link in enumerate(links)
+            if blobs[link.path] != link.blob
+        ]
         judged = self._judge_links(changed) if changed else {}
 
         def best(revision: Revision) -> tuple[Verdict, Event]:
@@ -236,10 +260,10 @@ class Judge:
 
         return [best(revision) for revision in revisions]
 
-    def _judge_links(self, changed: list[tuple[Link, Event]]) -> _Judged:
+    def _judge_links(self, changed: Sequence[Question]) -> _Judged:
         judged = {}
         verdicts = self._link_judge().verdicts(changed, self._progress)
-        for (link, event), verdict in zip(changed, verdicts, strict=True):
+        for (link, event, _), verdict in zip(changed, verdicts, strict=True):
             judged[event.id, id(link)] = verdict
             self._note(link, event, verdict)
         return judged

@@ -1,16 +1,15 @@
 """Judges links in one state of a checkout: where the evidence is, what became of it, and why."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Literal, NamedTuple
 
 from gitmem.freshness import reasons
 from gitmem.freshness.checkouts import Checkout, Staged
-from gitmem.freshness.code_history import History, Past
+from gitmem.freshness.code_history import TRUNKS, History, Past
 from gitmem.freshness.moves import Moves, rank
 from gitmem.freshness.regions import Place, RegionJudge, holds, is_missing, links_now, worst
-from gitmem.freshness.verdict_cache import VerdictCache, key_of
+from gitmem.freshness.verdict_cache import key_of
 from gitmem.freshness.workers import SLOW
-from gitmem.git.repository import Repository
 from gitmem.store.events import Event
 from gitmem.store.links import Link
 from gitmem.util.errors import GitError
@@ -20,7 +19,10 @@ from gitmem.util.text import one_line
 # How long a cached verdict stands while its files stay the same: "onwards" is this commit and those after it.
 # Code that was removed is looked for again only when a commit changes a file that may hold it: "until found".
 # Code that was just cut may be pasted into any file, so that verdict lasts a "moment" and is not cached.
-Lasts = Literal["always", "onwards", "until found", "commit", "moment"]
+# So is code from another branch, and also when a commit changes its own file: "until merged".
+Lasts = Literal["always", "onwards", "until found", "until merged", "commit", "moment"]
+# A link, its event, and its lineage: that is the same for links which a confirmation or correction made of each other.
+Question = tuple[Link, Event, Hashable]
 
 
 class LinkVerdict(NamedTuple):
@@ -33,11 +35,11 @@ class LinkVerdict(NamedTuple):
 
 
 class LinkJudge:
-    def __init__(self, repo: Repository, checkout: Checkout, cache: VerdictCache, until: float) -> None:
-        self.repo, self.checkout, self._cache = repo, checkout, cache
-        self._regions = regions = RegionJudge(repo, cache, until)
+    def __init__(self, regions: RegionJudge, checkout: Checkout, *, names_commits: bool) -> None:
+        self.repo, self.checkout, self._cache = regions.repo, checkout, regions.cache
+        self._regions, self._names_commits = regions, names_commits
         self.history = History(regions, checkout.tip())
-        self._moves = Moves(regions, checkout)
+        self._moves, self._branch = Moves(regions, checkout), self.repo.head().branch
 
     def places(self, link: Link, event: Event | None) -> list[Place]:
         places = self._moves.judge_in(link, link.path)
@@ -56,27 +58,51 @@ class LinkJudge:
             return place
         return min(self._moves.follow(link, home, self.history.tip)[index], place, key=rank)
 
-    def verdicts(self, links: Sequence[tuple[Link, Event]], progress: Progress | None) -> list[LinkVerdict]:
+    def verdicts(self, asked: Sequence[Question], progress: Progress | None) -> list[LinkVerdict]:
         """Most links hold where they are. Only the others need a search and the history, and are cached."""
-        at_home = self._regions.at_home([link for link, _ in links], self.checkout, progress)
-        view = (isinstance(self.checkout, Staged), self.repo.head().branch)
+        at_home = self._regions.at_home([link for link, _, _ in asked], self.checkout, progress)
         found, keys = {}, {}
-        for at, ((link, event), places) in enumerate(zip(links, at_home, strict=True)):
+        for at, ((link, event, _), places) in enumerate(zip(asked, at_home, strict=True)):
             if holds(places) and not any(map(is_missing, places)):
                 found[at] = self.decide(link, event, places, worst(places))
             else:
+                view = (
+                    isinstance(self.checkout, Staged),
+                    self._branch_that_counts(event),
+                    self._names_commits,
+                )
                 keys[at] = key_of("verdict", event.id, link, places[0].blob, view)
         self._cache.load(keys.values())
         is_slow = sum(self._cache.get(key) is None for key in keys.values()) > SLOW
+        newest = {lineage: at for at, (_, _, lineage) in enumerate(asked)}
         try:
-            # File by file, so that each earlier version is parsed once.
-            for done, at in enumerate(sorted(keys, key=lambda at: links[at][0].path), 1):
-                found[at] = self._verdict(keys[at], *links[at])
+            # File by file, so that each earlier version is parsed once, and the newest link first.
+            for done, at in enumerate(sorted(keys, key=lambda at: (asked[at][0].path, -at)), 1):
+                link, event, lineage = asked[at]
+                later = found.get(newest[lineage])
+                if later and self._is_left_behind(link, at_home[at], later):
+                    reason = reasons.describe(link, at_home[at][worst(at_home[at])])
+                    found[at] = LinkVerdict("stale", reason, "commit", self.history.tip, {}, [])
+                    continue
+                found[at] = self._verdict(keys[at], link, event)
                 if progress and is_slow:
                     progress("Finding what changed", done, len(keys))
         finally:
             self._cache.flush()
-        return [found[at] for at in range(len(links))]
+        return [found[at] for at in range(len(asked))]
+
+    def _is_left_behind(self, link: Link, at_home: list[Place], later: LinkVerdict) -> bool:
+        """This checkout has had a later version of the code, so an earlier one can be back only where that is."""
+        if later.freshness in ("elsewhere", "unchecked") or holds(at_home):
+            return False
+        there = [place for path in later.moved_to for place in self._moves.judge_in(link, path)]
+        return all(place.finding.state == "stale" for place in there) and not any(
+            p.unread for p in at_home + there
+        )
+
+    def _branch_that_counts(self, event: Event) -> str | None:
+        """Whether something is this branch's own work can depend on its name. None if it cannot."""
+        return f"on {self._branch}" if event.origin.branch in (self._branch, *TRUNKS) else None
 
     def _verdict(self, key: str, link: Link, event: Event) -> LinkVerdict:
         """`key` stands for the link and its file's blob here."""
@@ -109,16 +135,21 @@ class LinkJudge:
             return verdict._replace(freshness="unchecked")
         if reason is None or place.finding.state != "stale":
             return verdict
-        past = self.history.trace(link, event, index, place)
+        past = self.history.trace(link, event, index, place, find_commit=self._names_commits)
         if not past.reached:
             reason = reasons.not_here(link, event.origin.branch)
-            return verdict._replace(freshness="elsewhere", reason=reason, lasts="commit")
+            lasts: Lasts = (
+                "commit" if self._branch_that_counts(event) or self.history.is_shallow else "until merged"
+            )
+            return verdict._replace(freshness="elsewhere", reason=reason, lasts=lasts)
         cause, lasts = self._cause(past, place)
         return verdict._replace(reason=reasons.blame(reason, cause) if cause else reason, lasts=lasts)
 
     def _cause(self, past: Past, place: Place) -> tuple[str | None, Lasts]:
-        if past.changed_in:
-            return self._name(past.changed_in), "until found" if is_missing(place) else "onwards"
+        if past.committed:
+            return past.changed_in and self._name(past.changed_in), "until found" if is_missing(
+                place
+            ) else "onwards"
         if past.uncommitted:
             edit = "a staged edit" if isinstance(self.checkout, Staged) else "an uncommitted edit"
             return edit, "moment" if place.finding.change == "gone" else "commit"
@@ -129,7 +160,12 @@ class LinkJudge:
             return False
         if verdict.lasts == "always" or verdict.tip == self.history.tip:
             return True
-        if verdict.lasts == "commit" or not verdict.tip or self.history.fork(verdict.tip) != verdict.tip:
+        if verdict.lasts == "commit" or not verdict.tip or not self.history.fork(verdict.tip):
+            return False
+        if verdict.lasts == "until merged":
+            if link.path in self.history.changed_between(verdict.tip):
+                return False
+        elif self.history.fork(verdict.tip) != verdict.tip:
             return False
         return verdict.lasts == "onwards" or not self._moves.may_have_arrived(link, verdict.tip)
 

@@ -12,10 +12,11 @@ from gitmem.freshness.regions import Place, holds, links_now
 from gitmem.freshness.snapshots import Snapshots
 from gitmem.freshness.verdict_cache import VerdictCache, key_of
 from gitmem.freshness.workers import for_each_file
-from gitmem.freshness.working_tree import WorkingTree, inner_repository
+from gitmem.freshness.working_tree import UNHASHED, WorkingTree, inner_repository
 from gitmem.git.repository import Repository
 from gitmem.store.fold import Revision
 from gitmem.store.links import Link
+from gitmem.util import limits
 from gitmem.util.errors import InputError, LinkError
 from gitmem.util.progress import Progress
 
@@ -45,6 +46,11 @@ class Linker:
                 raise LinkError(
                     f"{path} is ignored by git, so a teammate would not have it.",
                     hint="Save the memory with `--scope private`, or link a tracked file.",
+                )
+            if blob.startswith(UNHASHED) and not is_ignored(repo, path):
+                raise LinkError(
+                    f"{path} is over {limits.HASHED_FILE_BYTES >> 20} MiB, and git does not have it as it is now.",
+                    hint="Run `git add` on it first, or link the code that makes or reads it.",
                 )
             anchor = self._anchor(citation, text, blob)
             stored = anchor and anchor.to_json() | _trunk_note(repo, self._cache, self._checkout, path, blob)

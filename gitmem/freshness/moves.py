@@ -91,7 +91,11 @@ class Moves:
         """False if code that was nowhere at the commit `since` cannot be in a file that has changed since."""
         changes = self._changes(since)
         changed = [*filter(None, changes.values()), *changes, *self._untracked()]
-        if len(changed) > _MOST_SCANNED or (self._blob(link.path) is None and any(changes.values())):
+        # A file that is gone may be any new one, whatever its symbols are called now.
+        new = [] if self._blob(link.path) else [*filter(None, changes.values())]
+        if len(changed) > _MOST_SCANNED or len(new) > _MOST_CANDIDATES:
+            return True
+        if not all(is_missing(place) for path in new for place in self.judge_in(link, path)):
             return True
         anchor = parse_anchor(link.anchor)
         names = [region.symbol[-1].encode() for region in (anchor.regions if anchor else ()) if region.symbol]

@@ -1,9 +1,9 @@
 """Where each region of a link is in one version of a file, and what became of it."""
 
-from collections import Counter
+import functools
 from collections.abc import Callable, Sequence
 from time import process_time
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from gitmem.evidence.anchor import Anchor, parse_anchor, without_fingerprints
 from gitmem.evidence.notebooks import is_notebook
@@ -11,13 +11,17 @@ from gitmem.evidence.verdict import SEVERITY, Finding
 from gitmem.freshness.checkouts import Checkout
 from gitmem.freshness.verdict_cache import VerdictCache, key_of
 from gitmem.freshness.workers import for_each_file
+from gitmem.git.partial import promisor
 from gitmem.git.repository import Repository
 from gitmem.store.links import Link
+from gitmem.util import limits
 from gitmem.util.progress import Progress
 
 Reader = Callable[[str, str], bytes | None]  # from a path and its blob
+_Asked = tuple[
+    str, dict[str, Any] | None, bytes | None
+]  # a key, a stored anchor, and the file as it was linked
 _NEARLY_ALL = 0.9
-_CROWDED = 50  # links to one file
 
 
 class Place(NamedTuple):
@@ -61,30 +65,15 @@ class RegionJudge:
     def at_home(
         self, links: Sequence[Link], checkout: Checkout, progress: Progress | None
     ) -> list[list[Place]]:
-        """The places of many links in their own files."""
-        groups = _alike_in_crowded_files(links)
-        shared = self._each_at_home([stand_in for stand_in, _ in groups], checkout, progress)
-        found: dict[int, list[Place]] = {}
-        for (_, positions), places in zip(groups, shared, strict=True):
-            if all(map(_has_same_digest, places)):
-                found |= dict.fromkeys(positions, places)
-        rest = [at for at in range(len(links)) if at not in found]
-        found.update(
-            zip(rest, self._each_at_home([links[at] for at in rest], checkout, progress), strict=True)
-        )
-        return [found[at] for at in range(len(links))]
-
-    def _each_at_home(
-        self, links: Sequence[Link], checkout: Checkout, progress: Progress | None
-    ) -> list[list[Place]]:
-        """Each file is parsed once, and a backlog on several cores."""
+        """The places of many links in their own files. Each is parsed once, and a backlog on several cores."""
         blobs = checkout.blobs({link.path for link in links})
         keys = [_key(k, k.path, blobs[k.path]) if _is_usual(k, blobs[k.path]) else "" for k in links]
         self.cache.load(keys)
-        unknown: dict[str, list[tuple[str, object]]] = {}
+        unknown: dict[str, list[_Asked]] = {}
+        linked = functools.cache(self._as_linked)
         for link, key in zip(links, keys, strict=True):
             if key and self.cache.get(key) is None:
-                unknown.setdefault(link.path, []).append((key, link.anchor))
+                unknown.setdefault(link.path, []).append((key, link.anchor, linked(link.blob)))
         contents = {path: checkout.read(path, blobs[path] or "") for path in unknown}
         jobs = [(path, content, unknown[path]) for path, content in contents.items() if content is not None]
         try:
@@ -98,6 +87,14 @@ class RegionJudge:
             or self.places(link, link.path, blobs[link.path], checkout.read)
             for link, key in zip(links, keys, strict=True)
         ]
+
+    def _as_linked(self, blob: str) -> bytes | None:
+        """Only if it is at hand: a partial clone would fetch it."""
+        return None if self._is_partial else self.repo.read_object(blob, limits.LINKED_FILE_BYTES)
+
+    @functools.cached_property
+    def _is_partial(self) -> bool:
+        return promisor(self.repo) is not None
 
     def places(self, link: Link, path: str, blob: str | None, read: Reader) -> list[Place]:
         """One for each region of the link's anchor, or a single one if it has no usable anchor."""
@@ -141,25 +138,6 @@ class RegionJudge:
         return self._last_read[1]
 
 
-def _alike_in_crowded_files(links: Sequence[Link]) -> list[tuple[Link, list[int]]]:
-    """The many links to one file share a few regions. For each group: a stand-in, and the links' positions."""
-    counts = Counter(link.path for link in links)
-    groups: dict[str, tuple[Link, list[int]]] = {}
-    for at, link in enumerate(links):
-        is_crowded = counts[link.path] >= _CROWDED and not is_notebook(link.path)
-        bare = without_fingerprints(link.anchor) if is_crowded else None
-        if bare:
-            stand_in = Link(link.path, link.blob, anchor=bare)
-            groups.setdefault(repr(stand_in), (stand_in, []))[1].append(at)
-    return list(groups.values())
-
-
-def _has_same_digest(place: Place) -> bool:
-    """For a stand-in. Then the finding owes nothing to fingerprints, so it is that of the whole group."""
-    finding = place.finding
-    return finding.state != "stale" and not finding.changed_share and finding.symbol_now == finding.symbol
-
-
 def _is_usual(link: Link, blob: str | None) -> bool:
     """Whether the file changed, and its content and the anchor are all that the findings depend on."""
     return blob not in (None, link.blob) and link.anchor is not None and not is_notebook(link.path)
@@ -169,8 +147,28 @@ def _key(link: Link, path: str, blob: str | None) -> str:
     return key_of("findings", link.anchor, link.blob, path, blob)
 
 
-def _compare_all(path: str, content: bytes, anchors: list[tuple[str, object]]) -> dict[str, list[Finding]]:
-    return {key: _findings(parse_anchor(stored), path, content) for key, stored in anchors}
+def _compare_all(path: str, content: bytes, asked: list[_Asked]) -> dict[str, list[Finding]]:
+    found = _by_changed_parts(path, content, asked)
+    return {key: found.get(key) or _findings(parse_anchor(stored), path, content) for key, stored, _ in asked}
+
+
+def _by_changed_parts(path: str, content: bytes, asked: list[_Asked]) -> dict[str, list[Finding] | None]:
+    """Empty if one of the links needs the whole file's outline anyway, or if that is less to read."""
+    from gitmem.evidence.changed_part import ChangedPart
+    from gitmem.evidence.reading import is_text, read_top_level
+
+    earlier = {then for _, _, then in asked}
+    statements = read_top_level(path, content) if all(then and is_text(then) for then in earlier) else []
+    parts = {then: ChangedPart(path, then, content, statements) for then in earlier if then and statements}
+    if not parts or sum(part.size for part in parts.values()) > len(content):
+        return {}
+    anchors = []
+    for key, stored, then in asked:
+        anchor, part = parse_anchor(without_fingerprints(stored)), parts[then or b""]
+        if anchor is None or not all(map(part.misses, anchor.regions)):
+            return {}
+        anchors.append((key, anchor, part))
+    return {key: part.findings(anchor) for key, anchor, part in anchors}
 
 
 def _findings(anchor: Anchor | None, path: str, content: bytes) -> list[Finding]:

@@ -10,7 +10,7 @@ from typing import Any
 from gitmem.util.database import connect, is_damage, transaction
 
 # Raise it whenever the same code and anchor could get another verdict or reason.
-_RULES = 7
+_RULES = 8
 _SCHEMA = "CREATE TABLE IF NOT EXISTS answers (key TEXT UNIQUE, value TEXT);"
 _MOST_ANSWERS = 200_000
 

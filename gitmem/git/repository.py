@@ -15,6 +15,7 @@ from typing import Any, NamedTuple, TypeVar
 from gitmem.git.config import Config
 from gitmem.git.process import Git, failure
 from gitmem.git.ref_mover import RefMover
+from gitmem.util import limits
 from gitmem.util.errors import GitError, GitmemError, NoRepositoryError
 from gitmem.util.files import file_stamp as file_stamp
 
@@ -183,8 +184,11 @@ class Repository:
             lock.unlink(missing_ok=True)
         return stamp is not None
 
-    def read_object(self, name: str) -> bytes | None:
-        """The content of an object, named by id or as `COMMIT:path`; None if it is not here."""
+    def read_object(self, name: str, most_bytes: int = limits.HASHED_FILE_BYTES) -> bytes | None:
+        """The content of an object, named by id or as `COMMIT:path`; None if it is not here.
+
+        A larger one is cut, one byte past `most_bytes`.
+        """
         if "\0" in name:
             return None
         if self._reader is None or self._reader.poll() is not None:
@@ -194,8 +198,12 @@ class Repository:
         self._reader.stdin.flush()
         header = self._reader.stdout.readline()
         found = re.fullmatch(rb"[0-9a-f]{40,64} \w+ (\d+)\n", header)
-        if found:
+        if found and int(found[1]) <= most_bytes:
             return self._reader.stdout.read(int(found[1]) + 1)[:-1]
+        if found:
+            reader, output, self._reader = self._reader, self._reader.stdout, None
+            with reader:  # Git ends when its output is closed.
+                return output.read(most_bytes + 1)
         if not header or "\n" in name:
             self.close()  # It died, or echoed the name over several lines.
         return None

@@ -8,7 +8,7 @@ from gitmem.sharing import exchange, outgoing, state
 from gitmem.util.text import counted, one_line
 
 NEEDS_INIT = "Memories are not shared from this clone yet. `git mem init` gets the team's, and shares yours."
-_MOST_IDS_NAMED = 5
+_MOST_NAMED = 5
 
 
 class Summary(NamedTuple):
@@ -70,14 +70,16 @@ def waiting_news(waiting: dict[str, int]) -> list[str]:
             rows.append(f"{counted(count)} waiting for a pushed commit with the file for review")
         else:
             rows.append(f"{counted(count)} waiting for the branch {one_line(awaited)} (git mem push --all)")
+    if len(rows) > _MOST_NAMED + 1:
+        rows[_MOST_NAMED:] = [f"… and {len(rows) - _MOST_NAMED} more branches"]
     return rows
 
 
 def purge_news(purged: list[str], held: list[str]) -> list[str]:
     rows = []
     if purged:
-        ids = ", ".join(id[:8] for id in purged[:_MOST_IDS_NAMED])
-        more = ", …" if len(purged) > _MOST_IDS_NAMED else ""
+        ids = ", ".join(id[:8] for id in purged[:_MOST_NAMED])
+        more = ", …" if len(purged) > _MOST_NAMED else ""
         rows.append(f"{counted(len(purged))} purged from another clone, and now from this one ({ids}{more})")
     if held:
         rows.append(

@@ -123,7 +123,7 @@ def test_verdicts_survive_landing_and_gc(
     clone.git("pull", "-q")
     for reader in (project, clone):
         (memory,) = reader.open().check()
-        assert culprit[:8] in memory.reason
+        assert culprit[:8] in reader.open().show(memory.id)[0].reason
 
 
 @pytest.mark.parametrize(

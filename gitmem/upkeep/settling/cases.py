@@ -8,7 +8,7 @@ from typing import NamedTuple
 from gitmem.core import changes, stamps, usage
 from gitmem.core.lookup import Filter, find, select
 from gitmem.core.memory import RULE
-from gitmem.core.views import View, active
+from gitmem.core.views import View, active, in_full
 from gitmem.core.vocabulary import QUIET_KINDS
 from gitmem.core.workspace import Workspace
 from gitmem.review.standing import is_hidden
@@ -85,7 +85,7 @@ def case(ws: Workspace, view: View, *, when: bool = False) -> Case:
     if when:
         stamp = json.dumps([_WHEN, [], stamps.text_stamp(memory)])
         return Case(memory.id, memory.text, memory.freshness, packets.title(view), stamp)
-    packet, paths = packets.packet(ws, view)
+    packet, paths = packets.packet(ws, in_full(ws, view.number))
     paths = sorted({*paths, *(link.path for link in memory.links)})
     return Case(memory.id, memory.text, memory.freshness, packet, stamp_of(ws, view, paths))
 
