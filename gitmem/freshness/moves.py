@@ -69,6 +69,7 @@ class Moves:
         self._regions, self._checkout, self._repo = regions, checkout, regions.repo
         self._said: dict[tuple[str, ...], list[str] | None] = {}
         self._content = functools.lru_cache(maxsize=_MOST_SCANNED)(self._read)
+        self._words = functools.cache(lambda path: _words(self._content(path)))
         self._greps = 0
         self._changed_contents = functools.lru_cache(maxsize=4)(self._read_changed)
         self._at = functools.cache(lambda commit: Moves(regions, Commit(regions.repo, commit)))
@@ -120,7 +121,8 @@ class Moves:
     def _follow_region(
         self, link: Link, index: int, region: Region, place: Place, origin: str | None
     ) -> Place:
-        for path in self._likeliest(self._candidates(link, region, place, origin), region):
+        likeliest = self._likeliest(self._candidates(link, region, place, origin), region)
+        for path in self._resembling(likeliest, link, region):
             if self._regions.is_late():
                 break
             if _is_test(path) and not _is_test(place.path):
@@ -155,6 +157,24 @@ class Moves:
         self._checkout.blobs(rest)  # In one go, ahead of reading each.
         defining = (path for path in rest if _defines(self._content(path), region.symbol[-1].encode()))
         return nearest + list(islice(defining, _MOST_CANDIDATES))
+
+    def _resembling(self, paths: list[str], link: Link, region: Region) -> list[str]:
+        """Those with the region's name, or with half of its words. Parsing the others would find nothing."""
+        then = self._regions.as_linked(link.blob) if paths else None
+        first, last = region.lines
+        words = _words(b" ".join((then or b"").splitlines()[first - 1 : last]))
+        name = region.symbol[-1].encode() if region.symbol else None
+
+        def resembles(path: str) -> bool:
+            content = self._content(path)
+            cannot_tell = not content or b"\0" in content
+            return (
+                cannot_tell
+                or bool(name and name in content)
+                or 2 * len(words & self._words(path)) >= len(words)
+            )
+
+        return list(filter(resembles, paths)) if words else paths
 
     def _is_new(self, link: Link, index: int, found: Place, origin: str) -> bool:
         """A look-alike that the other file held all along is not the evidence."""
@@ -235,6 +255,10 @@ class Moves:
 def rank(place: Place) -> tuple[int, bool, float]:
     """Lower for a place that holds more of the evidence."""
     return SEVERITY[place.finding.state], place.finding.change == "gone", place.finding.changed_share
+
+
+def _words(content: bytes) -> frozenset[bytes]:
+    return frozenset(re.findall(rb"\w+", content))
 
 
 def _defines(content: bytes, name: bytes) -> bool:

@@ -70,7 +70,7 @@ class RegionJudge:
         keys = [_key(k, k.path, blobs[k.path]) if _is_usual(k, blobs[k.path]) else "" for k in links]
         self.cache.load(keys)
         unknown: dict[str, list[_Asked]] = {}
-        linked = functools.cache(self._as_linked)
+        linked = functools.cache(self.as_linked)
         for link, key in zip(links, keys, strict=True):
             if key and self.cache.get(key) is None:
                 unknown.setdefault(link.path, []).append((key, link.anchor, linked(link.blob)))
@@ -88,9 +88,10 @@ class RegionJudge:
             for link, key in zip(links, keys, strict=True)
         ]
 
-    def _as_linked(self, blob: str) -> bytes | None:
-        """Only if it is at hand: a partial clone would fetch it."""
-        return None if self._is_partial else self.repo.read_object(blob, limits.LINKED_FILE_BYTES)
+    def as_linked(self, blob: str) -> bytes | None:
+        """The linked file, if it is at hand as text: a partial clone would fetch it, and a filter may hide it."""
+        content = None if self._is_partial else self.repo.read_object(blob, limits.LINKED_FILE_BYTES)
+        return None if content is None or b"\0" in content else content
 
     @functools.cached_property
     def _is_partial(self) -> bool:
