@@ -67,7 +67,7 @@ def read_database(path: Path) -> tuple[str, list[SourceItem], str | None]:
                 return "ERINYS", *_erinys(database)
             if {"eintrag", "veraltet"} <= tables:
                 return "frugal-memory", list(_frugal(database)), None
-    except (sqlite3.Error, IndexError, ValueError, TypeError, OverflowError) as error:
+    except (sqlite3.Error, InputError, IndexError, ValueError, TypeError) as error:
         raise InputError(
             f"a database that is damaged, or from a version that gitmem cannot read ({error})",
             hint="Open it once with the current version of its tool, then try again.",
