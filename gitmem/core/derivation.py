@@ -5,14 +5,14 @@ from collections.abc import Callable, Sequence
 from gitmem.core.current_text import CurrentText
 from gitmem.core.workspace import Workspace
 from gitmem.store.cache import queries
-from gitmem.store.cache.queries import Entry
+from gitmem.store.cache.queries import StoredRecord
 
 
 def flag_derived(
     ws: Workspace,
-    entries: Sequence[Entry],
+    entries: Sequence[StoredRecord],
     texts: list[CurrentText],
-    current_texts: Callable[[Sequence[Entry]], list[CurrentText]],
+    current_texts: Callable[[Sequence[StoredRecord]], list[CurrentText]],
 ) -> None:
     """Changes `texts`. Such a memory reads `touched`: it is still returned, and says why it needs a look."""
     sources = {entry.record.id: _sources(entry) for entry in entries}
@@ -30,7 +30,7 @@ def flag_derived(
 def _trace(
     ws: Workspace,
     sources: dict[str, list[str]],
-    current_texts: Callable[[Sequence[Entry]], list[CurrentText]],
+    current_texts: Callable[[Sequence[StoredRecord]], list[CurrentText]],
 ) -> dict[str, str]:
     """Adds the sources' own sources to `sources`. Returns what is wrong with each that does not hold."""
     faults: dict[str, str] = {}
@@ -51,7 +51,7 @@ def _trace(
                 faults[entry.record.id] = "was retired"
 
 
-def _sources(entry: Entry) -> list[str]:
+def _sources(entry: StoredRecord) -> list[str]:
     return [target for relation, target in entry.record.edges if relation == "derived-from"]
 
 

@@ -9,7 +9,7 @@ from gitmem.core.workspace import Workspace
 from gitmem.freshness.judge import Judge
 from gitmem.freshness.verdicts import ANOTHER_REPOSITORY, Verdict
 from gitmem.store.cache import queries
-from gitmem.store.cache.queries import Entry
+from gitmem.store.cache.queries import StoredRecord
 from gitmem.store.fold import Record, Revision
 from gitmem.store.links import NO_EVIDENCE
 from gitmem.util.dates import has_passed
@@ -18,7 +18,7 @@ from gitmem.util.text import one_line
 _UNKNOWN_CODE = "this clone lacks the code that it was saved on"
 
 
-def current_texts(ws: Workspace, entries: Sequence[Entry], judge: Judge | None) -> list[CurrentText]:
+def current_texts(ws: Workspace, entries: Sequence[StoredRecord], judge: Judge | None) -> list[CurrentText]:
     verdicts = _verdicts(ws, entries, judge)
     awaited = _awaited(ws, entries, verdicts, judge)
     return [dated(e.record, current_text(e.record, verdicts[e.number], awaited)) for e in entries]
@@ -51,7 +51,10 @@ def text_of_the_past(record: Record) -> CurrentText:
 
 
 def _awaited(
-    ws: Workspace, entries: Sequence[Entry], verdicts: dict[int, dict[str, Verdict]], judge: Judge | None
+    ws: Workspace,
+    entries: Sequence[StoredRecord],
+    verdicts: dict[int, dict[str, Verdict]],
+    judge: Judge | None,
 ) -> set[str]:
     """The successors that these records wait for, and that are `elsewhere`, as are their own successors."""
     chains = {
@@ -63,7 +66,7 @@ def _awaited(
     return {id for id, chain in chains.items() if _all_elsewhere([judged[entry.number] for entry in chain])}
 
 
-def _waited_for(entry: Entry, verdicts: dict[str, Verdict]) -> list[str]:
+def _waited_for(entry: StoredRecord, verdicts: dict[str, Verdict]) -> list[str]:
     if not any(verdict.holds for verdict in verdicts.values()):
         return []
     waiting = (event.data for event in entry.record.retirements if event.data.get("waits"))
@@ -74,7 +77,7 @@ def _all_elsewhere(chain: list[dict[str, Verdict]]) -> bool:
     return {verdict.freshness for verdicts in chain for verdict in verdicts.values()} == {"elsewhere"}
 
 
-def _chain(ws: Workspace, scope: str, first: str) -> list[Entry]:
+def _chain(ws: Workspace, scope: str, first: str) -> list[StoredRecord]:
     """A memory, its successors, and theirs."""
     ids, chain = [first], []
     for id in ids:
@@ -85,9 +88,11 @@ def _chain(ws: Workspace, scope: str, first: str) -> list[Entry]:
     return chain
 
 
-def _verdicts(ws: Workspace, entries: Sequence[Entry], judge: Judge | None) -> dict[int, dict[str, Verdict]]:
+def _verdicts(
+    ws: Workspace, entries: Sequence[StoredRecord], judge: Judge | None
+) -> dict[int, dict[str, Verdict]]:
     """For each record's number, the verdict on each live revision."""
-    by_judge: dict[str | None, list[tuple[Entry, Revision]]] = {}
+    by_judge: dict[str | None, list[tuple[StoredRecord, Revision]]] = {}
     for entry in entries:
         guest = entry.scope if entry.scope.startswith(GUEST) else None
         by_judge.setdefault(guest, []).extend((entry, revision) for revision in entry.record.live)
@@ -103,7 +108,7 @@ def _verdicts(ws: Workspace, entries: Sequence[Entry], judge: Judge | None) -> d
 
 
 def _judge(
-    ws: Workspace, live: list[tuple[Entry, Revision]], guest: str | None, judge: Judge | None
+    ws: Workspace, live: list[tuple[StoredRecord, Revision]], guest: str | None, judge: Judge | None
 ) -> list[Verdict]:
     superseded = {
         revision.id for entry, revision in live if not any(revision is head for head in entry.record.heads)
@@ -115,7 +120,7 @@ def _judge(
     return judge.verdicts([_own_versions(ws, entry, revision) for entry, revision in live], superseded)
 
 
-def _own_versions(ws: Workspace, entry: Entry, revision: Revision) -> Revision:
+def _own_versions(ws: Workspace, entry: StoredRecord, revision: Revision) -> Revision:
     """Without the versions whose links point into some other repository, or at code that was never seen."""
     if entry.scope == "team" and revision.event.derived:
         seen = [v for v in revision.versions if all(link.anchor != NO_EVIDENCE for link in v.links)]

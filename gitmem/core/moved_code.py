@@ -16,7 +16,7 @@ from gitmem.freshness.checkouts import MOST_ARGUMENTS
 from gitmem.freshness.clues import clues_in
 from gitmem.freshness.judge import Judge
 from gitmem.store.cache import queries
-from gitmem.store.cache.queries import Entry
+from gitmem.store.cache.queries import StoredRecord
 from gitmem.store.links import Link
 
 
@@ -66,7 +66,7 @@ def _departures_of(judge: Judge, links: list[tuple[int, Link]]) -> list[Departur
     return [Departure(number, link.path, clue) for (number, link), clues in found for clue in sorted(clues)]
 
 
-def _newest_links(ws: Workspace, entry: Entry) -> Iterator[Link]:
+def _newest_links(ws: Workspace, entry: StoredRecord) -> Iterator[Link]:
     """Confirming a memory where its code is now ends the departure, and so does forgetting it."""
     for revision in entry.record.heads if entry.scope in SCOPES else ():
         for version in revision.versions[-1:]:

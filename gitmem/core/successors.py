@@ -6,7 +6,7 @@ from gitmem.core.current_text import CurrentText
 from gitmem.core.workspace import Workspace
 from gitmem.freshness.verdicts import Verdict
 from gitmem.store.cache import queries
-from gitmem.store.cache.queries import Entry
+from gitmem.store.cache.queries import StoredRecord
 from gitmem.store.event_types import EVENT_TYPES
 
 # By a record's scope and id: the places in `entries` of the memories that wait for what it replaces.
@@ -15,10 +15,10 @@ _Waiters = dict[tuple[str, str], set[int]]
 
 def hold_back_successors(
     ws: Workspace,
-    entries: Sequence[Entry],
+    entries: Sequence[StoredRecord],
     texts: list[CurrentText],
     approved: Collection[int],
-    current_texts: Callable[[Sequence[Entry]], list[CurrentText]],
+    current_texts: Callable[[Sequence[StoredRecord]], list[CurrentText]],
 ) -> None:
     """Changes `texts`. At the places in `approved`, a memory waits only for one that this clone wrote.
 
@@ -43,7 +43,7 @@ def hold_back_successors(
                 frontier.add(entry.record.id)
 
 
-def _waiting_for(old: Entry, entries: Sequence[Entry], waiters: _Waiters) -> set[int]:
+def _waiting_for(old: StoredRecord, entries: Sequence[StoredRecord], waiters: _Waiters) -> set[int]:
     waiting: set[int] = set()
     for event in old.record.retirements:
         if event.data.get("conditional"):
@@ -51,13 +51,13 @@ def _waiting_for(old: Entry, entries: Sequence[Entry], waiters: _Waiters) -> set
     return {place for place in waiting if entries[place].number != old.number}
 
 
-def _hold_back(texts: list[CurrentText], places: set[int], old: Entry) -> None:
+def _hold_back(texts: list[CurrentText], places: set[int], old: StoredRecord) -> None:
     reason = f"it replaces {old.record.id[:8]}, which still holds in this checkout"
     for place in places:
         texts[place] = texts[place]._replace(verdict=Verdict("elsewhere", reason, texts[place].verdict.links))
 
 
-def _written_only_here(ws: Workspace, entry: Entry) -> bool:
+def _written_only_here(ws: Workspace, entry: StoredRecord) -> bool:
     """Whether this clone wrote every event that decides where the memory holds."""
     deciding = [e.id for e in entry.record.events if EVENT_TYPES[e.type].reviewed and e.type != "label"]
     return len(ws.local.written_here(deciding)) == len(deciding)

@@ -15,7 +15,7 @@ from gitmem.freshness.judge import Judge
 from gitmem.freshness.verdicts import Verdict
 from gitmem.review.standing import NOT_MERGED, Reviewed, reviewed, trust
 from gitmem.store.cache import queries
-from gitmem.store.cache.queries import Entry
+from gitmem.store.cache.queries import StoredRecord
 from gitmem.store.fold import Record, Revision, fold
 
 
@@ -84,7 +84,7 @@ def _texts_here(ws: Workspace, reviews: list[Reviewed], judge: Judge | None) -> 
         texts = current_texts(ws, [each.entry for each in some], judge)
         return list(map(_if_it_stands, some, map(_if_merged_rule, some, texts)))
 
-    def texts_of(others: Sequence[Entry]) -> list[CurrentText]:
+    def texts_of(others: Sequence[StoredRecord]) -> list[CurrentText]:
         return judged(reviewed(ws, others))
 
     entries, texts = [review.entry for review in reviews], judged(reviews)

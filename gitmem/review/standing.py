@@ -22,7 +22,7 @@ _NO_FILES = Committed([], None, None)
 
 
 class Reviewed(NamedTuple):
-    entry: queries.Entry  # Its record has only the changes that stand.
+    entry: queries.StoredRecord  # Its record has only the changes that stand.
     approved: frozenset[str] = frozenset()  # revisions
     proposed: tuple[Conflict, ...] = ()
     stands: bool | None = None  # None where review does not decide that
@@ -55,12 +55,12 @@ def records_of(ws: Workspace, ids: Collection[str]) -> dict[str, Record]:
     return {each.record.id: each.record for each in stored}
 
 
-def reviewed(ws: Workspace, stored: Sequence[queries.Entry]) -> list[Reviewed]:
+def reviewed(ws: Workspace, stored: Sequence[queries.StoredRecord]) -> list[Reviewed]:
     team = [each.record for each in stored if _is_reviewable(each)]
     files = files_of(ws, team) if team else {}
     has_review, trusts_all = bool(team) and folders(ws).has_review, trust(ws) == "all"
 
-    def review(each: queries.Entry) -> Reviewed:
+    def review(each: queries.StoredRecord) -> Reviewed:
         if not _is_reviewable(each):
             return Reviewed(each)
         its = files[each.record.id]
@@ -102,7 +102,7 @@ def chosen(files: Sequence[MemoryFile], record: Record) -> MemoryFile | None:
     return next((file for file in files if said_by(file, record)), files[0])
 
 
-def _is_reviewable(stored: queries.Entry) -> bool:
+def _is_reviewable(stored: queries.StoredRecord) -> bool:
     return stored.scope == "team" and stored.record.collection == "memories"
 
 
@@ -120,7 +120,7 @@ def _own_changes(ws: Workspace, records: Sequence[Record], without_file: set[str
     return found
 
 
-def _review(entry: queries.Entry, files: Files, has_review: bool) -> Reviewed:
+def _review(entry: queries.StoredRecord, files: Files, has_review: bool) -> Reviewed:
     record = entry.record
     if not (files.merged or has_review):
         return Reviewed(entry)

@@ -15,7 +15,7 @@ _ANY_OF = "IN (SELECT value FROM json_each(?))"
 _WITH_LINKS = [name for name, type in EVENT_TYPES.items() if {"links", "links?"} & type.shape.keys()]
 
 
-class Entry(NamedTuple):
+class StoredRecord(NamedTuple):
     number: int
     scope: str
     record: Record
@@ -63,7 +63,7 @@ def select(
     return _column(cache, sql, *values)
 
 
-def load(cache: Cache, numbers: Sequence[int]) -> list[Entry]:
+def load(cache: Cache, numbers: Sequence[int]) -> list[StoredRecord]:
     """The records with these numbers, in the same order."""
     events: dict[int, tuple[str, list[Event]]] = {}
     for number, scope, id, body in cache.rows(
@@ -74,7 +74,9 @@ def load(cache: Cache, numbers: Sequence[int]) -> list[Entry]:
         events.setdefault(number, (scope, []))[1].append(load_event(id, body))
     records = {number: fold(events[number][1]) for number in events}
     entries = {
-        number: Entry(number, events[number][0], record) for number, record in records.items() if record
+        number: StoredRecord(number, events[number][0], record)
+        for number, record in records.items()
+        if record
     }
     return [entries[number] for number in numbers if number in entries]
 
