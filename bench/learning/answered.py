@@ -1,6 +1,6 @@
 """Are the lessons that a model draws from real sessions and real history worth keeping?
 
-    python bench/learning/answered.py sessions PLACE GIT_DIR COMMIT [--half tuning] [--characters N]
+    python bench/learning/answered.py sessions PLACE GIT_DIR COMMIT [--half tuning] [--skip N] [--characters N]
     python bench/learning/answered.py history PLACE GIT_DIR [--cases N]
     python bench/learning/answered.py propose PLACE
     python bench/learning/answered.py score PLACE
@@ -90,8 +90,9 @@ def sessions(options):
     }
     half = [found[digest] for digest in sorted(found) if (digest[-1] % 2 == 0) == (options.half == "tuning")]
     cases = []
-    for id, blob in half:
-        write_rows(folder / f"{id}.jsonl", records(options.git_dir, blob, repo))
+    for start in range(options.skip, len(half), 10):
+        for id, blob in half[start : start + 10]:
+            write_rows(folder / f"{id}.jsonl", records(options.git_dir, blob, repo))
         cases = mem(options.place, "learn", "--from", "sessions")["cases"]
         if sum(len(case["packet"]) for case in cases) >= options.characters:
             break
@@ -166,6 +167,7 @@ if __name__ == "__main__":
     parser.add_argument("git_dir", nargs="?")
     parser.add_argument("commit", nargs="?")
     parser.add_argument("--half", choices=["tuning", "held-out"], default="held-out")
+    parser.add_argument("--skip", type=int, default=0, help="sessions that an earlier run has used")
     parser.add_argument("--characters", type=int, default=260_000)
     parser.add_argument("--cases", type=int, default=40)
     options = parser.parse_args()
