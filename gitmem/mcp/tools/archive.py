@@ -8,7 +8,6 @@ TOOL_SET = "archive"
 def register(server: Server) -> None:
     from gitmem.collections import archive
     from gitmem.core.lookup import Filter
-    from gitmem.core.recall import recall
     from gitmem.core.render.memory import TOOLS, line
     from gitmem.core.render.recall import recalled
 
@@ -32,6 +31,8 @@ def register(server: Server) -> None:
     @server.reads
     def archive_recall(query: str, limit: int = 8, kind: str | None = None, tag: str | None = None) -> str:
         """Search the literature archive by meaning."""
+        from gitmem.core.recall import recall
+
         with server.workspace() as ws:
             among = Filter(kind, [tag] if tag else (), collection="archive")
             found = recall(ws, query, among, limit=limit, all=False, as_of=None, min_score=None)
