@@ -55,7 +55,7 @@ dream --scope user --with {model} --timeout 30
 learn --from CLAUDE.md --with {model} --timeout 30 -n 1 --dry-run
 learn --from sessions --endpoint
 inbox -n 1
-inbox accept {proposal} --text "Shelves hold spare parts" --scope private
+inbox accept {proposal} --text "Shelves hold spare parts"
 inbox undo
 inbox reject --all
 collide {id} {id} --with {model}
