@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from gitmem.core import changes, stamps
-from gitmem.core.indexing import with_index
 from gitmem.core.lookup import Filter, find, listed
 from gitmem.core.memory import Memory
 from gitmem.core.saving import Draft, save
@@ -100,6 +99,8 @@ def propose_lesson(ws: Workspace, lesson: Lesson, source: str, model: str) -> Pr
 
 
 def _saying_the_same(ws: Workspace, text: str) -> list[View]:
+    from gitmem.core.indexing import with_index  # It loads numpy, which the MCP server starts without.
+
     hits = with_index(ws, lambda index: index.similar(text, groups=_COMPARED_WITH, limit=5))
     close = views(ws, [hit.number for hit in hits if hit.score >= _REWORDING])
     exact = views(ws, _with_digest(ws, text_digest(text)))
