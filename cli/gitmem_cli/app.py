@@ -17,16 +17,9 @@ from gitmem_cli import commands
 from gitmem_cli.options import tell_how_to_commit, warn_of_damaged_files
 from gitmem_cli.terminal import complain
 
-GROUPS = (
-    "Every day",
-    "Change memories",
-    "Share and review",
-    "Keep the store sharp",
-    "Collections",
-    "Install",
-)
+GROUPS = ("Every day", "Change", "Share", "Upkeep", "Collections", "Install")
 # Listed and looked at first, so that the commands that are run most load little else.
-_FIRST = ("recall", "remember", "read", "change", "check", "status", "review", "sharing", "setup", "doctor")
+_FIRST = ("remember", "read", "change", "status", "review", "sharing", "setup", "doctor")
 
 
 def command_groups() -> Iterator[tuple[str, TyperGroup]]:
@@ -121,6 +114,6 @@ def overview() -> str:
     for heading, listed in summaries.items():
         if listed:
             rows += textwrap.wrap(
-                " ".join(listed), 79, initial_indent=f"{heading + ':':<22}", subsequent_indent=" " * 22
+                " ".join(listed), 80, initial_indent=f"{heading + ':':<13}", subsequent_indent=" " * 13
             )
     return "\n".join([*rows, "", "New here? `git mem demo` is a short tour; `git mem setup` gets you going."])

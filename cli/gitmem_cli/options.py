@@ -13,7 +13,7 @@ import gitmem
 from gitmem.git.process import Git
 from gitmem.git.repository import Repository
 from gitmem.util import damaged_files
-from gitmem.util.errors import NoRepositoryError
+from gitmem.util.errors import InputError, NoRepositoryError
 from gitmem.util.places import user_data_dir, user_store
 from gitmem.util.text import one_line
 from gitmem_cli.terminal import show_progress, warn
@@ -73,12 +73,27 @@ MinScore = Annotated[
 ]
 Archive = Annotated[bool, Option("--archive", help="Work on the archive instead of the memories.")]
 AllowSecret = Annotated[bool, Option("--allow-secret", help="Save it although it looks like a secret.")]
+# Who answers, in every command that asks a model.
+Answers = Annotated[str | None, Option("--answers", metavar="FILE", help="Save answers in JSON; - is stdin.")]
+ModelCommand = Annotated[
+    str | None, Option("--with", metavar="COMMAND", help='Ask a command, such as "claude -p".')
+]
+Endpoint = Annotated[bool, Option("--endpoint", help="Ask gitmem.endpoint.")]
+Timeout = Annotated[
+    float, Option("--timeout", metavar="SECONDS", help="For each run of COMMAND; by default 300.")
+]
+MostCases = Annotated[int | None, Option("--limit", "-n", metavar="N", min=0, help="Take at most N cases.")]
 
 _opened: list["Workspace"] = []  # by this command
 
 
 def new_app(help: str | None = None) -> typer.Typer:
     return typer.Typer(help=help, add_completion=False, rich_markup_mode=None, no_args_is_help=True)
+
+
+def require_one_way(answers: str | None, command: str | None, endpoint: bool) -> None:
+    if sum([answers is not None, command is not None, endpoint]) > 1:
+        raise InputError("--answers, --with and --endpoint do not go together.", hint="Choose one.")
 
 
 def open_memories(path: Path | None = None) -> "gitmem.Memories":

@@ -1,1 +1,1 @@
-"""The MCP server, over stdio. Each module in `tools` registers the tools of one feature."""
+"""The MCP server, over stdio."""

@@ -6,6 +6,11 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
+from urllib.request import url2pathname
+
+from mcp import MCPError
+from mcp.server.mcpserver import Context
+from mcp.types import InputRequiredResult, ListRootsRequest, ListRootsResult
 
 from gitmem.delivery import session_checkouts
 from gitmem.delivery.session_checkouts import checkout_around
@@ -14,6 +19,8 @@ from gitmem.util.errors import InputError, NoRepositoryError
 from gitmem.util.text import MOST_LISTED, one_line
 
 _PATH_ARGUMENTS = ("files", "paths", "file")
+_ASKS_THROUGH_RESULTS = "2026-07-28"  # From this protocol on, a server sends no requests of its own.
+_PATIENCE_SECONDS = 10
 
 
 class Call(NamedTuple):
@@ -127,7 +134,7 @@ class Checkouts:
         if is_the_usual_one and not session_checkouts.has_several_worktrees(repo.common_dir):
             return ""
         branch = repo.head().branch or "detached"
-        return "\n" + one_line(f"Checkout: {top} ({branch}). For another, pass cwd.")
+        return one_line(f"Checkout: {top} ({branch}). For another, pass cwd.")
 
 
 def _locate_paths(arguments: dict[str, Any], start: Path, top: Path) -> dict[str, Path]:
@@ -170,3 +177,24 @@ def _replaced(value: object, located: dict[str, Path]) -> object:
     if isinstance(value, list):
         return [_replaced(item, located) for item in value]
     return str(located.get(value, value)) if isinstance(value, str) else value
+
+
+async def ask_for_roots(context: Context[Any, Any]) -> list[Path] | InputRequiredResult:
+    """The folders that are open in the client, or the question to send back for them."""
+    if not (context.client_capabilities and context.client_capabilities.roots):
+        return []
+    answer: object = None
+    if (context.protocol_version or "") < _ASKS_THROUGH_RESULTS:
+        with suppress(MCPError, ValueError):
+            answer = await context.session.send_request(
+                ListRootsRequest(), ListRootsResult, _PATIENCE_SECONDS
+            )
+    elif context.input_responses is None:
+        return InputRequiredResult(input_requests={"roots": ListRootsRequest()})
+    else:
+        answer = context.input_responses.get("roots")
+    listed = answer.roots if isinstance(answer, ListRootsResult) else []
+    # VS Code escapes a drive's colon, which url2pathname looks for before it unescapes.
+    return [
+        Path(url2pathname(root.uri.path.replace("%3A", ":"))).resolve() for root in listed if root.uri.path
+    ]

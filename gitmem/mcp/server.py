@@ -3,13 +3,12 @@
 import functools
 import importlib
 import os
-import pkgutil
 import threading
 from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
@@ -17,16 +16,16 @@ from mcp.types import InputRequiredResult, Tool, ToolAnnotations
 from pydantic import ValidationError
 
 import gitmem
+from gitmem.core.workspace import Workspace
 from gitmem.delivery.warm_search import Listener
-from gitmem.mcp import roots, tools
 from gitmem.mcp.arguments import complaint, listed_schema, tidied
-from gitmem.mcp.checkouts import Call, Checkouts
+from gitmem.mcp.checkouts import Call, Checkouts, ask_for_roots
+from gitmem.memories import Memories, current
+from gitmem.review.due import how_to_commit
+from gitmem.sharing.summary import NEEDS_INIT, needs_init
 from gitmem.util import damaged_files
 from gitmem.util.errors import GitmemError, InputError
 from gitmem.util.text import one_line
-
-if TYPE_CHECKING:
-    from gitmem.core.workspace import Workspace
 
 F = TypeVar("F", bound=Callable[..., str])
 INSTRUCTIONS = (
@@ -38,6 +37,7 @@ INSTRUCTIONS = (
     "In a worktree or another repository, pass its path as cwd. "
     "In a fresh clone, `git mem init` fetches the team's."
 )
+TOOL_SETS = ("archive", "lab", "upkeep")  # beside the everyday tools, on request
 _MOST_OPEN = 4  # checkouts; each holds its databases and an index
 _CALL: ContextVar[Call] = ContextVar("call")  # Tools run side by side, each in its own thread.
 
@@ -52,7 +52,7 @@ class Server(MCPServer[Any]):
         self._session = os.environ.get("GITMEM_SESSION") or os.urandom(6).hex()
         self._client = "mcp"
         self._schemas: dict[str, dict[str, Any]] = {}
-        self._open: dict[tuple[Path, Path], gitmem.Memories] = {}  # the last used one last
+        self._open: dict[tuple[Path, Path], Memories] = {}  # the last used one last
         self._opening = threading.Lock()
         self._advised: set[Path] = set()
         self._listener: Listener | None = None
@@ -66,7 +66,7 @@ class Server(MCPServer[Any]):
         self.run()
 
     @property
-    def memories(self) -> "gitmem.Memories":
+    def memories(self) -> Memories:
         """Those of the checkout that this call is about. They open at first use, so the server starts at once."""
         call = _CALL.get()
         with self._opening:
@@ -77,22 +77,18 @@ class Server(MCPServer[Any]):
                 self._open.pop(next(iter(self._open))).close()
             return memories
 
-    def workspace(self) -> "AbstractContextManager[Workspace]":
+    def workspace(self) -> AbstractContextManager[Workspace]:
         """The up-to-date workspace that a feature's functions take."""
-        from gitmem.memories import current
-
         return current(self.memories)
 
     @contextmanager
-    def own_workspace(self) -> Iterator["Workspace"]:
+    def own_workspace(self) -> Iterator[Workspace]:
         """For a call that waits on the network. The shared one would hold up every other call meanwhile."""
-        from gitmem.memories import current
-
         with self._open_anew() as memories, current(memories) as ws:
             yield ws
 
-    def _open_anew(self) -> "gitmem.Memories":
-        return gitmem.Memories.open(
+    def _open_anew(self) -> Memories:
+        return Memories.open(
             _CALL.get().top, tool=self._client, session=self._session, record_use=not self.read_only
         )
 
@@ -138,49 +134,36 @@ class Server(MCPServer[Any]):
         if not self._checkouts.needs_roots:
             with suppress(GitmemError):
                 return self._checkouts.choose(arguments)
-        folders = await roots.open_folders(context) if context else []
+        folders = await ask_for_roots(context) if context else []
         if isinstance(folders, InputRequiredResult):
             return folders
         self._checkouts.roots = folders
         return self._checkouts.choose(arguments)
 
-    def _advice(self) -> str:
-        """Once: in a clone that lacks the team's memories, an empty answer would mislead."""
-        from gitmem.sharing.summary import NEEDS_INIT, needs_init
-
-        clone = _CALL.get().repo.common_dir
-        if self.read_only or clone in self._advised:
-            return ""
-        self._advised.add(clone)
-        with self.workspace() as ws:
-            return f"\n{NEEDS_INIT}" if needs_init(ws) else ""
-
-    def _how_to_commit(self) -> str:
-        call = _CALL.get()
-        opened = self._open.get((call.top, call.repo.git_dir))
-        if not (opened and opened._workspace.has_marked):
-            return ""
-        from gitmem.review.due import how_to_commit
-
-        with self.workspace() as ws:
-            advice = how_to_commit(ws)
-        return f"\n{advice}" if advice else ""
+    def _notices(self) -> list[str]:
+        """What follows a tool's reply."""
+        call, notices = _CALL.get(), []
+        clone = call.repo.common_dir
+        if self.memories._workspace.has_marked:
+            with self.workspace() as ws:
+                notices.append(how_to_commit(ws))
+        # Once: in a clone that lacks the team's memories, an empty answer would mislead.
+        if not self.read_only and clone not in self._advised:
+            self._advised.add(clone)
+            with self.workspace() as ws:
+                notices.append(NEEDS_INIT if needs_init(ws) else None)
+        notices += [f"Tell the user: {each}" for each in damaged_files.take_notices(clone / "gitmem")]
+        return list(filter(None, [*notices, call.footer]))
 
     def _add(self, function: F, annotations: ToolAnnotations) -> F:
         @functools.wraps(function)
         def call(**arguments: Any) -> str:
             with _errors_as_replies(function.__name__):
-                reply = function(**arguments) + self._how_to_commit()
-                return reply + self._advice() + _damage_notices() + _CALL.get().footer
+                return "\n".join([function(**arguments), *self._notices()])
 
         description = " ".join((function.__doc__ or "").split())
         self.add_tool(call, description=description, annotations=annotations, structured_output=False)
         return function
-
-
-def _damage_notices() -> str:
-    folder = _CALL.get().repo.common_dir / "gitmem"
-    return "".join(f"\nTell the user: {notice}" for notice in damaged_files.take_notices(folder))
 
 
 @contextmanager
@@ -196,13 +179,9 @@ def _errors_as_replies(tool: str) -> Iterator[None]:
 
 
 def build(repo: Path | None = None, tool_sets: Collection[str] = (), *, read_only: bool = False) -> Server:
+    if unknown := set(tool_sets).difference(TOOL_SETS):
+        raise InputError(f"There is no tool set {min(unknown)!r}.", hint=f"Use {', '.join(TOOL_SETS)}.")
     server = Server(repo, tool_sets, read_only=read_only)
-    names = [module.name for module in pkgutil.iter_modules(tools.__path__)]
-    modules = [importlib.import_module(f"{tools.__name__}.{name}") for name in names]
-    known = sorted({module.TOOL_SET for module in modules if hasattr(module, "TOOL_SET")})
-    if unknown := set(tool_sets) - set(known):
-        raise InputError(f"There is no tool set {min(unknown)!r}.", hint=f"Use {', '.join(known)}.")
-    for module in modules:
-        if getattr(module, "TOOL_SET", None) in (None, *tool_sets):
-            module.register(server)
+    for name in ("everyday", *sorted(set(tool_sets))):
+        importlib.import_module(f"gitmem.mcp.tools.{name}").register(server)
     return server

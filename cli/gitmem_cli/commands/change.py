@@ -19,7 +19,7 @@ from gitmem_cli.options import (
 )
 from gitmem_cli.terminal import report
 
-GROUP = "Change memories"
+GROUP = "Change"
 app = new_app()
 
 
@@ -27,7 +27,7 @@ app = new_app()
 def confirm(id: Id, files: Links = None, reason: Reason = None, json: Json = False) -> None:
     """Say that a memory is true of the code as it is now."""
     with open_memories() as memories:
-        memory = memories.confirm(id, files=files or (), reason=reason)
+        memory = memories.confirm(id, files=files, reason=reason)
     report(memory, f"Confirmed {line(memory)}", as_json=json)
 
 
@@ -44,7 +44,7 @@ def edit(
     """Change a memory's text, and keep its id."""
     with open_for(id) as memories:
         memory = memories.edit(
-            id, text, files=files or (), reason=reason, everywhere=everywhere, allow_secret=allow_secret
+            id, text, files=files, reason=reason, everywhere=everywhere, allow_secret=allow_secret
         )
     report(memory, f"Edited {line(memory)}", as_json=json)
 

@@ -9,7 +9,7 @@ from gitmem.util.text import counted
 from gitmem_cli.options import Json, Limit, Scope, new_app, open_workspace
 from gitmem_cli.terminal import report
 
-GROUP = "Keep the store sharp"
+GROUP = "Upkeep"
 app = new_app()
 backup = new_app("Save every scope as git bundles, or merge such a backup in.")
 app.add_typer(backup, name="backup")

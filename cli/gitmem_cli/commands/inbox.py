@@ -1,5 +1,6 @@
-"""The inbox: all that waits for a person."""
+"""All that waits for a person, in the terminal and in the dashboard."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Context, Option
@@ -7,7 +8,7 @@ from typer import Argument, Context, Option
 from gitmem.core.render.memory import COMMANDS, line
 from gitmem.util.errors import InputError
 from gitmem_cli.options import Json, Scope, new_app, open_workspace
-from gitmem_cli.terminal import report
+from gitmem_cli.terminal import report, show_progress, warn
 
 if TYPE_CHECKING:
     from gitmem.core.workspace import Workspace
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
 GROUP = "Every day"
 app = new_app()
 inbox = new_app("List all that waits for a decision, each with its next command.")
+
+
 app.add_typer(inbox, name="inbox", invoke_without_command=True, no_args_is_help=False)
 
 Proposals = Annotated[
@@ -90,3 +93,28 @@ def _named(ids: list[str] | None, every: bool, ws: "Workspace", *, outdated: boo
             hint="`git mem inbox` lists what waits, with the ids.",
         )
     return [*(ids or ()), *from_models]
+
+
+@app.command()
+def ui(
+    port: Annotated[
+        int, Option(metavar="N", min=0, max=65535, show_default=False, help="Default: a free port.")
+    ] = 0,
+    no_open: Annotated[bool, Option("--no-open", help="Only print the address.")] = False,
+) -> None:
+    """Open the dashboard, to browse memories and decide on stale ones."""
+    import threading
+    import webbrowser
+
+    from gitmem.dashboard.open_projects import OpenProjects
+    from gitmem.dashboard.server import Dashboard
+
+    projects = OpenProjects(Path.cwd(), show_progress)
+    dashboard = Dashboard(projects, port)
+    print(dashboard.url, flush=True)
+    warn("Press Ctrl+C to stop.")
+    projects.read_ahead()
+    if not no_open:
+        # Some browsers return only when they are closed.
+        threading.Thread(target=webbrowser.open, args=[dashboard.single_use_url], daemon=True).start()
+    dashboard.serve()

@@ -13,8 +13,18 @@ from typer import Exit, Option
 from gitmem.core.render.memory import COMMANDS
 from gitmem.util.programs import is_terminal
 from gitmem.util.text import MOST_LISTED, and_more
-from gitmem_cli.model_options import Answers, Endpoint, ModelCommand, Timeout, require_one_way
-from gitmem_cli.options import DryRun, Json, new_app, open_workspace
+from gitmem_cli.options import (
+    Answers,
+    DryRun,
+    Endpoint,
+    Json,
+    ModelCommand,
+    MostCases,
+    Timeout,
+    new_app,
+    open_workspace,
+    require_one_way,
+)
 from gitmem_cli.terminal import consent, report, warn
 
 if TYPE_CHECKING:
@@ -39,14 +49,12 @@ def learn(
     answers: Answers = None,
     command: ModelCommand = None,
     endpoint: Endpoint = False,
-    limit: Annotated[
-        int | None, Option("--limit", "-n", metavar="N", min=0, help="Take at most N cases.")
-    ] = None,
+    limit: MostCases = None,
     timeout: Timeout = 300,
     dry_run: DryRun = False,
     json: Json = False,
 ) -> None:
-    """Have a model propose lessons from past sessions, reverts and fixes."""
+    """Have a model draw lessons from past sessions, reverts and fixes."""
     from gitmem.core.input_files import read_input
     from gitmem.upkeep.learning import cases, learning, replies
     from gitmem.upkeep.models import readers, written

@@ -10,7 +10,7 @@ from gitmem.util.errors import InputError
 from gitmem_cli.options import AllowSecret, DryRun, Full, Json, Scope, Yes, new_app, open_workspace
 from gitmem_cli.terminal import consent, report, say, warn
 
-GROUP = "Share and review"
+GROUP = "Share"
 app = new_app()
 _NOTHING_DONE = dict.fromkeys(("memories", "retied", "forgotten", "moves"), ())
 

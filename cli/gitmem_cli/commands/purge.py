@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from gitmem import Memory
     from gitmem.sharing.purging import Purged
 
-GROUP = "Share and review"
+GROUP = "Share"
 app = new_app()
 
 _ROTATE = "If it held a secret, rotate the secret now: hosts, backups and clones that never sync keep copies."

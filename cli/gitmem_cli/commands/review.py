@@ -10,7 +10,7 @@ from gitmem.util.errors import InputError
 from gitmem_cli.options import Ids, Json, new_app, open_workspace
 from gitmem_cli.terminal import report
 
-GROUP = "Share and review"
+GROUP = "Share"
 app = new_app()
 
 

@@ -1,12 +1,12 @@
-"""The MCP server, the hooks' entry point and the cache."""
+"""What clients run: the MCP server, the hooks and the briefing. Also the cache."""
 
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Exit, Option
 
 from gitmem.util.text import counted
-from gitmem_cli.options import Json, new_app, open_memories
+from gitmem_cli.options import Json, new_app, open_memories, open_workspace
 from gitmem_cli.terminal import report
 
 GROUP = "Install"
@@ -38,3 +38,30 @@ def reindex(json: Json = False) -> None:
     with open_memories() as memories:
         count = memories.reindex()
     report({"indexed": count}, f"Indexed {counted(count)}", as_json=json)
+
+
+@app.command()
+def context(
+    paths: Annotated[
+        list[str] | None,
+        Argument(metavar="[PATH]...", help="Files or folders, in place of this branch's changes."),
+    ] = None,
+    json: Json = False,
+) -> None:
+    """Print the briefing that an agent gets when it starts."""
+    from gitmem.delivery.composing import context
+
+    with open_workspace() as ws:
+        briefing = context(ws, paths or ())
+    report(briefing, briefing.text or "There are no memories to tell of yet.", as_json=json)
+
+
+@app.command()
+def hook(args: Annotated[list[str] | None, Argument(metavar="[git HOOK ARGS...]")] = None) -> None:
+    """Answer an agent's hook: its event on stdin, the reply on stdout.
+
+    Clients run this; `git mem connect` sets them up. Git hooks run `git mem hook git HOOK ARGS...`.
+    """
+    from gitmem_hooks.entry import main
+
+    raise Exit(main(args or []))

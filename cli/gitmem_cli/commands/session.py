@@ -7,7 +7,7 @@ from typer import Argument, Option
 from gitmem_cli.options import Json, Limit, Scope, new_app, open_workspace
 from gitmem_cli.terminal import report
 
-GROUP = "Keep the store sharp"
+GROUP = "Upkeep"
 app = new_app()
 session = new_app("Keep track of agent sessions, their summaries and prompts. All are private by default.")
 app.add_typer(session, name="session")

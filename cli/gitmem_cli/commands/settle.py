@@ -12,8 +12,19 @@ from typer import Argument, Exit, Option
 from gitmem.core.render.memory import COMMANDS, line
 from gitmem.util.programs import is_terminal
 from gitmem.util.text import counted
-from gitmem_cli.model_options import Answers, Endpoint, ModelCommand, Timeout, require_one_way
-from gitmem_cli.options import DryRun, Json, Scope, new_app, open_workspace
+from gitmem_cli.options import (
+    Answers,
+    DryRun,
+    Endpoint,
+    Json,
+    ModelCommand,
+    MostCases,
+    Scope,
+    Timeout,
+    new_app,
+    open_workspace,
+    require_one_way,
+)
 from gitmem_cli.terminal import report, warn
 
 if TYPE_CHECKING:
@@ -33,9 +44,7 @@ def settle(
     endpoint: Endpoint = False,
     when: Annotated[bool, Option("--when", help="Ask for the missing `when` lines instead.")] = False,
     scope: Scope = None,
-    limit: Annotated[
-        int | None, Option("--limit", "-n", metavar="N", min=0, help="Take at most N cases.")
-    ] = None,
+    limit: MostCases = None,
     timeout: Timeout = 300,
     dry_run: DryRun = False,
     json: Json = False,

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from gitmem.sharing.exchange import Transfer
     from gitmem.sharing.init import Plan
 
-GROUP = "Share and review"
+GROUP = "Share"
 app = new_app()
 _AUDIENCE = "Who can read the memories, once they are pushed:"
 

@@ -8,11 +8,10 @@ from gitmem.core.render.memory import COMMANDS
 from gitmem.util.errors import GitmemError
 from gitmem.util.progress import track
 from gitmem.util.text import counted
-from gitmem_cli.model_options import ModelCommand, Timeout
-from gitmem_cli.options import Id, Json, Scope, new_app, open_workspace
+from gitmem_cli.options import Id, Json, ModelCommand, Scope, Timeout, new_app, open_workspace
 from gitmem_cli.terminal import report
 
-GROUP = "Keep the store sharp"
+GROUP = "Upkeep"
 app = new_app()
 
 First = Annotated[str, Argument(metavar="A", help="A memory's id.")]

@@ -27,7 +27,7 @@ from gitmem_cli.options import (
 )
 from gitmem_cli.terminal import report
 
-GROUP = "Keep the store sharp"
+GROUP = "Upkeep"
 app = new_app()
 graph = new_app("Show and change the edges between memories. (To tie a memory to code, use `confirm -f`.)")
 app.add_typer(graph, name="graph")

@@ -1,1 +1,1 @@
-"""Each module here has `register(server)`, and `TOOL_SET` if its tools are opt-in."""
+"""One module for each tool set, with `register(server)`."""

@@ -1,16 +1,13 @@
 """The literature archive."""
 
+from gitmem.collections import archive
+from gitmem.core.lookup import Filter
+from gitmem.core.render.memory import TOOLS, line
+from gitmem.core.render.recall import recalled
 from gitmem.mcp.server import Server
-
-TOOL_SET = "archive"
 
 
 def register(server: Server) -> None:
-    from gitmem.collections import archive
-    from gitmem.core.lookup import Filter
-    from gitmem.core.render.memory import TOOLS, line
-    from gitmem.core.render.recall import recalled
-
     @server.writes
     def archive_add(
         text: str,

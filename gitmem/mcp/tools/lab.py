@@ -1,13 +1,10 @@
 """The lab notebook."""
 
+from gitmem.collections.lab import notebook, recording, replies
 from gitmem.mcp.server import Server
-
-TOOL_SET = "lab"
 
 
 def register(server: Server) -> None:
-    from gitmem.collections.lab import notebook, recording, replies
-
     @server.writes
     def lab_new(
         name: str,
