@@ -16,9 +16,10 @@ if TYPE_CHECKING:
     from filelock import BaseFileLock
 
 PURGED = "purged/"
+MISSING = "missing"  # why a file is skipped, if git lacks its blob
 
 
-class Problem(NamedTuple):
+class SkippedFile(NamedTuple):
     """A file on the ref that is kept, but skipped."""
 
     path: str
@@ -104,19 +105,17 @@ class Store:
             for info, path in zip(fields[::2], fields[1::2], strict=True)
         }
 
-    def read(self, files: Mapping[str, str]) -> Iterator[Event | Problem]:
+    def read(self, files: Mapping[str, str]) -> Iterator[Event | SkippedFile]:
         """One result for each file, in order. A bad file never blocks the rest."""
         bodies = read_blobs(self.repo, list(files.values()), limits.EVENT_BYTES)
         for path, body in zip(files, bodies, strict=True):
             try:
                 if not isinstance(body, bytes):
-                    raise InvalidEventError(
-                        f"larger than {limits.EVENT_BYTES:,} bytes" if body else "missing"
-                    )
+                    raise InvalidEventError(f"larger than {limits.EVENT_BYTES:,} bytes" if body else MISSING)
                 event = parse_event(body)
                 if event.path != path:
                     raise InvalidEventError("its content does not match its name")
             except InvalidEventError as error:
-                yield Problem(path.encode(errors="replace").decode(), str(error))
+                yield SkippedFile(path.encode(errors="replace").decode(), str(error))
             else:
                 yield event

@@ -122,6 +122,21 @@ def test_the_cache_of_an_earlier_release_is_kept_for_the_repair(project, saved):
     assert sorted(memory.text for memory in project.open().list()) == TEXTS
 
 
+@pytest.mark.parametrize("why", ["an upgrade", "the ref moved back"])
+def test_a_new_cache_takes_over_the_only_copy_of_an_event(project, saved, why):
+    if why == "an upgrade":
+        (cache,) = project.root.glob(".git/gitmem/cache/memories-*.sqlite")
+        cache.rename(cache.with_name("memories-earlier.sqlite"))
+    else:
+        project.open().remember("fact four")
+        project.git("update-ref", REF, f"{REF}~1")
+    file_of(project, blob_saying(project, "fact two")).unlink()
+
+    assert sorted(memory.text for memory in project.open().list()) == TEXTS
+    assert not (project.root / ".git/gitmem/cache/memories-earlier.sqlite").exists()
+    assert mend(project) == ("Nothing was lost.", TEXTS)
+
+
 @pytest.mark.parametrize("flags", [(), ("--as-branch",)])
 def test_a_clone_that_lost_all_it_had_fetched_can_pull_again(project, tmp_path, flags):
     project.open().remember("fact one")

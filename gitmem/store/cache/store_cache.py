@@ -3,15 +3,15 @@
 import os
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
 from gitmem.git.repository import file_stamp
 from gitmem.store.cache.tables import SCHEMA, SCHEMA_VERSION, TABLES, store_record
-from gitmem.store.events import Event, load_event
+from gitmem.store.events import Event, InvalidEventError, load_event, parse_event
 from gitmem.store.fold import fold
-from gitmem.store.ref import PURGED, Problem, Store
+from gitmem.store.ref import MISSING, PURGED, SkippedFile, Store
 from gitmem.util.database import connect, is_damage, transaction
 from gitmem.util.errors import GitError
 from gitmem.util.progress import Progress, track
@@ -201,17 +201,30 @@ class Cache:
                 db.execute("INSERT OR IGNORE INTO purged VALUES (?, ?)", (store.scope, id))
             else:
                 files[path] = blob
-        self._ingest(db, store.scope, store.read(files), len(files))
+        arrivals = (self._cached_if_missing(store.scope, arrival) for arrival in store.read(files))
+        self._ingest(db, store.scope, arrivals, len(files))
         self._set_tip(db, store.scope, new)
         return True
 
+    def _cached_if_missing(self, scope: str, arrival: Event | SkippedFile) -> Event | SkippedFile:
+        """The cache that this one replaces may have the only copy of an event, which `doctor --fix` needs."""
+        if isinstance(arrival, Event) or arrival.reason != MISSING:
+            return arrival
+        key = (Path(arrival.path).stem, scope)
+        # Our own file too: a second connection sees it as it was before this transaction.
+        for file in self.directory.glob("memories-*.sqlite"):
+            with suppress(sqlite3.Error, InvalidEventError), closing(sqlite3.connect(file)) as db:
+                for (body,) in db.execute("SELECT body FROM events WHERE id = ? AND scope = ?", key):
+                    return parse_event(body)
+        return arrival
+
     def _ingest(
-        self, db: sqlite3.Connection, scope: str, arrivals: Iterable[Event | Problem], count: int
+        self, db: sqlite3.Connection, scope: str, arrivals: Iterable[Event | SkippedFile], count: int
     ) -> None:
         purged = {id for (id,) in db.execute("SELECT id FROM purged WHERE scope = ?", (scope,))}
         touched: dict[str, str] = {}
         for arrival in track(arrivals, "Reading memories", count, self._progress):
-            if isinstance(arrival, Problem):
+            if isinstance(arrival, SkippedFile):
                 db.execute("INSERT OR REPLACE INTO problems VALUES (?, ?, ?)", (scope, *arrival))
             elif arrival.memory not in purged:
                 row = (scope, arrival.id, arrival.memory, arrival.body)
