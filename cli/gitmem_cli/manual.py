@@ -112,10 +112,13 @@ def _for_position(command: Any, position: int) -> list[str]:
 
 
 def _values(param: Any) -> list[str]:
-    from gitmem.setup import setting_up
+    from gitmem.core.memory import KINDS
+    from gitmem.core.scopes import SCOPES
+    from gitmem.setup import clients, shell
 
     metavar = _metavar(param).strip("[].")
     if metavar in ("ID", "OLD", "NEW"):
         with suppress(GitmemError), open_memories() as memories:
             return [memory.short_id for memory in memories.list(limit=200, all=True)]
-    return list(setting_up.VOCABULARY.get(metavar, ()))
+    known = {"CLIENT": clients.NAMES, "KIND": KINDS, "SCOPE": SCOPES, "SHELL": tuple(shell.SCRIPTS)}
+    return list(known.get(metavar, ()))

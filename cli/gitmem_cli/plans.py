@@ -11,7 +11,7 @@ from gitmem.util.programs import is_terminal
 from gitmem_cli.terminal import complain, consent, say, warn
 
 if TYPE_CHECKING:
-    from gitmem.setup.setting_up import Change
+    pass
 
 Sections = dict[str, list[str]]
 
@@ -41,7 +41,7 @@ def _rows(sections: Sections) -> list[str]:
     return rows
 
 
-def by_owner(changes: Sequence["Change"]) -> Sections:
+def by_owner(changes: Sequence["FileOutcome"]) -> Sections:
     sections: Sections = {}
     for change in changes:
         if change.writes:
@@ -55,7 +55,7 @@ def by_owner(changes: Sequence["Change"]) -> Sections:
     return sections
 
 
-def name_failures(changes: Sequence["Change"], hint: str) -> bool:
+def name_failures(changes: Sequence["FileOutcome"], hint: str) -> bool:
     failed = [change for change in changes if change.action == "skipped"]
     for change in failed:
         complain(f"{change.path} was left alone. {change.reason}.", hint.format(client=change.owner))

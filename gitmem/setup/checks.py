@@ -10,7 +10,6 @@ from gitmem.git.process import Git
 from gitmem.search.model import DEFAULT_MODEL, fetch_model, find_model
 from gitmem.setup import connection
 from gitmem.setup.config_file import is_another_installation
-from gitmem.util.errors import GitmemError
 from gitmem.util.programs import find_program
 from gitmem.util.progress import Progress
 
@@ -24,9 +23,8 @@ class Check(NamedTuple):
     status: Literal["ok", "warning", "fault", "fixed"]
     detail: str
     fix: str | None = None
-    repair: Callable[[], object] | None = (
-        None  # It loses nothing and needs no consent. A text tells the outcome.
-    )
+    # It loses nothing and needs no consent. A text that it returns tells the outcome.
+    repair: Callable[[], object] | None = None
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -39,13 +37,9 @@ class Check(NamedTuple):
 
 
 def git() -> Check:
-    fix = "Install git 2.39 or later."
-    try:
-        version = Git(Path.cwd()).text("version")
-    except GitmemError as error:
-        return Check("git", "fault", error.message, fix)
+    version = Git(Path.cwd()).text("version")
     if tuple(map(int, re.findall(r"\d+", version)[:2])) < _OLDEST_GIT:
-        return Check("git", "fault", f"{version} is too old", fix)
+        return Check("git", "fault", f"{version} is too old", "Install git 2.39 or later.")
     return Check("git", "ok", version)
 
 
@@ -69,8 +63,13 @@ def path() -> Check:
     return Check("path", "ok", found)
 
 
-def model(name: str | None, progress: Progress | None) -> Check:
+def model_name() -> str:
+    return Git.as_called().maybe("config", "gitmem.model") or DEFAULT_MODEL
+
+
+def model(progress: Progress | None) -> Check:
+    name = model_name()
     if find_model(name):
-        return Check("model", "ok", name or DEFAULT_MODEL)
-    detail = f"{name or DEFAULT_MODEL} is not on disk, so search matches words only"
+        return Check("model", "ok", name)
+    detail = f"{name} is not on disk, so search matches words only"
     return Check("model", "warning", detail, "git mem doctor --fix", partial(fetch_model, name, progress))

@@ -26,7 +26,7 @@ VARIABLES = (
 
 
 @dataclass(frozen=True)
-class Files:
+class ClientFiles:
     servers: tuple[str, ...]
     hooks: str | None = None
     skills: str | None = None
@@ -51,8 +51,8 @@ class Client:
     title: str
     programs: tuple[str, ...]
     marks: tuple[str, ...]  # paths that show it is installed
-    user: Files
-    project: Files | None
+    user: ClientFiles
+    project: ClientFiles | None
     key: str = "mcpServers"
     fields: Mapping[str, Any] = field(default_factory=dict)
     command_is_list: bool = False
@@ -86,8 +86,8 @@ CLIENTS = (
         "Claude Code",
         programs=("claude",),
         marks=("{claude}", "{claude_state}/.claude.json"),
-        user=Files(("{claude_state}/.claude.json",), "{claude}/settings.json", "{claude}/skills"),
-        project=Files(
+        user=ClientFiles(("{claude_state}/.claude.json",), "{claude}/settings.json", "{claude}/skills"),
+        project=ClientFiles(
             (".mcp.json",), ".claude/settings.json", ".claude/skills", (".claude/settings.local.json",)
         ),
         fields={"type": "stdio"},
@@ -109,8 +109,8 @@ CLIENTS = (
         "Cursor",
         programs=("cursor", "cursor-agent"),
         marks=("{home}/.cursor",),
-        user=Files(("{home}/.cursor/mcp.json",), "{home}/.cursor/hooks.json", "{home}/.agents/skills"),
-        project=Files((".cursor/mcp.json",), ".cursor/hooks.json", ".agents/skills"),
+        user=ClientFiles(("{home}/.cursor/mcp.json",), "{home}/.cursor/hooks.json", "{home}/.agents/skills"),
+        project=ClientFiles((".cursor/mcp.json",), ".cursor/hooks.json", ".agents/skills"),
         fields={"type": "stdio"},
         workspace="${workspaceFolder}",
         hooks=Hooks(
@@ -126,8 +126,8 @@ CLIENTS = (
         "Codex",
         programs=("codex",),
         marks=("{codex}",),
-        user=Files(("{codex}/config.toml",), "{codex}/hooks.json", "{home}/.agents/skills"),
-        project=Files((".codex/config.toml",), ".codex/hooks.json", ".agents/skills"),
+        user=ClientFiles(("{codex}/config.toml",), "{codex}/hooks.json", "{home}/.agents/skills"),
+        project=ClientFiles((".codex/config.toml",), ".codex/hooks.json", ".agents/skills"),
         key="mcp_servers",
         fields={
             "env_vars": list(VARIABLES),  # Codex passes a server only these.
@@ -151,8 +151,8 @@ CLIENTS = (
         "Gemini CLI",
         programs=("gemini",),
         marks=("{gemini}", "{gemini}/settings.json"),
-        user=Files(("{gemini}/settings.json",), "{gemini}/settings.json", "{home}/.agents/skills"),
-        project=Files((".gemini/settings.json",), ".gemini/settings.json", ".agents/skills"),
+        user=ClientFiles(("{gemini}/settings.json",), "{gemini}/settings.json", "{home}/.agents/skills"),
+        project=ClientFiles((".gemini/settings.json",), ".gemini/settings.json", ".agents/skills"),
         # Its own default in a session. Unless stated, `gemini mcp list` calls a server dead after 5 seconds.
         fields={"timeout": 600_000},
         hooks=Hooks(
@@ -175,8 +175,10 @@ CLIENTS = (
         "VS Code",
         programs=("code",),
         marks=("{apps}/Code/User",),
-        user=Files(("{apps}/Code/User/mcp.json",), "{copilot}/hooks/gitmem.json", "{home}/.agents/skills"),
-        project=Files((".vscode/mcp.json",), ".github/hooks/gitmem.json", ".agents/skills"),
+        user=ClientFiles(
+            ("{apps}/Code/User/mcp.json",), "{copilot}/hooks/gitmem.json", "{home}/.agents/skills"
+        ),
+        project=ClientFiles((".vscode/mcp.json",), ".github/hooks/gitmem.json", ".agents/skills"),
         key="servers",
         fields={"type": "stdio"},
         hooks=_COPILOT_HOOKS,
@@ -186,13 +188,13 @@ CLIENTS = (
         "Copilot CLI",
         programs=("copilot",),
         marks=("{copilot}/config.json",),
-        user=Files(
+        user=ClientFiles(
             ("{copilot}/mcp-config.json",),
             "{copilot}/hooks/gitmem.json",
             "{home}/.agents/skills",
             ("{copilot}/settings.json", "{copilot}/config.json"),
         ),
-        project=Files(
+        project=ClientFiles(
             (".github/mcp.json",),
             ".github/hooks/gitmem.json",
             ".agents/skills",
@@ -206,8 +208,8 @@ CLIENTS = (
         "Kiro",
         programs=("kiro", "kiro-cli"),
         marks=("{home}/.kiro",),
-        user=Files(("{home}/.kiro/settings/mcp.json",), skills="{home}/.kiro/skills"),
-        project=Files((".kiro/settings/mcp.json",), skills=".kiro/skills"),
+        user=ClientFiles(("{home}/.kiro/settings/mcp.json",), skills="{home}/.kiro/skills"),
+        project=ClientFiles((".kiro/settings/mcp.json",), skills=".kiro/skills"),
         next_step='If Kiro finds no repository, add "--repo" and its path to the server\'s args.',
     ),
     Client(
@@ -215,7 +217,7 @@ CLIENTS = (
         "Claude Desktop",
         programs=(),
         marks=("{claude_desktop}",),
-        user=Files(("{claude_desktop}/claude_desktop_config.json",)),
+        user=ClientFiles(("{claude_desktop}/claude_desktop_config.json",)),
         project=None,
         next_step="Claude Desktop sees one repository. `git mem connect claude-desktop` switches it.",
     ),
@@ -224,12 +226,12 @@ CLIENTS = (
         "OpenCode",
         programs=("opencode",),
         marks=("{config}/opencode",),
-        user=Files(
+        user=ClientFiles(
             ("{config}/opencode/opencode.json", "{config}/opencode/opencode.jsonc"),
             skills="{home}/.agents/skills",
             plugin="{config}/opencode/plugins/gitmem.js",
         ),
-        project=Files(
+        project=ClientFiles(
             ("opencode.json", "opencode.jsonc"), skills=".agents/skills", plugin=".opencode/plugins/gitmem.js"
         ),
         key="mcp",
@@ -241,14 +243,15 @@ CLIENTS = (
         "Antigravity",
         programs=("antigravity", "agy"),
         marks=("{home}/.gemini/antigravity", "{home}/.gemini/antigravity-cli", "{home}/.gemini/config"),
-        user=Files(
+        user=ClientFiles(
             ("{home}/.gemini/config/mcp_config.json", "{home}/.gemini/antigravity/mcp_config.json"),
             skills="{home}/.gemini/config/skills",
         ),
-        project=Files((".agents/mcp_config.json",), skills=".agents/skills"),
+        project=ClientFiles((".agents/mcp_config.json",), skills=".agents/skills"),
         next_step='If Antigravity finds no repository, add "--repo" and its path to the server\'s args.',
     ),
 )
+NAMES = tuple(client.name for client in CLIENTS)
 
 
 def find(name: str) -> Client | None:
@@ -266,7 +269,7 @@ def named(name: str) -> Client:
         return client
     raise InputError(
         f"No client is called {name!r}.",
-        hint=f"Choose from {', '.join(client.name for client in CLIENTS)}. "
+        hint=f"Choose from {', '.join(NAMES)}. "
         "For any other, `git mem connect --print` shows the entry to paste.",
     )
 

@@ -17,7 +17,7 @@ _OUR_PROGRAM = re.compile(
 _ADDED_FOLDER = r"""PATH="\$PATH":'?([^']*?)'? """
 
 
-class Entry(NamedTuple):
+class ConfigItem(NamedTuple):
     """A server under its name, or (below `hooks`) one item of an event's list."""
 
     keys: Keys
@@ -64,7 +64,7 @@ def _is_outdated(command: str, wanted: str) -> bool:
     return not program or bool(ours and is_another_installation(program, os.path.join(ours[1], "git-mem")))
 
 
-class Document:
+class ConfigFile:
     """Every method raises ValueError, with the reason, for a file that must be left alone."""
 
     def __init__(self, path: Path, text: str | None, blank: str = "{}\n") -> None:
@@ -92,7 +92,7 @@ class Document:
     def has(self, keys: Keys) -> bool:
         return bool(self._our_hooks(keys)) if keys[0] == "hooks" else runs_gitmem(self.get(keys))
 
-    def add(self, entry: Entry) -> int | None:
+    def add(self, entry: ConfigItem) -> int | None:
         """Put the entry in. Return how many of its keys led somewhere before, or None if it was there."""
         keys, is_hook = entry.keys, entry.keys[0] == "hooks"
         if self.has(keys):
@@ -130,7 +130,7 @@ class Document:
         if self.get(keys) in ({}, []):
             self._delete(keys)
 
-    def _repair(self, entry: Entry) -> None:
+    def _repair(self, entry: ConfigItem) -> None:
         """Correct the command, and add the variables that it needs. Any other field is the user's."""
         found = self.get(entry.keys)
         program, ours = command_line(found)[0], command_line(entry.value)[0]
@@ -147,7 +147,7 @@ class Document:
             if missing:
                 self._put((*entry.keys, "env_vars"), passed + missing)
 
-    def _renew_command(self, entry: Entry) -> None:
+    def _renew_command(self, entry: ConfigItem) -> None:
         wanted = entry.value.get("hooks", [entry.value])[0]["command"]
         for index, item in enumerate(self.get(entry.keys)):
             for keys, hook in _hooks_in(item):

@@ -11,15 +11,15 @@ from typing import Any
 
 from gitmem.git import user_files
 from gitmem.setup import clients
-from gitmem.setup.clients import Client, Files, Hooks
-from gitmem.setup.config_file import Document, Entry
+from gitmem.setup.clients import Client, ClientFiles, Hooks
+from gitmem.setup.config_file import ConfigFile, ConfigItem, runs_gitmem
 from gitmem.setup.ledger import Wanted
 from gitmem.util.errors import InputError
 from gitmem.util.programs import find_program
 
 NAME = "gitmem"
 # It must succeed, quietly, where gitmem is missing. Git runs an alias with sh, whichever shell the client uses,
-# and passes on the here-document that Cursor appends. Codex asks for trust again whenever this string changes.
+# and passes on the here-config that Cursor appends. Codex asks for trust again whenever this string changes.
 HOOK_COMMAND = 'git -c "alias.gitmem=!git mem hook 2>/dev/null || echo {}" gitmem'
 PLUGIN = Path(__file__).parents[1] / "plugin"
 SKILL = Path(NAME, "SKILL.md")
@@ -53,9 +53,9 @@ def server_entry(client: Client | None, root: Path | None, *, project: bool) -> 
 def snippet(client: Client | None, root: Path | None, *, project: bool) -> tuple[dict[str, Any], str]:
     """Return the server's entry to paste by hand, as data and in the client's syntax."""
     keys = (client.key if client else "mcpServers", NAME)
-    document = Document(Path(client.user.servers[0] if client else "any.json"), None)
-    document.add(Entry(keys, server_entry(client, root, project=project)))
-    return document.get(()), document.text
+    config = ConfigFile(Path(client.user.servers[0] if client else "any.json"), None)
+    config.add(ConfigItem(keys, server_entry(client, root, project=project)))
+    return config.get(()), config.text
 
 
 def hook_command(hooks: Hooks, *, project: bool) -> str:
@@ -68,7 +68,7 @@ def hook_command(hooks: Hooks, *, project: bool) -> str:
     return f'PATH="$PATH":{shlex.quote(folder)} {command}'
 
 
-def hook_entries(hooks: Hooks, command: str) -> tuple[Entry, ...]:
+def hook_entries(hooks: Hooks, command: str) -> tuple[ConfigItem, ...]:
     entries = []
     for event, matcher in hooks.events.items():
         value: dict[str, Any] = {"command": command, "timeout": hooks.timeout}
@@ -78,7 +78,7 @@ def hook_entries(hooks: Hooks, command: str) -> tuple[Entry, ...]:
             value = {"hooks": [value]}
         if matcher:
             value = {"matcher": matcher, **value}
-        entries.append(Entry(("hooks", event), value))
+        entries.append(ConfigItem(("hooks", event), value))
     return tuple(entries)
 
 
@@ -87,7 +87,7 @@ def wanted(client: Client, root: Path | None, *, project: bool, repoint: bool = 
     base = root if project else None
     places = _places(client, project)
     path = servers_file(client, base)
-    server = Entry(
+    server = ConfigItem(
         (client.key, NAME),
         server_entry(client, root, project=project),
         replace=repoint and client.project is None and root is not None,
@@ -122,12 +122,8 @@ def configured_server(client: Client, root: Path | None) -> dict[str, Any] | Non
     """Return gitmem's entry in that file, whoever wrote it."""
     if root and not client.project:
         return None
-    path = servers_file(client, root)
-    with suppress(OSError, ValueError):
-        document = Document(path, user_files.read(path))
-        if document.has((client.key, NAME)):
-            return dict(document.get((client.key, NAME)))
-    return None
+    entry = _setting(servers_file(client, root), (client.key, NAME))
+    return entry if runs_gitmem(entry) else None
 
 
 def hooks_silenced(client: Client, root: Path | None) -> str | None:
@@ -139,10 +135,9 @@ def hooks_silenced(client: Client, root: Path | None) -> str | None:
         places = _places(client, base is not None)
         for template in (*places.settings, places.hooks or ""):
             path = clients.locate(template, base)
-            with suppress(OSError, ValueError):
-                found = Document(path, user_files.read(path)).get(keys)
-                if found is not None:
-                    return f"{'.'.join(keys)} in {path}" if found is value else None
+            found = _setting(path, keys)
+            if found is not None:
+                return f"{'.'.join(keys)} in {path}" if found is value else None
     return None
 
 
@@ -150,14 +145,22 @@ def has_plugin(client: Client, root: Path | None) -> bool:
     """Tell whether the plugin is on, which brings server, hooks and skill by itself."""
     for base in {None, root} if client.name == "claude-code" else ():
         path = clients.locate(_places(client, base is not None).hooks or "", base)
-        with suppress(OSError, ValueError, AttributeError):
-            plugins = Document(path, user_files.read(path)).get(("enabledPlugins",))
-            if any(on and name.startswith(f"{NAME}@") for name, on in plugins.items()):
-                return True
+        plugins = _setting(path, ("enabledPlugins",))
+        if isinstance(plugins, dict) and any(
+            plugins[name] for name in plugins if name.startswith(f"{NAME}@")
+        ):
+            return True
     return False
 
 
-def _places(client: Client, project: bool) -> Files:
+def _setting(path: Path, keys: tuple[str, ...]) -> Any:
+    """None also if the file cannot be read."""
+    with suppress(OSError, ValueError):
+        return ConfigFile(path, user_files.read(path)).get(keys)
+    return None
+
+
+def _places(client: Client, project: bool) -> ClientFiles:
     if not project:
         return client.user
     if client.project is None:

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from gitmem.git import user_files
-from gitmem.setup.config_file import Document, Entry
+from gitmem.setup.config_file import ConfigFile, ConfigItem
 from gitmem.util.files import remove_drafts
 from gitmem.util.places import user_data_dir
 
@@ -30,12 +30,12 @@ class Wanted:
     owner: str  # a client's name, or "shell"
     what: str
     root: Path | None = None  # the project, for a file inside one
-    entries: tuple[Entry, ...] = ()
+    entries: tuple[ConfigItem, ...] = ()
     blank: str = "{}\n"
     text: str | None = None
 
 
-class Change(NamedTuple):
+class FileOutcome(NamedTuple):
     """`kept` is a choice of the user's that stands; `skipped` is a failure. Both have a reason."""
 
     path: Path
@@ -49,12 +49,14 @@ class Change(NamedTuple):
         return self.action in ("create", "edit", "delete")
 
 
-class _UsersOwnError(Exception):
-    """A file that we would write whole holds someone else's text."""
-
-
 def records() -> dict[str, Record]:
     return dict(user_files.load_state(STATE).get("files", {}))
+
+
+def owners(root: Path | None) -> set[str]:
+    """Those for whom that project's files were changed or, with no `root`, the user's."""
+    there = (record for record in records().values() if record["root"] == (root and str(root)))
+    return {owner for record in there for owner in record["owners"]}
 
 
 def set_up() -> list[Path]:
@@ -72,18 +74,18 @@ def mark_set_up(root: Path, marked: bool) -> None:
         state["set_up"] = [*others, str(root)] if marked else others
 
 
-def plan(wanted: Iterable[Wanted]) -> list[Change]:
+def plan(wanted: Iterable[Wanted]) -> list[FileOutcome]:
     state = user_files.load_state(STATE)
     return [_install(one, state, write=False) for one in wanted]
 
 
-def apply(wanted: Iterable[Wanted]) -> list[Change]:
+def apply(wanted: Iterable[Wanted]) -> list[FileOutcome]:
     """Each file is read again, since a running client may have saved it while the plan was on screen."""
     with user_files.changing_state(STATE) as state:
         return [_install(one, state, write=True) for one in wanted]
 
 
-def undo(chosen: Chosen, *, write: bool) -> list[Change]:
+def undo(chosen: Chosen, *, write: bool) -> list[FileOutcome]:
     """Take back what was done for each (owner, project) that `chosen` accepts."""
     if not write or not user_data_dir().exists():
         leaving = {key: record for key, record in records().items() if not _staying(record, chosen)}
@@ -94,37 +96,34 @@ def undo(chosen: Chosen, *, write: bool) -> list[Change]:
     return [change for change in changes if change.action != "unchanged"]
 
 
-def _install(wanted: Wanted, state: dict[str, Any], *, write: bool) -> Change:
-    change = Change(wanted.path, "unchanged", wanted.owner, wanted.what)
+def _install(wanted: Wanted, state: dict[str, Any], *, write: bool) -> FileOutcome:
+    outcome = FileOutcome(wanted.path, "unchanged", wanted.owner, wanted.what)
     try:
         key = str(wanted.path.resolve())
         before, old = user_files.read(wanted.path), state.setdefault("files", {}).get(key)
         if write and old and wanted.owner not in old["owners"]:
             old["owners"].append(wanted.owner)
-        after, undoing = _edited(wanted, before, old)
+        if wanted.text is None:
+            after, undoing = _with_entries(wanted, before, old)
+        elif before is None or (old and _is_ours(before, old)):
+            after, undoing = wanted.text, _whole_file(wanted.text, before)
+        elif _digest_lines(before) == _digest_lines(wanted.text):
+            return outcome
+        else:
+            return outcome._replace(action="kept", reason="It was edited, or is not from gitmem")
         if after == before:
-            return change
+            return outcome
         if before is not None and not os.access(wanted.path, os.W_OK):
             raise ValueError("It is read-only")
         if write:
             _write(wanted, after, _record(wanted, old) | undoing, state)
-    except _UsersOwnError:
-        return change._replace(action="kept", reason="It was edited, or is not from gitmem")
     except (OSError, ValueError) as error:
-        return change._replace(action="skipped", reason=user_files.reason(error))
-    return change._replace(action="create" if before is None else "edit")
+        return outcome._replace(action="skipped", reason=user_files.reason(error))
+    return outcome._replace(action="create" if before is None else "edit")
 
 
-def _edited(wanted: Wanted, before: str | None, old: Record | None) -> tuple[str, Record]:
-    """The text that the file should have, and what undoing that needs to know."""
-    if wanted.text is None:
-        return _with_entries(wanted, before, old)
-    if before is None or (old and _is_ours(before, old)):
-        digests = {"digest": _digest_lines(wanted.text), "replaces": before and _digest_lines(before)}
-        return wanted.text, {"created": True, **digests}
-    if _digest_lines(before) == _digest_lines(wanted.text):
-        return before, {}
-    raise _UsersOwnError
+def _whole_file(text: str, before: str | None) -> Record:
+    return {"created": True, "digest": _digest_lines(text), "replaces": before and _digest_lines(before)}
 
 
 def _is_ours(text: str, record: Record) -> bool:
@@ -154,20 +153,21 @@ def _record(wanted: Wanted, old: Record | None) -> Record:
 
 
 def _with_entries(wanted: Wanted, before: str | None, old: Record | None) -> tuple[str, Record]:
+    """The text that the file should have, and what undoing that needs to know."""
     original = _without(old, before) if old and before is not None else before
     record: Record = {"name": wanted.path.name, "blank": wanted.blank, "created": original is None}
     for kind in ("entries", "containers"):
         record[kind] = list(old[kind]) if old else []
-    document = Document(wanted.path, before, wanted.blank)
+    config = ConfigFile(wanted.path, before, wanted.blank)
     for entry in wanted.entries:
-        depth = document.add(entry)
+        depth = config.add(entry)
         if depth is not None:
             record["entries"].append(list(entry.keys))
             record["containers"] += [list(entry.keys[: end + 1]) for end in range(depth, len(entry.keys))]
-    bare = _remove_entries(record, document.text)
+    bare = _remove_entries(record, config.text)
     record["digest"] = _digest(bare)
     record["patch"] = _patch(bare, original or "")
-    return document.text, record
+    return config.text, record
 
 
 def _staying(record: Record, chosen: Chosen) -> list[str]:
@@ -176,7 +176,7 @@ def _staying(record: Record, chosen: Chosen) -> list[str]:
     return [owner for owner in record["owners"] if not chosen(owner, root)]
 
 
-def _undo_and_forget(known: dict[str, Record], chosen: Chosen) -> list[Change]:
+def _undo_and_forget(known: dict[str, Record], chosen: Chosen) -> list[FileOutcome]:
     changes = []
     folders = {Path(folder) for record in known.values() for folder in record["folders"]}
     for key, record in list(known.items()):
@@ -194,26 +194,26 @@ def _undo_and_forget(known: dict[str, Record], chosen: Chosen) -> list[Change]:
     return changes
 
 
-def _undo(path: Path, record: Record, *, write: bool) -> Change:
-    change = Change(path, "unchanged", record["owners"][0], record["what"])
+def _undo(path: Path, record: Record, *, write: bool) -> FileOutcome:
+    outcome = FileOutcome(path, "unchanged", record["owners"][0], record["what"])
     try:
         if write:
             remove_drafts(path.parent)
         before = user_files.read(path)
         if before is None:
-            return change
+            return outcome
         if "entries" not in record and not _is_ours(before, record):
-            return change._replace(action="kept", reason="It was edited")
+            return outcome._replace(action="kept", reason="It was edited")
         after = _without(record, before) if "entries" in record else None
         if after == before:
-            return change
+            return outcome
         if write and after is None:
             path.unlink()
         elif write and after is not None:
             user_files.write(path, after)
     except (OSError, ValueError) as error:
-        return change._replace(action="skipped", reason=user_files.reason(error))
-    return change._replace(action="delete" if after is None else "edit")
+        return outcome._replace(action="skipped", reason=user_files.reason(error))
+    return outcome._replace(action="delete" if after is None else "edit")
 
 
 def _without(record: Record, text: str) -> str | None:
@@ -228,13 +228,13 @@ def _without(record: Record, text: str) -> str | None:
 
 
 def _remove_entries(record: Record, text: str) -> str:
-    document = Document(Path(record["name"]), text)
-    untouched = document.text
+    config = ConfigFile(Path(record["name"]), text)
+    untouched = config.text
     for keys in reversed(record["entries"]):
-        document.remove(tuple(keys))
+        config.remove(tuple(keys))
     for keys in reversed(record["containers"]):
-        document.remove_if_empty(tuple(keys))
-    return text if document.text == untouched else document.text
+        config.remove_if_empty(tuple(keys))
+    return text if config.text == untouched else config.text
 
 
 def _patch(text: str, original: str) -> tuple[int, int, str]:

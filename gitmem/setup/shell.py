@@ -7,6 +7,7 @@ from pathlib import Path
 
 from gitmem.setup import clients, connection
 from gitmem.setup.ledger import Wanted
+from gitmem.util.errors import InputError
 
 OWNER = "shell"
 
@@ -55,6 +56,12 @@ _PLACES = {
     "zsh": "{share}/zsh/git-mem.zsh",
     "fish": "{config}/fish/completions/git-mem.fish",
 }
+
+
+def completion_script(name: str) -> str:
+    if name.lower() not in SCRIPTS:
+        raise InputError(f"There is no completion for {name!r}.", hint=f"Use {', '.join(SCRIPTS)}.")
+    return SCRIPTS[name.lower()]
 
 
 def wanted(man_page: str) -> list[Wanted]:

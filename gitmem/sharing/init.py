@@ -1,11 +1,10 @@
-"""`init`: choosing the remote that a store is shared through, and undoing that.
+"""`init`: choosing the remote that a store is shared through.
 
 Open the workspace with `intake=False`: before the ref has arrived, every reviewed memory looks new.
 """
 
 import re
 from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple
 
 from gitmem.core.views import views
@@ -154,17 +153,6 @@ def _lacking_signpost(repo: Repository, prompts: bool) -> str | None:
         if name and signpost.find(repo, name, prompts=prompts):
             return None
     return name
-
-
-def undo_init(root: Path, *, write: bool) -> list[str]:
-    """Undo what `init` did to the configuration and the refs. The memories stay."""
-    repo = Repository.discover(root)
-    steps = []
-    if wiring.has_traces(repo):
-        steps.append("Stop sharing memories through the remote")
-    if write:
-        wiring.unwire(repo)
-    return steps
 
 
 def _team_target(ws: Workspace, given: str | None) -> _Target | None:

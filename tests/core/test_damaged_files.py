@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from gitmem.git.repository import Repository
-from gitmem.setup import ledger, store_checks
+from gitmem.setup import doctor, ledger
 from gitmem.sharing import projects, state
 from gitmem.util import damaged_files
 from gitmem.util.places import user_data_dir
@@ -78,7 +78,7 @@ def test_a_damaged_json_file_is_set_aside(memories, content):
         user_data_dir() / ledger.STATE,
     ):
         path.write_bytes(content)
-    assert [check.status for check in store_checks.local_files(ws)] == ["warning"] * 3
+    assert [check.status for check in doctor.local_files(ws)] == ["warning"] * 3
     assert state.load(ws.repo).purged == {}
     assert (user_data_dir() / "installed.damaged").read_bytes() == content
 
@@ -109,7 +109,7 @@ def test_the_next_command_tells_once_and_doctor_until_it_is_deleted(project, loc
 
 def test_doctor_finds_damage_that_no_command_has_met(project, local):
     damage_table(local, "queries")
-    (check,) = store_checks.local_files(workspace(project.open()))
+    (check,) = doctor.local_files(workspace(project.open()))
     assert "local.sqlite was damaged" in check.detail
 
 

@@ -3,7 +3,7 @@ import os
 import sys
 
 from gitmem.git import user_files
-from gitmem.setup import checks, client_checks, clients, connection, ledger, probe, store_checks, team_checks
+from gitmem.setup import checks, client_checks, clients, connection, doctor, ledger
 from gitmem_cli.commands.doctor import missing_hooks
 from gitmem_hooks import installer
 from sharing.team import Clone
@@ -36,7 +36,7 @@ def test_a_lost_object_is_a_fault(project, memories):
     memories.remember("Deploys need the VPN.")
     (project.root / ".git/refs/gitmem/memory").write_text("1" * 40 + "\n")
 
-    assert [check.status for check in store_checks.refs(memories._workspace)] == ["fault"]
+    assert [check.status for check in doctor.refs(memories._workspace)] == ["fault"]
 
 
 def test_the_remote_from_before_init_until_it_is_gone(project, tmp_path):
@@ -44,7 +44,7 @@ def test_the_remote_from_before_init_until_it_is_gone(project, tmp_path):
     memories = project.clone(tmp_path / "clone").open()
 
     def verdict():
-        check = team_checks.remote(memories._workspace)
+        check = doctor.remote(memories._workspace)
         return check.status, check.fix
 
     assert verdict() == ("warning", "git mem init")
@@ -88,7 +88,8 @@ def test_a_setting_that_silences_the_hooks_is_named_unless_the_project_lifts_it(
 
 
 def test_a_server_that_dies_is_quoted(tmp_path):
-    assert probe.fault([sys.executable, "-c", "raise SystemExit('no numpy')"], tmp_path, {}) == "no numpy"
+    command = (sys.executable, "-c", "raise SystemExit('no numpy')")
+    assert client_checks.start_fault(command, tmp_path, ()) == "no numpy"
 
 
 def test_a_purge_leaves_a_healthy_cache(project, memories):

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from gitmem import GitmemError
-from gitmem.setup import store_checks
+from gitmem.setup import doctor
 from gitmem.sharing import union
 from sharing.team import Clone
 from support import Project, workspace
@@ -41,11 +41,11 @@ def lose_cache(project):
 def mend(project):
     """What the repair says, and the texts afterwards."""
     memories = project.open()
-    (check,) = store_checks.refs(memories._workspace)
+    (check,) = doctor.refs(memories._workspace)
     assert check.status == "fault"
     said = check.repair()
     assert project.git("gc", "-q") == project.git("fsck", "--no-dangling") == ""
-    assert [check.status for check in store_checks.refs(memories._workspace)] == ["ok"]
+    assert [check.status for check in doctor.refs(memories._workspace)] == ["ok"]
     return said, sorted(memory.text for memory in memories.list())
 
 

@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from gitmem.git.process import Git
-from gitmem.setup import leftovers, store_checks
+from gitmem.setup import doctor, uninstalling
 from gitmem.util import programs
 from sharing.team import Clone
 
@@ -72,7 +72,7 @@ def test_a_purge_leaves_no_text_in_an_index_that_is_open(project, open_files_sta
     id = clone.save(SECRET)
     assert clone.memories.recall("walrus").memories and server.recall("walrus").memories
     clone.purge(id), clone.texts()
-    (check,) = store_checks.cache(clone.memories._workspace, clone.memories.reindex)
+    (check,) = doctor.cache(clone.memories._workspace, clone.memories.reindex)
     assert "may hold purged text" in check.detail
     server.list()
     assert not clone.stores(SECRET)
@@ -82,5 +82,5 @@ def test_reindex_and_uninstall_go_on_beside_a_running_server(project, open_files
     server = project.open()
     server.remember(SECRET)
     assert project.open().reindex() == 1 and server.recall("walrus").memories
-    (step,) = leftovers.clear(server._workspace.repo, memories=False, write=True)
+    (step,) = uninstalling.clear(server._workspace.repo, memories=False, write=True)
     assert "Close your AI tools" in step

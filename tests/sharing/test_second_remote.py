@@ -6,7 +6,7 @@ import pytest
 
 from gitmem import GitmemError
 from gitmem.git.remotes import SIGNPOST
-from gitmem.setup import team_checks
+from gitmem.setup import doctor
 from sharing.team import Clone
 from support import workspace
 
@@ -94,4 +94,4 @@ def test_clones_that_could_not_see_the_signpost_at_init_stop_too(team, author, t
 
 def test_doctor_asks_for_a_missing_signpost(author, private):
     author.init(str(private.root)), author.git("update-ref", "-d", SIGNPOST)
-    assert team_checks.remote(workspace(author.memories)).fix == "git mem init"
+    assert doctor.remote(workspace(author.memories)).fix == "git mem init"

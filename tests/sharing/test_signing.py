@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from gitmem import GitmemError
-from gitmem.setup import team_checks
+from gitmem.setup import doctor
 from support import workspace
 
 pytestmark = pytest.mark.skipif(not shutil.which("ssh-keygen"), reason="ssh-keygen is not installed")
@@ -64,10 +64,10 @@ def test_a_refusal_says_how_to_sign_and_doctor_names_it_until_then(team, author)
     author.save("one")
     with pytest.raises(GitmemError, match="must be signed") as raised:
         author.push()
-    check = team_checks.remote(workspace(author.memories))
+    check = doctor.remote(workspace(author.memories))
     assert check.status == "fault" and "commit.gpgSign" in check.fix and check.fix == raised.value.hint
     start_signing(team, author), author.push()
-    assert team_checks.remote(workspace(author.memories)).status == "ok"
+    assert doctor.remote(workspace(author.memories)).status == "ok"
 
 
 def test_a_broken_signer_stops_nothing_where_no_signature_is_needed(team, author):

@@ -24,7 +24,7 @@ def completion(
         found = completions(words)
         report({"completions": found}, "\n".join(found), as_json=json)
     else:
-        from gitmem.setup.setting_up import completion_script
+        from gitmem.setup.shell import completion_script
 
         script = completion_script(shell)
         report({"script": script}, script.rstrip(), as_json=json)

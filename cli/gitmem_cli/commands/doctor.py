@@ -10,7 +10,7 @@ from gitmem_cli.options import Json, new_app
 from gitmem_cli.terminal import report, say, show_progress
 
 if TYPE_CHECKING:
-    from gitmem.setup.doctor import Check
+    from gitmem.setup.checks import Check
 
 GROUP = "Install"
 app = new_app()
@@ -59,7 +59,7 @@ def missing_hooks(root: Path) -> list[str]:
 
 
 def _git_hooks(root: Path) -> "Check":
-    from gitmem.setup.doctor import Check
+    from gitmem.setup.checks import Check
     from gitmem_hooks import installer
 
     found = installer.inspect(root)

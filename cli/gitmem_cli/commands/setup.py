@@ -32,38 +32,41 @@ def setup(
 
     Shows its plan first. It is safe to run again, and uninstall undoes it.
     """
-    from gitmem.setup import setting_up
+    from gitmem.setup import checks, ledger, setting_up
     from gitmem.upkeep.learning import learning
     from gitmem_cli.commands import sharing
     from gitmem_cli.manual import man_page
 
-    root = setting_up.checkout()
-    model = setting_up.missing_model()
-    plan = setting_up.plan_setup(root, clients or (), man_page(), project=project)
-    init = sharing.plan_here() if root else {}
-    steps = init.pop("Changes:", [])
+    root = setting_up.checkout(project=project)
+    chosen = setting_up.choose_clients(clients or (), root, project=project)
+    wanted = setting_up.for_setup(chosen, root, man_page(), project=project)
+    planned, download = ledger.plan(wanted), checks.model(show_progress).repair
+    init, init_sections = sharing.plan_init() if root else (None, {})
+    steps = init_sections.pop("Changes:", [])
     sections = {
-        "search model:": [f"Download {model} from huggingface.co, once"] if model else [],
+        "search model:": [f"Download {checks.model_name()} from huggingface.co, once"] if download else [],
         f"{root and short(root)}:": steps,
-        **init,
-        **by_owner(plan.changes),
+        **init_sections,
+        **by_owner(planned),
     }
-    document = {"repository": root, "steps": steps, "clients": plan.clients, "changes": plan.changes}
+    names = [client.name for client in chosen]
+    document = {"repository": root, "steps": steps, "clients": names, "changes": planned}
     if not agree(sections, yes=yes, dry_run=dry_run, json=json):
         report(document, "", as_json=json)
         return
 
     advice = []
     try:
-        setting_up.fetch_model(show_progress)
+        if download:
+            download()
     except GitmemError as error:
         advice.append(f"{error.message} Until `git mem doctor --fix` gets it, search matches words only.")
-    done = sharing.run_here() if root else []
-    changes = setting_up.apply(plan, set_up=root)
+    _, done = sharing.carry_out(init) if init else ([], [])
+    changes = setting_up.apply(wanted, root)
     name_failures(changes, _MEND)
-    if not plan.clients:
+    if not chosen:
         advice.append("No client was found. Name one, as in `git mem connect claude-code`.")
-    advice += plan.next_steps
+    advice += setting_up.next_steps(planned, project=project)
     advice += (
         _offer_import(ask=not (yes or json)) if root else ["Run `git mem setup` inside each repository too."]
     )
@@ -94,28 +97,27 @@ def connect(
     json: Json = False,
 ) -> None:
     """Give one client gitmem's server, hooks and skill."""
-    from gitmem.setup import setting_up
+    from gitmem.setup import clients, connection, ledger, setting_up, uninstalling
 
-    root = setting_up.checkout()
+    root = setting_up.checkout(project=project and not show)
     if show:
-        entry, text = setting_up.snippet(client, root, project=project)
+        entry, text = connection.snippet(clients.find(client or ""), root, project=project)
         report(entry, text.rstrip(), as_json=json)
         return
     if client is None:
-        names = ", ".join(setting_up.VOCABULARY["CLIENT"])
+        names = ", ".join(clients.NAMES)
         raise InputError("Which client?", hint=f"Name one of {names}; or use --print for any other.")
 
-    plan = None if remove else setting_up.plan_connect(client, root, project=project)
-    changes = plan.changes if plan else setting_up.disconnect(client, root, project=project, write=False)
-    if not agree(by_owner(changes), yes=yes, dry_run=dry_run, json=json):
-        report({"changes": changes}, "", as_json=json)
+    chosen, base = clients.named(client), root if project else None
+    wanted = [] if remove else setting_up.for_connect(chosen, root, project=project)
+    planned = uninstalling.disconnect(chosen, base, write=False) if remove else ledger.plan(wanted)
+    if not agree(by_owner(planned), yes=yes, dry_run=dry_run, json=json):
+        report({"changes": planned}, "", as_json=json)
         return
-    changes = (
-        setting_up.apply(plan) if plan else setting_up.disconnect(client, root, project=project, write=True)
-    )
-    failed = name_failures(changes, _MEND if plan else "Mend it and run this again.")
-    advice = plan.next_steps if plan and not failed else []
-    text = "" if failed else "\n".join(["Connected." if plan else "Done.", *advice])
+    changes = uninstalling.disconnect(chosen, base, write=True) if remove else ledger.apply(wanted)
+    failed = name_failures(changes, "Mend it and run this again." if remove else _MEND)
+    advice = [] if remove or failed else setting_up.next_steps(planned, project=project)
+    text = "" if failed else "\n".join(["Done." if remove else "Connected.", *advice])
     report({"changes": changes, "next_steps": advice}, text, as_json=json)
     if failed:
         raise Exit(2)

@@ -14,7 +14,6 @@ from gitmem_cli.plans import Sections, agree
 from gitmem_cli.terminal import report
 
 if TYPE_CHECKING:
-    from gitmem.core.workspace import Workspace
     from gitmem.sharing.exchange import Transfer
     from gitmem.sharing.init import Plan
 
@@ -49,21 +48,17 @@ def init(
 
     Shows its plan first, and changes no tracked file. It is safe to run again, and uninstall undoes it.
     """
-    from gitmem.sharing.init import plan_init
-
-    with open_workspace(intake=False) as ws:
-        plan = plan_init(ws, remote, branch=branch, scope=scope, prompts=_can_prompt())
-        sections = init_sections(ws, plan)
-        document = {
-            **plan._asdict(),
-            "steps": sections["Changes:"],
-            "audience": sections[_AUDIENCE],
-            "received": [],
-        }
-        text = ""
-        if agree(sections, yes=yes, dry_run=dry_run, json=json):
-            document["received"], rows = carry_out(ws, plan)
-            text = "\n".join(["", *rows])
+    plan, sections = plan_init(remote, branch, scope)
+    document = {
+        **plan._asdict(),
+        "steps": sections["Changes:"],
+        "audience": sections[_AUDIENCE],
+        "received": [],
+    }
+    text = ""
+    if agree(sections, yes=yes, dry_run=dry_run, json=json):
+        document["received"], rows = carry_out(plan)
+        text = "\n".join(["", *rows])
     report(document, text, as_json=json)
 
 
@@ -108,35 +103,24 @@ def _allowing_no_remote(json: bool) -> Iterator[None]:
         report(Transfer(None, [], [], [], [], {}), f"{none.message} {none.hint}", as_json=json)
 
 
-def plan_here() -> Sections:
-    """What `init` would do, for `setup` to show."""
-    from gitmem.sharing.init import plan_init
-
-    with open_workspace(intake=False) as ws:
-        return init_sections(ws, plan_init(ws, prompts=_can_prompt()))
-
-
-def run_here() -> list[str]:
-    """Run `init` without asking, for `setup`. Returns what to tell the user."""
-    from gitmem.sharing.init import plan_init
-
-    with open_workspace(intake=False) as ws:
-        return carry_out(ws, plan_init(ws, prompts=_can_prompt()))[1]
-
-
-def init_sections(ws: "Workspace", plan: "Plan") -> Sections:
-    from gitmem.sharing.init import audience, titles
+def plan_init(
+    remote: str | None = None, branch: bool | None = None, scope: str = "team"
+) -> tuple["Plan", Sections]:
+    """What `init` would do, and how to show that."""
+    from gitmem.sharing import init
     from gitmem_hooks import installer
 
-    steps = plan.steps + (installer.plan(ws.repo.root) if ws.repo.root and plan.scope == "team" else [])
-    listed = titles(ws, plan.publishes[:MOST_LISTED]) if plan.steps else []
+    with open_workspace(intake=False) as ws:
+        plan = init.plan_init(ws, remote, branch=branch, scope=scope, prompts=is_terminal(sys.stdin))
+        steps = plan.steps + (installer.plan(ws.repo.root) if ws.repo.root and plan.scope == "team" else [])
+        listed = init.titles(ws, plan.publishes[:MOST_LISTED]) if plan.steps else []
     if listed:
         listed += and_more(plan.publishes, MOST_LISTED, f" (git mem list --all --scope {plan.scope})")
     publishes = f"The next push publishes {counted(len(plan.publishes))} to all who can read {plan.address}:"
-    return {"Changes:": steps, _AUDIENCE: audience(plan) if plan.steps else [], publishes: listed}
+    return plan, {"Changes:": steps, _AUDIENCE: init.audience(plan) if plan.steps else [], publishes: listed}
 
 
-def carry_out(ws: "Workspace", plan: "Plan") -> tuple[list[str], list[str]]:
+def carry_out(plan: "Plan") -> tuple[list[str], list[str]]:
     """The ids that arrived, and what to tell the user."""
     from gitmem.delivery import cards
     from gitmem.sharing import projects
@@ -144,16 +128,18 @@ def carry_out(ws: "Workspace", plan: "Plan") -> tuple[list[str], list[str]]:
     from gitmem.sharing.transport import RemoteError
     from gitmem_hooks import installer
 
-    if ws.repo.root and plan.scope == "team":
-        installer.install(ws.repo.root)
-        projects.add(ws.repo.root)
-    try:
-        done = init(ws, plan, prompts=_can_prompt())
-        rows = plan.notes + (_arrivals(done) if done else [])
-    except RemoteError as error:
-        done, rows = None, [f"{error.message} `git mem pull` tries again."]
-    if done and done.received and ws.repo.root and plan.scope == "team":
-        cards.outline(ws)  # In a large store, the first hook would spend its client's time-out on this.
+    with open_workspace(intake=False) as ws:
+        root = ws.repo.root if plan.scope == "team" else None
+        if root:
+            installer.install(root)
+            projects.add(root)
+        try:
+            done = init(ws, plan, prompts=is_terminal(sys.stdin))
+            rows = plan.notes + (_arrivals(done) if done else [])
+        except RemoteError as error:
+            done, rows = None, [f"{error.message} `git mem pull` tries again."]
+        if done and done.received and root:
+            cards.outline(ws)  # In a large store, the first hook would spend its client's time-out on this.
     if plan.remote and plan.scope == "team":
         rows.append(f"Memories now travel with `git push` and `git pull`, through {plan.remote}.")
     elif plan.remote:
@@ -168,7 +154,3 @@ def _arrivals(done: "Transfer") -> list[str]:
 
     rows = [f"Received {counted(len(done.received))} from {done.remote}"] if done.received else []
     return rows + purge_news(done.purged, done.held)
-
-
-def _can_prompt() -> bool:
-    return is_terminal(sys.stdin)

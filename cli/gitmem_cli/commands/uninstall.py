@@ -12,7 +12,7 @@ from gitmem_cli.plans import Sections, agree, by_owner, name_failures, short
 from gitmem_cli.terminal import complain, report
 
 if TYPE_CHECKING:
-    from gitmem.setup.setting_up import Removal
+    from gitmem.setup.uninstalling import Removal
 
 GROUP = "Install"
 app = new_app()
@@ -35,9 +35,10 @@ def uninstall(
 
     Your clients stay connected until the last repository that was set up is left.
     """
-    from gitmem.setup import setting_up
+    from gitmem.setup import setting_up, uninstalling
+    from gitmem_hooks import installer
 
-    removal = setting_up.plan_removal(setting_up.checkout(), all_projects=all_projects)
+    removal = uninstalling.plan_removal(setting_up.checkout(), all_projects=all_projects)
     errors: dict[str, GitmemError] = {}
 
     def leave(*, write: bool) -> Sections:
@@ -45,19 +46,20 @@ def uninstall(
         errors.clear()
         for root in removal.roots:
             try:
-                steps[str(root)] = _leave(root, memories=delete_memories, write=write)
+                hooks = installer.uninstall(root, dry_run=not write) if (root / ".git").exists() else []
+                steps[str(root)] = hooks + uninstalling.leave(root, memories=delete_memories, write=write)
             except GitmemError as error:  # One damaged repository must not hold the others.
                 errors[str(root)] = error
         if all_projects and delete_memories:
-            steps["user"] = setting_up.delete_user_memories(write=write)
+            steps["user"] = uninstalling.delete_user_memories(write=write)
         return steps
 
-    steps, changes = leave(write=False), setting_up.restore_files(removal, write=False)
+    steps, changes = leave(write=False), uninstalling.restore_files(removal, write=False)
     sections = {f"{short(Path(place))}:": rows for place, rows in steps.items()} | by_owner(changes)
     text, failed = "", False
     if agree(sections, yes=yes, dry_run=dry_run, json=json, default=not delete_memories):
         planned, steps = _flat(steps), leave(write=True)
-        changes = setting_up.restore_files(removal, write=True)
+        changes = uninstalling.restore_files(removal, write=True)
         failed = name_failures(changes, "Mend it and run `git mem uninstall` again.")
         unplanned = [step for step in _flat(steps) if step not in planned]
         text = "\n".join(["", *unplanned, *_farewell(removal, delete_memories)])
@@ -85,16 +87,3 @@ def _farewell(removal: "Removal", deleted_memories: bool) -> list[str]:
     places = ", ".join(map(short, removal.remaining))
     clients = "" if removal.user_files else " Your clients stay connected for that."
     return [done, f"Still set up: {places}.{clients} To leave them all, add --all-projects."]
-
-
-def _leave(root: Path, *, memories: bool, write: bool) -> list[str]:
-    from gitmem.setup import setting_up
-    from gitmem.sharing.init import undo_init
-    from gitmem_hooks import installer
-
-    steps = []
-    if (root / ".git").exists():
-        steps += installer.uninstall(root, dry_run=not write)
-        steps += undo_init(root, write=write)
-        steps += setting_up.clear_repository(root, memories=memories, write=write)
-    return steps + setting_up.unlist(root, write=write)
