@@ -11,7 +11,7 @@ from gitmem.util.programs import is_terminal
 from gitmem_cli.terminal import complain, consent, say, warn
 
 if TYPE_CHECKING:
-    pass
+    from gitmem.setup.ledger import FileOutcome
 
 Sections = dict[str, list[str]]
 

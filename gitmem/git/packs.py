@@ -55,7 +55,7 @@ def _smallest(indexes: Iterable[Path]) -> list[Path]:
     return [index for _, index in by_size[:count]]
 
 
-def note_replaced(repo: Repository, tip: str) -> None:
+def record_replaced(repo: Repository, tip: str) -> None:
     """Keep the id of a history that no ref reaches any more. Its messages quote memories, so `erase` needs it."""
     with _replaced_file(repo).open("a", encoding="ascii") as file:
         file.write(f"{tip}\n")
@@ -74,8 +74,8 @@ def erase(repo: Repository, tip: str) -> None:
     """
     with suppress(OSError, GitError):  # Then git's own gc gets to it in time.
         join_held(repo)
-        noted = _replaced_file(repo).read_text(encoding="ascii", errors="replace").split()
-        doomed = {*_walk_replaced(repo), *filter(OBJECT_ID.fullmatch, noted)}
+        recorded = _replaced_file(repo).read_text(encoding="ascii", errors="replace").split()
+        doomed = {*_walk_replaced(repo), *filter(OBJECT_ID.fullmatch, recorded)}
         ours = doomed.union(_walk(repo, tip))
         doomed.difference_update(_walk(repo, "--all", "--reflog", "--indexed-objects"))
         # A clone that borrows ours cannot fetch without the commits and trees that it got. They hold no text.
@@ -83,19 +83,19 @@ def erase(repo: Repository, tip: str) -> None:
         objects = repo.common_dir / "objects"
         if not doomed:
             return
-        # The remote's old tip is spared until its ref has moved, and stays noted for then.
-        spared = ours.difference(doomed).intersection(noted)
-        _note_only(repo, spared | doomed)  # If we are killed halfway, no walk finds the rest.
+        # The remote's old tip is spared until its ref has moved, and stays recorded for then.
+        spared = ours.difference(doomed).intersection(recorded)
+        _record_only(repo, spared | doomed)  # If we are killed halfway, no walk finds the rest.
         _repack_without(repo, doomed, ours)
         for id in doomed:
             _delete(objects / id[:2] / id[2:])
-        _note_only(repo, spared)
+        _record_only(repo, spared)
         repo.close()
         if any(objects.glob("info/commit-graph")) or any(objects.glob("info/commit-graphs/*")):
             repo.git.run("commit-graph", "write", "--reachable", "--split=replace", "--no-progress")
 
 
-def _note_only(repo: Repository, ids: Iterable[str]) -> None:
+def _record_only(repo: Repository, ids: Iterable[str]) -> None:
     replace_file(_replaced_file(repo), "".join(f"{id}\n" for id in ids).encode())
 
 

@@ -56,6 +56,12 @@ def has_branches(repo: Repository, name: str) -> bool:
     return bool(repo.git.text("for-each-ref", "--count=1", f"refs/remotes/{name}/"))
 
 
+def local_refs(repo: Repository, *patterns: str) -> dict[str, str]:
+    """The tip of each matching ref of this clone."""
+    rows = repo.git.text("for-each-ref", "--format=%(refname) %(objectname)", *patterns).splitlines()
+    return dict(map(str.split, rows))
+
+
 def urls(repo: Repository) -> dict[str, str]:
     """Each remote's URL as the configuration spells it, by name."""
     return {

@@ -16,7 +16,7 @@ from gitmem.review.layout import folder_tree, has_folder, worktree_name
 from gitmem.review.memory_file import BadFileError, MemoryFile, id_of
 from gitmem.store import labels
 from gitmem.store.cache import review_tables
-from gitmem.store.cache.review_tables import DEFAULT, Row, Rows
+from gitmem.store.cache.review_tables import DEFAULT, FileRow, SourceFiles
 from gitmem.store.events import Event
 from gitmem.util.text import printable
 
@@ -50,7 +50,7 @@ class Committed(NamedTuple):
 
 
 def folders(ws: Workspace) -> Folders:
-    return Folders(*json.loads(ws.cache.note(f"folders {worktree_name(ws.repo)}") or "[]"))
+    return Folders(*json.loads(ws.cache.value(f"folders {worktree_name(ws.repo)}") or "[]"))
 
 
 def committed(ws: Workspace, ids: Collection[str]) -> dict[str, Committed]:
@@ -81,14 +81,14 @@ def provisional_here(ws: Workspace, ids: Collection[str]) -> list[Event]:
 
 def is_outdated(ws: Workspace) -> bool:
     """Worktrees share the default branch's files, and one with other settings may have replaced them."""
-    return (folders(ws).default_tree or "") != ws.cache.note(_DEFAULT_TREE)
+    return (folders(ws).default_tree or "") != ws.cache.value(_DEFAULT_TREE)
 
 
 def refresh(ws: Workspace, default: DefaultBranch, earlier_layout: EarlierLayout) -> None:
     repo, head = ws.repo, ws.repo.head().commit
     tree = folder_tree(repo, default.commit)
     # Most commits leave the folder alone.
-    if tree and tree != ws.cache.note(_DEFAULT_TREE) and not folder.has_readme(repo, default.commit):
+    if tree and tree != ws.cache.value(_DEFAULT_TREE) and not folder.has_readme(repo, default.commit):
         tree = None
     earlier = earlier_layout(ws, default.commit) if default.commit and not tree else None
     head_tree = folder_tree(repo, head) if head != default.commit else tree
@@ -104,11 +104,11 @@ def refresh(ws: Workspace, default: DefaultBranch, earlier_layout: EarlierLayout
     if head_tree != tree and head and default.commit:
         now = now._replace(base=repo.git.maybe("merge-base", head, default.commit))
 
-    def read() -> list[Rows]:
+    def read() -> list[SourceFiles]:
         branch, base = (_rows(ws, blobs) for blobs in _branch_and_base(ws, now))
         branch |= {file.path: _row(file.path, file) for file in earlier_on_branch}
-        ws.cache.set_note(f"folders {worktree_name(repo)}", json.dumps(now))
-        return [*_default_rows(ws, tree, earlier or []), *map(Rows, _sources(ws), (branch, base))]
+        ws.cache.set_value(f"folders {worktree_name(repo)}", json.dumps(now))
+        return [*_default_rows(ws, tree, earlier or []), *map(SourceFiles, _sources(ws), (branch, base))]
 
     review_tables.update_files(ws.cache, read)
 
@@ -127,17 +127,17 @@ def _added_in_earlier_layout(ws: Workspace, read: EarlierLayout, default: str | 
     return [file for file in files if file not in at_base]
 
 
-def _default_rows(ws: Workspace, tree: str | None, earlier: list[MemoryFile]) -> list[Rows]:
-    old = ws.cache.note(_DEFAULT_TREE)
-    ws.cache.set_note(_DEFAULT_TREE, tree or "")
+def _default_rows(ws: Workspace, tree: str | None, earlier: list[MemoryFile]) -> list[SourceFiles]:
+    old = ws.cache.value(_DEFAULT_TREE)
+    ws.cache.set_value(_DEFAULT_TREE, tree or "")
     if tree is None:
-        return [Rows(DEFAULT, {file.path: _row(file.path, file) for file in earlier})]
+        return [SourceFiles(DEFAULT, {file.path: _row(file.path, file) for file in earlier})]
     if tree == old:
         return []
     old = old if old and ws.repo.read_object(old) is not None else None
     blobs = {each.path: each.after for each in folder.between(ws.repo, old, tree)}
     gone = {printable(path): None for path, blob in blobs.items() if blob is None}
-    return [Rows(DEFAULT, {**_rows(ws, blobs), **gone}, is_whole=old is None)]
+    return [SourceFiles(DEFAULT, {**_rows(ws, blobs), **gone}, is_whole=old is None)]
 
 
 def _branch_and_base(ws: Workspace, now: Folders) -> tuple[dict[str, Blob | None], dict[str, Blob | None]]:
@@ -155,12 +155,12 @@ def _branch_and_base(ws: Workspace, now: Folders) -> tuple[dict[str, Blob | None
     )
 
 
-def _rows(ws: Workspace, blobs: Mapping[str, Blob | None]) -> dict[str, Row]:
+def _rows(ws: Workspace, blobs: Mapping[str, Blob | None]) -> dict[str, FileRow]:
     files = folder.read(ws.repo, blobs.values())
     return {printable(path): _row(path, files[blob] if blob else None) for path, blob in blobs.items()}
 
 
-def _row(path: str, file: MemoryFile | BadFileError | None) -> Row:
+def _row(path: str, file: MemoryFile | BadFileError | None) -> FileRow:
     if isinstance(file, BadFileError):
-        return Row(id_of(path), None, file.message)
-    return Row(id_of(path), file and file._asdict(), None)
+        return FileRow(id_of(path), None, file.message)
+    return FileRow(id_of(path), file and file._asdict(), None)

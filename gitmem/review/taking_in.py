@@ -24,7 +24,7 @@ class Position(NamedTuple):
 
 
 def position(ws: Workspace) -> Position:
-    return Position(*json.loads(ws.cache.note(_note(ws)) or "[]"))
+    return Position(*json.loads(ws.cache.value(_note(ws)) or "[]"))
 
 
 def take_in_review(ws: Workspace, earlier_layout: committed.EarlierLayout) -> None:
@@ -53,7 +53,7 @@ def take_in_review(ws: Workspace, earlier_layout: committed.EarlierLayout) -> No
     except OSError as error:
         now = known._replace(failure=str(error) or repr(error))
     if now != known:
-        ws.cache.set_note(_note(ws), json.dumps(now))
+        ws.cache.set_value(_note(ws), json.dumps(now))
 
 
 def has_ref(ws: Workspace) -> bool:

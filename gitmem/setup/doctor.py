@@ -18,7 +18,7 @@ from gitmem.memories import Memories, current
 from gitmem.review.committed import folders
 from gitmem.setup import checks, client_checks, rebuilding
 from gitmem.setup.checks import Check
-from gitmem.sharing import last_push, signpost, state, transport, wiring
+from gitmem.sharing import signpost, state, transport, wiring
 from gitmem.status import review_problems
 from gitmem.store.cache import queries
 from gitmem.store.ref import REF
@@ -167,7 +167,7 @@ def remote(ws: Workspace) -> Check:
     known = state.load(repo)
     if known.failure:
         return Check("remote", "fault", f"what was fetched is not taken in: {known.failure}", "git mem pull")
-    refusal = last_push.refusal(repo)
+    refusal = state.refusal(repo)
     if refusal and repo.resolve(remotes.REF) != repo.resolve(chosen.tracking):
         return Check("remote", "fault", *refusal)
     if not remotes.is_private(repo):

@@ -39,7 +39,7 @@ def rebuild(ws: Workspace, store: Store) -> str:
 def _point(store: Store, ref: str, new: str | None) -> None:
     repo, old = store.repo, store.repo.resolve(ref)
     if old:
-        packs.note_replaced(repo, old)
+        packs.record_replaced(repo, old)
     else:
         (repo.common_dir / ref).unlink()  # Git will not move a ref whose file it cannot read.
     repo.git.call("reflog", "expire", "--expire=all", ref)

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from gitmem.git import packs, user_files
+from gitmem.git import packs, remotes, user_files
 from gitmem.git.repository import Repository
 from gitmem.setup import clients, connection, ledger
 from gitmem.setup.clients import Client
@@ -137,7 +137,7 @@ def _delete_tree(folder: Path, step: str, *, write: bool) -> str:
 
 def _delete_refs(repo: Repository, *, write: bool) -> list[str]:
     folders = ("refs/gitmem/", "refs/gitmem-remotes/")
-    refs = repo.git.text("for-each-ref", "--format=%(refname)", *folders).split()
+    refs = remotes.local_refs(repo, *folders)
     if not refs:
         return []
     if write:

@@ -8,7 +8,7 @@ from gitmem.core.workspace import Workspace
 from gitmem.git import packs, remotes
 from gitmem.git.remotes import BRANCH, Remote
 from gitmem.git.repository import Repository
-from gitmem.sharing import last_push, outgoing, sending, signpost, state, transport, trees, union, wiring
+from gitmem.sharing import outgoing, sending, signpost, state, transport, trees, union, wiring
 from gitmem.sharing.branches import Push
 from gitmem.sharing.transport import RefusedError, RemoteError
 from gitmem.store.ref import REF, Store
@@ -95,9 +95,9 @@ def absorb(
         merged = union.merge(store, fetched, accept=accept or ()) if fetched else union.Merged(store.tip())
         before, now = state.load(repo), time.time()
         if fetched and not state.shared_file(repo).exists():
-            state.note_shared(repo, trees.compare(repo, None, fetched).theirs)
+            state.record_shared(repo, trees.compare(repo, None, fetched).theirs)
         elif merged.added:
-            state.note_shared(repo, merged.added)
+            state.record_shared(repo, merged.added)
         purged = recent_purges(before) | dict.fromkeys(merged.purged, now)
         odd = before.odd if fetched == before.merged and not merged.odd else list(merged.odd[:100])
         state.save(repo, state.State(fetched, purged, list(merged.held), odd, None))
@@ -127,13 +127,13 @@ def _send(
         _require_welcome(repo, remote, seen, prompts)
     sent = sending.commit(repo, tip, seen, going, prompts=prompts)
     if seen and not union.is_ancestor(repo, seen, sent):
-        union.note_erasure(store, seen)
+        union.record_erasure(store, seen)
     if not _move_remote(repo, remote, sent, seen, prompts):
         return False
     with store.locked():
         if repo.resolve(remote.tracking) == seen:
             repo.move_ref(remote.tracking, sent, seen)
-        state.note_shared(repo, going.paths)
+        state.record_shared(repo, going.paths)
         union.merge(store, sent)
         state.save(repo, state.load(repo)._replace(merged=sent, odd=[]))
     return True
@@ -142,7 +142,7 @@ def _send(
 def _require_welcome(repo: Repository, remote: Remote, seen: str | None, prompts: bool) -> None:
     """What speaks against sending memories to the code's remote. It is asked only before the first ones go."""
     may_be_first_branch = remote.ref == BRANCH and not seen and not remotes.has_branches(repo, remote.name)
-    must_ask = may_be_first_branch or not last_push.has_happened(repo)
+    must_ask = may_be_first_branch or not state.has_pushed(repo)
     listed = transport.list_refs(repo, remote.name, prompts=prompts) if must_ask else {}
     signpost.require_none(repo, remote.name, listed)
     if may_be_first_branch and not any(ref.startswith("refs/heads/") for ref in listed):
@@ -155,14 +155,14 @@ def _require_welcome(repo: Repository, remote: Remote, seen: str | None, prompts
 def _move_remote(repo: Repository, remote: Remote, tip: str, seen: str | None, prompts: bool) -> bool:
     """False if the remote's ref is not at `seen`."""
     url = wiring.push_url(repo, remote)
-    last_push.note(repo)
+    state.record_push(repo)
     try:
         # Forced, since a purge rewrites history. The lease makes it safe: all that it replaces is merged.
         return transport.push(repo, remote.name, url, remote.ref, tip, seen, prompts=prompts)
     except RefusedError as error:
         if seen is None and _has_moved_to_branch(repo, remote, prompts):
             return False
-        last_push.note(repo, f"{error.message}\n{error.hint}")
+        state.record_push(repo, f"{error.message}\n{error.hint}")
         raise
 
 

@@ -12,7 +12,7 @@ from gitmem.core.workspace import Workspace
 from gitmem.git import remotes
 from gitmem.git.remotes import BRANCH, Remote
 from gitmem.git.repository import Repository
-from gitmem.sharing import exchange, last_push, outgoing, signpost, transport, wiring
+from gitmem.sharing import exchange, outgoing, signpost, state, transport, wiring
 from gitmem.sharing.branches import Push
 from gitmem.sharing.transfer import USER_REMOTE_HINT, pull, shared_store
 from gitmem.store.cache import queries
@@ -27,7 +27,7 @@ _NO_REMOTE = "There is no remote, so memories stay here. Once you add one, run `
 _SEVERAL_REMOTES = "There are several remotes. Choose one with `git mem init --remote NAME`."
 
 
-class Plan(NamedTuple):
+class InitPlan(NamedTuple):
     scope: str
     remote: str | None
     address: str | None
@@ -54,21 +54,21 @@ def plan_init(
     branch: bool | None = None,
     scope: str = "team",
     prompts: bool = True,
-) -> Plan:
+) -> InitPlan:
     """What `init` would change. `remote` is a name or a URL. By default the remote decides `branch`."""
     store = shared_store(ws, scope)
     repo = store.repo
     target = _user_target(ws, repo, remote) if scope == "user" else _team_target(ws, remote)
     if target is None:
-        note = _SEVERAL_REMOTES if remotes.urls(repo) else _NO_REMOTE
-        return Plan(scope, None, None, None, [], [], [note])
+        notice = _SEVERAL_REMOTES if remotes.urls(repo) else _NO_REMOTE
+        return InitPlan(scope, None, None, None, [], [], [notice])
 
-    listed, reachable, notes = {}, True, _left_behind(repo, target)
+    listed, reachable, notices = {}, True, _left_behind(repo, target)
     try:
         listed = transport.list_refs(repo, target.source, BRANCH, REF, *signpost.REFS, prompts=prompts)
     except GitmemError as error:
         reachable = False
-        notes.append(f"{error.message} Memories will be exchanged once that works.")
+        notices.append(f"{error.message} Memories will be exchanged once that works.")
     if scope == "team" and not (remote or target.memories_only):
         signpost.require_none(repo, target.name, listed)
     found = transport.memory_ref(listed)
@@ -81,21 +81,21 @@ def plan_init(
     elif listed.keys() & signpost.REFS:
         signposted = target.name
         steps.append(_TAKE_DOWN.format(signposted))
-    return Plan(
+    return InitPlan(
         scope,
         target.source,
         target.address,
         wanted.ref,
         steps,
         [*outgoing.decide(ws, store, store.tip(), seen, Push.of_head(ws.repo)).memories],
-        notes,
+        notices,
         reachable,
         target.memories_only,
         signposted,
     )
 
 
-def audience(plan: Plan) -> list[str]:
+def audience(plan: InitPlan) -> list[str]:
     """Who will be able to read the memories, for the user to see before the first push."""
     if plan.remote is None:
         return []
@@ -113,7 +113,7 @@ def titles(ws: Workspace, ids: list[str]) -> list[str]:
     return [f"[{view.memory.short_id}] {one_line(view.memory.text, 80)}" for view in views(ws, numbers)]
 
 
-def init(ws: Workspace, plan: Plan, *, prompts: bool = True) -> exchange.Transfer | None:
+def init(ws: Workspace, plan: InitPlan, *, prompts: bool = True) -> exchange.Transfer | None:
     """Carry out a plan, and fetch. None if there is no remote, or planning could not reach it."""
     repo = shared_store(ws, plan.scope).repo
     if plan.remote is None or plan.ref is None:
@@ -127,12 +127,12 @@ def init(ws: Workspace, plan: Plan, *, prompts: bool = True) -> exchange.Transfe
         _move_signpost(repo, plan, name, prompts)
     if not plan.reachable:
         return None
-    if not last_push.has_happened(repo):
-        last_push.note(repo)
+    if not state.has_pushed(repo):
+        state.record_push(repo)
     return pull(ws, plan.scope, prompts=prompts)
 
 
-def _move_signpost(repo: Repository, plan: Plan, name: str, prompts: bool) -> None:
+def _move_signpost(repo: Repository, plan: InitPlan, name: str, prompts: bool) -> None:
     """A failure goes into the plan's notes, since the rest of `init` holds without it."""
     try:
         if plan.memories_only:
@@ -199,7 +199,10 @@ def _user_target(ws: Workspace, store: Repository, given: str | None) -> _Target
     if given and given in remotes.urls(store):
         target = _Target(given, given, wiring.address(store, given))
     else:
-        url = _user_url(ws, store, given)
+        url = given or remotes.urls(store).get(wiring.pick(store) or "")
+        if not url:
+            raise InputError("The user store needs a remote of its own.", hint=USER_REMOTE_HINT)
+        url = remotes.urls(ws.repo).get(url) or _absolute(ws, url)
         target = _Target("origin", url, wiring.address(store, url))
     # Both scopes use the same ref, so one remote would give the user's memories to the team.
     projects = [wiring.address(ws.repo, place) for place in (str(ws.repo.common_dir), *remotes.urls(ws.repo))]
@@ -209,15 +212,6 @@ def _user_target(ws: Workspace, store: Repository, given: str | None) -> _Target
             hint=USER_REMOTE_HINT,
         )
     return target
-
-
-def _user_url(ws: Workspace, store: Repository, given: str | None) -> str:
-    url = given or remotes.urls(store).get(wiring.pick(store) or "")
-    if not url:
-        raise InputError("The user store needs a remote of its own.", hint=USER_REMOTE_HINT)
-    if url in remotes.urls(ws.repo):
-        return remotes.urls(ws.repo)[url]
-    return _absolute(ws, url)
 
 
 def _absolute(ws: Workspace, url: str) -> str:

@@ -1,22 +1,28 @@
 """`purge`: taking a memory out of its store for good, and agreeing to other people's purges."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from gitmem.core.lookup import find
 from gitmem.core.memory import Memory
 from gitmem.core.scopes import GUEST
-from gitmem.core.secrets import find_secret
+from gitmem.core.secrets import find_secret, secret_values
 from gitmem.core.views import View, views
 from gitmem.core.workspace import Workspace
 from gitmem.git import remotes
-from gitmem.sharing import exchange, state, traces, transfer, trees, union
+from gitmem.git.remotes import BRANCH
+from gitmem.git.repository import Repository
+from gitmem.sharing import exchange, state, transfer, trees, union
 from gitmem.sharing.branches import Push
 from gitmem.sharing.intake import finish_purge, updating_cache
 from gitmem.store.cache import queries
 from gitmem.store.fold import Record
 from gitmem.store.ref import Store
-from gitmem.util.errors import GitmemError, InputError
+from gitmem.util.errors import GitError, GitmemError, InputError
+
+_SEARCH_SECONDS = 30
+_SHORTEST_LINE = 8
 
 
 class Purged(NamedTuple):
@@ -34,7 +40,7 @@ def purge(ws: Workspace, ids: Sequence[str], *, prompts: bool = True) -> Purged:
     """Remove memories from their store's history and the cache, and tell the remote at once."""
     begun = dict(filter(None, (purged_before(ws, id) for id in ids)))
     found = [_find_own(ws, id) for id in ids if not purged_before(ws, id)]
-    wanted = traces.needles(view.record for view in found) | begun.keys()
+    wanted = _needles(view.record for view in found) | begun.keys()
     pushed, unpushed, on_disk = [], {}, False
     for scope in sorted({*(view.scope for view in found), *begun.values()}):
         store = ws.scopes.writable(scope)
@@ -45,7 +51,10 @@ def purge(ws: Workspace, ids: Sequence[str], *, prompts: bool = True) -> Purged:
         except GitmemError as error:
             unpushed[scope] = error.message
         on_disk = on_disk or any(map(store.repo.has_object, blobs))
-    files, commits, complete = traces.find(ws.repo, wanted)
+    # A purge cannot reach the project's own history, so it says where the text still stands.
+    encoded = [needle.encode() for needle in wanted]
+    files = sorted(_files_holding(ws.repo, encoded)) if ws.repo.root else []
+    commits, complete = _commits_adding(ws.repo, encoded)
     others = _related(ws, found, wanted)
     return Purged([*_ids(found), *begun], pushed, unpushed, files, commits, complete, _ids(others), on_disk)
 
@@ -135,3 +144,54 @@ def _ids(found: list[View]) -> list[str]:
 
 def _holding(ws: Workspace, texts: set[str]) -> list[View]:
     return views(ws, sorted({number for text in texts for number in queries.containing(ws.cache, text)}))
+
+
+def _needles(records: Iterable[Record]) -> set[str]:
+    """Each secret, each wording's longest line, and the id, which finds a line of AGENTS.md despite its escapes."""
+    found = set[str]()
+    for record in records:
+        found.add(record.id)
+        found.update(secret_values([event.data for event in record.events]))
+        found.update(
+            max(revision.text.splitlines(), key=len).rstrip(".") for revision in record.revisions.values()
+        )
+    return {
+        line.strip() for text in found for line in text.splitlines() if len(line.strip()) >= _SHORTEST_LINE
+    }
+
+
+def _commits_adding(repo: Repository, needles: list[bytes]) -> tuple[list[str], bool]:
+    """Newest first, and whether the history was searched to its start."""
+    commits: dict[str, None] = {}
+    try:
+        for commit, line in _added_lines(repo):
+            if any(needle in line for needle in needles):
+                commits[commit] = None
+    except (TimeoutError, GitError):
+        return list(commits), False
+    return list(commits), True
+
+
+def _files_holding(repo: Repository, needles: list[bytes]) -> set[str]:
+    """In the working tree, the index or HEAD."""
+    files = set[str]()
+    for place in ([], ["--cached"], ["HEAD"]):
+        # On stdin, so that no other user of the machine sees the secret among our arguments.
+        grep = repo.git.call("grep", "-l", "-z", "-F", "-f", "-", *place, "--", input=b"\n".join(needles))
+        files.update(name.removeprefix("HEAD:") for name in os.fsdecode(grep.stdout).split("\0")[:-1])
+    return files
+
+
+def _added_lines(repo: Repository) -> Iterator[tuple[str, bytes]]:
+    """Each line that a commit of the project adds or has in its message, with that commit."""
+    branch = BRANCH.removeprefix("refs/heads/")
+    refs = ("--exclude=refs/gitmem*", f"--exclude=refs/*/{branch}", "--all")
+    patches = ("-p", "-U0", "--no-ext-diff", "--no-textconv")
+    commit, in_patch = "", False
+    for line in repo.git.lines("log", *refs, *patches, "--format=%x00%H%n%B", seconds=_SEARCH_SECONDS):
+        if line.startswith(b"\0"):
+            commit, in_patch = line[1:].decode().strip(), False
+        elif line.startswith(b"diff --git "):
+            in_patch = True
+        elif line.startswith(b"+") or not in_patch:
+            yield commit, line

@@ -1,7 +1,9 @@
-"""What a store last took in. A small file, since hooks read it without loading the library."""
+"""What a store last took in and sent. Small files, since hooks read them without loading the library."""
 
 import json
+import time
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from types import UnionType
 from typing import NamedTuple
@@ -10,6 +12,9 @@ from gitmem.git.remotes import REF, Remote, chosen
 from gitmem.git.repository import Repository
 from gitmem.util import damaged_files
 from gitmem.util.files import replace_file
+
+# With nothing to send, this is how often `git push` checks that the remote still has the ref.
+_CHECK_SECONDS = 24 * 3600
 
 
 class State(NamedTuple):
@@ -54,7 +59,7 @@ def waiting(repo: Repository) -> Remote | None:
     return remote if fetched != tip or state.held else None
 
 
-def note_shared(repo: Repository, paths: Iterable[str]) -> None:
+def record_shared(repo: Repository, paths: Iterable[str]) -> None:
     """Record that a remote has had these files. The caller holds the store's lock."""
     with shared_file(repo).open("a", encoding="ascii") as file:
         file.writelines(f"\n{path}" for path in paths)
@@ -78,3 +83,36 @@ def erasure_due(repo: Repository) -> Path:
 
 def _file(repo: Repository) -> Path:
     return repo.common_dir / "gitmem" / "sharing.json"
+
+
+def record_push(repo: Repository, refusal: str = "") -> None:
+    """`init` or a push has just contacted the remote."""
+    with suppress(OSError):
+        _push_file(repo).write_text(refusal, encoding="utf-8")
+
+
+def forget_push(repo: Repository) -> None:
+    _push_file(repo).unlink(missing_ok=True)
+
+
+def has_pushed(repo: Repository) -> bool:
+    return _push_file(repo).exists()
+
+
+def pushed_recently(repo: Repository) -> bool:
+    try:
+        return abs(time.time() - _push_file(repo).stat().st_mtime) < _CHECK_SECONDS
+    except OSError:
+        return False
+
+
+def refusal(repo: Repository) -> tuple[str, str] | None:
+    """The message and the hint."""
+    with suppress(OSError):
+        message, _, hint = _push_file(repo).read_text(encoding="utf-8", errors="replace").partition("\n")
+        return (message, hint) if hint else None
+    return None
+
+
+def _push_file(repo: Repository) -> Path:
+    return repo.common_dir / "gitmem" / "last-push"

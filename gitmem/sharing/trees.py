@@ -24,7 +24,7 @@ _HUGE_HINT = "Someone pushed a huge tree there. Delete the remote's ref; the nex
 _Entries = list[tuple[bytes, bytes, bytes]]  # the mode, name and id of each entry of a tree
 
 
-class Difference(NamedTuple):
+class TreeDifference(NamedTuple):
     """The blob ids of the plain files that differ, by path."""
 
     ours: dict[str, str]
@@ -32,9 +32,9 @@ class Difference(NamedTuple):
     odd: list[str]  # their links, submodules and files with other names
 
 
-def compare(repo: Repository, ours: str | None, theirs: str | None) -> Difference:
+def compare(repo: Repository, ours: str | None, theirs: str | None) -> TreeDifference:
     """Compare two commits. Not with diff-tree: a few trees that repeat each other would make it fill the memory."""
-    difference, counted = Difference({}, {}, []), 0
+    difference, counted = TreeDifference({}, {}, []), 0
     folders = [("", ours and tree_of(repo, ours), theirs and tree_of(repo, theirs))]
     read = lru_cache(64)(lambda id: read_tree(repo, id) if id else [])
     while folders:
@@ -46,7 +46,7 @@ def compare(repo: Repository, ours: str | None, theirs: str | None) -> Differenc
 
 
 def _compare_folder(
-    folder: str, our_entries: _Entries, their_entries: _Entries, difference: Difference
+    folder: str, our_entries: _Entries, their_entries: _Entries, difference: TreeDifference
 ) -> Iterator[tuple[str, str | None, str | None]]:
     """Add the files that differ to `difference`, and yield the folders that do, each with its two trees."""
     ours = {name: (mode, id) for mode, name, id in our_entries}

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from gitmem.git import packs
+from gitmem.git import packs, remotes
 from gitmem.git.objects import write_commit
 from gitmem.git.remotes import BRANCH, TRACKING
 from gitmem.git.repository import Repository
@@ -19,7 +19,6 @@ PURGES_WITHOUT_CONSENT = 10
 
 class Merged(NamedTuple):
     tip: str | None
-    changed: bool = False
     received: Sequence[str] = ()  # the memories that gained events
     purged: Sequence[str] = ()  # those that this store held, and now does not
     held: Sequence[str] = ()  # those whose purge awaits consent
@@ -42,12 +41,12 @@ def merge(store: Store, tip: str, *, accept: Collection[str] = ()) -> Merged:
         while True:
             ours = store.tip()
             merged = _union(store, ours, tip, accept)
-            if not merged.tip or not merged.changed:
+            if not merged.tip or merged.tip == ours:
                 return merged
             if ours and merged.purged:
-                note_erasure(store, ours)
+                record_erasure(store, ours)
             elif ours and not is_ancestor(store.repo, ours, merged.tip):
-                packs.note_replaced(store.repo, ours)
+                packs.record_replaced(store.repo, ours)
             if store.advance(ours, merged.tip):
                 if merged.purged:
                     erase(store)
@@ -64,14 +63,14 @@ def purge(store: Store, ids: Collection[str]) -> None:
             doomed = trees.events_of(store.repo, store.files(ours), ids)
             files: dict[str, bytes | None] = {**dict.fromkeys(doomed), **{PURGED + id: b"" for id in ids}}
             message = f"Purge {' '.join(id[:8] for id in ids) if len(ids) < 6 else counted(len(ids))}"
-            note_erasure(store, ours)
+            record_erasure(store, ours)
             if store.advance(ours, commit(store.repo, files, ours, [], message)):
                 return
 
 
-def note_erasure(store: Store, old_tip: str) -> None:
+def record_erasure(store: Store, old_tip: str) -> None:
     """Call this before a purge replaces that history. If we are killed before `erase`, the next operation runs it."""
-    packs.note_replaced(store.repo, old_tip)
+    packs.record_replaced(store.repo, old_tip)
     state.erasure_due(store.repo).touch()
 
 
@@ -79,9 +78,7 @@ def erase(store: Store) -> None:
     """Drop the histories that a purge replaced from the reflogs, and then from the disk."""
     branches = BRANCH.replace("refs/heads/", "refs/remotes/*/")
     with store.locked():
-        for ref in store.repo.git.text(
-            "for-each-ref", "--format=%(refname)", REF, TRACKING, branches
-        ).split():
+        for ref in remotes.local_refs(store.repo, REF, TRACKING, branches):
             store.repo.git.call("reflog", "expire", "--expire=all", ref)
         tip = store.tip()
         if tip:
@@ -120,17 +117,16 @@ def _union(store: Store, ours: str | None, theirs: str, accept: Collection[str])
     if is_their_tree and theirs in parents:
         tip: str | None = theirs
     elif added or theirs in parents:
-        tip = commit(repo, changes, ours, parents, _merge_message(purges))
+        purging = f", purging {counted(len(purges.ids))}" if purges.ids else ""
+        tip = commit(repo, changes, ours, parents, f"Merge memories{purging}")
     else:
         tip = ours
     received, gone = trees.told_of(repo, added), set(purges.events.values())
-    return Merged(
-        tip, tip != ours, sorted(received), sorted(gone), sorted(purges.held), difference.odd, [*added]
-    )
+    return Merged(tip, sorted(received), sorted(gone), sorted(purges.held), difference.odd, [*added])
 
 
 def _incoming_purges(
-    store: Store, ours: str | None, difference: trees.Difference, accept: Collection[str]
+    store: Store, ours: str | None, difference: trees.TreeDifference, accept: Collection[str]
 ) -> _Purges:
     ids = trees.marked(difference.theirs.keys() - difference.ours.keys())
     events = trees.events_of(store.repo, store.files(ours), ids) if ours and ids else {}
@@ -140,11 +136,7 @@ def _incoming_purges(
     return _Purges(ids, events, set(), trees.missing(store.repo, difference.ours) if ids else ())
 
 
-def _merge_message(purges: _Purges) -> str:
-    return f"Merge memories, purging {counted(len(purges.ids))}" if purges.ids else "Merge memories"
-
-
-def _losers(store: Store, difference: trees.Difference) -> set[str]:
+def _losers(store: Store, difference: trees.TreeDifference) -> set[str]:
     """Where two clones hold different bytes at one path, a valid event wins, and then the lower blob id."""
     contested = difference.ours.keys() & difference.theirs.keys()
     if not contested:

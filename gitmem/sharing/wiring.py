@@ -6,7 +6,7 @@ Never `remote.<name>.push`: with it, `git push` would stop pushing code.
 from gitmem.git import remotes
 from gitmem.git.remotes import MEMORIES_ONLY, TRACKING, Remote, is_memories_only
 from gitmem.git.repository import Repository
-from gitmem.sharing import last_push
+from gitmem.sharing import state
 from gitmem.util.errors import InputError
 
 ADDED_REMOTE = "gitmem"  # the name of a remote that `init` was given by its URL
@@ -74,18 +74,13 @@ def unwire(repo: Repository, *, keep: str | None = None) -> None:
                 repo.git.run("config", "--local", "--remove-section", f"remote.{name}")
     if _ADDRESS in repo.config():
         repo.git.run("config", "--local", "--unset-all", _ADDRESS)
-    for ref, tip in tracking_refs(repo).items():
+    for ref, tip in remotes.local_refs(repo, TRACKING).items():
         repo.move_ref(ref, None, tip)
-    last_push.forget(repo)
-
-
-def tracking_refs(repo: Repository) -> dict[str, str]:
-    rows = repo.git.text("for-each-ref", "--format=%(refname) %(objectname)", TRACKING).splitlines()
-    return dict(row.split() for row in rows)
+    state.forget_push(repo)
 
 
 def has_traces(repo: Repository) -> bool:
-    return bool(remotes.chosen(repo) or _ADDRESS in repo.config() or tracking_refs(repo))
+    return bool(remotes.chosen(repo) or _ADDRESS in repo.config() or remotes.local_refs(repo, TRACKING))
 
 
 def require_unmoved(repo: Repository, remote: Remote) -> None:

@@ -14,12 +14,14 @@ _HISTORY_SECONDS = 1.5  # The client waits, and in a new clone of an old project
 
 
 @contextmanager
-def opened(repo: Repository, tool: str = "hook", progress: "Progress | None" = None) -> Iterator["Workspace"]:
+def opened(
+    repo: Repository, tool: str = "hook", progress: "Progress | None" = None, *, intake: bool = True
+) -> Iterator["Workspace"]:
     from gitmem.core.workspace import Workspace
     from gitmem.memories import Memories, current
 
     workspace = Workspace(repo, repo.root or repo.git_dir, tool=tool, session=None, progress=progress)
-    with Memories(workspace) as memories, current(memories) as ws:
+    with Memories(workspace) as memories, current(memories, intake=intake) as ws:
         yield ws
 
 

@@ -1,16 +1,17 @@
 """What git's hooks do for sharing. Each returns the lines to show, and loads the library only if there is work."""
 
 import os
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable
+from contextlib import closing
 from typing import TYPE_CHECKING
 
 from gitmem.git import remotes
 from gitmem.git.remotes import REF, Remote
 from gitmem.git.repository import Repository
 from gitmem.git.settings import Settings
-from gitmem.sharing import last_push, state
+from gitmem.sharing import state
 from gitmem.util.errors import GitmemError
+from gitmem_hooks import library
 
 if TYPE_CHECKING:
     from gitmem.core.workspace import Workspace
@@ -43,7 +44,7 @@ def before_push(repo: Repository, url: str, stdin: str) -> list[str]:
         return [_COPIES_THE_REF]
     if not remote or not _rides_along(repo, remote, url, stdin):
         return []
-    if last_push.is_recent(repo) and repo.resolve(REF) == repo.resolve(remote.tracking):
+    if state.pushed_recently(repo) and repo.resolve(REF) == repo.resolve(remote.tracking):
         return []
     from gitmem.sharing import caller
 
@@ -57,12 +58,12 @@ def before_push(repo: Repository, url: str, stdin: str) -> list[str]:
     code = Push.of_hook(repo, stdin, caller.named_sources(arguments or []))
 
     def send() -> list[str]:
-        is_checked = last_push.is_recent(repo) or not repo.resolve(remote.tracking)
+        is_checked = state.pushed_recently(repo) or not repo.resolve(remote.tracking)
         if is_checked and not state.waiting(repo) and _is_idle(repo, _next_push(repo, remote, code)):
             return []
         if arguments is None:
             raise GitmemError("This may be a dry run.", hint="")
-        with _workspace(repo) as ws:
+        with library.opened(repo) as ws:
             sent = transfer.push(ws, code=code, prompts=False, only_news=is_checked).sent
             news = [f"pushed {counted(len(sent))} to {remote.name}"] if sent else []
             return news + _not_up_for_review(ws)
@@ -90,7 +91,7 @@ def after_update(repo: Repository, *, fetch: bool) -> list[str]:
 
     def receive() -> list[str]:
         before, known = repo.resolve(REF), set(state.load(repo).purged)
-        with _workspace(repo, intake=False) as ws:
+        with library.opened(repo, intake=False) as ws:
             if fetch:
                 transfer.pull(ws, prompts=False)
             take_in(ws)
@@ -158,17 +159,6 @@ def _is_chosen(repo: Repository, remote: Remote, url: str) -> bool:
     )
 
 
-@contextmanager
-def _workspace(repo: Repository, *, intake: bool = True) -> Iterator["Workspace"]:
-    from gitmem.memories import Memories, current
-
-    with (
-        Memories.open(repo.root or repo.git_dir, tool="hook") as memories,
-        current(memories, intake=intake) as ws,
-    ):
-        yield ws
-
-
 def _reporting(
     repo: Repository, work: Callable[[], list[str]], failed: Callable[[str], list[str]]
 ) -> list[str]:
@@ -197,6 +187,6 @@ def _pull_skipped(repo: Repository, remote: Remote) -> bool:
 
     if remotes.is_private(repo):
         return True
-    note = fetched.partition("\n")[0].rpartition("\t")[2]
-    source = remotes.address(repo, note.partition("' of ")[2] or note)
+    row = fetched.partition("\n")[0].rpartition("\t")[2]
+    source = remotes.address(repo, row.partition("' of ")[2] or row)
     return source.removesuffix(".git") == wiring.agreed_address(repo, remote).removesuffix(".git")

@@ -15,7 +15,7 @@ from gitmem_cli.terminal import report
 
 if TYPE_CHECKING:
     from gitmem.sharing.exchange import Transfer
-    from gitmem.sharing.init import Plan
+    from gitmem.sharing.init import InitPlan
 
 GROUP = "Share"
 app = new_app()
@@ -105,7 +105,7 @@ def _allowing_no_remote(json: bool) -> Iterator[None]:
 
 def plan_init(
     remote: str | None = None, branch: bool | None = None, scope: str = "team"
-) -> tuple["Plan", Sections]:
+) -> tuple["InitPlan", Sections]:
     """What `init` would do, and how to show that."""
     from gitmem.sharing import init
     from gitmem_hooks import installer
@@ -120,7 +120,7 @@ def plan_init(
     return plan, {"Changes:": steps, _AUDIENCE: init.audience(plan) if plan.steps else [], publishes: listed}
 
 
-def carry_out(plan: "Plan") -> tuple[list[str], list[str]]:
+def carry_out(plan: "InitPlan") -> tuple[list[str], list[str]]:
     """The ids that arrived, and what to tell the user."""
     from gitmem.delivery import cards
     from gitmem.sharing import projects

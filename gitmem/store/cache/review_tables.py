@@ -16,19 +16,19 @@ _ANY_OF = "IN (SELECT value FROM json_each(?))"
 _TEAM = "SELECT id FROM records WHERE +scope = 'team' AND +collection = 'memories'"
 
 
-class Row(NamedTuple):
+class FileRow(NamedTuple):
     id: str
     file: dict[str, Any] | None  # None if it is deleted, or cannot be read
     problem: str | None
 
 
-class Rows(NamedTuple):
+class SourceFiles(NamedTuple):
     source: str
-    by_path: Mapping[str, Row | None]  # None removes one
+    by_path: Mapping[str, FileRow | None]  # None removes one
     is_whole: bool = True  # Every other row of the source goes.
 
 
-def update_files(cache: Cache, read: Callable[[], Sequence[Rows]]) -> None:
+def update_files(cache: Cache, read: Callable[[], Sequence[SourceFiles]]) -> None:
     """No other process changes the cache between `read` and the update."""
 
     def update(db: sqlite3.Connection) -> set[str]:

@@ -75,12 +75,12 @@ class Cache:
 
         self._healing(rehearse)
 
-    def note(self, name: str) -> str | None:
+    def value(self, name: str) -> str | None:
         """A value that lasts until the next rebuild."""
         rows = self.rows("SELECT value FROM meta WHERE name = ?", [name])
         return rows[0][0] if rows else None
 
-    def set_note(self, name: str, value: str) -> None:
+    def set_value(self, name: str, value: str) -> None:
         self.rows("INSERT OR REPLACE INTO meta VALUES (?, ?)", [name, value])
 
     def revise(self, work: Callable[[sqlite3.Connection], Iterable[str]]) -> None:

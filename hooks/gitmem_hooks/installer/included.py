@@ -146,7 +146,7 @@ def _exclude(site: Site) -> None:
 
 def _write_forwarders(names: dict[Path, str]) -> None:
     for slot, name in names.items():
-        write(slot, scripts.forwarder(name) + scripts.additions(read(slot)), executable=True)
+        renamed.renew(slot, scripts.forwarder(name))
 
 
 def _remove_forwarders(site: Site) -> Iterator[Step]:
@@ -165,5 +165,5 @@ def _remove_forwarders(site: Site) -> Iterator[Step]:
             delete(site.home / name)
 
     if folder.is_dir():
-        note = f"; the hooks that other tools put there move to {site.show(aside)}, and stop running"
-        yield Step(f"Remove {site.show(folder)}{note if foreign else ''}", apply)
+        notice = f"; the hooks that other tools put there move to {site.show(aside)}, and stop running"
+        yield Step(f"Remove {site.show(folder)}{notice if foreign else ''}", apply)

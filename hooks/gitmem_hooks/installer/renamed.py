@@ -9,7 +9,7 @@ from pathlib import Path
 from gitmem.util.files import draft_beside, replace_file
 from gitmem_hooks import GIT_HOOKS
 from gitmem_hooks.installer import scripts
-from gitmem_hooks.installer.steps import read
+from gitmem_hooks.installer.steps import read, write
 
 _LARGEST_SCRIPT_BYTES = 2**16
 
@@ -50,6 +50,11 @@ def is_ours(file: Path) -> bool:
     if file.is_symlink() or not file.is_file() or file.stat().st_size > _LARGEST_SCRIPT_BYTES:
         return False
     return scripts.SIGNATURE in read(file)
+
+
+def renew(slot: Path, script: str) -> None:
+    """What others added to our script stays."""
+    write(slot, script + scripts.additions(read(slot)), executable=True)
 
 
 def take_place(slot: Path, kept: Path, script: str) -> None:

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from gitmem.util.programs import find_program
 from gitmem_hooks import GIT_HOOKS, REFUSED
-from gitmem_hooks.installer import lfs
 
 SIGNATURE = "# Written by `git mem init`; `git mem uninstall` removes it."
 KEPT_FOLDER = "hooks.before-gitmem"
@@ -23,11 +22,16 @@ _END_CIRCLE = (
     'gitmem_call="{name} $PWD $*"; [ "$gitmem_call" != "${{GITMEM_HOOK_CALL-}}" ] || exit 0; '
     'export GITMEM_HOOK_CALL="$gitmem_call"'
 )
+# Git LFS installs its hooks only where there is none. Where ours is in its way, ours does its part.
+_LFS_HOOKS = ("pre-push", "post-checkout", "post-merge", "post-commit")
+# LFS sets the first in each repository that it works in. `git lfs uninstall` removes the second.
+LFS_SETTINGS = ("lfs.repositoryformatversion", "filter.lfs.clean")
+_USES_LFS = " && ".join(f"git config {key} >/dev/null" for key in LFS_SETTINGS)
 # `git lfs install` refuses to touch our script, and prints it.
-_LFS_NOTE = "# Git LFS: there is nothing to merge. Where its hook would be, this script runs `git lfs`."
+_LFS_COMMENT = "# Git LFS: there is nothing to merge. Where its hook would be, this script runs `git lfs`."
 # How each of our lines starts.
 _OUR_LINES = (
-    *("#!/bin/sh", SIGNATURE, _LFS_NOTE, "gitmem=", "gitmem_"),
+    *("#!/bin/sh", SIGNATURE, _LFS_COMMENT, "gitmem=", "gitmem_"),
     *("theirs=", '[ ! -x "$theirs" ]', 'if [ ! -e "$theirs" ]'),
 )
 
@@ -92,6 +96,11 @@ def additions(script: str) -> str:
     return "".join(line for line in script.splitlines(keepends=True) if not line.startswith(_OUR_LINES))
 
 
+def is_from_lfs(script: str) -> bool:
+    lines = script.splitlines()
+    return len(lines) == 3 and lines[-1].startswith("git lfs ")
+
+
 def lefthook_rc() -> str:
     return _LEFTHOOK.format(
         signature=SIGNATURE,
@@ -112,9 +121,9 @@ def _chain(name: str, locate: str, later: str | None = None) -> str:
     feed = _REPLAY_INPUT if name == "pre-push" else ""
     head = ["#!/bin/sh", SIGNATURE]
     others = [locate, f'[ ! -x "$theirs" ] || {feed}"$theirs" "$@" || exit']
-    if name in lfs.HOOKS:
-        head.append(_LFS_NOTE)
-        others.append(f'if [ ! -e "$theirs" ] && {lfs.IN_USE}; then {feed}git lfs {name} "$@" || exit; fi')
+    if name in _LFS_HOOKS:
+        head.append(_LFS_COMMENT)
+        others.append(f'if [ ! -e "$theirs" ] && {_USES_LFS}; then {feed}git lfs {name} "$@" || exit; fi')
     if name not in GIT_HOOKS:
         return "\n".join([*head, *others, ""])
     head.append(_END_CIRCLE.format(name=name))

@@ -54,12 +54,7 @@ def is_current(path: Path, script: str) -> bool:
     return read(path).startswith(script) and os.access(path, os.X_OK)
 
 
-def remove_if_empty(folder: Path) -> None:
-    if folder.is_dir() and not folder.is_symlink() and not any(folder.iterdir()):
-        folder.rmdir()
-
-
 def delete(path: Path) -> None:
     """Remove a file, and its folder if that was all it held."""
     path.unlink(missing_ok=True)
-    remove_if_empty(path.parent)
+    user_files.remove_empty([path.parent])
