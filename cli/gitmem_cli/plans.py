@@ -18,7 +18,10 @@ Sections = dict[str, list[str]]
 
 def agree(sections: Sections, *, yes: bool, dry_run: bool, json: bool, default: bool = True) -> bool:
     """Show the plan and get consent. False for a dry run; a refusal ends the command."""
-    rows = _rows(sections)
+    rows = []
+    for title, steps in sections.items():
+        if steps:
+            rows += [title, *(f"  {step}" for step in steps)]
     if not json:
         say("\n".join(rows) or "Nothing to change.")
     elif not (yes or dry_run):
@@ -31,14 +34,6 @@ def agree(sections: Sections, *, yes: bool, dry_run: bool, json: bool, default: 
         warn("Nothing was changed.")
         raise Exit(1)
     return True
-
-
-def _rows(sections: Sections) -> list[str]:
-    rows = []
-    for title, steps in sections.items():
-        if steps:
-            rows += [title, *(f"  {step}" for step in steps)]
-    return rows
 
 
 def by_owner(changes: Sequence["FileOutcome"]) -> Sections:

@@ -90,10 +90,17 @@ class Git:
             ) from error
 
     def call(
-        self, *args: str, input: bytes = b"", env: Mapping[str, str] | None = None
+        self,
+        *args: str,
+        input: bytes = b"",
+        env: Mapping[str, str] | None = None,
+        seconds: float | None = None,
     ) -> "subprocess.CompletedProcess[bytes]":
-        """Run to the end, whatever the exit code."""
-        with self.start(*args, env=env) as process:
+        """Run to the end, whatever the exit code. With `seconds`, as `limited` does."""
+        running = (
+            self.start(*args, env=env) if seconds is None else self.limited(*args, seconds=seconds, env=env)
+        )
+        with running as process:
             stdout, stderr = process.communicate(input)
         return subprocess.CompletedProcess(args, process.returncode, stdout, stderr)
 
@@ -105,16 +112,6 @@ class Git:
         process = self.start(*args, env={**_NO_PROMPTS, **(env or {})}, detached=True, stderr=stderr)
         with process, ending_within(seconds, lambda: _end(process)):
             yield process
-
-    def call_within(
-        self, seconds: float | None, *args: str, input: bytes = b"", env: Mapping[str, str] | None = None
-    ) -> "subprocess.CompletedProcess[bytes]":
-        """As `call`. With `seconds`, git can ask nothing, and TimeoutError is raised after that long."""
-        if seconds is None:
-            return self.call(*args, input=input, env=env)
-        with self.limited(*args, seconds=seconds, env=env) as process:
-            output = process.communicate(input)
-        return subprocess.CompletedProcess(args, process.returncode, *output)
 
     def lines(self, *args: str, seconds: float) -> Iterator[bytes]:
         """Output that may be endless, line by line. Raises TimeoutError after `seconds`."""

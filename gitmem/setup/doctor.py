@@ -1,6 +1,7 @@
 """Looks for what keeps gitmem from working, and mends what is safe to mend."""
 
 import os
+import re
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
@@ -23,7 +24,7 @@ from gitmem.status import review_problems
 from gitmem.store.cache import queries
 from gitmem.store.ref import REF
 from gitmem.util import damaged_files
-from gitmem.util.errors import GitError, GitmemError, NoRepositoryError
+from gitmem.util.errors import GitmemError, NoRepositoryError
 from gitmem.util.places import user_data_dir
 from gitmem.util.progress import Progress
 from gitmem.util.text import counted, one_line
@@ -200,13 +201,11 @@ def _default_branch_moved(ws: Workspace) -> Iterator[Check]:
     if chosen is None or not folders(ws).default_tree or ws.settings.text("defaultBranch"):
         return
     try:
-        rows = list(
-            ws.repo.git.lines("ls-remote", "--symref", "--", chosen.name, "HEAD", seconds=_ASKING_SECONDS)
-        )
-    except (GitError, TimeoutError):
+        done = ws.repo.git.call("ls-remote", "--symref", "--", chosen.name, "HEAD", seconds=_ASKING_SECONDS)
+    except TimeoutError:
         return  # The check of the remote says so.
-    names = [os.fsdecode(row.split()[1]) for row in rows if row.startswith(b"ref: ")]
-    name = names[0].removeprefix("refs/heads/") if names else default.name
+    found = re.search(r"(?m)^ref: refs/heads/(\S+)", os.fsdecode(done.stdout))
+    name = found[1] if found else default.name
     if name != default.name:
         detail = f"{chosen.name}'s default branch is now {name}, but approval reads {default.name}"
         yield Check(

@@ -88,12 +88,16 @@ def apply(wanted: Iterable[Wanted]) -> list[FileOutcome]:
 def undo(chosen: Chosen, *, write: bool) -> list[FileOutcome]:
     """Take back what was done for each (owner, project) that `chosen` accepts."""
     if not write or not user_data_dir().exists():
-        leaving = {key: record for key, record in records().items() if not _staying(record, chosen)}
-        changes = [_undo(Path(key), record, write=False) for key, record in leaving.items()]
-    else:
-        with user_files.changing_state(STATE) as state:
-            changes = _undo_and_forget(state.setdefault("files", {}), chosen)
-    return [change for change in changes if change.action != "unchanged"]
+        return _undo_all(records(), chosen, write=False)
+    with user_files.changing_state(STATE) as state:
+        known = state.setdefault("files", {})
+        folders = {Path(folder) for record in known.values() for folder in record["folders"]}
+        outcomes = _undo_all(known, chosen, write=True)
+        user_files.remove_empty(list(folders))
+        # A folder made for one file may now be held by another, which inherits it.
+        for key, record in known.items():
+            record["folders"] = [str(folder) for folder in Path(key).parents if folder in folders]
+    return outcomes
 
 
 def _install(wanted: Wanted, state: dict[str, Any], *, write: bool) -> FileOutcome:
@@ -170,28 +174,19 @@ def _with_entries(wanted: Wanted, before: str | None, old: Record | None) -> tup
     return config.text, record
 
 
-def _staying(record: Record, chosen: Chosen) -> list[str]:
-    """The owners that still need the file."""
-    root = Path(record["root"]) if record["root"] else None
-    return [owner for owner in record["owners"] if not chosen(owner, root)]
-
-
-def _undo_and_forget(known: dict[str, Record], chosen: Chosen) -> list[FileOutcome]:
-    changes = []
-    folders = {Path(folder) for record in known.values() for folder in record["folders"]}
+def _undo_all(known: dict[str, Record], chosen: Chosen, *, write: bool) -> list[FileOutcome]:
+    """A file goes back, and leaves `known`, once no owner needs it."""
+    outcomes = []
     for key, record in list(known.items()):
-        staying = _staying(record, chosen)
+        root = Path(record["root"]) if record["root"] else None
+        staying = [owner for owner in record["owners"] if not chosen(owner, root)]
         if staying:
             record["owners"] = staying
             continue
-        changes.append(_undo(Path(key), record, write=True))
-        if changes[-1].action != "skipped":
+        outcomes.append(_undo(Path(key), record, write=write))
+        if outcomes[-1].action != "skipped":
             del known[key]
-    user_files.remove_empty(list(folders))
-    # A folder made for one file may now be held by another, which inherits it.
-    for key, record in known.items():
-        record["folders"] = [str(folder) for folder in Path(key).parents if folder in folders]
-    return changes
+    return [outcome for outcome in outcomes if outcome.action != "unchanged"]
 
 
 def _undo(path: Path, record: Record, *, write: bool) -> FileOutcome:

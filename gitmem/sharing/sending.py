@@ -21,7 +21,7 @@ def commit(repo: Repository, tip: str, seen: str | None, outgoing: Outgoing, *, 
     command = ["commit-tree", "-S", "-m", packs.SHARED_SUBJECT, *(f"-p{parent}" for parent in parents)]
     with suppress(TimeoutError):
         seconds = None if prompts else _PATIENCE_SECONDS
-        done = repo.git.call_within(seconds, *DURABLE, *command, f"{unsigned}^{{tree}}")
+        done = repo.git.call(*DURABLE, *command, f"{unsigned}^{{tree}}", seconds=seconds)
         if not done.returncode:
             return done.stdout.decode().strip()
     return unsigned  # If the signer fails, the remote decides: most take unsigned commits.

@@ -138,7 +138,7 @@ def _call(
 ) -> "subprocess.CompletedProcess[bytes]":
     try:
         seconds = None if prompts else PATIENCE_SECONDS
-        return repo.git.call_within(seconds, *NO_HOOKS, *args, input=input, env=env)
+        return repo.git.call(*NO_HOOKS, *args, input=input, env=env, seconds=seconds)
     except TimeoutError:
         raise RemoteError(
             f"{without_credentials(source)} did not answer within {PATIENCE_SECONDS} seconds.",

@@ -8,7 +8,7 @@ from typing import Any
 from gitmem.store.fold import Record, applies_everywhere
 from gitmem.util.text import text_digest
 
-# A digest of the code that decides what the cache holds. tests/core/test_cache.py gives the new one.
+# A digest of the code that decides what the cache holds. tests/store/test_cache.py gives the new one.
 SCHEMA_VERSION = "1a98e49c"
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
