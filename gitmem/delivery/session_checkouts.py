@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from gitmem.git.directories import git_directories
+from gitmem.git.repository import git_directories
 from gitmem.util.files import replace_file
 
 _FOLDER = "gitmem/checkouts"
@@ -41,7 +41,7 @@ def note(folder: Path, session_key: str, *, starting: bool = False, subagent: bo
         return
     # A read-only git directory must not stop the hook.
     with suppress(OSError):
-        common_dir = git_directories(root).common
+        _, common_dir = git_directories(root)
         if not (common_dir / "gitmem").is_dir() or not has_several_worktrees(common_dir):
             return
         file = common_dir / _FOLDER / session_key

@@ -15,6 +15,7 @@ from gitmem.util.programs import end_with_children, ending_within, find_program
 DURABLE = ("-c", "core.fsync=loose-object,reference")
 # The user's reference-transaction hook has no business with our refs, and may be slow.
 NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
+_LOCK_PATIENCE = ("-c", "core.filesRefLockTimeout=3000", "-c", "reftable.lockTimeout=3000")
 
 # Inside a hook these point at the calling repository, whichever one we mean.
 _LOCATION_VARIABLES = frozenset(
@@ -139,6 +140,40 @@ class Git:
     def fields(self, *args: str, input: bytes = b"", env: Mapping[str, str] | None = None) -> list[str]:
         """The output of a command run with `-z`."""
         return os.fsdecode(self.run(*args, input=input, env=env)).split("\0")[:-1]
+
+
+class RefMover:
+    """A `git update-ref` that stays for the next save. Starting git takes longer than moving the ref."""
+
+    def __init__(self, git: Git, config_stamp: object) -> None:
+        self._config_stamp = config_stamp
+        self._is_idle = True  # An interrupted move leaves an answer that the next would take for its own.
+        # Detached, so that killing us cannot leave the ref locked.
+        self._process = git.start(
+            *DURABLE, *NO_HOOKS, *_LOCK_PATIENCE, "update-ref", "--stdin", "-z", detached=True
+        )
+
+    def is_usable(self, config_stamp: object) -> bool:
+        """Git reads its settings once, and they say how refs are stored."""
+        return self._is_idle and self._process.poll() is None and config_stamp == self._config_stamp
+
+    def move(self, ref: str, new: str | None, old: str | None) -> "subprocess.CompletedProcess[bytes]":
+        """Git ends at its first failure."""
+        process, absent = self._process, "0" * len(new or old or "")
+        assert process.stdin and process.stdout
+        request = f"start\0update {ref}\0{new or absent}\0{old or absent}\0commit\0"
+        self._is_idle = False
+        with suppress(OSError):
+            os.write(process.stdin.fileno(), os.fsencode(request))
+            if [process.stdout.readline(), process.stdout.readline()] == [b"start: ok\n", b"commit: ok\n"]:
+                self._is_idle = True
+                return subprocess.CompletedProcess(["update-ref"], 0, b"", b"")
+        output = process.communicate()
+        return subprocess.CompletedProcess(["update-ref"], process.returncode or 1, *output)
+
+    def close(self) -> None:
+        if self._process.returncode is None:
+            self._process.communicate()
 
 
 @cache

@@ -12,9 +12,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from gitmem.git.config import Config
-from gitmem.git.process import Git, failure
-from gitmem.git.ref_mover import RefMover
+from gitmem.git.process import Git, RefMover, failure
+from gitmem.git.settings import Config
 from gitmem.util import limits
 from gitmem.util.errors import GitError, GitmemError, NoRepositoryError
 from gitmem.util.files import file_stamp as file_stamp
@@ -28,6 +27,17 @@ _READ_PACKED_REFS_BYTES = 2**21  # Past this, starting git is quicker.
 class Head(NamedTuple):
     branch: str | None
     commit: str | None
+
+
+def git_directories(root: Path) -> tuple[Path, Path]:
+    """A checkout's own and its common one, without starting git, which is slow and refuses some checkouts."""
+    own = root / ".git"
+    if not own.is_file():
+        return own, own
+    # In a linked worktree or a submodule, `.git` is a file that names the directory.
+    own = root / os.fsdecode(own.read_bytes()).removeprefix("gitdir:").strip()
+    pointer = own / "commondir"
+    return own, own / os.fsdecode(pointer.read_bytes()).strip() if pointer.exists() else own
 
 
 def _content(path: str) -> str:

@@ -55,9 +55,7 @@ def _branch(repo: Repository, source: str) -> str:
     return (repo.head().branch or source) if source in ("HEAD", "@") else source.removeprefix(HEADS)
 
 
-class _Move(NamedTuple):
-    """A line of a reflog."""
-
+class _ReflogLine(NamedTuple):
     commit: str
     time: int
     why: str
@@ -117,9 +115,9 @@ class Branches:
             if move.time >= time and move.why.startswith(f"merge {name}: ")
         )
 
-    def _checkouts_of(self, name: str) -> Iterator[list[_Move]]:
+    def _checkouts_of(self, name: str) -> Iterator[list[_ReflogLine]]:
         """What HEAD did on each branch of this name. One that is not where HEAD left it is a new one."""
-        moves: list[_Move] = []
+        moves: list[_ReflogLine] = []
         is_on_it = False
         for move in self._reflogs.get("HEAD", []):
             switched = _SWITCHED.match(move.why)
@@ -133,7 +131,7 @@ class Branches:
         if moves:
             yield moves
 
-    def _holds_work(self, moves: list[_Move]) -> bool:
+    def _holds_work(self, moves: list[_ReflogLine]) -> bool:
         """Every push of its base contains a branch that has no commits of its own, and says nothing about it."""
         has_commits = False
         for before, move in pairwise(moves):
@@ -154,13 +152,13 @@ class Branches:
         self._contained |= {tip: tip in held for tip in tips}
 
     @cached_property
-    def _reflogs(self) -> dict[str, list[_Move]]:
+    def _reflogs(self) -> dict[str, list[_ReflogLine]]:
         """Oldest first, by ref."""
         options = (f"--max-count={_NEWEST_MOVES}", "--date=unix", "--format=%gD %H %gs")
         listed = self._repo.git.maybe("log", "--walk-reflogs", *options, "--exclude=refs/remotes/*", "--all")
-        reflogs: dict[str, list[_Move]] = {}
+        reflogs: dict[str, list[_ReflogLine]] = {}
         for ref, time, commit, why in reversed(re.findall(r"(?m)^(\S+)@\{(\d+)\} (\w+) (.*)", listed or "")):
-            reflogs.setdefault(ref, []).append(_Move(commit, int(time), why))
+            reflogs.setdefault(ref, []).append(_ReflogLine(commit, int(time), why))
         return reflogs
 
 
@@ -191,11 +189,11 @@ def _merge_bases(repo: Repository, pushed: str, tips: Sequence[str]) -> dict[str
     return bases
 
 
-def _is_renaming(move: _Move, *, of: str | None = None, to: str | None = None) -> bool:
+def _is_renaming(move: _ReflogLine, *, of: str | None = None, to: str | None = None) -> bool:
     names = re.fullmatch(rf"Branch: renamed {HEADS}(\S+) to {HEADS}(\S+)", move.why)
     return names is not None and (names[1] == of or names[2] == to)
 
 
-def _began_before(moves: list[_Move], began: int, head: str | None, time: int) -> bool:
+def _began_before(moves: list[_ReflogLine], began: int, head: str | None, time: int) -> bool:
     """A reflog counts in seconds, so within one the commit decides."""
     return began < time or (began == time and any(move.commit == head for move in moves))

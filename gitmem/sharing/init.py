@@ -12,9 +12,9 @@ from gitmem.core.workspace import Workspace
 from gitmem.git import remotes
 from gitmem.git.remotes import BRANCH, Remote
 from gitmem.git.repository import Repository
-from gitmem.sharing import exchange, outgoing, signpost, state, transport, wiring
+from gitmem.sharing import outgoing, signpost, state, transport, wiring
 from gitmem.sharing.branches import Push
-from gitmem.sharing.transfer import USER_REMOTE_HINT, pull, shared_store
+from gitmem.sharing.transfer import USER_REMOTE_HINT, Transfer, pull, shared_store
 from gitmem.store.cache import queries
 from gitmem.store.ref import REF
 from gitmem.util.errors import GitmemError, InputError
@@ -113,7 +113,7 @@ def titles(ws: Workspace, ids: list[str]) -> list[str]:
     return [f"[{view.memory.short_id}] {one_line(view.memory.text, 80)}" for view in views(ws, numbers)]
 
 
-def init(ws: Workspace, plan: InitPlan, *, prompts: bool = True) -> exchange.Transfer | None:
+def init(ws: Workspace, plan: InitPlan, *, prompts: bool = True) -> Transfer | None:
     """Carry out a plan, and fetch. None if there is no remote, or planning could not reach it."""
     repo = shared_store(ws, plan.scope).repo
     if plan.remote is None or plan.ref is None:

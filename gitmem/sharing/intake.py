@@ -18,12 +18,12 @@ def take_in(ws: Workspace) -> None:
     remote = state.waiting(ws.repo)
     if not remote:
         return
-    from gitmem.sharing import exchange
+    from gitmem.sharing import transfer
 
     store, fetched = ws.scopes.here(), ws.repo.resolve(remote.tracking)
     with updating_cache(ws, store):
         try:
-            exchange.absorb(store, remote, fetched, prompts=False)
+            transfer.absorb(store, remote, fetched, prompts=False)
         except BusyError:
             raise  # No failure to record: the next operation tries again.
         except (GitmemError, OSError) as error:

@@ -5,8 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gitmem.git import user_files
-from gitmem.git.directories import git_directories
-from gitmem.git.repository import Repository
+from gitmem.git.repository import Repository, git_directories
 from gitmem.util.errors import InputError, NoRepositoryError
 
 STATE = "projects.json"

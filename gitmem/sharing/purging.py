@@ -13,7 +13,7 @@ from gitmem.core.workspace import Workspace
 from gitmem.git import remotes
 from gitmem.git.remotes import BRANCH
 from gitmem.git.repository import Repository
-from gitmem.sharing import exchange, state, transfer, trees, union
+from gitmem.sharing import state, transfer, trees, union
 from gitmem.sharing.branches import Push
 from gitmem.sharing.intake import finish_purge, updating_cache
 from gitmem.store.cache import queries
@@ -90,7 +90,7 @@ def accept(ws: Workspace, ids: Sequence[str]) -> list[str]:
         if known.held:
             remote = remotes.chosen(store.repo) or remotes.Remote.at("origin", "")
             with updating_cache(ws, store):
-                gone += exchange.absorb(store, remote, known.merged, prompts=True, accept=agreed).purged
+                gone += transfer.absorb(store, remote, known.merged, prompts=True, accept=agreed).purged
     return gone
 
 

@@ -13,6 +13,7 @@ from gitmem.git.repository import Repository
 from gitmem.util import damaged_files
 from gitmem.util.files import replace_file
 
+_PURGES_REPORTED_SECONDS = 7 * 24 * 3600
 # With nothing to send, this is how often `git push` checks that the remote still has the ref.
 _CHECK_SECONDS = 24 * 3600
 
@@ -45,6 +46,10 @@ def load(repo: Repository) -> State:
 
 def save(repo: Repository, state: State) -> None:
     replace_file(_file(repo), json.dumps(state._asdict()).encode())
+
+
+def recent_purges(known: State) -> dict[str, float]:
+    return {id: when for id, when in known.purged.items() if time.time() - when < _PURGES_REPORTED_SECONDS}
 
 
 def waiting(repo: Repository) -> Remote | None:

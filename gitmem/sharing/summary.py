@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from gitmem.core.workspace import Workspace
 from gitmem.git import remotes
-from gitmem.sharing import exchange, outgoing, state
+from gitmem.sharing import outgoing, state
 from gitmem.util.text import counted, one_line
 
 NEEDS_INIT = "Memories are not shared from this clone yet. `git mem init` gets the team's, and shares yours."
@@ -34,7 +34,7 @@ def summarize(ws: Workspace) -> Summary:
         remote.name if remote else None,
         needs_init(ws),
         len(set(going.memories) - set(known.held)),
-        sorted(exchange.recent_purges(known)),
+        sorted(state.recent_purges(known)),
         known.held,
         known.odd,
         known.failure,

@@ -14,8 +14,8 @@ from gitmem_cli.plans import Sections, agree
 from gitmem_cli.terminal import report
 
 if TYPE_CHECKING:
-    from gitmem.sharing.exchange import Transfer
     from gitmem.sharing.init import InitPlan
+    from gitmem.sharing.transfer import Transfer
 
 GROUP = "Share"
 app = new_app()
@@ -94,8 +94,7 @@ def pull(scope: SharedScope = "team", json: Json = False) -> None:
 @contextmanager
 def _allowing_no_remote(json: bool) -> Iterator[None]:
     """Having no remote is reported, and is no error."""
-    from gitmem.sharing.exchange import Transfer
-    from gitmem.sharing.transfer import NoRemoteError
+    from gitmem.sharing.transfer import NoRemoteError, Transfer
 
     try:
         yield

@@ -15,8 +15,8 @@ from gitmem.delivery.replies import describe_told
 from gitmem.freshness.verdicts import FRESHNESS
 from gitmem.memories import current
 from gitmem.sharing import transfer
-from gitmem.sharing.exchange import Transfer
 from gitmem.sharing.summary import Summary, purge_news, summarize, waiting_news
+from gitmem.sharing.transfer import Transfer
 from gitmem.upkeep.stats import counts
 from gitmem.upkeep.stats.counts import Deliveries
 from gitmem.util.text import counted
