@@ -137,7 +137,7 @@ def _require_one_command(guard: str) -> None:
 @lru_cache(maxsize=1)
 def _last_commits(repo: Repository, head: str | None) -> list[Diff]:
     """Kept for the next guard of a batch, and for the reply."""
-    from gitmem.git.objects import promisor
+    from gitmem.git.partial import promisor
 
     if head is None or promisor(repo):  # A partial clone would download every version of every file.
         return []

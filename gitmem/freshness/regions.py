@@ -11,7 +11,7 @@ from gitmem.evidence.verdict import SEVERITY, Finding
 from gitmem.freshness.checkouts import Checkout
 from gitmem.freshness.verdict_cache import VerdictCache, key_of
 from gitmem.freshness.workers import for_each_file
-from gitmem.git.objects import promisor
+from gitmem.git.partial import promisor
 from gitmem.git.repository import Repository
 from gitmem.store.links import Link
 from gitmem.util import limits

@@ -5,17 +5,13 @@ import hashlib
 import os
 import re
 import time
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from gitmem.git.repository import Repository
 
 TREE_MODE, FILE_MODE = b"40000", b"100644"
 _FEW_OBJECTS = 100
 _READ_AT_ONCE = 2000
-_FETCH = (
-    *("-c", "fetch.negotiationAlgorithm=noop", "fetch", "--quiet", "--no-tags", "--no-write-fetch-head"),
-    *("--recurse-submodules=no", "--no-auto-maintenance", "--filter=blob:none", "--stdin"),
-)
 
 
 def read_blobs(repo: Repository, ids: Sequence[str], max_bytes: int) -> Iterator[bytes | int | None]:
@@ -86,7 +82,7 @@ def object_id(repo: Repository, type: str, content: bytes) -> bytes:
     return hashlib.new(repo.hash_name, f"{type} {len(content)}\0".encode() + content).digest()
 
 
-def _lines(ids: Collection[str]) -> bytes:
+def _lines(ids: Sequence[str]) -> bytes:
     return "".join(f"{id}\n" for id in ids).encode()
 
 
@@ -147,20 +143,3 @@ def _take(entries: list[bytes], name: bytes) -> str | None:
             id = entries.pop(place).partition(b"\0")[2]
             return None if key == name else id.hex()
     return None
-
-
-def promisor(repo: Repository) -> str | None:
-    """The remote that has what a partial clone lacks."""
-    keys = (key for key in repo.config() if key.startswith("remote.") and key.endswith(".promisor"))
-    return next((key.removeprefix("remote.").removesuffix(".promisor") for key in keys), None)
-
-
-def prefetch(repo: Repository, ids: Collection[str]) -> None:
-    """Fetch these blobs in one request, since git would fetch each by itself. If that fails, reading them says so."""
-    remote = promisor(repo)
-    if not ids or remote is None:
-        return
-    walk = ("rev-list", "--objects", "--no-walk", "--missing=allow-any", "--ignore-missing", "--stdin")
-    absent = set(ids) - set(repo.git.run(*walk, input=_lines(ids)).decode().split())
-    if absent:
-        repo.git.call(*_FETCH, "--", remote, input=_lines(absent))

@@ -11,7 +11,7 @@ from gitmem.core.vocabulary import clean_text
 from gitmem.core.workspace import Workspace
 from gitmem.freshness.citations import Citation
 from gitmem.freshness.judge import Judge
-from gitmem.git.objects import promisor
+from gitmem.git.partial import promisor
 from gitmem.review.memory_file import MemoryFile, cause_of, target, without_lines
 from gitmem.store.links import NO_EVIDENCE, Link, is_repository_path
 from gitmem.util import limits

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from gitmem.git.objects import prefetch, read_blobs
+from gitmem.git.objects import read_blobs
+from gitmem.git.partial import prefetch
 from gitmem.git.repository import Repository
 from gitmem.review.layout import FOLDER, README
 from gitmem.review.memory_file import BadFileError, MemoryFile, parse, refusal
