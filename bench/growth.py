@@ -105,10 +105,20 @@ def large(root, size, watch):
     try:
         with open(root / "weights.bin", "wb") as file:
             file.truncate(size)
+        (root / ".gitignore").write_text("weights.bin\n")
         with watch:
-            git(root, "mem", "remember", "The weights are in half precision", "-f", "weights.bin")
+            git(
+                root,
+                "mem",
+                "remember",
+                "The weights are in half precision",
+                "-f",
+                "weights.bin",
+                "--scope=private",
+            )
             git(root, "mem", "recall", "precision of the weights")
-            (root / "weights.bin").touch()
+            with open(root / "weights.bin", "ab") as file:
+                file.write(b"more")
             git(root, "mem", "recall", "precision of the weights")
     finally:
         shutil.rmtree(root)
@@ -137,7 +147,7 @@ CASES = {
     corrected: ("`list` after a commit, by a memory's revisions", (10, 100)),
     branched: ("`status` after a commit, by branches", (20, 200)),
     reviewed: ("The same, with review", (20, 200)),
-    large: ("Link a file, recall, touch it and recall, by bytes", (2 * 10**6, LARGE_BYTES)),
+    large: ("Link an ignored file, recall, change it and recall, by bytes", (2 * 10**6, LARGE_BYTES)),
     behind: (f"The first `check` of {BACKLOG} memories, {BEHIND:,} commits behind", ()),
 }
 

@@ -36,4 +36,6 @@ def main() -> int:
     gc.set_threshold(100_000)
     from gitmem_cli.app import run
 
-    return run(args)
+    status = run(args)
+    gc.freeze()  # Python would look through them all once more at exit.
+    return status
