@@ -109,13 +109,14 @@ class Memories:
         """Save one fact. A successor keeps the links and labels that are not given again."""
         from gitmem.core.guards import trials
         from gitmem.core.related import preparing, related
+        from gitmem.freshness.mentions import files_named
 
         draft = Draft(text, as_list(files), kind, as_list(tags), replaces, key, when=when, until=until)
         draft = draft._replace(globs=as_list(globs), on_command=as_list(on_command), on_code=as_list(on_code))
         with self._current(allow_secret=allow_secret) as ws:
             with preparing(ws, text):
                 ((view, known, replaced, lost),) = save(ws, [draft], scope, everywhere=everywhere)
-            named = [] if view.memory.links else ws.judge.files_named(view.memory.text, ws.cwd)
+            named = [] if view.memory.links else files_named(ws.repo, view.memory.text, ws.cwd)
             tried = trials(ws.repo, view.memory.on_code, view.memory.globs)
             return Saved(
                 view.memory, known, related(ws, view), replaced and replaced.memory, named, lost, tried

@@ -1,10 +1,11 @@
-"""The stored form of an anchor: names of symbols and short digests, never the content of a file.
+"""An anchor in its stored form, and what became of it. Reading either imports no parser.
 
-docs/anchors.md describes every field. Fields are stored by position, so their order must not change.
+It holds names of symbols and short digests, never the content of a file. docs/anchors.md describes every field.
+Fields are stored by position, so their order must not change.
 """
 
 import re
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 VERSION = 1
 MAX_REGIONS = 4
@@ -36,6 +37,21 @@ WHOLE = "a"  # Nothing in it matched the text, so all of it is the evidence.
 _FINGERPRINT = re.compile(
     r"([skmlc])([1-9])([1-9])([\w-]{4})([\w-]{2})([\w-]{2})([\w-]{2})(\d)((?:\.[\w-]{0,60}){4})", re.ASCII
 )
+
+State = Literal["fresh", "touched", "stale"]
+ChangeKind = Literal[
+    "none",
+    "moved",  # The same code under another name or owner.
+    "file",  # The file changed, and no region can vouch for the text.
+    "nearby",  # The region changed around the evidence.
+    "evidence",
+    "addition",  # New code bears on what the text says.
+    "order",
+    "renamed",  # The text uses a name that the symbol no longer has.
+    "gone",
+    "unreadable",  # The file no longer parses.
+]
+SEVERITY: dict[str, int] = {"fresh": 0, "touched": 1, "stale": 2}
 
 
 def full_name(symbol: tuple[str, ...], member: str) -> str:
@@ -107,6 +123,17 @@ class Anchor(NamedTuple):
         if any(region.untyped for region in self.regions):
             stored["untyped"] = [region.untyped for region in self.regions]
         return {"notebook": stored} if self.notebook else stored
+
+
+class Finding(NamedTuple):
+    """The verdict on one region."""
+
+    state: State
+    change: ChangeKind
+    symbol: str = ""
+    symbol_now: str = ""
+    lines: tuple[int, int] | None = None  # Where the region is now.
+    changed_share: float = 0.0  # Of the evidence. Chooses between places that the region may have moved to.
 
 
 def parse_anchor(stored: object) -> Anchor | None:

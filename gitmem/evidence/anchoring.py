@@ -1,11 +1,11 @@
 """Make the anchor for one link of a memory: decide which regions of the file it rests on."""
 
+import re
 from difflib import get_close_matches
 
 from gitmem.evidence.anchor import COMMENTS, GUESS, MAX_REGIONS, NAMED, WHOLE, Anchor, Region, full_name
 from gitmem.evidence.digests import FILE_KEY_WIDTH, pack
 from gitmem.evidence.discovery import find_blocks
-from gitmem.evidence.members import find_members
 from gitmem.evidence.named_terms import Terms, file_keys, read_terms, statement_keys, stems
 from gitmem.evidence.notebooks import is_notebook
 from gitmem.evidence.outline import (
@@ -24,6 +24,8 @@ from gitmem.util import limits
 from gitmem.util.errors import LinkError
 
 _LONGEST_CONSTANT = 19  # statements
+_QUOTING = re.compile(r"[\s`]|\br#|\.prototype\b")
+_SEPARATOR = re.compile(r"::|(?<=\w)(?:#|(?=\[))")
 
 
 def make_anchor(
@@ -82,12 +84,23 @@ def _cited_symbol(outline: Outline, terms: Terms, path: str, symbol: str) -> lis
 
 def _definitions(outline: Outline, symbol: str) -> list[tuple[Name, str]]:
     """Each is a symbol, with a member's name if one is meant."""
-    members = find_members(outline, symbol)
+    members = _members(outline, symbol)
     if members:
         return members
     names = outline.lookup(symbol) or outline.lookup(without_arguments(symbol).removesuffix("!"))
     # `App#route` means the method `route`, or else the private `#route`.
-    return [(name, "") for name in names] or find_members(outline, symbol.replace("#", ".#"))
+    return [(name, "") for name in names] or _members(outline, symbol.replace("#", ".#"))
+
+
+def _members(outline: Outline, symbol: str) -> list[tuple[Name, str]]:
+    wanted = _spelling(symbol)
+    return [member for member in outline.members if _spelling(full_name(*member)).endswith(wanted)]
+
+
+def _spelling(name: str) -> str:
+    """One spelling, with a dot before each part, for `Box<T>::operator ==` and `Box.operator==()`."""
+    plain = without_arguments(_QUOTING.sub("", name)).removesuffix("()")
+    return "." + _SEPARATOR.sub(".", plain)
 
 
 def _suggestion(outline: Outline, path: str, symbol: str) -> str:

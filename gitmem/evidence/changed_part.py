@@ -8,12 +8,11 @@ from itertools import takewhile
 from operator import eq
 
 from gitmem.evidence import anchor as flag
-from gitmem.evidence.anchor import Anchor, Region
+from gitmem.evidence.anchor import Anchor, Finding, Region
 from gitmem.evidence.judging import has_denied_word, is_guess
 from gitmem.evidence.outline import Lines
 from gitmem.evidence.reading import decode, read_outline
 from gitmem.evidence.scopes import file_digest
-from gitmem.evidence.verdict import Finding
 
 
 class ChangedPart:

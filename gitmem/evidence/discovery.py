@@ -5,8 +5,7 @@ from bisect import bisect_left
 from collections import Counter
 
 from gitmem.evidence.named_terms import Terms, file_keys, statement_keys, stems, token_keys, weigh
-from gitmem.evidence.outline import Family, Outline, Statement, per_outline
-from gitmem.evidence.tokens import word_set
+from gitmem.evidence.outline import Family, Outline, Statement, per_outline, word_set
 
 # How strongly a key of the text points at a block, by where the block has it. In its code, that is 1.
 _AS_FUNCTION_NAME = 3.0  # "fetch retries" and `def fetch`: a plain word that is a function's whole name.

@@ -4,17 +4,15 @@ from itertools import islice
 from typing import Any
 
 from gitmem.evidence import anchor as flag
-from gitmem.evidence.anchor import Anchor, Region
+from gitmem.evidence.anchor import SEVERITY, Anchor, Finding, Region
 from gitmem.evidence.digests import FILE_KEY_WIDTH, short, unpack
 from gitmem.evidence.inlining import inline
-from gitmem.evidence.locating import candidate_symbols
-from gitmem.evidence.members import member_scope
+from gitmem.evidence.locating import candidate_symbols, member_scope
 from gitmem.evidence.named_terms import file_keys
 from gitmem.evidence.outline import Name, Outline, Statement, per_outline
 from gitmem.evidence.reading import decode, read_cells, read_outline
 from gitmem.evidence.scopes import Scope, file_digest, line_span, scope_for
 from gitmem.evidence.stale_rules import compare
-from gitmem.evidence.verdict import SEVERITY, Finding
 
 _WEAK_GUESS = 8  # Tenths of the text that a guessed region leaves unexplained.
 _MOST_RUNS = 20

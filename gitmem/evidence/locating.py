@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 
-from gitmem.evidence.anchor import Region
+from gitmem.evidence.anchor import COMMENTS, Region
 from gitmem.evidence.digests import (
     KEY_WIDTH,
     TOKEN_WIDTH,
@@ -17,7 +17,7 @@ from gitmem.evidence.digests import (
 )
 from gitmem.evidence.named_terms import CONSTANTS
 from gitmem.evidence.outline import Name, Outline, per_outline
-from gitmem.evidence.scopes import scope_for, scope_of
+from gitmem.evidence.scopes import Scope, scope_for, scope_of
 from gitmem.evidence.traits import Traits
 
 # A renamed symbol is recognised by this share of its statements, and by no fewer than this many.
@@ -124,3 +124,17 @@ def run_around(region: Region, scope: Sequence[Traits], position: int) -> Sequen
         return scope[position : position + region.size]
     first, last = blocks[0], blocks[-1]
     return nearby[max(0, first.b - first.a) : last.b + region.size - last.a]
+
+
+def member_scope(region: Region, outline: Outline, owner: Name) -> Scope:
+    """The region's member, or else the definition beside it that has its body under another name."""
+    comments = COMMENTS in region.flags
+    scope = scope_of(outline, owner, comments, region.member)
+    body = region.marks[TOKEN_WIDTH:]
+    if scope.statements or not body:
+        return scope
+    siblings = [
+        scope_of(outline, path, comments, member) for path, member in outline.members if path == owner
+    ]
+    siblings += [scope_of(outline, path, comments) for path in outline.symbols if path[:-1] == owner]
+    return next((sibling for sibling in siblings if sibling.marks[TOKEN_WIDTH:] == body), scope)

@@ -10,8 +10,7 @@ from typing import NamedTuple
 
 import Stemmer
 
-from gitmem.evidence.outline import Outline, Statement, per_outline
-from gitmem.evidence.tokens import word_set
+from gitmem.evidence.outline import Outline, Statement, per_outline, word_set
 
 _STOP = word_set("""a about after again all also always an and any anything are as at be because been before being both
     but by can cannot could did do does doesn doing don done down each either else even ever every for from

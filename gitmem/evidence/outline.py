@@ -1,4 +1,7 @@
-"""A file as a flat list of nested statements: the one shape that every language is reduced to."""
+"""A file as a flat list of nested statements: the one shape that every language is reduced to.
+
+Each token has one spelling, whatever formatter wrote it.
+"""
 
 import re
 from collections.abc import Callable, Iterator
@@ -11,6 +14,10 @@ Name = tuple[str, ...]  # `Client.send` is ("Client", "send").
 
 _NAME_SEPARATOR = re.compile(r"::|->|[.#\\]")
 _ARGUMENTS = re.compile(r"(?<=\w)[<\[(]\w[\w\s,:*&]*[>\])]")
+
+_WORDS = re.compile(r"""\w+(?:[.-]\w+)*|[<>=!]=|&&|\|\||\S""")
+_QUOTED = re.compile(r"""([A-Za-z@$]{0,3})(#*)("{3}|'{3}|["'`])(.*)\3\2""", re.DOTALL)
+_TYPED_SCALAR = re.compile(r"[-+]?\d[\d_.]*|true|false|null|yes|no|~", re.IGNORECASE)
 
 
 def name_parts(name: str) -> Name:
@@ -42,7 +49,7 @@ class Statement:
         self.tokens: list[str] = []  # A string is one token: a double quote, then its content.
         self.types: list[str] = []  # Annotations that do not change what the code does.
         self.name: Name = ()  # What it defines.
-        self.member = ""  # The same, if that is no plain identifier. See members.py.
+        self.member = ""  # The same, if that is no plain identifier. See `Outline.members`.
         self.path: Name = ()  # The names of everything around it, then its own.
         self.function = False
         self.local = False  # A step inside a function.
@@ -112,7 +119,11 @@ class Outline:
 
     @cached_property
     def members(self) -> dict[tuple[Name, str], list[Statement]]:
-        """Definitions that are not among the symbols, by the symbol that they are in and their own name."""
+        """Definitions such as `#route` and `operator==`, by the symbol that they are in and their own name.
+
+        Listing them as symbols would change the stored fingerprints of the class around them. So a member is
+        stored as a run of that class's statements, with its name beside it.
+        """
         found: dict[tuple[Name, str], list[Statement]] = {}
         for statement in self.statements:
             if statement.member and not (statement.name or statement.local):
@@ -173,3 +184,40 @@ def per_outline(work: Callable[[Outline, *_Arguments], _Answer]) -> Callable[[Ou
         return found
 
     return answer
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+def split_words(text: str) -> list[str]:
+    return _WORDS.findall(text)
+
+
+def comment_words(text: str) -> list[str]:
+    return re.findall(r"\w+(?:[.-]\w+)*", text)
+
+
+def string(text: str) -> str:
+    match = _QUOTED.fullmatch(text)
+    if not match:
+        return '"' + text
+    content = match[4].replace('\\"', '"').replace("\\'", "'")
+    if "\n" in content:
+        content = " ".join(content.split())
+    # A prefix changes the meaning only of escapes and fields, but bytes are never text.
+    prefix = match[1].lower().replace("u", "")
+    if "f" in prefix or match[3] == "`":
+        content = content.replace('"', "'")  # Formatters restyle the quotes of the code in its fields.
+    matters = "b" in prefix or ("r" in prefix and "\\" in content)
+    return f'"{content}\0{prefix}' if matters else '"' + content
+
+
+def number(text: str) -> str:
+    plain = text.lower().replace("_", "")
+    return re.sub(r"(\.\d+?)0+$", r"\1", plain + "0" if plain.endswith(".") else plain)
+
+
+def scalar(text: str) -> str:
+    """An unquoted YAML value: the same as a quoted one, unless the quotes would change its type."""
+    return text.lower() if _TYPED_SCALAR.fullmatch(text) else '"' + " ".join(text.split())

@@ -6,8 +6,7 @@ from fnmatch import fnmatchcase
 from functools import cache
 from itertools import takewhile
 
-from gitmem.evidence.outline import Name, Outline, Statement, name_parts
-from gitmem.evidence.tokens import comment_words, string
+from gitmem.evidence.outline import Name, Outline, Statement, comment_words, name_parts, string
 
 _TOKEN = re.compile(
     r"""\"{3}[\s\S]*?"{3}|'{3}[\s\S]*?'{3}|"(?:\\.|[^"\\\n])*"|(?<!\w)'[^'\n]*'"""

@@ -6,8 +6,7 @@ from itertools import pairwise
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from gitmem.evidence.outline import Outline, Statement, name_parts
-from gitmem.evidence.tokens import split_words, word_set
+from gitmem.evidence.outline import Outline, Statement, name_parts, split_words, word_set
 
 _SENTENCE_END = re.compile(r"(?<=[.!?。])\s+(?=[^a-z\s])")
 _MARKUP = frozenset("*_`|\\")
@@ -18,7 +17,7 @@ _LONGEST_HEADING = 100  # characters
 
 
 def outline_prose(source: str) -> Outline:
-    document = _Document(source.split("\n"))
+    document = _ProseReader(source.split("\n"))
     covered = 0
     for block, following in pairwise([*_PARSER.parse(source), Token("end", "", 0)]):
         if not block.map or block.type not in _LEAF_BLOCKS:
@@ -36,7 +35,7 @@ def outline_prose(source: str) -> Outline:
     return document.outline.finish()
 
 
-class _Document:
+class _ProseReader:
     """Rows count from 0, as markdown-it counts them."""
 
     def __init__(self, lines: list[str]) -> None:

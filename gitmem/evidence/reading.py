@@ -6,8 +6,7 @@ from functools import lru_cache
 
 from gitmem.evidence.grammars import DATA_LANGUAGES, GRAMMARS, SUFFIX_OF
 from gitmem.evidence.notebooks import Cell, as_python, is_notebook, read_notebook, source_on
-from gitmem.evidence.outline import Lines, Outline
-from gitmem.evidence.tokens import comment_words
+from gitmem.evidence.outline import Lines, Outline, comment_words
 from gitmem.util import limits
 
 _PROSE = frozenset({"md", "markdown", "mdx", "mdc", "rst", "adoc"})

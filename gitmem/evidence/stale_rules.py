@@ -8,13 +8,12 @@ from itertools import islice
 from typing import NamedTuple
 
 from gitmem.evidence import anchor as flag
-from gitmem.evidence.anchor import LIST, MENTION, SUBJECT, SUPPORT, Fingerprint, Region
+from gitmem.evidence.anchor import LIST, MENTION, SUBJECT, SUPPORT, ChangeKind, Finding, Fingerprint, Region
 from gitmem.evidence.digests import keys_in, tokens_in
 from gitmem.evidence.fingerprints import CLOSE, GONE, INTACT, distance, intact_copies, shared_keys
 from gitmem.evidence.locating import position_by_words, run_around
 from gitmem.evidence.scopes import line_span, marks_of
 from gitmem.evidence.traits import Traits, count_conditions
-from gitmem.evidence.verdict import ChangeKind, Finding
 
 _BROKEN = 0.6  # A statement that the text names no longer counts from this distance on.
 # The share of the evidence that may change. The less of a text the code spells out, the less it is.

@@ -6,8 +6,19 @@ from functools import lru_cache
 from ast_grep_py import SgNode, SgRoot
 
 from gitmem.evidence.grammars import DATA_LANGUAGES, Grammar
-from gitmem.evidence.outline import Lines, Name, Outline, Statement, name_parts
-from gitmem.evidence.tokens import comment_words, number, scalar, split_words, string, word_set
+from gitmem.evidence.outline import (
+    Lines,
+    Name,
+    Outline,
+    Statement,
+    comment_words,
+    name_parts,
+    number,
+    scalar,
+    split_words,
+    string,
+    word_set,
+)
 
 _LAYOUT = frozenset({",", ";", "{", "}", "\\", "---", ""})
 _BRACKETS = frozenset("()[]-")

@@ -18,8 +18,7 @@ from gitmem.evidence.digests import (
     tokens_in,
 )
 from gitmem.evidence.named_terms import CONSTANTS, statement_keys
-from gitmem.evidence.outline import Statement
-from gitmem.evidence.tokens import word_set
+from gitmem.evidence.outline import Statement, word_set
 
 _OPERATORS = word_set(
     "< > <= >= == != === !== ! && || + - * / % ** // << >> += -= ?? not and or in is break continue"
@@ -60,13 +59,9 @@ class Traits:
         self._depth = depth
         self._variables = variables
 
-    @property
-    def keys(self) -> frozenset[str]:
-        return statement_keys(self.statement)
-
     @cached_property
     def key_digests(self) -> set[str]:
-        return {short(key, KEY_WIDTH) for key in self.keys}
+        return {short(key, KEY_WIDTH) for key in statement_keys(self.statement)}
 
     @cached_property
     def owner(self) -> str:

@@ -4,10 +4,12 @@ A blob may hold a Git LFS pointer or git-crypt's ciphertext, and a partial clone
 """
 
 import re
+import zlib
 from pathlib import Path
 
 from gitmem.git.repository import Repository
 from gitmem.util import limits
+from gitmem.util.files import replace_file
 
 _LFS_POINTER = re.compile(
     rb"version https://\S+/spec/v1\r?\n(?:ext-.+\n)*oid sha256:([0-9a-f]{64})\s+size \d+\s*"
@@ -61,3 +63,31 @@ def _head_of(file: Path, path: str) -> bytes | None:
             return opened.read(limits.linked_bytes(path) + 1)
     except OSError:
         return None
+
+
+class Copies:
+    """Of the files that this clone linked, for diffs after git has dropped or never had the blob.
+
+    They stay in the git directory, outside git's own objects, so that no push or clone carries them.
+    """
+
+    def __init__(self, repo: Repository) -> None:
+        self._repo = repo
+        self._directory = repo.common_dir / "gitmem" / "snapshots"
+
+    def __contains__(self, blob: str) -> bool:
+        """Whether a link to this blob was made in this clone."""
+        return (self._directory / blob).exists()
+
+    def keep(self, blob: str, content: bytes) -> None:
+        if blob not in self:
+            self._directory.mkdir(parents=True, exist_ok=True)
+            # A private memory may link an ignored file of secrets.
+            replace_file(self._directory / blob, zlib.compress(content, 1), private=True)
+
+    def read(self, path: str, blob: str) -> bytes | None:
+        try:
+            content = zlib.decompress((self._directory / blob).read_bytes())
+        except (OSError, zlib.error):
+            content = b""
+        return content or read_blob(self._repo, path, blob)

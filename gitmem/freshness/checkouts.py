@@ -26,7 +26,7 @@ class Checkout(Protocol):
         """The newest commit of its history."""
 
 
-class Entry(NamedTuple):
+class _GitFile(NamedTuple):
     mode: str
     blob: str
 
@@ -36,9 +36,9 @@ class _InGit:
 
     def __init__(self, repo: Repository) -> None:
         self._repo = repo
-        self._entries: dict[str, Entry | None] = {}
+        self._entries: dict[str, _GitFile | None] = {}
 
-    def entry(self, path: str) -> Entry | None:
+    def entry(self, path: str) -> _GitFile | None:
         self.blobs([path])
         return self._entries[path]
 
@@ -53,7 +53,7 @@ class _InGit:
         entry = self.entry(path)
         return read_blob(self._repo, path, blob) if entry and entry.mode.startswith("100") else b""
 
-    def _look_up(self, paths: list[str]) -> dict[str, Entry]:
+    def _look_up(self, paths: list[str]) -> dict[str, _GitFile]:
         raise NotImplementedError
 
 
@@ -63,7 +63,7 @@ class Commit(_InGit):
         if commit and not OBJECT_ID.fullmatch(commit):
             commit = repo.git.text("rev-parse", f"{commit}^{{commit}}")
         self._commit = commit
-        self._folders: dict[str, dict[str, Entry]] = {}
+        self._folders: dict[str, dict[str, _GitFile]] = {}
         self.selector: tuple[str, ...] = (commit,) if commit else ("--cached",)
 
     def tip(self) -> str | None:
@@ -81,16 +81,18 @@ class Commit(_InGit):
         )
         return {path: info.split()[2] for info, path in (row.split("\t", 1) for row in rows)}
 
-    def _look_up(self, paths: list[str]) -> dict[str, Entry]:
+    def _look_up(self, paths: list[str]) -> dict[str, _GitFile]:
         entries = {path: self._entry(path) for path in paths}
         return {path: entry for path, entry in entries.items() if entry and not _is_folder(entry)}
 
-    def _entry(self, path: str) -> Entry | None:
+    def _entry(self, path: str) -> _GitFile | None:
         folder, _, name = path.rpartition("/")
         if folder not in self._folders:
             tree = self._tree(folder)
             rows = read_tree(self._repo, tree) if tree else []
-            self._folders[folder] = {os.fsdecode(n): Entry(mode.decode(), id.hex()) for mode, n, id in rows}
+            self._folders[folder] = {
+                os.fsdecode(n): _GitFile(mode.decode(), id.hex()) for mode, n, id in rows
+            }
         return self._folders[folder].get(name)
 
     def _tree(self, folder: str) -> str | None:
@@ -108,7 +110,7 @@ def committed(repo: Repository) -> Commit:
 _shared_commit = lru_cache(maxsize=1)(Commit)
 
 
-def _is_folder(entry: Entry) -> bool:
+def _is_folder(entry: _GitFile) -> bool:
     return entry.mode == TREE_MODE.decode()
 
 
@@ -123,7 +125,7 @@ class Staged(_InGit):
         """Every path, with its blob."""
         return {path: entry.blob for path, entry in self._look_up([]).items()}
 
-    def _look_up(self, paths: list[str]) -> dict[str, Entry]:
+    def _look_up(self, paths: list[str]) -> dict[str, _GitFile]:
         only = paths if len(paths) < MOST_ARGUMENTS else ()
         rows = (row.split("\t", 1) for row in self._repo.git.fields("ls-files", "-z", "--stage", "--", *only))
-        return {path: Entry(*info.split()[:2]) for info, path in rows}
+        return {path: _GitFile(*info.split()[:2]) for info, path in rows}

@@ -38,13 +38,13 @@ def clues_in(repo: Repository, paths: Collection[str], commit: str | None = None
     return found
 
 
-class FileChange:
+class LinkedFile:
     """A linked file as it was linked, and as it is now. None stands for a text that cannot be read."""
 
     def __init__(self, path: str, then: bytes | None, now: bytes | None, *, deleted: bool) -> None:
         self._path, self._deleted = path, deleted
-        self._then = None if then is None else _stripped_lines(path, then)
-        self._lost = Counter(self._then) - Counter(_stripped_lines(path, now or b""))
+        self._then = None if then is None else _stripped_lines(then)
+        self._lost = Counter(self._then) - Counter(_stripped_lines(now or b""))
 
     def clues(self, link: "Link") -> set[str]:
         """Empty if all of the link's code is still in this file."""
@@ -69,7 +69,7 @@ class FileChange:
         return (self._then or [])[first - 1 : last]
 
 
-def _stripped_lines(path: str, content: bytes) -> list[str]:
+def _stripped_lines(content: bytes) -> list[str]:
     from gitmem.evidence.reading import decode
 
     return [line.strip() for line in decode(content).split("\n")]

@@ -7,11 +7,10 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import NamedTuple
 
-from gitmem.freshness.blobs import read_blob
+from gitmem.freshness.blobs import Copies, read_blob
 from gitmem.freshness.checkouts import Commit
 from gitmem.freshness.moves import Moves
 from gitmem.freshness.regions import Place, RegionJudge, holds, is_missing
-from gitmem.freshness.snapshots import Snapshots
 from gitmem.git.repository import OBJECT_ID
 from gitmem.store.events import Event
 from gitmem.store.links import Link
@@ -188,7 +187,7 @@ class History:
         carried = branch not in TRUNKS and self.fork(event.origin.head) == event.origin.head
         is_ours = event.origin.branch == branch or (carried and event.origin.branch in TRUNKS)
         elsewhere = ("log", "-1", "--format=%H", "--branches", f"--find-object={link.blob}", "--", link.path)
-        return is_ours and link.blob in Snapshots(self._repo) and not self._repo.git.maybe(*elsewhere)
+        return is_ours and link.blob in Copies(self._repo) and not self._repo.git.maybe(*elsewhere)
 
     def _is_cut_off(self, link: Link, event: Event, now: Place) -> bool:
         """Whether the evidence was most likely in commits that this clone does not have."""

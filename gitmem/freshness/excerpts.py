@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from gitmem.evidence.anchor import parse_anchor
+from gitmem.freshness.blobs import Copies
 from gitmem.freshness.link_judge import LinkJudge
 from gitmem.freshness.linking import is_ignored
 from gitmem.freshness.regions import Place
-from gitmem.freshness.snapshots import Snapshots
 from gitmem.git.repository import Repository
 from gitmem.store.events import Event
 from gitmem.store.links import Link
@@ -63,7 +63,7 @@ class Evidence(NamedTuple):
 
 def gather(judge: LinkJudge, link: Link, event: Event) -> list[Evidence]:
     # Anyone can write a link to an ignored file, which may hold secrets; only one made here may show it.
-    hidden = link.blob not in Snapshots(judge.repo) and is_ignored(judge.repo, link.path)
+    hidden = link.blob not in Copies(judge.repo) and is_ignored(judge.repo, link.path)
     places, found = judge.places(link, event), []
     for index, place in enumerate(places):
         verdict = judge.decide(link, event, places, index)
@@ -100,7 +100,7 @@ def _excerpts(
     anchor, finding = parse_anchor(link.anchor), place.finding
     whole = anchor is None or finding.change == "file"
     lines = None if anchor is None or whole else anchor.regions[index].lines
-    content = Snapshots(judge.repo).read(link.path, link.blob)
+    content = Copies(judge.repo).read(link.path, link.blob)
     if content is None and lines:  # A squash drops the version of the file that was linked.
         content, lines = judge.history.first_holding(link, event, index)
     then = _excerpt(link.path, content, lines)

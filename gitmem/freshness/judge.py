@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Collection, Sequence
 from copy import copy
 from functools import cached_property, lru_cache
@@ -10,10 +9,10 @@ from pathlib import Path
 from time import process_time
 from typing import TYPE_CHECKING, Literal
 
+from gitmem.freshness.blobs import Copies
 from gitmem.freshness.checkouts import Checkout, Commit
 from gitmem.freshness.citations import Citation
-from gitmem.freshness.clues import FileChange
-from gitmem.freshness.snapshots import Snapshots
+from gitmem.freshness.clues import LinkedFile
 from gitmem.freshness.verdict_cache import VerdictCache, key_of
 from gitmem.freshness.verdicts import Verdict
 from gitmem.freshness.working_tree import WorkingTree
@@ -26,7 +25,7 @@ from gitmem.util.progress import Progress
 
 if TYPE_CHECKING:
     from gitmem.freshness.excerpts import Evidence
-    from gitmem.freshness.link_judge import LinkJudge, LinkVerdict, Question
+    from gitmem.freshness.link_judge import LinkJudge, LinkVerdict
     from gitmem.freshness.linking import Linker
     from gitmem.freshness.regions import Place, RegionJudge
 
@@ -83,15 +82,6 @@ class Judge:
     def prepare_links(self, wanted: Sequence[tuple[Citation, str]]) -> None:
         """Speed up the many calls of `link` that follow, each with one of these citations and its text."""
         self._linker.prepare(wanted, self._progress)
-
-    def files_named(self, text: str, cwd: Path) -> list[str]:
-        """The tracked files that a text names, as links written from `cwd`."""
-        from gitmem.freshness.mentions import tracked_files_named
-
-        root = self._repo.root or cwd
-        return [
-            Path(os.path.relpath(root / p, cwd)).as_posix() for p in tracked_files_named(self._repo, text)
-        ]
 
     def relink(self, links: Sequence[Link], text: str) -> tuple[Link, ...]:
         """Find the same code again in this checkout and link `text` to it, or raise LinkError.
@@ -203,10 +193,10 @@ class Judge:
         blobs = self.checkout.blobs({link.path for link in links})
 
         @lru_cache(maxsize=1)
-        def change(path: str, linked: str) -> FileChange:
+        def change(path: str, linked: str) -> LinkedFile:
             blob = blobs[path]
             now = self.checkout.read(path, blob) if blob else None
-            return FileChange(path, Snapshots(self._repo).read(path, linked), now, deleted=blob is None)
+            return LinkedFile(path, Copies(self._repo).read(path, linked), now, deleted=blob is None)
 
         return [set() if k.blob == blobs[k.path] else change(k.path, k.blob).clues(k) for k in links]
 
@@ -252,7 +242,11 @@ class Judge:
             for position, link in enumerate(links)
             if blobs[link.path] != link.blob
         ]
-        judged = self._judge_links(changed) if changed else {}
+        verdicts = self._link_judge().verdicts(changed, self._progress) if changed else []
+        judged = {}
+        for (link, event, _), verdict in zip(changed, verdicts, strict=True):
+            judged[event.id, id(link)] = verdict
+            self._keep_track(link, event, verdict)
 
         def best(revision: Revision) -> tuple[Verdict, Event]:
             each = ((_worst_link(version, judged), version.event) for version in reversed(revision.versions))
@@ -260,15 +254,7 @@ class Judge:
 
         return [best(revision) for revision in revisions]
 
-    def _judge_links(self, changed: Sequence[Question]) -> _Judged:
-        judged = {}
-        verdicts = self._link_judge().verdicts(changed, self._progress)
-        for (link, event, _), verdict in zip(changed, verdicts, strict=True):
-            judged[event.id, id(link)] = verdict
-            self._note(link, event, verdict)
-        return judged
-
-    def _note(self, link: Link, event: Event, verdict: LinkVerdict) -> None:
+    def _keep_track(self, link: Link, event: Event, verdict: LinkVerdict) -> None:
         self._events[link.path, link.blob] = event
         for path in verdict.moved_to:
             self.sources.setdefault(path, set()).add(link.path)

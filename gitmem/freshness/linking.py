@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from gitmem.evidence.anchor import Anchor
-from gitmem.freshness.blobs import may_be_encrypted
+from gitmem.freshness.blobs import Copies, may_be_encrypted
 from gitmem.freshness.checkouts import Checkout, Commit, committed
 from gitmem.freshness.citations import Citation, git_spelling
 from gitmem.freshness.code_history import TRUNKS
 from gitmem.freshness.regions import Place, holds, links_now
-from gitmem.freshness.snapshots import Snapshots
 from gitmem.freshness.verdict_cache import VerdictCache, key_of
 from gitmem.freshness.workers import for_each_file
 from gitmem.freshness.working_tree import UNHASHED, WorkingTree, inner_repository
@@ -30,7 +29,7 @@ def is_ignored(repo: Repository, path: str) -> bool:
 class Linker:
     def __init__(self, repo: Repository, checkout: Checkout, cache: VerdictCache) -> None:
         self._repo, self._checkout, self._cache = repo, checkout, cache
-        self._snapshots = Snapshots(repo)
+        self._copies = Copies(repo)
         self._prepared: dict[tuple[Citation, str, str | None], Anchor] = {}  # by citation, text and blob
 
     def link(self, citations: Sequence[Citation], text: str, *, allow_ignored: bool) -> tuple[Link, ...]:
@@ -53,7 +52,7 @@ class Linker:
                     hint="Run `git add` on it first, or link the code that makes or reads it.",
                 )
             anchor = self._anchor(citation, text, blob)
-            stored = anchor and anchor.to_json() | _trunk_note(repo, self._cache, self._checkout, path, blob)
+            stored = anchor and anchor.to_json() | _on_trunk(repo, self._cache, self._checkout, path, blob)
             link = Link(path, blob, symbol, lines, stored)
             links.append(link.as_encrypted() if may_be_encrypted(repo, path) else link)
         return tuple(links)
@@ -71,7 +70,7 @@ class Linker:
     def _work_out(self, link: Link, text: str) -> dict[str, Any] | None:
         key = key_of("anchor", link[:4], text)
         if self._cache.get(key) is None:
-            content = self._snapshots.read(link.path, link.blob)
+            content = self._copies.read(link.path, link.blob)
             if content is None:
                 return None
             (anchor,) = _anchor_all(
@@ -105,14 +104,14 @@ class Linker:
 
         path, symbol, lines = citation
         anchor = self._prepared.pop((citation, text, blob), None)
-        if anchor and blob in self._snapshots:
+        if anchor and blob in self._copies:
             return anchor
         content = self._checkout.read(path, blob)
         if content is None and (symbol or lines):
             raise _unreadable(path)
         content = content or b""  # Without its content, a file is compared whole.
         anchor = anchor or make_anchor(path, content, text, symbol=symbol, lines=lines)
-        self._snapshots.keep(blob, content if is_readable(path, content) else b"")
+        self._copies.keep(blob, content if is_readable(path, content) else b"")
         return anchor
 
 
@@ -172,7 +171,7 @@ def _no_file(repo: Repository, path: str) -> LinkError:
     )
 
 
-def _trunk_note(
+def _on_trunk(
     repo: Repository, cache: VerdictCache, checkout: Checkout, path: str, blob: str
 ) -> dict[str, Any]:
     """The file as the trunk has it, if that differs. A shallow clone cannot ask its history about that."""

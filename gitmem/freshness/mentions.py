@@ -1,10 +1,12 @@
 """Finds the files that a text names, for a memory that is saved or imported without links."""
 
+import os
 import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
+from pathlib import Path
 
 from gitmem.git.repository import Repository, file_stamp
 
@@ -43,10 +45,12 @@ class FileIndex:
         return paths[0] if len(paths) == 1 else None
 
 
-def tracked_files_named(repo: Repository, text: str) -> tuple[str, ...]:
+def files_named(repo: Repository, text: str, cwd: Path) -> list[str]:
+    """The tracked files that a text names, as links written from `cwd`."""
     if repo.root is None or not _file_names(text):
-        return ()
-    return _tracked(repo, file_stamp(repo.index_file)).named_in(text)
+        return []
+    paths = _tracked(repo, file_stamp(repo.index_file)).named_in(text)
+    return [Path(os.path.relpath(repo.root / path, cwd)).as_posix() for path in paths]
 
 
 @lru_cache(maxsize=1)

@@ -8,8 +8,7 @@ from itertools import islice
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from gitmem.evidence.anchor import SETTING, Region, parse_anchor
-from gitmem.evidence.verdict import SEVERITY
+from gitmem.evidence.anchor import SETTING, SEVERITY, Region, parse_anchor
 from gitmem.freshness.checkouts import Checkout, Commit, Staged
 from gitmem.freshness.regions import Place, RegionJudge, is_missing
 from gitmem.markdown.instruction_files import is_instructions
@@ -24,7 +23,7 @@ _DEFINITION = rb"""[ \t]*(?:[\w<>*&#\[\]]+ +|\([^()\n]*\) +)*[*"']?%b["']?(?: *[
 _DISTINCTIVE_STATEMENTS = 3
 
 
-class _Move(NamedTuple):
+class _LookAlike(NamedTuple):
     """A region that is missing where it was linked, and what looks like it in another file."""
 
     region: Region
@@ -33,21 +32,21 @@ class _Move(NamedTuple):
     has_origin: bool  # This clone has the commit that the link was made at.
 
 
-def _was_edited_in_place(move: _Move) -> bool:
+def _was_edited_in_place(move: _LookAlike) -> bool:
     """`fetch` is still in its file. It moved only if its very code is new in the other."""
     return bool(move.left.finding.symbol_now) and not (
         move.has_origin and move.found.finding.state == "fresh"
     )
 
 
-def _differs_too_much(move: _Move) -> bool:
+def _differs_too_much(move: _LookAlike) -> bool:
     """Code that changed on the way is known only by its full name, and every class has an `__init__`."""
     name = move.region.label
     distinct = move.found.finding.symbol_now == name != "" and not name.startswith("__")
     return move.found.finding.state == "stale" and not (distinct and move.has_origin)
 
 
-def _is_too_small_to_tell(move: _Move) -> bool:
+def _is_too_small_to_tell(move: _LookAlike) -> bool:
     """Any other project's file can have `port = 80`, and `A = 1` is not `B = 1` renamed."""
     region, left, found, has_origin = move
     if region.size >= _DISTINCTIVE_STATEMENTS:
@@ -128,7 +127,7 @@ class Moves:
             if _is_test(path) and not _is_test(place.path):
                 continue  # A test defines its own `fetch`.
             found = self.judge_in(link, path)[index]
-            move = _Move(region, place, found, origin is not None)
+            move = _LookAlike(region, place, found, origin is not None)
             if rank(found) >= rank(place) or any(rule(move) for rule in _LOOK_ALIKE_RULES):
                 continue
             if origin is None or self._is_new(link, index, found, origin):

@@ -5,9 +5,7 @@ from collections.abc import Callable, Sequence
 from time import process_time
 from typing import Any, NamedTuple
 
-from gitmem.evidence.anchor import Anchor, parse_anchor, without_fingerprints
-from gitmem.evidence.notebooks import is_notebook
-from gitmem.evidence.verdict import SEVERITY, Finding
+from gitmem.evidence.anchor import SEVERITY, Anchor, Finding, parse_anchor, without_fingerprints
 from gitmem.freshness.checkouts import Checkout
 from gitmem.freshness.verdict_cache import VerdictCache, key_of
 from gitmem.freshness.workers import for_each_file
@@ -18,9 +16,8 @@ from gitmem.util import limits
 from gitmem.util.progress import Progress
 
 Reader = Callable[[str, str], bytes | None]  # from a path and its blob
-_Asked = tuple[
-    str, dict[str, Any] | None, bytes | None
-]  # a key, a stored anchor, and the file as it was linked
+# A key, a stored anchor, and the file as it was linked.
+_Asked = tuple[str, dict[str, Any] | None, bytes | None]
 _NEARLY_ALL = 0.9
 
 
@@ -54,7 +51,8 @@ class RegionJudge:
 
     def __init__(self, repo: Repository, cache: VerdictCache, until: float = float("inf")) -> None:
         self.repo, self.cache, self._until = repo, cache, until
-        self._last_read: tuple[tuple[str, str], bytes] | None = None
+        # Links are judged file by file, so the next one most likely needs the same.
+        self._content = functools.lru_cache(maxsize=1)(lambda read, path, blob: read(path, blob))
 
     def is_late(self) -> bool:
         """Whether the CPU time for other files and earlier versions is used up. That counts as a gap."""
@@ -67,7 +65,10 @@ class RegionJudge:
     ) -> list[list[Place]]:
         """The places of many links in their own files. Each is parsed once, and a backlog on several cores."""
         blobs = checkout.blobs({link.path for link in links})
-        keys = [_key(k, k.path, blobs[k.path]) if _is_usual(k, blobs[k.path]) else "" for k in links]
+        keys = [
+            _key(k, k.path, blobs[k.path]) if k.anchor and blobs[k.path] not in (None, k.blob) else ""
+            for k in links
+        ]
         self.cache.load(keys)
         unknown: dict[str, list[_Asked]] = {}
         linked = functools.cache(self.as_linked)
@@ -102,7 +103,10 @@ class RegionJudge:
         if blob and blob != link.blob:
             key = _key(link, path, blob)
             if self.cache.get(key) is None:
-                self._compare(key, link, path, blob, read)
+                anchor = parse_anchor(link.anchor)
+                content = self._content(read, path, blob) if anchor or link.is_encrypted else b""
+                if content is not None:
+                    self.cache.put(key, _findings(anchor, path, content))
             places = self._known(key, path, blob)
             if places:
                 return places
@@ -121,27 +125,6 @@ class RegionJudge:
             span = lines and (lines[0], lines[1])  # JSON has no tuples.
             places.append(Place(path, blob, Finding(state, change, symbol, symbol_now, span, share)))
         return places
-
-    def _compare(self, key: str, link: Link, path: str, blob: str, read: Reader) -> None:
-        """Put the findings in the cache, unless the file cannot be read."""
-        anchor = parse_anchor(link.anchor)
-        content = self._content(path, blob, read) if anchor or link.is_encrypted else b""
-        if content is not None:
-            self.cache.put(key, _findings(anchor, path, content))
-
-    def _content(self, path: str, blob: str, read: Reader) -> bytes | None:
-        """Links are judged file by file, so the next one most likely needs the same."""
-        if self._last_read is None or self._last_read[0] != (path, blob):
-            content = read(path, blob)
-            if content is None:
-                return None
-            self._last_read = ((path, blob), content)
-        return self._last_read[1]
-
-
-def _is_usual(link: Link, blob: str | None) -> bool:
-    """Whether the file changed, and its content and the anchor are all that the findings depend on."""
-    return blob not in (None, link.blob) and link.anchor is not None and not is_notebook(link.path)
 
 
 def _key(link: Link, path: str, blob: str | None) -> str:

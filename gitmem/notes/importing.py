@@ -11,8 +11,8 @@ from gitmem.core.views import View, views
 from gitmem.core.workspace import Workspace
 from gitmem.core.writing import Writer, writing
 from gitmem.evidence.anchoring import make_anchor
+from gitmem.freshness.blobs import Copies
 from gitmem.freshness.citations import Citation
-from gitmem.freshness.snapshots import Snapshots
 from gitmem.git.repository import OBJECT_ID, Repository
 from gitmem.notes.following import ties_of
 from gitmem.notes.import_planning import stored_as
@@ -174,7 +174,7 @@ def _link_to_earlier(repo: Repository, path: str, blob: str, text: str) -> Link:
     content = repo.read_object(blob)
     if content is None:
         # An edit that was never committed: this clone's own work, not some other branch's.
-        Snapshots(repo).keep(blob, b"")
+        Copies(repo).keep(blob, b"")
         return Link(path, blob)
     anchor = make_anchor(path, content, text)
     return Link(path, blob, anchor=anchor and anchor.to_json())

@@ -38,10 +38,10 @@ class Encoder:
             # Both release the interpreter's lock, and together they are a third of a cold start.
             with ThreadPoolExecutor(1) as worker:
                 loading = worker.submit(tokenizing.per_text if brief else tokenizing.whole, files.tokenizer)
-                self._session = _session(files.network, brief)
+                self._network = _network(files.network, brief)
             self._tokenizer_for = loading.result()
             tokenizer = self._tokenizer_for(" ".join(_UNREAD))
-            self._inputs = [node.name for node in self._session.get_inputs()]
+            self._inputs = [node.name for node in self._network.get_inputs()]
             markers = list(tokenizer.encode("").ids)
             self._start, self._end = markers[:-1], markers[-1:]
             self.dimensions: int = self.embed("a").tokens.shape[1]
@@ -65,7 +65,7 @@ class Encoder:
         tokens = [token for _, token in pieces]
         ids = np.array([self._start + tokens + self._end], np.int64)
         feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        states = self._session.run(None, {name: feed[name] for name in self._inputs})[0][0]
+        states = self._network.run(None, {name: feed[name] for name in self._inputs})[0][0]
         spelled = tokenizer.decode_tokens(tokens)
         kept = [i for i, token in enumerate(spelled) if any(map(str.isalnum, token))]
         return Embedding(
@@ -77,7 +77,7 @@ def _encode(tokenizer: Any, word: str) -> list[int]:
     return list(tokenizer.encode(f" {word}", add_special_tokens=False).ids)
 
 
-def _session(path: Path, brief: bool) -> Any:
+def _network(path: Path, brief: bool) -> Any:
     # Left alone, onnxruntime keeps a device id in the user's home and reports to its makers.
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime

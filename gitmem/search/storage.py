@@ -38,7 +38,7 @@ class Storage:
 
     @contextmanager
     def reading(self) -> Iterator[None]:
-        """One snapshot, with the catalog level with it."""
+        """One read transaction, with the catalog level with it."""
         self.db.execute("BEGIN")
         with self.db:
             self.catalog.catch_up(self.db, self.db.execute("SELECT change FROM state").fetchone()[0])

@@ -2,10 +2,9 @@ import json
 
 import pytest
 
-from gitmem.evidence.anchor import parse_anchor
+from gitmem.evidence.anchor import SEVERITY, parse_anchor
 from gitmem.evidence.anchoring import make_anchor
 from gitmem.evidence.judging import judge
-from gitmem.evidence.verdict import SEVERITY
 
 
 @pytest.fixture(scope="session")

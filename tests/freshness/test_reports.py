@@ -1,9 +1,12 @@
 """What people are told: the save's reply, `diff`, and `check` on a change."""
 
+from functools import partial
+
 import pytest
 
 from gitmem.core.comparing import compare, effects_of_range, effects_of_staging
 from gitmem.core.render.evidence import anchored, compared
+from gitmem.freshness.mentions import files_named
 from gitmem.memories import current
 from gitmem.util.errors import InputError
 from support import workspace
@@ -24,7 +27,7 @@ def test_a_save_says_what_it_anchored_to(memories, keep, text, said):
 def test_a_text_suggests_the_files_that_it_names(project, memories):
     project.commit({"a/util.py": "", "b/util.py": "", "b/Dockerfile": ""})
     with current(memories) as ws:
-        named = ws.judge.files_named
+        named = partial(files_named, ws.repo)
         assert named("See client.py, util.py, os.path and the Dockerfile.", ws.cwd) == [
             "client.py",
             "b/Dockerfile",

@@ -9,9 +9,9 @@ from gitmem.core.views import View
 from gitmem.core.workspace import Workspace
 from gitmem.evidence.named_terms import Terms, read_terms
 from gitmem.evidence.reading import decode, read_outline
+from gitmem.freshness.blobs import Copies
 from gitmem.freshness.excerpts import Evidence, Excerpt
 from gitmem.freshness.linking import is_ignored
-from gitmem.freshness.snapshots import Snapshots
 from gitmem.upkeep.settling.listings import Listing, diff_rows, fitted, scores_of
 from gitmem.upkeep.settling.other_code import Search, Unlinked, clues_from
 from gitmem.util import limits
@@ -163,7 +163,7 @@ def _widened(ws: Workspace, item: Evidence) -> Evidence:
         return item
     path = _path_now(item)
     blob = ws.judge.checkout.blobs([path])[path]
-    old = Snapshots(ws.repo).read(item.link.path, item.link.blob)
+    old = Copies(ws.repo).read(item.link.path, item.link.blob)
     new = ws.judge.checkout.read(path, blob) if blob else None
     then, now = _symbol(item.link.path, old, item.symbol), _symbol(path, new, item.symbol)
     if then and not _lies_in(item.then, then):
