@@ -155,7 +155,10 @@ def _discovered(outline: Outline, terms: Terms) -> list[Region]:
     if regions and WHOLE in regions[0].flags and {NAMED, GUESS}.isdisjoint(regions[0].flags):
         regions[0] = regions[0]._replace(flags=regions[0].flags + GUESS)
     regions = _with_quoted_comment(outline, terms, regions)
-    return regions or [region_of_symbol(outline, terms, ())]
+    if not regions:
+        return [region_of_symbol(outline, terms, ())]
+    # A further block that shares only a comment or its name with the text is no evidence.
+    return [regions[0], *(region for region in regions[1:] if WHOLE not in region.flags)]
 
 
 def _region_of_block(outline: Outline, terms: Terms, head: Statement, flags: str) -> Region:

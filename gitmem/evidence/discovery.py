@@ -12,7 +12,8 @@ _AS_FUNCTION_NAME = 3.0  # "fetch retries" and `def fetch`: a plain word that is
 _EXACT_IN_NAME = 1.6  # "`MAX_SIZE` is 512"
 _WORD_IN_NAME = 0.6  # "the size" and `MAX_SIZE`. The share of the name that the text spells out is added.
 _WORD_IN_OWNER = 0.7  # "the cache" and `Cache.lookup`
-_IN_COMMENT = 0.7
+_WORD_IN_COMMENT = 0.7
+_EXACT_IN_COMMENT = 0.3
 _IN_IMPORT = 0.3
 _LONG_BODY = 40  # At this many statements, a key in the body counts for 1/√2.
 
@@ -103,13 +104,18 @@ class _BlockSearch:
             in_body *= _IN_IMPORT
         for at in inside:
             for key in self.hits[at]:
-                share = in_body * (_IN_COMMENT if self.outline.statements[at].comment else 1)
+                share = in_body * self._share_in(self.outline.statements[at], key)
                 credit[key] = max(credit.get(key, 0), share)
         for depth, name in enumerate(reversed(head.path)):
             for key in sorted(token_keys(name).intersection(self.weights)):
                 share = self._share_in_name(head, name, key, own=depth == 0 and bool(head.name))
                 credit[key] = max(credit.get(key, 0), share)
         return credit
+
+    def _share_in(self, statement: Statement, key: str) -> float:
+        if not statement.comment:
+            return 1
+        return _EXACT_IN_COMMENT if key in self.terms.exact else _WORD_IN_COMMENT
 
     def _share_in_name(self, head: Statement, name: str, key: str, *, own: bool) -> float:
         if key in self.terms.exact:

@@ -231,7 +231,8 @@ def _role(found: Candidates, at: int) -> str:
     statement, exact = found.statements[at], found.exact(at)
     if _sets(statement, found.hits_of(at)):
         return SUBJECT
-    if not found.code or is_condition(statement) or _holds_value(statement, exact):
+    assigns = statement.name and token_keys(statement.name[-1]) & exact
+    if not found.code or assigns or is_condition(statement) or _holds_value(statement, exact):
         return KEY
     return MENTION
 
