@@ -12,7 +12,7 @@ from gitmem.core.views import View, in_full, views
 from gitmem.core.vocabulary import QUIET_KINDS
 from gitmem.core.workspace import Workspace
 from gitmem.review.standing import NOT_MERGED, is_hidden
-from gitmem.search.index import CUTOFF, Hit
+from gitmem.search.index import CUTOFF, SearchHit
 from gitmem.store.cache import queries
 from gitmem.util import limits
 from gitmem.util.documents import to_json
@@ -228,13 +228,13 @@ def _mention(ws: Workspace, found: Recall, view: View, filter: Filter, *, is_bes
         found.changes[memory.id] = (ws.guest_judge(view.scope) or ws.judge).changed_lines(memory.links)
 
 
-def _candidates(search: _Search, filter: Filter, wanted: int) -> Iterator[tuple[View, Hit]]:
+def _candidates(search: _Search, filter: Filter, wanted: int) -> Iterator[tuple[View, SearchHit]]:
     """What was opened before, then the rest by score. It searches deeper for as long as the caller reads."""
     ws, groups, allowed = search.ws, _groups(search, filter.collection), _allowed(search, filter)
     floor = _RUNNER_UP if search.min_score is None else search.min_score
     opened = _opened_numbers(search, allowed)
 
-    def hits_among(numbers: Collection[int] | None, limit: int) -> list[Hit]:
+    def hits_among(numbers: Collection[int] | None, limit: int) -> list[SearchHit]:
         return with_index(
             ws, lambda index: index.search(search.query, groups=groups, allowed=numbers, limit=limit)
         )
@@ -246,7 +246,7 @@ def _candidates(search: _Search, filter: Filter, wanted: int) -> Iterator[tuple[
         missing = opened - {hit.number for hit in ranked} - seen
         if missing:
             ranked += hits_among(missing, len(missing))
-        hits: dict[int, Hit] = {}
+        hits: dict[int, SearchHit] = {}
         for hit in ranked:
             hits.setdefault(abs(hit.number), hit)
         numbers = sorted((number for number in hits if number not in seen), key=lambda n: n not in opened)
@@ -291,7 +291,7 @@ def _better(filtered: Recall, unfiltered: Recall) -> Memory | None:
     return next(others, None)
 
 
-def _span(view: View, hit: Hit) -> tuple[int, int]:
+def _span(view: View, hit: SearchHit) -> tuple[int, int]:
     """The hit's span in the text that this checkout shows, which may be one of several that are indexed."""
     offset = hit.text.find(view.memory.text)
     start, end = (edge - offset for edge in hit.span)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from gitmem.search.terms import STOP_WORDS, words
 
 if TYPE_CHECKING:
-    from gitmem.search.index import Hit
+    from gitmem.search.index import SearchHit
 
 # Nobody asked, so each is stricter than a search's cut-off.
 _CUTOFF = 0.36
@@ -82,7 +82,7 @@ def fits(index_directory: Path, model: str | None, query: str, *, brief: bool = 
     return [Fit(hit.number, _score(hit), _cutoff(hit) + surcharge) for hit in hits]
 
 
-def _score(hit: "Hit") -> float:
+def _score(hit: "SearchHit") -> float:
     """Without the parts that a hit gets from its neighbours, so that it means the same in a store of any size."""
     from gitmem.search.ranking import MEANING
 
@@ -90,7 +90,7 @@ def _score(hit: "Hit") -> float:
     return by_words + (1 - _SENTENCE_SHARE) * (meaning + tokens) + _SENTENCE_SHARE * meaning / MEANING
 
 
-def _cutoff(hit: "Hit") -> float:
+def _cutoff(hit: "SearchHit") -> float:
     if hit.parts["words"] > _score(hit) / 2:
         return _CUTOFF_BY_WORDS
     return _CUTOFF if hit.has_when else _CUTOFF_WITHOUT_WHEN

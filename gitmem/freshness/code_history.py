@@ -10,7 +10,7 @@ from typing import NamedTuple
 from gitmem.freshness.blobs import Copies, read_blob
 from gitmem.freshness.checkouts import Commit
 from gitmem.freshness.moves import Moves
-from gitmem.freshness.regions import Place, RegionJudge, holds, is_missing
+from gitmem.freshness.regions import Location, RegionJudge, holds, is_missing
 from gitmem.git.repository import OBJECT_ID
 from gitmem.store.events import Event
 from gitmem.store.links import Link
@@ -87,7 +87,7 @@ class History:
                 return self._read(version.path, version.blob), lines
         return None, None
 
-    def trace(self, link: Link, event: Event, index: int, now: Place, *, find_commit: bool) -> Past:
+    def trace(self, link: Link, event: Event, index: int, now: Location, *, find_commit: bool) -> Past:
         """The past of a region that does not hold in the checkout. Finding the commit parses many versions."""
         is_in_place = now.path == link.path and not is_missing(now)
         if (
@@ -174,7 +174,7 @@ class History:
         order = ("--topo-order", "--max-count=2000", "--format=%H %ct %P")
         return self._repo.git.text("log", *raw, *order, revisions, "--", path).splitlines()
 
-    def _judge(self, link: Link, version: FileVersion) -> list[Place]:
+    def _judge(self, link: Link, version: FileVersion) -> list[Location]:
         return self._regions.places(link, version.path, version.blob, self._read)
 
     def _read(self, path: str, blob: str) -> bytes | None:
@@ -189,7 +189,7 @@ class History:
         elsewhere = ("log", "-1", "--format=%H", "--branches", f"--find-object={link.blob}", "--", link.path)
         return is_ours and link.blob in Copies(self._repo) and not self._repo.git.maybe(*elsewhere)
 
-    def _is_cut_off(self, link: Link, event: Event, now: Place) -> bool:
+    def _is_cut_off(self, link: Link, event: Event, now: Location) -> bool:
         """Whether the evidence was most likely in commits that this clone does not have."""
         if self.fork(event.origin.head) or not (self.tip and self.is_shallow):
             return False
@@ -206,7 +206,7 @@ class History:
         return re.findall(r"(?m)^parent (\w+)", headers.decode(errors="replace")), max(map(int, ends[1::2]))
 
 
-def _is_as_bad(then: Place, now: Place) -> bool:
+def _is_as_bad(then: Location, now: Location) -> bool:
     """Whether an earlier version already had what the reason tells of: a missing file or symbol, or a change."""
     if now.blob is None:
         return then.blob is None

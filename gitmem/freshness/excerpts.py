@@ -7,7 +7,7 @@ from gitmem.evidence.anchor import parse_anchor
 from gitmem.freshness.blobs import Copies
 from gitmem.freshness.link_judge import LinkJudge
 from gitmem.freshness.linking import is_ignored
-from gitmem.freshness.regions import Place
+from gitmem.freshness.regions import Location
 from gitmem.git.repository import Repository
 from gitmem.store.events import Event
 from gitmem.store.links import Link
@@ -95,7 +95,7 @@ def _most_telling(evidence: Evidence) -> list[str]:
 
 
 def _excerpts(
-    judge: LinkJudge, link: Link, event: Event, index: int, place: Place
+    judge: LinkJudge, link: Link, event: Event, index: int, place: Location
 ) -> tuple[Excerpt | None, Excerpt | None]:
     anchor, finding = parse_anchor(link.anchor), place.finding
     whole = anchor is None or finding.change == "file"

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from gitmem.freshness.excerpts import Evidence
     from gitmem.freshness.link_judge import LinkJudge, LinkVerdict
     from gitmem.freshness.linking import Linker
-    from gitmem.freshness.regions import Place, RegionJudge
+    from gitmem.freshness.regions import Location, RegionJudge
 
     _Judged = dict[tuple[str, int], LinkVerdict]  # by the event's id and the link's identity
 
@@ -135,7 +135,7 @@ class Judge:
         """How each link fares in its own file. Unlike a verdict, it searches neither other files nor history."""
         from gitmem.freshness.regions import holds, is_missing
 
-        def fate(link: Link, found: list[Place]) -> Literal["holds", "changed", "missing"]:
+        def fate(link: Link, found: list[Location]) -> Literal["holds", "changed", "missing"]:
             # Only a verdict has the anchor of an encrypted file.
             if any(map(is_missing, found)) or (found and link.is_encrypted):
                 return "missing"
@@ -147,7 +147,7 @@ class Judge:
         """For each link to a symbol, where that stands in the linked file. Nothing if it has left the file."""
         from gitmem.evidence.anchor import parse_anchor
 
-        def lines(link: Link, found: list[Place]) -> list[tuple[int, int]]:
+        def lines(link: Link, found: list[Location]) -> list[tuple[int, int]]:
             anchor = None if found else parse_anchor(link.anchor)
             spans = [r.lines for r in anchor.regions] if anchor else [place.finding.lines for place in found]
             return list(filter(None, spans))
@@ -156,7 +156,7 @@ class Judge:
         found = map(lines, cited, self._where_changed(cited))
         return [next(found) if link.symbol else [] for link in links]
 
-    def _where_changed(self, links: Sequence[Link]) -> list[list[Place]]:
+    def _where_changed(self, links: Sequence[Link]) -> list[list[Location]]:
         """Each link's places in its own file; none if that file is as it was linked."""
         blobs = self.checkout.blobs({link.path for link in links})
         changed = [link for link in links if link.blob != blobs[link.path]]

@@ -7,7 +7,7 @@ from gitmem.freshness import reasons
 from gitmem.freshness.checkouts import Checkout, Staged
 from gitmem.freshness.code_history import TRUNKS, History, Past
 from gitmem.freshness.moves import Moves, rank
-from gitmem.freshness.regions import Place, RegionJudge, holds, is_missing, links_now, worst
+from gitmem.freshness.regions import Location, RegionJudge, holds, is_missing, links_now, worst
 from gitmem.freshness.verdict_cache import key_of
 from gitmem.freshness.workers import SLOW
 from gitmem.store.events import Event
@@ -41,7 +41,7 @@ class LinkJudge:
         self.history = History(regions, checkout.tip())
         self._moves, self._branch = Moves(regions, checkout), self.repo.head().branch
 
-    def places(self, link: Link, event: Event | None) -> list[Place]:
+    def places(self, link: Link, event: Event | None) -> list[Location]:
         places = self._moves.judge_in(link, link.path)
         if not any(map(is_missing, places)):
             return places
@@ -51,7 +51,7 @@ class LinkJudge:
             return [place._replace(unread=True) if is_missing(place) else place for place in places]
         return [self._along_history(link, event, at, p) if event else p for at, p in enumerate(places)]
 
-    def _along_history(self, link: Link, event: Event, index: int, place: Place) -> Place:
+    def _along_history(self, link: Link, event: Event, index: int, place: Location) -> Location:
         """Small code, or code that changed on its way, is found only by following it commit by commit."""
         home = self.history.last_home(link, event, index) if is_missing(place) else link.path
         if home == link.path:
@@ -91,7 +91,7 @@ class LinkJudge:
             self._cache.flush()
         return [found[at] for at in range(len(asked))]
 
-    def _is_left_behind(self, link: Link, at_home: list[Place], later: LinkVerdict) -> bool:
+    def _is_left_behind(self, link: Link, at_home: list[Location], later: LinkVerdict) -> bool:
         """This checkout has had a later version of the code, so an earlier one can be back only where that is."""
         if later.freshness in ("elsewhere", "unchecked") or holds(at_home):
             return False
@@ -124,7 +124,7 @@ class LinkJudge:
             self._cache.put(key, verdict)
         return verdict
 
-    def decide(self, link: Link, event: Event, places: list[Place], index: int) -> LinkVerdict:
+    def decide(self, link: Link, event: Event, places: list[Location], index: int) -> LinkVerdict:
         """The verdict on the region at `index`."""
         place = places[index]
         moved_to = {other.path: other.blob for other in places if other.path != link.path}
@@ -145,7 +145,7 @@ class LinkJudge:
         cause, lasts = self._cause(past, place)
         return verdict._replace(reason=reasons.blame(reason, cause) if cause else reason, lasts=lasts)
 
-    def _cause(self, past: Past, place: Place) -> tuple[str | None, Lasts]:
+    def _cause(self, past: Past, place: Location) -> tuple[str | None, Lasts]:
         if past.committed:
             return past.changed_in and self._name(past.changed_in), "until found" if is_missing(
                 place

@@ -8,7 +8,7 @@ from gitmem.freshness.blobs import Copies, may_be_encrypted
 from gitmem.freshness.checkouts import Checkout, Commit, committed
 from gitmem.freshness.citations import Citation, git_spelling
 from gitmem.freshness.code_history import TRUNKS
-from gitmem.freshness.regions import Place, holds, links_now
+from gitmem.freshness.regions import Location, holds, links_now
 from gitmem.freshness.verdict_cache import VerdictCache, key_of
 from gitmem.freshness.workers import for_each_file
 from gitmem.freshness.working_tree import UNHASHED, WorkingTree, inner_repository
@@ -127,7 +127,7 @@ def _anchor_all(path: str, content: bytes, wanted: list[tuple[Citation, str]]) -
     return anchors
 
 
-def cite_again(link: Link, places: list[Place]) -> list[Citation]:
+def cite_again(link: Link, places: list[Location]) -> list[Citation]:
     """How one would link the same code, which is at `places` now."""
     path, blob, finding, _ = places[0]
     lost = finding.change in ("gone", "unreadable") and finding.symbol and not finding.symbol_now
@@ -144,7 +144,7 @@ def cite_again(link: Link, places: list[Place]) -> list[Citation]:
     return [Citation(now.path, now.symbol, now.lines) for now in links_now(link, places) or [link]]
 
 
-def still_quotes(link: Link, places: list[Place], text: str) -> bool:
+def still_quotes(link: Link, places: list[Location], text: str) -> bool:
     from gitmem.markdown.quotes import is_quote_of
 
     return is_quote_of(link.quote, text) and (places[0].unread or holds(places))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from gitmem.evidence.anchor import SETTING, SEVERITY, Region, parse_anchor
 from gitmem.freshness.checkouts import Checkout, Commit, Staged
-from gitmem.freshness.regions import Place, RegionJudge, is_missing
+from gitmem.freshness.regions import Location, RegionJudge, is_missing
 from gitmem.markdown.instruction_files import is_instructions
 from gitmem.store.links import Link, is_repository_path
 
@@ -27,8 +27,8 @@ class _LookAlike(NamedTuple):
     """A region that is missing where it was linked, and what looks like it in another file."""
 
     region: Region
-    left: Place
-    found: Place
+    left: Location
+    found: Location
     has_origin: bool  # This clone has the commit that the link was made at.
 
 
@@ -73,10 +73,10 @@ class Moves:
         self._changed_contents = functools.lru_cache(maxsize=4)(self._read_changed)
         self._at = functools.cache(lambda commit: Moves(regions, Commit(regions.repo, commit)))
 
-    def judge_in(self, link: Link, path: str) -> list[Place]:
+    def judge_in(self, link: Link, path: str) -> list[Location]:
         return self._regions.places(link, path, self._blob(path), self._checkout.read)
 
-    def follow(self, link: Link, home: str, origin: str | None) -> list[Place]:
+    def follow(self, link: Link, home: str, origin: str | None) -> list[Location]:
         """Where each region is, given that it was in the file `home` at the commit `origin`, if that is known."""
         if self._blob(home) is None:
             home = self._changes(origin).get(home) or self._new_copy(link, origin) or home
@@ -118,8 +118,8 @@ class Moves:
         return None
 
     def _follow_region(
-        self, link: Link, index: int, region: Region, place: Place, origin: str | None
-    ) -> Place:
+        self, link: Link, index: int, region: Region, place: Location, origin: str | None
+    ) -> Location:
         likeliest = self._likeliest(self._candidates(link, region, place, origin), region)
         for path in self._resembling(likeliest, link, region):
             if self._regions.is_late():
@@ -134,7 +134,7 @@ class Moves:
                 place = found
         return place
 
-    def _candidates(self, link: Link, region: Region, left: Place, origin: str | None) -> list[str]:
+    def _candidates(self, link: Link, region: Region, left: Location, origin: str | None) -> list[str]:
         """The files that a region may have gone to, nearest first."""
         paths = set(self._holding_word(region.symbol[-1], left.path, origin) if region.symbol else ())
         if link.is_note:
@@ -175,7 +175,7 @@ class Moves:
 
         return list(filter(resembles, paths)) if words else paths
 
-    def _is_new(self, link: Link, index: int, found: Place, origin: str) -> bool:
+    def _is_new(self, link: Link, index: int, found: Location, origin: str) -> bool:
         """A look-alike that the other file held all along is not the evidence."""
         before = self._at(origin).judge_in(link, found.path)[index]
         return is_missing(before) and (found.finding.state != "stale" or before.finding.change == "gone")
@@ -251,7 +251,7 @@ class Moves:
         return answer or []
 
 
-def rank(place: Place) -> tuple[int, bool, float]:
+def rank(place: Location) -> tuple[int, bool, float]:
     """Lower for a place that holds more of the evidence."""
     return SEVERITY[place.finding.state], place.finding.change == "gone", place.finding.changed_share
 

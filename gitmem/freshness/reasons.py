@@ -1,6 +1,6 @@
 """Says what changed and where, in words that a person can act on."""
 
-from gitmem.freshness.regions import Place, is_missing
+from gitmem.freshness.regions import Location, is_missing
 from gitmem.store.links import Link
 
 _WHAT = {
@@ -15,7 +15,7 @@ _WHAT = {
 }
 
 
-def describe(link: Link, place: Place) -> str | None:
+def describe(link: Link, place: Location) -> str | None:
     """None if there is nothing to say: the evidence is the same, and where it was."""
     finding, moved = place.finding, place.path != link.path
     if finding.state == "fresh":
@@ -36,7 +36,7 @@ def describe(link: Link, place: Place) -> str | None:
     return _WHAT[finding.change].format(subject=subject, now=finding.symbol_now)
 
 
-def _subject(link: Link, place: Place) -> str:
+def _subject(link: Link, place: Location) -> str:
     finding = place.finding
     subject = _name(place.path, finding.symbol)
     if finding.lines and not finding.symbol and (link.lines or finding.lines[0] > 1):

@@ -21,7 +21,7 @@ _Asked = tuple[str, dict[str, Any] | None, bytes | None]
 _NEARLY_ALL = 0.9
 
 
-class Place(NamedTuple):
+class Location(NamedTuple):
     """Where one region of a link is in a checkout, and what became of it."""
 
     path: str
@@ -30,17 +30,17 @@ class Place(NamedTuple):
     unread: bool = False  # This clone cannot read the code, so the finding says nothing.
 
 
-def worst(places: list[Place]) -> int:
+def worst(places: list[Location]) -> int:
     """The index of the region that fares worst."""
     ranks = [(SEVERITY[p.finding.state], not p.unread, p.finding.change != "none") for p in places]
     return ranks.index(max(ranks))
 
 
-def holds(places: list[Place]) -> bool:
+def holds(places: list[Location]) -> bool:
     return all(place.finding.state != "stale" for place in places)
 
 
-def is_missing(place: Place) -> bool:
+def is_missing(place: Location) -> bool:
     """Whether so little is left that the evidence may have gone somewhere else."""
     finding = place.finding
     return finding.change == "gone" or (finding.change == "evidence" and finding.changed_share >= _NEARLY_ALL)
@@ -62,7 +62,7 @@ class RegionJudge:
 
     def at_home(
         self, links: Sequence[Link], checkout: Checkout, progress: Progress | None
-    ) -> list[list[Place]]:
+    ) -> list[list[Location]]:
         """The places of many links in their own files. Each is parsed once, and a backlog on several cores."""
         blobs = checkout.blobs({link.path for link in links})
         keys = [
@@ -98,7 +98,7 @@ class RegionJudge:
     def _is_partial(self) -> bool:
         return promisor(self.repo) is not None
 
-    def places(self, link: Link, path: str, blob: str | None, read: Reader) -> list[Place]:
+    def places(self, link: Link, path: str, blob: str | None, read: Reader) -> list[Location]:
         """One for each region of the link's anchor, or a single one if it has no usable anchor."""
         if blob and blob != link.blob:
             key = _key(link, path, blob)
@@ -113,17 +113,21 @@ class RegionJudge:
         anchor = parse_anchor(link.anchor)
         spans = [(r.label, r.lines) for r in anchor.regions] if anchor else [(link.symbol or "", link.lines)]
         if blob == link.blob:
-            return [Place(path, blob, Finding("fresh", "none", name, name, lines)) for name, lines in spans]
+            return [
+                Location(path, blob, Finding("fresh", "none", name, name, lines)) for name, lines in spans
+            ]
         if blob is None:
-            return [Place(path, None, Finding("stale", "gone", name, changed_share=1)) for name, _ in spans]
+            return [
+                Location(path, None, Finding("stale", "gone", name, changed_share=1)) for name, _ in spans
+            ]
         self.cache.gaps += 1
-        return [Place(path, blob, Finding("stale", "file", name), unread=True) for name, _ in spans]
+        return [Location(path, blob, Finding("stale", "file", name), unread=True) for name, _ in spans]
 
-    def _known(self, key: str, path: str, blob: str | None) -> list[Place]:
+    def _known(self, key: str, path: str, blob: str | None) -> list[Location]:
         places = []
         for state, change, symbol, symbol_now, lines, share in self.cache.get(key) or ():
             span = lines and (lines[0], lines[1])  # JSON has no tuples.
-            places.append(Place(path, blob, Finding(state, change, symbol, symbol_now, span, share)))
+            places.append(Location(path, blob, Finding(state, change, symbol, symbol_now, span, share)))
         return places
 
 
@@ -161,7 +165,7 @@ def _findings(anchor: Anchor | None, path: str, content: bytes) -> list[Finding]
     return judge(anchor, path, content) if anchor else [Finding("stale", "file", changed_share=1)]
 
 
-def links_now(link: Link, places: list[Place]) -> list[Link]:
+def links_now(link: Link, places: list[Location]) -> list[Link]:
     """The link as one would write it now, for each file that holds its code. Empty if nothing has moved."""
     if places[0].blob in (None, link.blob) and all(place.path == link.path for place in places):
         return []

@@ -17,7 +17,7 @@ from gitmem.search.terms import terms
 SHORT = 150  # A preview shows such a passage whole.
 
 
-class Hit(NamedTuple):
+class SearchHit(NamedTuple):
     number: int
     score: float  # from 0 to 1, and comparable between queries
     similarity: float | None  # a cosine; None without the model
@@ -27,7 +27,7 @@ class Hit(NamedTuple):
     has_when: bool  # a `when` line counted too
 
 
-def collect(storage: Storage, ranking: Ranking, limit: int, rarity: Mapping[str, float]) -> list[Hit]:
+def collect(storage: Storage, ranking: Ranking, limit: int, rarity: Mapping[str, float]) -> list[SearchHit]:
     """Each document counts with its best passage. `rarity` holds the terms of the query."""
     ids = ranking.ids.tolist()
     numbers = storage.catalog.column(NUMBER)[ranking.ids].tolist()
@@ -47,7 +47,7 @@ def collect(storage: Storage, ranking: Ranking, limit: int, rarity: Mapping[str,
         for passage, text, start, end in rows
     }
     return [
-        Hit(
+        SearchHit(
             number,
             scores[place],
             None if ranking.cosines is None else float(ranking.cosines[place]),

@@ -13,7 +13,7 @@ import numpy as np
 from gitmem.search import index_file, lexical, passages, ranking
 from gitmem.search.catalog import NUMBER, Ids
 from gitmem.search.encoder import Embedding, Encoder, Floats, Supply, unit
-from gitmem.search.hits import Hit, collect
+from gitmem.search.hits import SearchHit, collect
 from gitmem.search.late import non_latin_share, weigh
 from gitmem.search.model import DEFAULT_MODEL
 from gitmem.search.passages import Searchable
@@ -25,7 +25,7 @@ from gitmem.util.database import is_damage, transaction
 from gitmem.util.errors import GitmemError
 from gitmem.util.progress import Progress
 
-__all__ = ["CUTOFF", "Hit", "IndexLostError", "SearchIndex", "Searchable"]
+__all__ = ["CUTOFF", "IndexLostError", "SearchHit", "SearchIndex", "Searchable"]
 
 SMALL_BACKLOG = 256  # A search embeds this many passages before it answers; of more, only one batch.
 BATCH = 16
@@ -106,7 +106,7 @@ class SearchIndex:
 
     def search(
         self, query: str, *, groups: Collection[str], allowed: Collection[int] | None = None, limit: int
-    ) -> list[Hit]:
+    ) -> list[SearchHit]:
         with self._open() as storage:
             model = self._ready(storage, query)
             with storage.reading():
@@ -123,7 +123,7 @@ class SearchIndex:
                     found = ranking.by_words(words, among, limit)
                 return collect(storage, found, limit, rarity)
 
-    def similar(self, text: str, *, groups: Collection[str], limit: int) -> list[Hit]:
+    def similar(self, text: str, *, groups: Collection[str], limit: int) -> list[SearchHit]:
         """The nearest texts by meaning; by words, if there is no model that can read this one."""
         with self._open() as storage:
             model = self._supply.get()
