@@ -48,7 +48,7 @@ def test_a_symbol_is_followed_and_the_commit_that_broke_it_is_named(project, mem
     project.write({"net.py": "import os\n"})
     culprit = project.commit({"client.py": FETCH.replace("30", "60")})
     (stale,) = memories.check()
-    assert culprit[:7] in stale.reason
+    assert culprit[:7] in memories.show(stale.id)[0].reason
 
 
 def test_a_version_is_found_in_the_first_commit(project, memories):
