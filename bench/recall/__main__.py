@@ -1,4 +1,4 @@
-"""Prints one of the tables of docs/recall.md. Linux only; needs the `bench` extra.
+"""Prints one of the tables of docs/benchmarks.md. Linux only; needs the `bench` extra.
 
     python -m bench.recall TABLE... --stores FOLDER [--peers FOLDER] [--locomo FILE] [--notes FOLDER]
 
@@ -17,7 +17,7 @@ from bench.recall.products import PRODUCTS
 from gitmem.search.model import fetch_model
 
 DATA = Path(__file__).parent.parent / "data"
-PAGE = DATA.parent.parent / "docs" / "recall.md"
+PAGE = DATA.parent.parent / "docs" / "benchmarks.md"
 SIDE_BY_SIDE = [name for name in PRODUCTS if name != "baseline"]
 # Each table's rows, and the option that it cannot do without.
 TABLES = {
@@ -74,7 +74,7 @@ def main():
     parser.add_argument("--sizes", type=int, nargs="+", default=[1000, 10_000, 100_000])
     parser.add_argument("--patience", type=int, default=240, help="seconds that a peer gets to fill a store")
     parser.add_argument(
-        "--publish", action="store_true", help="put the tables and the plot into docs/recall.md"
+        "--publish", action="store_true", help="put the tables and the plot into docs/benchmarks.md"
     )
     options = parser.parse_args()
     options.products = options.products or (SIDE_BY_SIDE if options.peers else ["gitmem"])

@@ -1,6 +1,6 @@
 """An anchor in its stored form, and what became of it. Reading either imports no parser.
 
-It holds names of symbols and short digests, never the content of a file. docs/anchors.md describes every field.
+It holds names of symbols and short digests, never the content of a file. docs/internals/anchors.md describes every field.
 Fields are stored by position, so their order must not change.
 """
 

@@ -1,4 +1,4 @@
-"""A quote ties a memory to the blocks of a note that it was made from. docs/anchors.md has the stored form.
+"""A quote ties a memory to the blocks of a note that it was made from. docs/internals/anchors.md has the stored form.
 
 It holds while each of those blocks is somewhere in the file, however it is wrapped. It does not depend on how
 a note is cut into facts, so those rules may change. The digests here may not.

@@ -1,4 +1,4 @@
-"""The event format. docs/storage.md explains it; a change here must keep old events readable."""
+"""The event format. docs/internals/storage.md explains it; a change here must keep old events readable."""
 
 import hashlib
 import json

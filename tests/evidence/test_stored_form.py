@@ -10,7 +10,7 @@ from gitmem.evidence.anchor import Fingerprint, Region, parse_anchor
 from gitmem.evidence.anchoring import make_anchor
 from gitmem.evidence.judging import judge
 
-PAGE = (Path(__file__).parents[2] / "docs" / "anchors.md").read_text("utf-8")
+PAGE = (Path(__file__).parents[2] / "docs/internals/anchors.md").read_text("utf-8")
 SOURCE, STORED = re.findall(r"```\w+\n(.*?)```", PAGE, re.DOTALL)[:2]
 
 

@@ -15,7 +15,7 @@ _HEAD = """\
 `git mem help COMMAND` prints the same. This page is generated: see [CONTRIBUTING](../CONTRIBUTING.md).
 
 - An **ID** is 16 hex digits. Text shows 8, and any unique prefix is accepted.
-- A **LINK** is `path::Symbol`, `path:START-END` or `path`, relative to the current folder ([freshness](freshness.md)).
+- A **LINK** is `path::Symbol`, `path:START-END` or `path`, relative to the current folder ([links](saving.md#facts)).
 - Every command but `mcp`, `ui` and `hook` takes **`--json`**, and then prints [one JSON document](api.md).
 - An error goes to stderr with a hint, and exits 2. Exit 1 is a finding, such as a stale memory for `check`.
 - A command with `--yes` asks first. Without `--yes` and without a terminal, it refuses.
