@@ -1,7 +1,7 @@
 """An anchor in its stored form, and what became of it. Reading either imports no parser.
 
-It holds names of symbols and short digests, never the content of a file. docs/internals/anchors.md describes every field.
-Fields are stored by position, so their order must not change.
+It holds names of symbols and short digests, never the content of a file. docs/internals/anchors.md describes
+every field. Fields are stored by position, so their order must not change.
 """
 
 import re
