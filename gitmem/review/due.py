@@ -86,7 +86,8 @@ def how_to_commit(ws: Workspace) -> str | None:
     state, has_marked, ws.has_marked = folders(ws), ws.has_marked, False
     if not (has_marked and state.has_folder and state.has_review and ws.repo.root):
         return None
-    has_changes = ws.repo.git.call("diff", "--quiet", "--no-ext-diff", "HEAD", "--").returncode
+    # `--quiet` would count a file that was only saved again.
+    has_changes = ws.repo.git.maybe("diff", "--shortstat", "--no-ext-diff", "HEAD", "--") != ""
     if has_changes or not count_due(ws):
         return None
     return (

@@ -134,7 +134,7 @@ def sync(
         due.note_written(ws, edits.marks)
         write_texts(root, texts)
         ws.has_marked = False  # The reply says how to commit.
-    problems = [f"{problem.message} {problem.hint}" for problem in edits.here.problems()]
+    problems = [f"{problem.message} {problem.hint}" for problem in FolderHere(ws).problems()]
     return edits.summary()._replace(
         files=list(texts),
         created=is_new,

@@ -46,7 +46,8 @@ def decide(ws: Workspace, store: Store, tip: str | None, seen: str | None, push:
     kept = unsent.keys() - {event.path for event in events if event.id not in waits}
     going = {path: blob for path, blob in difference.ours.items() if path not in kept}
     needs_repair = bool(seen and (difference.odd or not union.is_ancestor(repo, seen, tip)))
-    awaited = {e.memory: waits[e.id] for e in events if e.id in waits and _counts(e, withdrawn)}
+    counted = waits.keys() - _taken_back(events, waits)
+    awaited = {e.memory: waits[e.id] for e in events if e.id in counted and _counts(e, withdrawn)}
     return Outgoing(
         bool(going) or needs_repair,
         list(going),
@@ -145,6 +146,12 @@ def _restored_elsewhere(events: list[Event], waits: _Waits) -> _Waits:
         for event in events
         if event.memory in withdrawn and event.id not in waits
     }
+
+
+def _taken_back(events: list[Event], waits: _Waits) -> set[str]:
+    """A change that stayed here and was undone, with its undo. Nobody misses them."""
+    undos = [e for e in events if e.type == "restore" and waits.keys() >= set(e.data["undoes"])]
+    return {id for event in undos for id in (event.id, *event.data["undoes"])}
 
 
 def _counts(event: Event, withdrawn: set[str]) -> bool:

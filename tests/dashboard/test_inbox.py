@@ -118,8 +118,10 @@ def decide_all(site, memories):
 
 def test_every_decision_reaches_a_second_clone_and_so_does_a_late_undo(site, project, memories, second_clone):
     tokens = decide_all(site, memories)
-    assert cards(memories) == {}
+    assert cards(memories) == {} and "Your next commit shares" in site.get("inbox").text
     ship(project)
+    assert "Your next commit shares" not in site.get("inbox").text
+    assert "git mem conflicts" in project.mem("inbox").stdout
 
     theirs = second_clone()
     kept = {
@@ -151,6 +153,7 @@ def test_every_decision_reaches_a_second_clone_and_so_does_a_late_undo(site, pro
 
 def test_undoing_every_decision_leaves_nothing_to_commit_in_any_clone(site, project, memories, second_clone):
     before, head = waits(memories), project.git("rev-parse", "HEAD")
+    assert "by local," in site.get("inbox").text
 
     for token in reversed(decide_all(site, memories)):
         assert site.do("undo", token=token).status == 200

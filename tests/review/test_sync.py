@@ -3,6 +3,7 @@ import os
 import pytest
 
 from gitmem.review import decisions
+from gitmem.review.due import how_to_commit
 from gitmem.util.errors import InputError
 from support import workspace
 
@@ -109,3 +110,20 @@ def test_a_persons_change_to_a_file_is_never_undone(author, approved):
     author.sync(approved[1])
     author.commit_with_hook()
     assert author.served() == {edited: "Builds use Bazel 7", approved[1]: "Deploys need a VPN"}
+
+
+def test_a_file_that_sync_removes_is_no_problem(author, approved):
+    author.memories.edit(approved[1], "Deploys need the new VPN")
+    author.sync()
+    author.memories.forget(approved[1])
+    synced = author.sync()
+    assert len(synced.removed) == 1 and synced.notes == []
+
+
+def test_how_to_commit_is_told_unless_code_has_changed(author, approved):
+    os.utime(author.root / "config.py", (1, 1))
+    author.remember("Lunch is at noon")
+    assert "git mem sync" in how_to_commit(workspace(author.memories))
+    author.write({"config.py": "TIMEOUT = 30\n"})
+    author.remember("Releases are weekly")
+    assert how_to_commit(workspace(author.memories)) is None

@@ -157,6 +157,16 @@ def test_what_a_withdrawn_memory_replaced_stays_too(team, author):
     assert not author.push().sent and team.remote.tip() is None
 
 
+def test_a_replacement_that_was_undone_leaves_nothing_waiting(author):
+    old = author.save("one")
+    author.push()
+    new = author.save("two")
+    author.memories.replace(old, new), undo(author, new)
+    assert author.push().waiting == {"a withdrawn memory": 1}
+    author.memories.restore(old)
+    assert author.push().waiting == {}
+
+
 def test_nothing_goes_before_what_it_builds_on(team, author, teammate):
     edited, replaced, related, forgotten = author.save_all(["one", "two", "three", "four"])
     author.push(), author.git("switch", "-c", "embargo")

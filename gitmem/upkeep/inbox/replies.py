@@ -17,6 +17,7 @@ from gitmem.upkeep.thinking import replies as model_replies
 from gitmem.util.text import and_more, counted, one_line
 
 _SHOWN = "inbox-shown"  # the name under which the last listing's stamps are kept
+_NOTHING_WAITS = "Nothing waits for a decision. `git mem conflicts` also looks for likely contradictions."
 _HEADINGS = {
     "stale": ("stale memory", "stale memories", "withheld from agents"),
     "conflicts": ("conflict", "conflicts", "with two sides to choose from"),
@@ -54,7 +55,7 @@ def heading(queue: str, count: int) -> str:
 
 def listing(ws: Workspace, found: Inbox, voice: Voice, limit: int) -> str:
     """At most `limit` cards of each queue."""
-    blocks = [] if found.total() else ["Nothing waits for a decision."]
+    blocks = [] if found.total() else [_NOTHING_WAITS]
     stamps: dict[str, str] = {}
     for queue in filter(found.queues.get, (*DUE, IN_REVIEW)):
         cards = found.queues[queue]
