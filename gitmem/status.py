@@ -14,7 +14,8 @@ from gitmem.sharing.summary import Summary, summarize
 from gitmem.store.cache import queries
 from gitmem.upgrade import lists
 from gitmem.upkeep.inbox.queue import inbox
-from gitmem.upkeep.stats.decisions import waiting
+
+PRUNE_ABOVE = 1000  # active memories
 
 
 class Skipped(NamedTuple):
@@ -59,15 +60,15 @@ class Status(NamedTuple):
 def status(ws: Workspace) -> Status:
     memories = all_memories(ws)
     active = [memory for memory in memories if memory.state == "active"]
-    waits, found = waiting(ws), inbox(ws)
+    found = inbox(ws)
     return Status(
         active=len(active),
         retired=len(memories) - len(active),
         freshness=dict(Counter(memory.freshness for memory in active)),
         scopes=dict(Counter(memory.scope for memory in active)),
         conflicts=sum(bool(memory.conflicts) for memory in memories),
-        proposals=waits.proposals,
-        suggest_prune=waits.suggest_prune,
+        proposals=queries.count_proposals(ws.cache),
+        suggest_prune=len(active) > PRUNE_ABOVE,
         last_delivery=last_delivery(ws.repo.common_dir),
         skipped=[Skipped(*row) for row in queries.skipped_files(ws.cache)],
         sharing=summarize(ws),

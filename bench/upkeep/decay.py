@@ -12,7 +12,7 @@ from datetime import UTC, datetime, timedelta
 from stores import cases, configure, facts, scratch_store
 
 from gitmem.memories import current
-from gitmem.upkeep.stats.evaluation import Case, evaluate
+from gitmem.upkeep.evaluation import KnownQuestion, evaluate
 
 OLDEST_DAYS = 3 * 365
 
@@ -24,7 +24,7 @@ def run(data, name, ages):
     ]
     with scratch_store() as memories:
         saved = dict(zip((m["key"] for m in data["memories"]), memories.remember_batch(drafts), strict=True))
-        questions = [Case(q["query"], [saved[key] for key in q["answers"]]) for q in data["queries"]]
+        questions = [KnownQuestion(q["query"], [saved[key] for key in q["answers"]]) for q in data["queries"]]
         for decay in ("false", "true"):
             configure("gitmem.decay", decay)
             with current(memories) as ws:

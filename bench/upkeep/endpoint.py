@@ -14,7 +14,7 @@ from stores import cases, configure, facts, scratch_store
 from gitmem.core.saving import Draft
 from gitmem.memories import current
 from gitmem.upkeep.models import readers
-from gitmem.upkeep.thinking import asking, proposals, subjects
+from gitmem.upkeep.thinking import proposals, questions
 from gitmem.util.errors import GitmemError
 
 RIGHT = {"contradiction": ("contradiction", "newer-state"), "compatible": ("compatible",)}
@@ -22,7 +22,7 @@ RIGHT = {"contradiction": ("contradiction", "newer-state"), "compatible": ("comp
 
 def ask(ws, question, tally):
     try:
-        filed = asking.ask(ws, question, readers.chosen(ws))
+        filed = proposals.ask(ws, question, readers.chosen(ws))
     except GitmemError as error:
         tally[error.message] += 1
         return []
@@ -36,19 +36,19 @@ def main(url, model, each):
         configure("gitmem.endpoint", url)
         configure("gitmem.endpointModel", model)
         saved = memories.remember_batch(facts(data))
-        for name, questions in (
-            ("distill", [subjects.question(ws, "distill", [memory.id]) for memory in saved[:each]]),
-            ("dream", subjects.dreams(ws, each)),
+        for name, asked in (
+            ("distill", [questions.question(ws, "distill", [memory.id]) for memory in saved[:each]]),
+            ("dream", questions.dreams(ws, each)),
         ):
             tally = Counter()
-            for question in questions:
+            for question in asked:
                 ask(ws, question, tally)
             print(f"{name}: {dict(tally)}", flush=True)
         for relation, right in RIGHT.items():
             tally = Counter()
             for pair in [pair for pair in data["pairs"] if pair["relation"] == relation][:each]:
                 ids = [memory.id for memory in memories.remember_batch([Draft(pair["a"]), Draft(pair["b"])])]
-                for proposal in ask(ws, subjects.question(ws, "judge", ids), tally):
+                for proposal in ask(ws, questions.question(ws, "judge", ids), tally):
                     tally["right" if proposal.verdict in right else "wrong"] += 1
             print(f"judge on {relation} pairs: {dict(tally)}", flush=True)
         if waiting := proposals.inbox(ws):

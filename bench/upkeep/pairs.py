@@ -18,7 +18,7 @@ from gitmem.core.saving import Draft
 from gitmem.memories import current
 from gitmem.upkeep.conflicts import duplicates
 from gitmem.upkeep.conflicts.disagreements import conflicts
-from gitmem.upkeep.thinking.subjects import RELATED
+from gitmem.upkeep.thinking.questions import RELATED
 
 SETS = (("dev", None), ("tune", None), ("heldout", "pairs-tune.jsonl"), ("heldout", "pairs-heldout.jsonl"))
 

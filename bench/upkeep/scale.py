@@ -27,13 +27,13 @@ from gitmem.core.saving import Draft
 from gitmem.memories import current
 from gitmem.upkeep.conflicts import duplicates
 from gitmem.upkeep.conflicts.disagreements import conflicts
-from gitmem.upkeep.thinking import subjects
+from gitmem.upkeep.thinking import questions
 from gitmem.util.text import text_digest
 
 WORK = {
     "conflicts": lambda ws: conflicts(ws).contradictions,
     "consolidate": lambda ws: duplicates.groups(ws, Filter()),
-    "dream": subjects.dreams,
+    "dream": questions.dreams,
 }
 
 

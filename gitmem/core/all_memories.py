@@ -6,8 +6,10 @@ A long-lived process keeps the list, and looks again only at the memories that a
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+from gitmem.core.dependence import with_dependants, written_or_edited
 from gitmem.core.lookup import Filter, select
 from gitmem.core.memory import Memory
+from gitmem.core.scopes import SCOPES
 from gitmem.core.views import View, views
 from gitmem.core.workspace import Workspace
 from gitmem.review.committed import folders
@@ -16,7 +18,7 @@ from gitmem.store.cache import queries
 from gitmem.util.dates import today
 
 
-class _Kept(NamedTuple):
+class _KeptList(NamedTuple):
     valid_for: object  # the cache, review, HEAD and the day; when one differs, any memory may
     change: int
     blobs: dict[str, str | None]  # of each file that a verdict rests on
@@ -24,7 +26,7 @@ class _Kept(NamedTuple):
     memories: list[Memory]
 
 
-_KEPT: WeakKeyDictionary[Workspace, _Kept] = WeakKeyDictionary()
+_KEPT: WeakKeyDictionary[Workspace, _KeptList] = WeakKeyDictionary()
 
 
 def all_memories(ws: Workspace) -> list[Memory]:
@@ -37,25 +39,27 @@ def all_memories(ws: Workspace) -> list[Memory]:
     return kept.memories
 
 
-def _read_all(ws: Workspace, valid_for: object) -> _Kept:
+def _read_all(ws: Workspace, valid_for: object) -> _KeptList:
     change = ws.cache.change
     blobs = ws.judge.checkout.blobs(queries.term_values(ws.cache, "path"))
     ws.judge.take_unsettled(set())
     by_number = {view.number: view.memory for view in views(ws, select(ws, Filter(), retired=True))}
-    return _Kept(valid_for, change, blobs, by_number, list(by_number.values()))
+    return _KeptList(valid_for, change, blobs, by_number, list(by_number.values()))
 
 
-def _updated(ws: Workspace, kept: _Kept) -> _Kept:
+def _updated(ws: Workspace, kept: _KeptList) -> _KeptList:
     change = ws.cache.change
     linked = queries.term_values(ws.cache, "path") if kept.change != change else []
     blobs = ws.judge.checkout.blobs({*linked, *kept.blobs} if linked else kept.blobs)
     edited = {path for path, _ in kept.blobs.items() - blobs.items()} if blobs != kept.blobs else set()
-    doubtful = set(queries.changed_since(ws.cache, kept.change))
-    doubtful.update(queries.having(ws.cache, "path", edited | ws.judge.take_unsettled(edited)))
-    return _patched(ws, kept._replace(change=change, blobs=blobs), _with_dependants(ws, doubtful))
+    doubtful = with_dependants(
+        ws, written_or_edited(ws, kept.change, edited | ws.judge.take_unsettled(edited))
+    )
+    own = [each.number for each in doubtful if each.record.collection == "memories" and each.scope in SCOPES]
+    return _patched(ws, kept._replace(change=change, blobs=blobs), views(ws, own) if own else [])
 
 
-def _patched(ws: Workspace, kept: _Kept, seen: list[View]) -> _Kept:
+def _patched(ws: Workspace, kept: _KeptList, seen: list[View]) -> _KeptList:
     news = {view.number: view.memory for view in seen if kept.by_number.get(view.number) != view.memory}
     if not news:
         return kept
@@ -63,26 +67,3 @@ def _patched(ws: Workspace, kept: _Kept, seen: list[View]) -> _Kept:
     known = kept.by_number | news
     by_number = {number: known[number] for number in order if number in known}
     return kept._replace(by_number=by_number, memories=list(by_number.values()))
-
-
-def _with_dependants(ws: Workspace, numbers: set[int]) -> list[View]:
-    found: dict[int, View] = {}
-    while numbers:
-        reached = views(ws, list(numbers))
-        found |= {view.number: view for view in reached}
-        numbers = (_dependants(ws, reached) | _derived_from(ws, reached)) - found.keys()
-    return [v for v in found.values() if v.record.collection == "memories" and v.memory.scope != "guest"]
-
-
-def _dependants(ws: Workspace, changed: list[View]) -> set[int]:
-    """A memory bears on its successors, on what it replaces, and on short ids that start like its own."""
-    ids = {view.record.id for view in changed}
-    successors = {event.data.get("successor") for view in changed for event in view.record.events}
-    named = {row[0] for id in ids | successors if id for row in queries.starting_with(ws.cache, id[:8])}
-    return named.union(queries.having(ws.cache, "successor", ids))
-
-
-def _derived_from(ws: Workspace, sources: list[View]) -> set[int]:
-    edges = {("derived-from", view.record.id) for view in sources}
-    pointing = queries.load(ws.cache, queries.having(ws.cache, "edge", [id for _, id in edges]))
-    return {entry.number for entry in pointing if edges.intersection(entry.record.edges)}

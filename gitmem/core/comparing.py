@@ -40,7 +40,7 @@ def compare(ws: Workspace, id: str) -> Comparison:
     return Comparison(view.memory, judge.evidence(view.revision))
 
 
-class Hit(NamedTuple):
+class RuleHit(NamedTuple):
     """A rule whose evidence a change altered, and where."""
 
     memory: Memory
@@ -50,7 +50,7 @@ class Hit(NamedTuple):
 
 class Effects(NamedTuple):
     outdated: list[Memory]  # they held before the change, and are stale after it
-    rules: list[Hit]
+    rules: list[RuleHit]
 
 
 def effects_of_staging(ws: Workspace, linked: Collection[str] | None = None) -> Effects:
@@ -132,13 +132,13 @@ class _CodeChange:
         later = self._ws.repo.git.text("rev-list", tip, f"^{base}") if base and tip and tip != base else ""
         return {base, *later.split()}
 
-    def _hit(self, view: View, held: bool) -> Hit | None:
+    def _hit(self, view: View, held: bool) -> RuleHit | None:
         revision = view.revision if held else self._relinked(view)
         for evidence in self._after.evidence(revision) if revision else ():
             if evidence.freshness in WITHHELD:
                 path = evidence.now.path if evidence.now else evidence.link.present.path
                 is_there = self._after.checkout.blobs([path])[path]
-                return Hit(view.memory, path, evidence.changed_line() if is_there else None)
+                return RuleHit(view.memory, path, evidence.changed_line() if is_there else None)
         return None
 
     def _relinked(self, view: View) -> Revision | None:

@@ -25,7 +25,7 @@ _TOLD_APART = (
 )
 
 
-class Change(NamedTuple):
+class PastChange(NamedTuple):
     id: str
     action: str
     time: str  # since when it holds
@@ -52,7 +52,7 @@ class Prospect(NamedTuple):
 class Story(NamedTuple):
     memory: Memory
     replaces: list[str]
-    history: list[Change]
+    history: list[PastChange]
     deliveries: list[arrivals.Arrival]  # the last ones in this clone, newest first
     delivery: Prospect | None = None  # if the caller asked
 
@@ -61,15 +61,15 @@ def story(ws: Workspace, view: View) -> Story:
     terms = [("successor", [view.record.id])]
     numbers = queries.select(ws.cache, collection=None, scopes=[view.scope], retired=True, terms=terms)
     before = qualifier(view.scope, view.record.collection)
-    replaces = [before + entry.record.id for entry in queries.load(ws.cache, numbers)]
+    replaces = [before + stored.record.id for stored in queries.load(ws.cache, numbers)]
     retirements = {event.id for event in view.record.events if event.type == "retire"}
     history = [_change(event, retirements) for event in view.record.events]
     return Story(view.memory, replaces, history, arrivals.of_memory(ws.local, view.memory.id))
 
 
-def _change(event: Event, retirements: set[str]) -> Change:
+def _change(event: Event, retirements: set[str]) -> PastChange:
     data, origin = event.data, event.origin
-    return Change(
+    return PastChange(
         event.id,
         "undo" if event.type == "restore" and retirements.isdisjoint(data["undoes"]) else action_of(event),
         event.since,

@@ -62,9 +62,9 @@ def _documents(ws: Workspace, after: int) -> Iterator[Searchable]:
     for start in range(0, len(numbers), _LOADED_AT_ONCE):
         loaded = queries.load(ws.cache, numbers[start : start + _LOADED_AT_ONCE])
         # Labels steer a search, so those that are only proposed stay out.
-        changed = [entry for entry in loaded if len(entry.record.events) > 1]
-        for entry, review in zip(changed, reviewed(ws, changed), strict=True):
-            entry.record.labels = review.entry.record.labels
+        changed = [stored for stored in loaded if len(stored.record.events) > 1]
+        for stored, review in zip(changed, reviewed(ws, changed), strict=True):
+            stored.record.labels = review.entry.record.labels
         for number, _, record in loaded:
             yield from _documents_of(number, record, *flags[number])
 

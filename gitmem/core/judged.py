@@ -18,10 +18,10 @@ from gitmem.util.text import one_line
 _UNKNOWN_CODE = "this clone lacks the code that it was saved on"
 
 
-def current_texts(ws: Workspace, entries: Sequence[StoredRecord], judge: Judge | None) -> list[CurrentText]:
-    verdicts = _verdicts(ws, entries, judge)
-    awaited = _awaited(ws, entries, verdicts, judge)
-    return [dated(e.record, current_text(e.record, verdicts[e.number], awaited)) for e in entries]
+def current_texts(ws: Workspace, records: Sequence[StoredRecord], judge: Judge | None) -> list[CurrentText]:
+    verdicts = _verdicts(ws, records, judge)
+    awaited = _awaited(ws, records, verdicts, judge)
+    return [dated(e.record, current_text(e.record, verdicts[e.number], awaited)) for e in records]
 
 
 def verdict_of_code(ws: Workspace, record: Record, revision: Revision, judge: Judge | None = None) -> Verdict:
@@ -52,24 +52,24 @@ def text_of_the_past(record: Record) -> CurrentText:
 
 def _awaited(
     ws: Workspace,
-    entries: Sequence[StoredRecord],
+    records: Sequence[StoredRecord],
     verdicts: dict[int, dict[str, Verdict]],
     judge: Judge | None,
 ) -> set[str]:
     """The successors that these records wait for, and that are `elsewhere`, as are their own successors."""
     chains = {
-        id: _chain(ws, entry.scope, id)
-        for entry in entries
-        for id in _waited_for(entry, verdicts[entry.number])
+        id: _chain(ws, stored.scope, id)
+        for stored in records
+        for id in _waited_for(stored, verdicts[stored.number])
     }
-    judged = _verdicts(ws, [entry for chain in chains.values() for entry in chain], judge)
-    return {id for id, chain in chains.items() if _all_elsewhere([judged[entry.number] for entry in chain])}
+    judged = _verdicts(ws, [stored for chain in chains.values() for stored in chain], judge)
+    return {id for id, chain in chains.items() if _all_elsewhere([judged[stored.number] for stored in chain])}
 
 
-def _waited_for(entry: StoredRecord, verdicts: dict[str, Verdict]) -> list[str]:
+def _waited_for(stored: StoredRecord, verdicts: dict[str, Verdict]) -> list[str]:
     if not any(verdict.holds for verdict in verdicts.values()):
         return []
-    waiting = (event.data for event in entry.record.retirements if event.data.get("waits"))
+    waiting = (event.data for event in stored.record.retirements if event.data.get("waits"))
     return [data["successor"] for data in waiting if "successor" in data]
 
 
@@ -82,28 +82,28 @@ def _chain(ws: Workspace, scope: str, first: str) -> list[StoredRecord]:
     ids, chain = [first], []
     for id in ids:
         numbers = [number for number, store, _, _ in queries.starting_with(ws.cache, id) if store == scope]
-        for entry in queries.load(ws.cache, numbers):
-            chain.append(entry)
-            ids += {event.data.get("successor", id) for event in entry.record.retirements}.difference(ids)
+        for stored in queries.load(ws.cache, numbers):
+            chain.append(stored)
+            ids += {event.data.get("successor", id) for event in stored.record.retirements}.difference(ids)
     return chain
 
 
 def _verdicts(
-    ws: Workspace, entries: Sequence[StoredRecord], judge: Judge | None
+    ws: Workspace, records: Sequence[StoredRecord], judge: Judge | None
 ) -> dict[int, dict[str, Verdict]]:
     """For each record's number, the verdict on each live revision."""
     by_judge: dict[str | None, list[tuple[StoredRecord, Revision]]] = {}
-    for entry in entries:
-        guest = entry.scope if entry.scope.startswith(GUEST) else None
-        by_judge.setdefault(guest, []).extend((entry, revision) for revision in entry.record.live)
+    for stored in records:
+        guest = stored.scope if stored.scope.startswith(GUEST) else None
+        by_judge.setdefault(guest, []).extend((stored, revision) for revision in stored.record.live)
     verdicts: dict[int, dict[str, Verdict]] = {}
     for guest, live in by_judge.items():
-        for (entry, revision), verdict in zip(live, _judge(ws, live, guest, judge), strict=True):
+        for (stored, revision), verdict in zip(live, _judge(ws, live, guest, judge), strict=True):
             if revision.versions and verdict.freshness == "unlinked":
                 links = revision.versions[-1].links
                 is_unknown = any(link.anchor == NO_EVIDENCE for link in links)
                 verdict = Verdict("unchecked", _UNKNOWN_CODE if is_unknown else ANOTHER_REPOSITORY, links)
-            verdicts.setdefault(entry.number, {})[revision.id] = _for_kind(entry.record, verdict)
+            verdicts.setdefault(stored.number, {})[revision.id] = _for_kind(stored.record, verdict)
     return verdicts
 
 
@@ -111,22 +111,22 @@ def _judge(
     ws: Workspace, live: list[tuple[StoredRecord, Revision]], guest: str | None, judge: Judge | None
 ) -> list[Verdict]:
     superseded = {
-        revision.id for entry, revision in live if not any(revision is head for head in entry.record.heads)
+        revision.id for stored, revision in live if not any(revision is head for head in stored.record.heads)
     }
     judge, theirs = judge or ws.judge, ws.guest_judge(guest) if guest else None
     if theirs:
         theirs = theirs.naming_commits() if judge.names_commits else theirs
         return theirs.verdicts([revision for _, revision in live], superseded)
-    return judge.verdicts([_own_versions(ws, entry, revision) for entry, revision in live], superseded)
+    return judge.verdicts([_own_versions(ws, stored, revision) for stored, revision in live], superseded)
 
 
-def _own_versions(ws: Workspace, entry: StoredRecord, revision: Revision) -> Revision:
+def _own_versions(ws: Workspace, stored: StoredRecord, revision: Revision) -> Revision:
     """Without the versions whose links point into some other repository, or at code that was never seen."""
-    if entry.scope == "team" and revision.event.derived:
+    if stored.scope == "team" and revision.event.derived:
         seen = [v for v in revision.versions if all(link.anchor != NO_EVIDENCE for link in v.links)]
         return revision._replace(versions=seen)
-    if entry.scope in ("team", "private") or not revision.versions:
+    if stored.scope in ("team", "private") or not revision.versions:
         return revision
     project = ws.local.project()
-    ours = [v for v in revision.versions if entry.scope == "user" and v.event.origin.project == project]
+    ours = [v for v in revision.versions if stored.scope == "user" and v.event.origin.project == project]
     return revision._replace(versions=ours)

@@ -8,6 +8,7 @@ import os
 from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
+from gitmem.core.dependence import written_or_edited
 from gitmem.core.memory import Memory
 from gitmem.core.scopes import SCOPES
 from gitmem.core.views import views
@@ -47,13 +48,13 @@ def departures(ws: Workspace, judge: Judge) -> list[Departure]:
     if (change, blobs_then) == (ws.cache.change, blobs):
         return [Departure(*row) for row in rows]
     edited = [path for path, blob in blobs.items() if blobs_then.get(path, blob) != blob]
-    numbers = {*queries.changed_since(ws.cache, change), *queries.having(ws.cache, "path", edited)}
+    numbers = written_or_edited(ws, change, edited)
     found = [Departure(*row) for row in rows if row[0] not in numbers]
     # Few links have left, so only their records are worth folding.
     suspects = {one.number for one in _departures_of(judge, queries.links_of(ws.cache, numbers))}
-    entries = queries.load(ws.cache, sorted(suspects))
+    records = queries.load(ws.cache, sorted(suspects))
     found += _departures_of(
-        judge, [(entry.number, link) for entry in entries for link in _newest_links(ws, entry)]
+        judge, [(stored.number, link) for stored in records for link in _newest_links(ws, stored)]
     )
     judge.cache.put(key, (ws.cache.change, blobs, found))
     judge.cache.flush()
@@ -66,12 +67,12 @@ def _departures_of(judge: Judge, links: list[tuple[int, Link]]) -> list[Departur
     return [Departure(number, link.path, clue) for (number, link), clues in found for clue in sorted(clues)]
 
 
-def _newest_links(ws: Workspace, entry: StoredRecord) -> Iterator[Link]:
+def _newest_links(ws: Workspace, stored: StoredRecord) -> Iterator[Link]:
     """Confirming a memory where its code is now ends the departure, and so does forgetting it."""
-    for revision in entry.record.heads if entry.scope in SCOPES else ():
+    for revision in stored.record.heads if stored.scope in SCOPES else ():
         for version in revision.versions[-1:]:
-            is_ours = entry.scope != "user" or version.event.origin.project == ws.local.project()
-            if is_ours and not entry.record.retired_by(revision):
+            is_ours = stored.scope != "user" or version.event.origin.project == ws.local.project()
+            if is_ours and not stored.record.retired_by(revision):
                 yield from version.links
 
 

@@ -1,10 +1,13 @@
 """Answers a query with what holds in this checkout, and names what does not."""
 
+import json
+import os
 from collections.abc import Collection, Iterator
+from contextlib import suppress
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from gitmem.core import usage
-from gitmem.core.at_hand import is_at_hand, opened_after
 from gitmem.core.indexing import with_index
 from gitmem.core.lookup import Filter, select
 from gitmem.core.memory import Memory
@@ -13,6 +16,7 @@ from gitmem.core.vocabulary import QUIET_KINDS
 from gitmem.core.workspace import Workspace
 from gitmem.review.standing import NOT_MERGED, is_hidden
 from gitmem.search.index import CUTOFF, SearchHit
+from gitmem.search.terms import terms
 from gitmem.store.cache import queries
 from gitmem.util import limits
 from gitmem.util.documents import to_json
@@ -78,15 +82,16 @@ def recall(
     filter: Filter,
     *,
     limit: int,
-    all: bool,
-    as_of: str | None,
-    min_score: float | None,
+    all: bool = False,
+    as_of: str | None = None,
+    min_score: float | None = None,
     learn: bool = True,
 ) -> Recall:
     """Without `learn`, the query is not logged, and what was opened after it before does not count."""
-    query = query.encode(errors="replace").decode().strip()
-    _check(query, limit, min_score)
-    search = _Search(ws, query, all, as_of, min_score, opened_after(ws, query) if learn and not as_of else [])
+    query = _checked(query, limit, min_score)
+    search = _Search(
+        ws, query, all, as_of, min_score, _opened_after(ws, query) if learn and not as_of else []
+    )
     found = _answer(search, filter, limit)
     wider = filter._replace(kind=None, tags=(), files=())
     if filter.kind or filter.tags or filter.files:
@@ -98,15 +103,15 @@ def recall(
 
 def best_numbers(ws: Workspace, query: str, limit: int) -> list[int]:
     """The records that match well, retired ones too, by score. It reads none of them, so it is quick for many."""
-    query = query.encode(errors="replace").decode().strip()
-    _check(query, limit, None)
+    query = _checked(query, limit, None)
     groups = _groups(_Search(ws, query, True, None, None, []), "memories")
     hits = with_index(ws, lambda index: index.search(query, groups=groups, limit=limit))
     least = max(CUTOFF, _STRONG * max((hit.score for hit in hits), default=0))
     return [hit.number for hit in hits if hit.score >= least]
 
 
-def _check(query: str, limit: int, min_score: float | None) -> None:
+def _checked(query: str, limit: int, min_score: float | None) -> str:
+    query = query.encode(errors="replace").decode().strip()
     if not query:
         raise InputError("The query is empty.", hint="Ask a question, or list the memories instead.")
     limits.require_within(len(query), limits.TEXT_CHARACTERS, "characters in the query", hint="Shorten it.")
@@ -117,6 +122,7 @@ def _check(query: str, limit: int, min_score: float | None) -> None:
     )
     if min_score is not None and not 0 <= min_score <= 1:
         raise InputError(f"The minimum score is {min_score}.", hint=f"Use 0 to 1; the default is {CUTOFF}.")
+    return query
 
 
 def _answer(search: _Search, filter: Filter, limit: int) -> Recall:
@@ -179,7 +185,7 @@ def _gather(
         if not search.all and (memory.withheld or _is_quiet(memory, filter)):
             passed_over.append((view, hit.score))
             continue
-        parts = hit.parts | ({"files": _AT_HAND} if is_at_hand(search.ws, search.query, memory) else {})
+        parts = hit.parts | ({"files": _AT_HAND} if _is_at_hand(search.ws, search.query, memory) else {})
         matches[memory.id] = Match(hit.score, parts, _span(view, hit), memory.id in search.opened)
         shown.append(memory)
         if len(shown) == wanted:
@@ -296,3 +302,33 @@ def _span(view: View, hit: SearchHit) -> tuple[int, int]:
     offset = hit.text.find(view.memory.text)
     start, end = (edge - offset for edge in hit.span)
     return (start, end) if offset >= 0 and 0 <= start < len(view.memory.text) else (0, 0)
+
+
+def _opened_after(ws: Workspace, query: str) -> list[str]:
+    """The ids that were opened the last time someone asked this, in any order or inflection of its words."""
+    asked = _gist(query)
+    for earlier, answers in usage.answered_queries(ws):
+        if _gist(earlier) == asked:
+            return list(json.loads(answers))
+    return []
+
+
+def _is_at_hand(ws: Workspace, query: str, memory: Memory) -> bool:
+    """Whether it links to a file that the query names, that is being edited, or that is in this subfolder."""
+    root = ws.repo.root
+    if not root or memory.is_foreign:
+        return False
+    for name in memory.paths_now:
+        path = root / name
+        if (path.suffix and path.name in query) or (ws.cwd != root and path.is_relative_to(ws.cwd)):
+            return True
+        # Git rewrites its index at each checkout and commit. Asking `git status` would start a process.
+        with suppress(OSError):
+            if os.lstat(path).st_mtime_ns > os.stat(ws.repo.index_file).st_mtime_ns:
+                return True
+    return False
+
+
+@lru_cache(maxsize=2048)
+def _gist(query: str) -> frozenset[str]:
+    return frozenset(terms(query) or query.lower().split())

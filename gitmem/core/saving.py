@@ -128,7 +128,7 @@ class _Batch:
             if draft.replaces:
                 with _naming(draft):
                     numbers.add(find(self._ws, draft.replaces).number)
-        scopes = {entry.scope for entry in queries.load(self._ws.cache, list(numbers))}
+        scopes = {each.scope for each in queries.load(self._ws.cache, list(numbers))}
         return scopes if all(draft.replaces for draft in drafts) else scopes | {self._ws.scopes.default()}
 
     def add(self, draft: Draft) -> _Added:

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gitmem.core.current_text import CurrentText
-from gitmem.core.derivation import flag_derived
+from gitmem.core.dependence import flag_derived, hold_back_successors
 from gitmem.core.judged import current_texts, dated, text_of_the_past
 from gitmem.core.memory import RULE, Memory
 from gitmem.core.scopes import GUEST
-from gitmem.core.successors import hold_back_successors
 from gitmem.core.workspace import Workspace
 from gitmem.freshness.judge import Judge
 from gitmem.freshness.verdicts import Verdict
@@ -33,14 +32,14 @@ def views(
     ws: Workspace, numbers: Sequence[int], *, judge: Judge | None = None, as_of: str | None = None
 ) -> list[View]:
     """In the order of `numbers`. With `as_of`, only what was held by then counts, whatever the code says now."""
-    entries = queries.load(ws.cache, numbers)
-    reviews = reviewed(ws, entries)
+    records = queries.load(ws.cache, numbers)
+    reviews = reviewed(ws, records)
     if as_of:
         reviews = _reviews_until(ws, reviews, as_of)
         texts = [_if_it_stands(review, text_of_the_past(review.entry.record)) for review in reviews]
     else:
         texts = _texts_here(ws, reviews, judge)
-    short_ids = queries.short_ids(ws.cache, [entry.record.id for entry in entries])
+    short_ids = queries.short_ids(ws.cache, [stored.record.id for stored in records])
     ours = ws.local.written_here([text.revision.id for text in texts])
     trusting = trust(ws)
     return [
@@ -68,12 +67,12 @@ def qualifier(scope: str, collection: str) -> str:
 def _reviews_until(ws: Workspace, reviews: list[Reviewed], time: str) -> list[Reviewed]:
     """A memory that has lost its file since then stood then. One that still waits for a file did not."""
     past, unmerged = [], set()
-    for entry, _, _, stands, _ in reviews:
-        record = fold(event for event in entry.record.events if event.since <= time)
+    for stored, _, _, stands, _ in reviews:
+        record = fold(event for event in stored.record.events if event.since <= time)
         if record:
-            past.append(entry._replace(record=record))
-        if stands is False and not entry.record.retirements:
-            unmerged.add(entry.number)
+            past.append(stored._replace(record=record))
+        if stands is False and not stored.record.retirements:
+            unmerged.add(stored.number)
     return [
         each._replace(stands=False if each.entry.number in unmerged else None) for each in reviewed(ws, past)
     ]
@@ -87,12 +86,12 @@ def _texts_here(ws: Workspace, reviews: list[Reviewed], judge: Judge | None) -> 
     def texts_of(others: Sequence[StoredRecord]) -> list[CurrentText]:
         return judged(reviewed(ws, others))
 
-    entries, texts = [review.entry for review in reviews], judged(reviews)
+    records, texts = [review.entry for review in reviews], judged(reviews)
     approved = set()
     if trust(ws) != "all":
         approved = {place for place, text in enumerate(texts) if text.revision.id in reviews[place].approved}
-    hold_back_successors(ws, entries, texts, approved, texts_of)
-    flag_derived(ws, entries, texts, texts_of)
+    hold_back_successors(ws, records, texts, approved, texts_of)
+    flag_derived(ws, records, texts, texts_of)
     return texts
 
 
@@ -113,18 +112,18 @@ def _if_it_stands(review: Reviewed, text: CurrentText) -> CurrentText:
 
 
 def _view(review: Reviewed, text: CurrentText, short_id: str, written_here: bool, trusting: str) -> View:
-    entry = review.entry
-    record, revision, verdict = entry.record, text.revision, text.verdict
-    before = qualifier(entry.scope, record.collection)
+    stored = review.entry
+    record, revision, verdict = stored.record, text.revision, text.verdict
+    before = qualifier(stored.scope, record.collection)
     shown = f"{len(record.events)} {record.events[-1].id} {revision.id} {verdict.freshness} {review.stands}"
     approved = revision.id in review.approved and text.retirement is None
-    written_here = written_here or entry.scope in ("private", "user")
+    written_here = written_here or stored.scope in ("private", "user")
     pending = bool(review.stands) and not approved and text.retirement is None
     memory = Memory(
         id=before + record.id,
         short_id=before + short_id,
         text=revision.text,
-        scope=entry.scope.partition(":")[0],
+        scope=stored.scope.partition(":")[0],
         links=verdict.links,
         state=text.state,
         freshness=verdict.freshness,
@@ -145,4 +144,4 @@ def _view(review: Reviewed, text: CurrentText, short_id: str, written_here: bool
         etag=hashlib.sha256(shown.encode()).hexdigest()[:16],
         **record.labels,
     )
-    return View(memory, entry.number, entry.scope, record, revision)
+    return View(memory, stored.number, stored.scope, record, revision)

@@ -1,9 +1,10 @@
 """One checkout with its stores, cache and judge: what every operation works on."""
 
 import os
+from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from gitmem.core.local import LocalState
 from gitmem.core.scopes import GUEST, Scopes
@@ -15,6 +16,8 @@ from gitmem.util.progress import Progress
 
 if TYPE_CHECKING:
     from gitmem.search.index import SearchIndex
+
+T = TypeVar("T")
 
 
 class Workspace:
@@ -36,19 +39,15 @@ class Workspace:
         self.local = LocalState(self.directory / "local.sqlite")
         self.cache = Cache(self.directory / "cache", self.scopes.existing, progress)
         self._generation = ""  # of the cache, when `release_outdated` last looked
-        self._judge: tuple[Path, Judge] | None = None
-        self._guest_judges: dict[str, tuple[tuple[Path, str], Judge]] = {}
-        self._index: tuple[tuple[Path, str | None], SearchIndex] | None = None
+        self._derived: dict[
+            str, tuple[object, Any]
+        ] = {}  # each judge and the index, with what it was opened for
 
     @property
     def judge(self) -> Judge:
         """Judges against the working tree."""
         directory = self.cache.derived_dir / "freshness"
-        if self._judge is None or self._judge[0] != directory:
-            if self._judge:
-                self._judge[1].close()
-            self._judge = (directory, Judge(self.repo, directory, progress=self.progress))
-        return self._judge[1]
+        return self._opened("judge", directory, lambda: Judge(self.repo, directory, progress=self.progress))
 
     def guest_judge(self, scope: str) -> Judge | None:
         """Judges against a guest's default branch; None for another scope, or if its code was not fetched."""
@@ -56,13 +55,8 @@ class Workspace:
         commit = store and store.repo.head().commit
         if not (store and commit):
             return None
-        key = (self.cache.derived_dir / "guests" / store.repo.git_dir.stem, commit)
-        kept = self._guest_judges.get(scope)
-        if kept is None or kept[0] != key:
-            if kept:
-                kept[1].close()
-            kept = self._guest_judges[scope] = (key, Judge(store.repo, key[0]))
-        return kept[1]
+        directory = self.cache.derived_dir / "guests" / store.repo.git_dir.stem
+        return self._opened(scope, (directory, commit), lambda: Judge(store.repo, directory))
 
     @property
     def index(self) -> "SearchIndex":
@@ -70,11 +64,7 @@ class Workspace:
         from gitmem.search.index import SearchIndex
 
         key = (self.cache.derived_dir / "search", self.settings.text("model"))
-        if self._index is None or self._index[0] != key:
-            if self._index:
-                self._index[1].close()
-            self._index = (key, SearchIndex(*key, self.progress))
-        return self._index[1]
+        return self._opened("index", key, lambda: SearchIndex(*key, self.progress))
 
     def release_outdated(self) -> None:
         """After a purge, delete the files that we held open. On Windows the rebuild could not."""
@@ -90,12 +80,17 @@ class Workspace:
         for part in (self.cache, self.local, self.scopes, self.repo, self._cleanup):
             part.close()
 
+    def _opened(self, name: str, key: object, open_anew: Callable[[], T]) -> T:
+        """The same one, for as long as `key` stays the same."""
+        if name in self._derived and self._derived[name][0] != key:
+            self._derived.pop(name)[1].close()
+        if name not in self._derived:
+            self._derived[name] = (key, open_anew())
+        return cast(T, self._derived[name][1])
+
     def _close_derived(self) -> None:
-        for opened in (self._judge, self._index, *self._guest_judges.values()):
-            if opened:
-                opened[1].close()
-        self._judge = self._index = None
-        self._guest_judges.clear()
+        while self._derived:
+            self._derived.popitem()[1][1].close()
 
     def _writable_copy(self, directory: Path) -> Path:
         """Some sandboxes keep `.git` read-only. Reading must work there too, from a passing copy."""

@@ -49,7 +49,7 @@ class Writer:
         self._clocks: dict[str, int] = {}
         self._collections: dict[str, str] = {}
         self._records: dict[str, Record] = {}
-        self._noted = 0  # of the events
+        self._claimed = 0  # of the events
 
     def create(
         self,
@@ -106,13 +106,13 @@ class Writer:
 
     def rehearse(self) -> None:
         """Inside `Cache.rehearsal`: let lookups see the events so far, although they are not committed."""
-        events = self.note_as_own()
+        events = self.claim_events()
         if events:
             self.ws.cache.rehearse(self.scope, events)
 
-    def note_as_own(self) -> list[Event]:
-        """Note that this clone wrote the events added since the last call, and mark them for review."""
-        events, self._noted = self.events[self._noted :], len(self.events)
+    def claim_events(self) -> list[Event]:
+        """Record that this clone wrote the events added since the last call, and mark them for review."""
+        events, self._claimed = self.events[self._claimed :], len(self.events)
         if events:
             self.ws.local.mark_written(event.id for event in events)
         if events and self.scope == "team":
@@ -139,7 +139,7 @@ def writing(ws: Workspace, scope: str, *, identity: str | None = None) -> Iterat
         purged = queries.purged_ids(ws.cache) if writer.foreign else set()
         events = writer.events + [event for event in writer.foreign if event.memory not in purged]
         if events:
-            writer.note_as_own()
+            writer.claim_events()
             old, new = store.append(events, writer.subject or _subject(events), identity)
             ws.cache.absorb(store, old, new, events)
 

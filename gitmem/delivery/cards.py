@@ -1,13 +1,13 @@
 """Works out what to say about each file, and leaves it in the snapshot for the next hook."""
 
 import time
-from collections import defaultdict
 from collections.abc import Collection, Iterator
 from itertools import starmap
 from pathlib import Path
 
 from gitmem.catching_up import take_in
 from gitmem.core.comparing import effects_of_edits
+from gitmem.core.dependence import files_behind, linked_paths, with_dependants, written_or_edited
 from gitmem.core.memory import Memory
 from gitmem.core.moved_code import departures
 from gitmem.core.render.memory import line, rule_at
@@ -20,7 +20,6 @@ from gitmem.review import layout
 from gitmem.review.committed import folders
 from gitmem.review.tracked_notes import note_versions, notes_saying
 from gitmem.store.cache import queries
-from gitmem.store.fold import Record
 from gitmem.store.links import Link
 from gitmem.util.globs import matches
 from gitmem.util.text import one_line
@@ -115,15 +114,15 @@ def _departed(ws: Workspace) -> dict[str, list[str]]:
 
 def _keep_unaffected(ws: Workspace, before: Snapshot, made: Snapshot) -> None:
     """Take over the notes and cards that nothing written since can have changed."""
-    changed = set(queries.changed_since(ws.cache, before.change))
+    changed = written_or_edited(ws, before.change)
     if len(changed) > _MEMORIES_PREPARED:
         return
-    records = [entry.record for entry in queries.load(ws.cache, list(changed))]
-    paths = set[str]().union(*map(_linked_paths, records))
-    globs = {glob for record in records for glob in record.globs}
+    affected = {number: record for number, _, record in with_dependants(ws, changed)}
+    paths = set[str]().union(*map(linked_paths, affected.values()))
+    globs = {glob for record in affected.values() for glob in record.globs}
     for note in starmap(Note, before.notes.values()):
         is_of_edits = note.mark == "outdated" or note.hit  # That changes with each commit.
-        if note.number not in changed and paths.isdisjoint(note.stamps) and not is_of_edits:
+        if note.number not in affected and paths.isdisjoint(note.stamps) and not is_of_edits:
             made.notes[str(note.number)] = note
     for path, (stamps, numbers) in before.cards.items():
         has_notes = all(str(number) in made.notes for number in numbers)
@@ -157,14 +156,14 @@ def _add(ws: Workspace, root: Path, made: Snapshot, paths: set[str], numbers: Co
 
     about = selection.about(ws, paths) if paths else []
     judged = about + views(ws, list(numbers))
-    replaced = _replaced_paths(ws, judged)
+    behind = files_behind(ws, [view.record for view in judged])
     effects = effects_of_edits(ws, judged)
     outdated = {memory.id for memory in effects.outdated}
     hits = {hit.memory.id: rule_at(hit) for hit in effects.rules}
     links = [link for view in judged for link in view.memory.links]
     lines = dict(zip(map(id, links), ws.judge.lines_now(links), strict=True))
     for view in judged:
-        rests_on = _linked_paths(view.record) | set(view.memory.paths_now) | replaced[view.record.id]
+        rests_on = behind[view.record.id].union(view.memory.paths_now)
         sources = notes_saying(ws, view.memory)
         note = _note(view, stamped(rests_on.union(sources)), outdated=view.memory.id in outdated)
         spans = [span for link in view.memory.links for span in _spans(link, lines[id(link)])]
@@ -217,23 +216,3 @@ def _spans(link: Link, lines: list[tuple[int, int]]) -> list[Span]:
 
 def _covered(memory: Memory, paths: set[str]) -> set[str]:
     return {path for glob in memory.globs for path in paths if matches(glob, path)}
-
-
-def _linked_paths(record: Record) -> set[str]:
-    return {link.path for revision in record.live for version in revision.versions for link in version.links}
-
-
-def _replaced_paths(ws: Workspace, judged: list[View]) -> dict[str, set[str]]:
-    """A successor is withheld where a memory that it replaces still holds, so those files count too."""
-    found: defaultdict[str, set[str]] = defaultdict(set)
-    heirs = {view.record.id: {view.record.id} for view in judged}
-    frontier = list(heirs)
-    while frontier:
-        older = queries.load(ws.cache, queries.select(ws.cache, terms=[("successor", frontier)]))
-        frontier = [entry.record.id for entry in older if entry.record.id not in heirs]
-        for _, _, record in older:
-            for retirement in record.retirements:
-                for heir in list(heirs.get(retirement.data.get("successor", ""), ())):
-                    found[heir].update(_linked_paths(record))
-                    heirs.setdefault(record.id, set()).add(heir)
-    return found

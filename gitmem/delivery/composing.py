@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from gitmem.collections.journal import last_summary
 from gitmem.core.memory import Memory
+from gitmem.core.render import TOUCHED, legend
 from gitmem.core.render.memory import line
-from gitmem.core.render.touched import TOUCHED, legend
 from gitmem.core.workspace import Workspace
 from gitmem.delivery import selection
 from gitmem.delivery.budget import BRIEFING_TOKENS, REST_TOKENS, fitting, rest, tokens
@@ -16,8 +16,9 @@ from gitmem.delivery.selection import changed_on_branch
 from gitmem.freshness.citations import repository_path
 from gitmem.review.standing import is_hidden
 from gitmem.review.tracked_notes import notes_saying
+from gitmem.store.cache import queries
 from gitmem.upgrade import lists
-from gitmem.upkeep.stats.decisions import waiting
+from gitmem.upkeep.conflicts.concurrent import in_conflict
 from gitmem.util import limits
 from gitmem.util.text import counted, one_line
 
@@ -141,7 +142,7 @@ def _decisions(ws: Workspace, active: list[Memory], near: list[Memory], *, partl
         ids = first_ids(stale, _STALE_NAMED)
         count = ("At least " if partly else "") + counted(len(stale), "stale memory")
         rows.append(f"- {count}, withheld ({ids}): `git mem settle`")
-    conflicts, proposals, _ = waiting(ws)
+    conflicts, proposals = len(in_conflict(ws)), queries.count_proposals(ws.cache)
     if conflicts:
         rows.append(f"- {counted(conflicts)} changed by two people at once: `git mem conflicts`")
     if proposals:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
-from gitmem.core.render.touched import TOUCHED
+from gitmem.core.render import TOUCHED
 from gitmem.delivery import guards, session_checkouts, snapshot
 from gitmem.delivery.answers import Answers
 from gitmem.delivery.budget import NOTE_TOKENS, fitting_with_first, rest, tokens

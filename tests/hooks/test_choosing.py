@@ -12,7 +12,7 @@ import pytest
 
 from gitmem import Draft
 from gitmem.delivery import warm_search
-from gitmem.upkeep.stats import counts
+from gitmem.upkeep.stats import stats
 from hooks.test_agent_events import payload, told, use
 from hooks.test_triggers import ERROR, FREEZE, LESSON, REQUEST, ask, imports, run
 from support import workspace
@@ -114,7 +114,7 @@ def test_explain_says_whether_a_memory_would_arrive_and_records_no_use(project, 
         "stale": why(shop["scan"], file="shop.py"),
     }
     assert all(not arrives and words in reason for words, (arrives, reason) in refusals.items()), refusals
-    assert counts.stats(workspace(memories)).used == 0
+    assert stats(workspace(memories)).used == 0
     printed = json.loads(project.mem("explain", freeze.short_id, "--file", "shop.py", "--json").stdout)
     assert printed["delivery"] == refusals["no link"]._asdict()
 

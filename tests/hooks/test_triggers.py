@@ -11,7 +11,7 @@ from gitmem import Draft
 from gitmem.delivery.budget import tokens
 from gitmem.delivery.prompts import query_in
 from gitmem.delivery.replies import describe_sessions
-from gitmem.upkeep.stats import counts
+from gitmem.upkeep.stats import stats
 from hooks.test_agent_events import payload, told, use
 from hooks.test_briefing import pin
 from support import workspace
@@ -185,7 +185,7 @@ def test_status_says_what_each_session_was_told_by_which_trigger_and_at_what_cos
 
 def test_a_delivery_counts_as_use_and_explain_and_stats_show_it(project, memories, saved):
     texts = [run(project, "make", ERROR, session_id=session) for session in ("one", "two")]
-    found = counts.stats(workspace(memories))
+    found = stats(workspace(memories))
     assert found.used == 1 and found.most_used[0].times == 2
     assert found.deliveries[:5] == (2, sum(map(tokens, texts)), {"error": sum(map(tokens, texts))}, 1, 2)
     assert {memory.id for memory in found.deliveries.never_delivered} == {saved[1].id, saved[2].id}

@@ -8,7 +8,7 @@ from gitmem.core.writing import writing
 from gitmem.memories import current
 from gitmem.store.ref import REF
 from gitmem.upkeep import edges, pruning
-from gitmem.upkeep.stats import counts
+from gitmem.upkeep.stats import stats
 from support import workspace
 
 LONG_AGO = "2020-01-01"
@@ -38,7 +38,7 @@ def test_the_only_answer_is_found_however_weak_and_use_renews_it(project, memori
     assert [m.id for m in project.open(record_use=False).recall("do deploys need a VPN").memories] == [id]
     assert strength(memories, id) < 0.01
     memories.recall("do deploys need a VPN")
-    assert counts.most_used(workspace(memories))[0][1:] == (1, 1.0)
+    assert stats(workspace(memories)).most_used[0][1:] == (1, 1.0)
 
 
 def test_disuse_never_retires_a_shared_memory(memories, save):

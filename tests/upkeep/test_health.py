@@ -8,7 +8,8 @@ from gitmem.collections import archive, journal
 from gitmem.memories import current
 from gitmem.sharing import backups, union
 from gitmem.store.ref import REF
-from gitmem.upkeep.stats import counts, evaluation
+from gitmem.upkeep import evaluation
+from gitmem.upkeep.stats import stats
 from gitmem.util.errors import InputError
 from support import Project, workspace
 
@@ -78,8 +79,8 @@ def test_eval_scores_a_file_and_leaves_no_trace(memories, save, tmp_path):
     found = evaluate(memories, file)
     assert found[:7] == (2, 0.5, 0.5, 0.5, 1, 1.0, 1)
     assert found.misses == [("is the VPN needed", [tabs], [vpn])]
-    stats = counts.stats(workspace(memories))
-    assert (stats.active, stats.retired, stats.events, stats.queries, stats.used) == (2, 1, 4, 0, 0)
+    found = stats(workspace(memories))
+    assert (found.active, found.retired, found.events, found.queries, found.used) == (2, 1, 4, 0, 0)
 
 
 @pytest.mark.parametrize(

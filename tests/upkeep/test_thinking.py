@@ -9,7 +9,7 @@ from gitmem.upkeep import edges
 from gitmem.upkeep.conflicts.disagreements import conflicts
 from gitmem.upkeep.models import readers
 from gitmem.upkeep.models.endpoint import configured
-from gitmem.upkeep.thinking import asking, proposals, subjects
+from gitmem.upkeep.thinking import proposals, questions
 from gitmem.upkeep.thinking.distilling import distilled_on_save
 from gitmem.util.errors import GitmemError, InputError
 from support import workspace
@@ -20,7 +20,7 @@ RELATED = ("Refunds are issued to the original card", "A refund reaches the card
 
 def ask(memories, task, *ids):
     ws = workspace(memories)
-    return asking.ask(ws, subjects.question(ws, task, ids), readers.chosen(ws))
+    return proposals.ask(ws, questions.question(ws, task, ids), readers.chosen(ws))
 
 
 def test_a_proposal_is_no_memory_until_it_is_accepted(project, memories, save, endpoint, monkeypatch):
@@ -95,13 +95,13 @@ def test_a_verdict_acts_once_accepted_also_in_the_archive(memories, verdict, sta
 def test_dream_takes_each_related_pair_once(memories, save):
     ids = save(*RELATED, "Use tabs", "Logs are kept for 7 days", "Logs are kept for 30 days")
     save("Refunds to an expired card bounce", scope="private")
-    (question,) = subjects.dreams(workspace(memories), 10)
+    (question,) = questions.dreams(workspace(memories), 10)
     assert [memory.id for memory in question.sources] == ids[:2]
     assert (
         proposals.propose(workspace(memories), "collide", ids[:2], {"insight": "Nothing follows."}, model="m")
         == []
     )
-    assert subjects.dreams(workspace(memories), 10) == []
+    assert questions.dreams(workspace(memories), 10) == []
 
 
 FAILURES = {
@@ -138,7 +138,7 @@ def test_a_failing_endpoint_costs_one_message_and_stores_nothing(
     with pytest.raises(GitmemError, match="cannot be reached"):
         ask(memories, "collide", *ids)
     assert proposals.inbox(workspace(memories)) == []
-    assert len(subjects.dreams(workspace(memories))) == 1
+    assert len(questions.dreams(workspace(memories))) == 1
 
 
 def test_a_repository_cannot_choose_the_endpoint(project, memories, save, endpoint):

@@ -18,11 +18,11 @@ app.add_typer(backup, name="backup")
 @app.command()
 def stats(limit: Limit = 5, json: Json = False) -> None:
     """Count the memories, their freshness, their use, their deliveries and their size."""
-    from gitmem.upkeep.stats import counts, replies
+    from gitmem.upkeep.stats import as_text, stats
 
     with open_workspace() as ws:
-        found = counts.stats(ws, limit or 5)
-    report(found, replies.stats(found), as_json=json)
+        found = stats(ws, limit or 5)
+    report(found, as_text(found), as_json=json)
 
 
 @app.command("eval")
@@ -37,11 +37,11 @@ def eval_(
     json: Json = False,
 ) -> None:
     """Measure how well recall answers questions on this store."""
-    from gitmem.upkeep.stats import evaluation, replies
+    from gitmem.upkeep import evaluation
 
     with open_workspace() as ws:
         found = evaluation.evaluate(ws, evaluation.logged(ws) if file is None else evaluation.read(ws, file))
-    report(found, replies.evaluation(found), as_json=json)
+    report(found, evaluation.as_text(found), as_json=json)
 
 
 @backup.command()

@@ -50,14 +50,14 @@ def dream(
 ) -> None:
     """Ask a model what follows from related pairs that it has not seen."""
     from gitmem.upkeep.models import readers
-    from gitmem.upkeep.thinking import asking, replies, subjects
+    from gitmem.upkeep.thinking import proposals, questions, replies
 
     with open_workspace() as ws:
         reader = readers.chosen(ws, command, timeout)
-        questions, answers = subjects.dreams(ws, most, scope=scope), []
+        asked, answers = questions.dreams(ws, most, scope=scope), []
         try:
-            for question in track(questions, f"Asking {reader.name}", len(questions), ws.progress, step=1):
-                answers.append(asking.ask(ws, question, reader))
+            for question in track(asked, f"Asking {reader.name}", len(asked), ws.progress, step=1):
+                answers.append(proposals.ask(ws, question, reader))
         except GitmemError as error:
             if any(answers):
                 error.hint += " What it proposed before that is in `git mem inbox`."
@@ -73,8 +73,8 @@ def dream(
 
 def _ask(task: str, ids: list[str], command: str | None, timeout: float, *, json: bool) -> None:
     from gitmem.upkeep.models import readers
-    from gitmem.upkeep.thinking import asking, replies, subjects
+    from gitmem.upkeep.thinking import proposals, questions, replies
 
     with open_workspace() as ws:
-        filed = asking.ask(ws, subjects.question(ws, task, ids), readers.chosen(ws, command, timeout))
+        filed = proposals.ask(ws, questions.question(ws, task, ids), readers.chosen(ws, command, timeout))
     report({"proposals": filed}, replies.proposals(filed, replies.DECIDE[COMMANDS]), as_json=json)

@@ -12,7 +12,7 @@ from gitmem.store.labels import LABELS
 from gitmem.util.text import and_more, counted, one_line, printable
 
 if TYPE_CHECKING:
-    from gitmem.core.comparing import Effects, Hit
+    from gitmem.core.comparing import Effects, RuleHit
     from gitmem.core.memory import Memory
     from gitmem.memories import Saved
     from gitmem.store.links import Link
@@ -87,12 +87,12 @@ def _state_marks(memory: Memory) -> list[str]:
 
 def line(memory: Memory, text: str | None = None) -> str:
     """`[ID] title (kind; links; marks)`; `text`, already one line, takes the title's place."""
-    notes = [memory.kind] if memory.kind != "note" else []
-    notes += _first_link(memory)
-    notes += [one_line(str(memory.details[name]), 100) for name in _CITATION if name in memory.details]
-    notes += marks(memory)
+    remarks = [memory.kind] if memory.kind != "note" else []
+    remarks += _first_link(memory)
+    remarks += [one_line(str(memory.details[name]), 100) for name in _CITATION if name in memory.details]
+    remarks += marks(memory)
     return f"[{memory.short_id}] {memory.title if text is None else text}" + (
-        f" ({'; '.join(notes)})" if notes else ""
+        f" ({'; '.join(remarks)})" if remarks else ""
     )
 
 
@@ -190,7 +190,7 @@ def stale(memories: Sequence[Memory], voice: Voice, limit: int | None = None) ->
     return "\n".join([*rows, *and_more(memories, limit), voice.settle])
 
 
-def rule_at(hit: Hit) -> str:
+def rule_at(hit: RuleHit) -> str:
     """The whole rule, on one line."""
     place = one_line(hit.path if hit.line is None else f"{hit.path}:{hit.line}")
     return f"[{hit.memory.short_id}] {one_line(hit.memory.text)} ({place})"
@@ -216,11 +216,11 @@ def effects(found: Effects, *, limit: int | None = None, unasked: bool = False) 
 
 def _heading(memory: Memory) -> str:
     who = one_line(memory.author.partition(" <")[0], 60)
-    notes = [memory.kind, *(["fresh"] if memory.freshness == "fresh" and memory.state == "active" else [])]
-    notes += marks(memory)
+    remarks = [memory.kind, *(["fresh"] if memory.freshness == "fresh" and memory.state == "active" else [])]
+    remarks += marks(memory)
     if memory.pinned:
-        notes.append("pinned")
-    return f"[{memory.short_id}] {'; '.join(notes)}; by {who}, {memory.created[:10]}"
+        remarks.append("pinned")
+    return f"[{memory.short_id}] {'; '.join(remarks)}; by {who}, {memory.created[:10]}"
 
 
 def _particulars(memory: Memory) -> list[str]:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from gitmem.core.render import legend
 from gitmem.core.render.memory import Voice, line, marks
-from gitmem.core.render.touched import legend
 from gitmem.util.text import counted, one_line
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from gitmem.store.labels import LABELS
 from gitmem.util.text import MOST_LISTED, and_more, counted, one_line
 
 if TYPE_CHECKING:
-    from gitmem.core.history import Change, Story
+    from gitmem.core.history import PastChange, Story
     from gitmem.core.memory import Memory
 
 _DID = {
@@ -66,13 +66,13 @@ def _deliveries(found: list[Arrival]) -> list[str]:
     return rows + and_more(found, MOST_LISTED)
 
 
-def did(change: Change, memory: Memory) -> str:
+def did(change: PastChange, memory: Memory) -> str:
     if any(proposed.id == change.id for proposed in memory.proposed):
         return f"Proposed ({change.action})"
     return _DID.get(change.action, change.action)
 
 
-def details(change: Change) -> list[tuple[str, str]]:
+def details(change: PastChange) -> list[tuple[str, str]]:
     """What it set beside the text and the links, with the manual's words. Bookkeeping is left out."""
     return [
         (heading, _spelled_detail(change.details[name]))
@@ -87,7 +87,7 @@ def _spelled_detail(value: object) -> str:
     return spelled(value) or "(cleared)"
 
 
-def _summary(change: Change, memory: Memory) -> str:
+def _summary(change: PastChange, memory: Memory) -> str:
     where = " at ".join(filter(None, (change.branch, change.head and change.head[:8])))
     session = f", session {change.session}" if change.session else ""
     return f"{did(change, memory)} by {change.author} with {change.tool}{session}" + (
@@ -95,7 +95,7 @@ def _summary(change: Change, memory: Memory) -> str:
     )
 
 
-def _particulars(change: Change, text_now: str) -> list[str]:
+def _particulars(change: PastChange, text_now: str) -> list[str]:
     rows = []
     if change.text and (change.text != text_now or change.action == "edit"):
         rows.append(f"text: {change.text}")

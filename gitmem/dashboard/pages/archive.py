@@ -50,9 +50,7 @@ def _found(visit: Visit, query: str) -> list[Memory]:
         e for e in entries if all(w in f"{e.text} {e.details.get('source')}".casefold() for w in words)
     ]
     with current(visit.memories) as ws:
-        found = recall(
-            ws, query, archive.EVERY_ENTRY, limit=limits.RESULTS, all=True, as_of=None, min_score=None
-        )
+        found = recall(ws, query, archive.EVERY_ENTRY, limit=limits.RESULTS, all=True)
     return list({entry.id: entry for entry in (*literal, *found.memories)}.values())
 
 

@@ -17,8 +17,7 @@ from gitmem.memories import current
 from gitmem.sharing import transfer
 from gitmem.sharing.summary import Summary, purge_news, summarize, waiting_news
 from gitmem.sharing.transfer import Transfer
-from gitmem.upkeep.stats import counts
-from gitmem.upkeep.stats.counts import Deliveries
+from gitmem.upkeep.stats import Deliveries, deliveries
 from gitmem.util.text import counted
 
 _LISTED = 6
@@ -74,7 +73,7 @@ def _days(memories: Memories, index: MemoryIndex, today: date) -> list[Day]:
 @lru_cache(maxsize=4)
 def _activity(memories: Memories, version: str) -> tuple[Summary, Deliveries]:
     with current(memories) as ws:
-        return summarize(ws), counts.deliveries(ws, _LISTED)
+        return summarize(ws), deliveries(ws, _LISTED)
 
 
 ROUTES = [

@@ -32,7 +32,7 @@ def register(server: Server) -> None:
 
         with server.workspace() as ws:
             among = Filter(kind, [tag] if tag else (), collection="archive")
-            found = recall(ws, query, among, limit=limit, all=False, as_of=None, min_score=None)
+            found = recall(ws, query, among, limit=limit)
         return recalled(found, TOOLS)
 
     @server.reads

@@ -7,14 +7,13 @@ from gitmem.core.lookup import Filter
 from gitmem.core.render.memory import TOOLS
 from gitmem.mcp.server import Server
 from gitmem.upkeep import edges, pruning
+from gitmem.upkeep import stats as figures
 from gitmem.upkeep import timeline as chains
 from gitmem.upkeep import topics as tagging
 from gitmem.upkeep.conflicts import disagreements, duplicates
 from gitmem.upkeep.inbox import decisions, queue
 from gitmem.upkeep.inbox import replies as cards
-from gitmem.upkeep.stats import counts
-from gitmem.upkeep.stats.replies import stats as figures
-from gitmem.upkeep.thinking import proposals, replies, subjects
+from gitmem.upkeep.thinking import proposals, questions, replies
 from gitmem.util.errors import InputError
 from gitmem.util.text import MOST_LISTED
 
@@ -33,7 +32,7 @@ def _add_store_tools(server: Server) -> None:
     def stats() -> str:
         """Counts, freshness, use and size of the store."""
         with server.workspace() as ws:
-            return figures(counts.stats(ws))
+            return figures.as_text(figures.stats(ws))
 
     @server.writes
     def reinforce(ids: list[str]) -> str:
@@ -176,8 +175,8 @@ def _add_thinking(server: Server) -> None:
         related pairs, which are picked for you."""
         with server.workspace() as ws:
             if task == "dream":
-                return replies.for_agent(subjects.dreams(ws, limit))
-            return replies.for_agent([subjects.question(ws, task, ids or ())])
+                return replies.for_agent(questions.dreams(ws, limit))
+            return replies.for_agent([questions.question(ws, task, ids or ())])
 
     @server.writes
     def propose(

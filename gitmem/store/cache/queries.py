@@ -201,6 +201,10 @@ def count_unretired(cache: Cache) -> int:
     return _number(cache, "SELECT count(*) FROM records WHERE collection = 'memories' AND NOT retired")
 
 
+def count_proposals(cache: Cache) -> int:
+    return len(select(cache, collection="proposals", scopes=["private"]))
+
+
 def count_terms(cache: Cache, field: str) -> int:
     return _number(cache, "SELECT count(*) FROM terms WHERE field = ?", field)
 

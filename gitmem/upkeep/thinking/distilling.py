@@ -13,12 +13,12 @@ def distilled_on_save(ws: Workspace, new: Memory, *, agent: bool = False, can_pr
         if not ws.settings.flag("distill", default=False) or new.scope != ws.scopes.default():
             return ""
         from gitmem.upkeep.models import readers
-        from gitmem.upkeep.thinking import asking, replies, subjects
+        from gitmem.upkeep.thinking import proposals, questions, replies
 
-        asked = subjects.question(ws, "distill", [new.id])
+        asked = questions.question(ws, "distill", [new.id])
         if can_propose:
             return replies.for_agent([asked])
-        filed = asking.ask(ws, asked, readers.chosen(ws))
+        filed = proposals.ask(ws, asked, readers.chosen(ws))
         next_step = "They wait for the user in `git mem inbox`." if agent else replies.DECIDE[COMMANDS]
         return replies.proposals(filed, next_step)
     except GitmemError as error:

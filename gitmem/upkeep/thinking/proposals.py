@@ -18,9 +18,17 @@ from gitmem.upkeep import edges
 from gitmem.upkeep.conflicts import contradictions
 from gitmem.upkeep.conflicts.clashes import alike
 from gitmem.upkeep.learning.lessons import Lesson, as_draft, read_lesson
-from gitmem.upkeep.thinking import subjects
-from gitmem.upkeep.thinking.questions import TASKS, VERDICTS, read_answer
-from gitmem.util.errors import InputError, UnknownMemoryError
+from gitmem.upkeep.models.readers import Reader
+from gitmem.upkeep.thinking.questions import (
+    TASKS,
+    VERDICTS,
+    AnswerError,
+    Question,
+    mark_dreamt,
+    read_answer,
+    sources_for,
+)
+from gitmem.util.errors import InputError, SecretError, UnknownMemoryError
 from gitmem.util.text import text_digest
 
 LEARN = "learn"
@@ -58,7 +66,7 @@ def propose(
     ws: Workspace, task: str, ids: Sequence[str], answer: dict[str, Any], model: str
 ) -> list[Proposal]:
     """File a model's answer. What only repeats a memory, or an earlier proposal, is dropped."""
-    sources, said = subjects.sources_for(ws, task, ids), read_answer(task, answer)
+    sources, said = sources_for(ws, task, ids), read_answer(task, answer)
     common = {
         "task": task,
         "model": clean_label(model, "model name"),
@@ -78,8 +86,20 @@ def propose(
                         {"text": text, "details": {**common, "level": level}}, collection=_COLLECTION
                     )
     if task == "collide":
-        subjects.mark_dreamt(ws, sources)
+        mark_dreamt(ws, sources)
     return [_proposal(ws, _named(ws, event.memory)) for event in writer.events]
+
+
+def ask(ws: Workspace, question: Question, reader: Reader) -> list[Proposal]:
+    """Put a question to a model, and file its answer."""
+    answer = reader.answers(question.prompt, question.schema)[0]
+    ws.cache.catch_up()
+    try:
+        return propose(ws, question.task, [memory.id for memory in question.sources], answer, reader.name)
+    except AnswerError as error:
+        raise reader.unusable(error.message) from None
+    except SecretError:
+        raise reader.unusable("It looks like a secret.") from None
 
 
 def propose_lesson(ws: Workspace, lesson: Lesson, source: str, model: str) -> Proposal | None:

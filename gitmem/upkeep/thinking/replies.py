@@ -54,12 +54,12 @@ def accepted(ws: Workspace, results: Sequence[Memory], voice: Voice) -> str:
 
 
 def _proposal(proposal: Proposal) -> str:
-    notes = f"by {one_line(proposal.model)}"
+    remarks = f"by {one_line(proposal.model)}"
     if proposal.outdated:
-        notes += "; outdated: a source has changed"
+        remarks += "; outdated: a source has changed"
     parts = dict(proposal.lesson)
     kind = parts.pop("kind", None) or proposal.verdict or proposal.level
-    rows = [f"[{proposal.short_id}] {kind}: {one_line(proposal.text)} ({notes})"]
+    rows = [f"[{proposal.short_id}] {kind}: {one_line(proposal.text)} ({remarks})"]
     # Whoever accepts a lesson accepts its guards and its scope too.
     for name, value in (parts | {"from": proposal.learned_from}).items():
         rows += [f"  {name}: {one_line('; '.join(as_list(value)))}"] if value else []

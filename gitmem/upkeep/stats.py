@@ -5,11 +5,14 @@ from typing import NamedTuple
 
 from gitmem.core import arrivals, usage
 from gitmem.core.all_memories import all_memories
+from gitmem.core.arrivals import TRIGGERS
 from gitmem.core.memory import Memory
+from gitmem.core.render.memory import line
 from gitmem.core.workspace import Workspace
 from gitmem.store.cache import queries
+from gitmem.upkeep.conflicts.concurrent import in_conflict
 from gitmem.upkeep.pruning import WEAK
-from gitmem.upkeep.stats.decisions import waiting
+from gitmem.util.text import counted, one_line
 
 
 class Used(NamedTuple):
@@ -63,7 +66,10 @@ def stats(ws: Workspace, limit: int = 5) -> Stats:
     memories = all_memories(ws)
     active = [memory for memory in memories if memory.state == "active"]
     uses, strengths = usage.uses(ws, [memory.id for memory in active]), usage.strengths(ws, active)
-    asked, open_ = usage.logged_queries(ws), waiting(ws)
+    used = [
+        Used(m, uses[m.id].times, round(s, 2)) for m, s in zip(active, strengths, strict=True) if m.id in uses
+    ]
+    asked = usage.logged_queries(ws)
     return Stats(
         active=len(active),
         retired=len(memories) - len(active),
@@ -73,11 +79,11 @@ def stats(ws: Workspace, limit: int = 5) -> Stats:
         freshness=_tally(active, "freshness"),
         agents=_tally(active, "tool"),
         edges=queries.count_terms(ws.cache, "edge"),
-        conflicts=open_.conflicts,
-        proposals=open_.proposals,
+        conflicts=len(in_conflict(ws)),
+        proposals=queries.count_proposals(ws.cache),
         used=len(uses),
         weak=sum(strength < WEAK for strength in strengths),
-        most_used=most_used(ws, limit),
+        most_used=sorted(used, key=lambda each: uses[each.memory.id], reverse=True)[:limit],
         queries=len(asked),
         unanswered=sum(not query.shown for query in asked),
         events=queries.count_events(ws.cache),
@@ -103,16 +109,44 @@ def deliveries(ws: Workspace, limit: int = 5) -> Deliveries:
     )
 
 
-def most_used(ws: Workspace, limit: int = 5) -> list[Used]:
-    """In this clone."""
-    active = {memory.id: memory for memory in all_memories(ws) if memory.state == "active"}
-    uses = usage.uses(ws, active)
-    top = [active[id] for id in sorted(uses, key=lambda id: (-uses[id].times, -uses[id].last))[:limit]]
-    return [
-        Used(memory, uses[memory.id].times, round(strength, 2))
-        for memory, strength in zip(top, usage.strengths(ws, top), strict=True)
-    ]
-
-
 def _tally(memories: list[Memory], field: str) -> dict[str, int]:
     return dict(Counter(getattr(memory, field) for memory in memories).most_common())
+
+
+def as_text(found: Stats) -> str:
+    def tally(counts: dict[str, int]) -> str:
+        return ", ".join(f"{count:,} {one_line(name, 40)}" for name, count in counts.items()) or "none"
+
+    figures = {
+        "Memories": f"{found.active:,} active, {found.retired:,} retired, {found.pinned:,} pinned",
+        "Freshness": tally(found.freshness),
+        "Kinds": tally(found.kinds),
+        "Scopes": tally(found.scopes),
+        "Saved by": tally(found.agents),
+        "Edges": f"{found.edges:,}",
+        "Waiting": f"{counted(found.conflicts, 'conflict')}, {counted(found.proposals, 'proposal')}",
+        "Use here": f"{found.used:,} used, {found.weak:,} weak",
+        "Queries": f"{found.queries:,} logged, {found.unanswered:,} found nothing",
+        "Size": f"{counted(found.events, 'event')} in {found.event_bytes / 1000:,.0f} kB, "
+        f"cache {found.cache_bytes / 1000:,.0f} kB",
+    }
+    rows = [f"{name + ':':<11}{figure}" for name, figure in figures.items()]
+    if found.most_used:
+        rows += ["Most used:", *(f"{times:>6,}× {line(memory)}" for memory, times, _ in found.most_used)]
+    return "\n".join([*rows, "", *_delivery_rows(found.deliveries)])
+
+
+def _delivery_rows(found: Deliveries) -> list[str]:
+    if not found.sessions:
+        return ["Nothing has been delivered to an agent in this clone. `git mem doctor` checks the hooks."]
+    rows = [
+        f"Delivered: {counted(found.arrived)} in {counted(found.sessions, 'session')}, "
+        f"for {counted(found.tokens, 'token')} ({found.tokens // found.sessions:,} a session)"
+    ]
+    rows += [f"{tokens:>7,} {TRIGGERS[trigger]}" for trigger, tokens in found.tokens_by_trigger.items()]
+    if found.most_delivered:
+        rows += ["Most delivered:", *(f"{one.times:>6,}× {line(one.memory)}" for one in found.most_delivered)]
+    if found.never_delivered:
+        rows.append(f"Never delivered: {found.never_arrived:,}. The oldest:")
+        rows += [f"        {line(memory)}" for memory in found.never_delivered]
+    return rows

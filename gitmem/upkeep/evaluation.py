@@ -14,12 +14,13 @@ from gitmem.core.workspace import Workspace
 from gitmem.upkeep.edges import by_id
 from gitmem.util import limits
 from gitmem.util.errors import InputError
+from gitmem.util.text import MOST_LISTED, and_more, counted, one_line
 
 _SHOWN = 5
 _HINT = 'Each line is one object, such as {"query": "how do we deploy", "answers": ["3f2a91c0"]}.'
 
 
-class Case(NamedTuple):
+class KnownQuestion(NamedTuple):
     query: str
     answers: list[Memory]  # any one of them counts; with none, nothing should be found
 
@@ -47,14 +48,14 @@ class Evaluation(NamedTuple):
     notice: str | None
 
 
-def logged(ws: Workspace) -> list[Case]:
+def logged(ws: Workspace) -> list[KnownQuestion]:
     """What was opened or reinforced right after a query counts as its answer."""
     answers: dict[str, dict[str, Memory]] = {}
     for query, ids in usage.answered_queries(ws):
         opened = by_id(ws, {id[-16:] for id in json.loads(ids) if not id.startswith("archive#")})
         for id, view in opened.items():
             answers.setdefault(query, {})[id] = view.memory
-    cases = [Case(query, [known[id] for id in sorted(known)]) for query, known in answers.items()]
+    cases = [KnownQuestion(query, [known[id] for id in sorted(known)]) for query, known in answers.items()]
     if not cases:
         raise InputError(
             "No logged query has an answer yet: one counts once you `show` or `reinforce` a result.",
@@ -63,7 +64,7 @@ def logged(ws: Workspace) -> list[Case]:
     return cases
 
 
-def read(ws: Workspace, file: str) -> list[Case]:
+def read(ws: Workspace, file: str) -> list[KnownQuestion]:
     """The questions in a file; `-` is standard input."""
     text = read_input(file)
     if text.lstrip().startswith("["):
@@ -82,7 +83,7 @@ def read(ws: Workspace, file: str) -> list[Case]:
     return cases
 
 
-def evaluate(ws: Workspace, cases: list[Case]) -> Evaluation:
+def evaluate(ws: Workspace, cases: list[KnownQuestion]) -> Evaluation:
     with_index(ws, lambda index: index.fill())
     ranks: list[int] = []  # 0 for a miss
     silences: list[float] = []
@@ -93,9 +94,7 @@ def evaluate(ws: Workspace, cases: list[Case]) -> Evaluation:
         wanted = case.wanted
         if case.answers and not wanted:
             continue
-        found = recall(
-            ws, case.query, Filter(), limit=_SHOWN, all=False, as_of=None, min_score=None, learn=False
-        )
+        found = recall(ws, case.query, Filter(), limit=_SHOWN, learn=False)
         shown, notice = [memory.id for memory in found.memories], found.notice
         if wanted:
             ranks.append(_rank(wanted, shown))
@@ -117,7 +116,7 @@ def _scores(ranks: list[int]) -> tuple[float | None, float | None, float | None]
     return _mean([rank == 1 for rank in ranks]), _mean([rank > 0 for rank in ranks]), _mean(reciprocals)
 
 
-def _case(ws: Workspace, line: str) -> Case:
+def _case(ws: Workspace, line: str) -> KnownQuestion:
     fields = {name.strip().lower(): value for name, value in json_object(line, _HINT).items()}
     query, answers = fields.get("query"), fields.get("answers")
     if not isinstance(query, str) or not query.strip():
@@ -127,8 +126,30 @@ def _case(ws: Workspace, line: str) -> Case:
         raise InputError(
             "answers must be a list of ids in quotes; [] if nothing should be found.", hint=_HINT
         )
-    return Case(query, [find(ws, id).memory for id in answers])
+    return KnownQuestion(query, [find(ws, id).memory for id in answers])
 
 
 def _mean(values: list[float]) -> float | None:
     return round(sum(values) / len(values), 3) if values else None
+
+
+def as_text(found: Evaluation) -> str:
+    rows = []
+    if found.answerable:
+        rows.append(
+            f"{counted(found.answerable, 'question')} with an answer: first for {found.hit_at_1:.0%}, "
+            f"among the first five for {found.hit_at_5:.0%}, mean reciprocal rank {found.mrr:.2f}"
+        )
+    if found.unanswerable:
+        rows.append(
+            f"{counted(found.unanswerable, 'question')} without: nothing returned for {found.silent:.0%}"
+        )
+    if found.skipped:
+        rows.append(
+            f"Skipped {counted(found.skipped, 'question')} whose answers are retired or withheld here"
+        )
+    for query, answers, shown in found.misses[:MOST_LISTED]:
+        wanted, got = (" ".join(id[:-8] for id in ids) or "nothing" for ids in (answers, shown))
+        rows.append(f"Missed: {one_line(query, 100)} (wanted {wanted}; got {got})")
+    rows += and_more(found.misses, MOST_LISTED, ", which --json lists")
+    return "\n".join([*rows, found.notice or ""]).rstrip()

@@ -1,1 +1,0 @@
-"""The store in numbers, and how well recall does on it."""
