@@ -70,7 +70,7 @@ def _reject(visit: Visit, ws: Workspace, shown: list[View]) -> Reply:
     return Reply(f"Rejected {replies.what(chosen)}")
 
 
-def _choices(visit: Visit, ws: Workspace, shown: list[View]) -> list[decisions.Choice]:
+def _choices(visit: Visit, ws: Workspace, shown: list[View]) -> list[decisions.Picked]:
     chosen = decisions.choices(ws, _ids(shown))
     return [chosen[0]._replace(change=visit.text("proposal"))] if visit.text("proposal") else chosen
 

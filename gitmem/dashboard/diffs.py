@@ -37,7 +37,7 @@ class Line(NamedTuple):
     code: Markup
 
 
-class Block(NamedTuple):
+class Stretch(NamedTuple):
     kind: str  # same, changed or gap
     then: list[Line]
     now: list[Line]
@@ -46,12 +46,12 @@ class Block(NamedTuple):
 
 
 class Layout(NamedTuple):
-    blocks: list[Block]
+    blocks: list[Stretch]
     left_out: int  # lines
     most_relevant: int | None  # the change that has most in common with the memory's text
 
 
-class Hunk(NamedTuple):
+class HunkShape(NamedTuple):
     old: int  # its first line then
     new: int
     signs: str  # one for each of its rows
@@ -72,10 +72,10 @@ def lay_out(evidence: Evidence, text: str, most_lines: int) -> Layout:
     hunks, left_out = _hunks(evidence.diff, named, most_lines)
     then = iter(_tokens(evidence.then, [number for hunk in hunks for number in hunk.lines_then]).items())
     now = iter(_tokens(evidence.now, [number for hunk in hunks for number in hunk.lines_now]).items())
-    blocks: list[Block] = []
+    blocks: list[Stretch] = []
     for hunk in hunks:
         if blocks:
-            blocks.append(Block("gap", [], []))
+            blocks.append(Stretch("gap", [], []))
         blocks += _blocks(hunk.signs, then, now)
     weights = [_relevance(block, named) for block in blocks]
     return Layout(blocks, left_out, weights.index(max(weights)))
@@ -85,16 +85,16 @@ def _one_side(shown: Excerpt | None, most_lines: int) -> Layout:
     first, last = shown.lines if shown else (1, 0)
     tokens = _tokens(shown, range(first, min(last + 1, first + most_lines)))
     lines = [_line(number, each) for number, each in tokens.items()]
-    return Layout([Block("same", [], lines)] if lines else [], last - first + 1 - len(lines), None)
+    return Layout([Stretch("same", [], lines)] if lines else [], last - first + 1 - len(lines), None)
 
 
-def _relevance(block: Block, named: frozenset[str]) -> tuple[int, int, bool]:
+def _relevance(block: Stretch, named: frozenset[str]) -> tuple[int, int, bool]:
     """The memory rests on the old code, so the words that it lost count most."""
     had = named & block.before
     return len(had) + len(had - block.after), len(named & block.after), block.kind == "changed"
 
 
-def _hunks(diff: str, named: frozenset[str], room: int) -> tuple[list[Hunk], int]:
+def _hunks(diff: str, named: frozenset[str], room: int) -> tuple[list[HunkShape], int]:
     """Those that fit, in the file's order, and the number of rows left out. The memory's words decide which."""
     hunks, left_out = [], 0
     written = re.split(r"^@@ ", diff, flags=re.MULTILINE)[1:]
@@ -104,7 +104,7 @@ def _hunks(diff: str, named: frozenset[str], room: int) -> tuple[list[Hunk], int
         signs = "".join(row[:1] for row in rows if row.startswith((" ", "-", "+")))
         kept = _fit(signs, room)
         if kept:
-            hunks.append(Hunk(old, new, kept))
+            hunks.append(HunkShape(old, new, kept))
         room, left_out = room - len(kept), left_out + len(signs) - len(kept)
     return sorted(hunks), left_out
 
@@ -121,16 +121,16 @@ def _fit(signs: str, room: int) -> str:
 
 def _blocks(
     signs: str, then: Iterator[tuple[int, Tokens]], now: Iterator[tuple[int, Tokens]]
-) -> Iterator[Block]:
+) -> Iterator[Stretch]:
     for is_same, group in groupby(signs, str.isspace):
         run = list(group)
         old = list(islice(then, len(run) - run.count("+")))
         new = list(islice(now, len(run) - run.count("-")))
         if is_same:
-            yield Block("same", [_line(*line) for line in old], [_line(*line) for line in new])
+            yield Stretch("same", [_line(*line) for line in old], [_line(*line) for line in new])
         else:
             before, after = (_words(" ".join(_text(tokens) for _, tokens in side)) for side in (old, new))
-            yield Block("changed", _marked(old, new), _marked(new, old), before, after)
+            yield Stretch("changed", _marked(old, new), _marked(new, old), before, after)
 
 
 def _marked(side: list[tuple[int, Tokens]], other: list[tuple[int, Tokens]]) -> list[Line]:

@@ -10,11 +10,19 @@ from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
+from gitmem.core.all_memories import all_memories
 from gitmem.core.workspace import Workspace
-from gitmem.dashboard.project_state import ProjectState, read_state
+from gitmem.dashboard.memory_index import MemoryIndex
+from gitmem.git import remotes
+from gitmem.git.repository import Head
 from gitmem.memories import Memories, current
+from gitmem.review.committed import folders
 from gitmem.sharing import projects
+from gitmem.sharing.summary import needs_init
+from gitmem.store.cache import queries
+from gitmem.upkeep.inbox.queue import Inbox, inbox
 from gitmem.util.errors import GitmemError, NoRepositoryError
 from gitmem.util.progress import Progress
 
@@ -25,7 +33,41 @@ _MOST_UNDOS = 100
 Undo = Callable[[], object]
 
 
-class Place(NamedTuple):
+class ProjectState(NamedTuple):
+    memory_index: MemoryIndex
+    inbox: Inbox
+    head: Head
+    default_scope: str
+    needs_init: bool
+    has_review: bool
+    collections: set[str]  # those in use
+    version: str  # differs whenever a memory, its verdict or its use does, or the remote
+
+
+_INDEXES: WeakKeyDictionary[Workspace, MemoryIndex] = WeakKeyDictionary()
+
+
+def read_state(ws: Workspace) -> ProjectState:
+    """What the pages show of a whole project. It is read on every request, and redoes only what changed."""
+    memories = all_memories(ws)
+    if ws not in _INDEXES or _INDEXES[ws].memories is not memories:
+        _INDEXES[ws] = MemoryIndex(memories)
+    index, head, remote = _INDEXES[ws], ws.repo.head(), remotes.chosen(ws.repo)
+    pushed = remote and ws.repo.resolve(remote.tracking)
+    version = (index.version, ws.cache.generation, ws.cache.change, head, ws.local.version(), remote, pushed)
+    return ProjectState(
+        memory_index=index,
+        inbox=inbox(ws),
+        head=head,
+        default_scope=ws.scopes.default(),
+        needs_init=needs_init(ws),
+        has_review=folders(ws).has_review,
+        collections={name for name in ("archive", "lab") if queries.last_number(ws.cache, name)},
+        version=str(hash(version)),
+    )
+
+
+class ProjectFolder(NamedTuple):
     name: str
     path: Path
     exists: bool
@@ -75,7 +117,7 @@ class OpenProject:
 
     def _open(self) -> Memories:
         # A person looking around says nothing about what helps an agent.
-        return Memories.open(self._path, tool="dashboard", progress=self._note_progress, record_use=False)
+        return Memories.open(self._path, tool="dashboard", progress=self._pass_on_progress, record_use=False)
 
     def _read(self) -> ProjectState:
         try:
@@ -84,7 +126,7 @@ class OpenProject:
         finally:
             self._is_read = True
 
-    def _note_progress(self, what: str, done: int, total: int) -> None:
+    def _pass_on_progress(self, what: str, done: int, total: int) -> None:
         if self._is_closed:
             raise CancelledError  # Ctrl+C does not wait for a large store to be judged.
         self.progress = (what, done, total) if done < total else None
@@ -104,10 +146,12 @@ class OpenProjects:
         except NoRepositoryError:
             self.launched = None
 
-    def places(self) -> list[Place]:
-        places = [Place(*project, listed=True) for project in projects.listed()]
+    def places(self) -> list[ProjectFolder]:
+        places = [ProjectFolder(*project, listed=True) for project in projects.listed()]
         if self.launched and all(place.path != self.launched for place in places):
-            places.insert(0, Place(self.launched.name, self.launched, self.launched.exists(), listed=False))
+            places.insert(
+                0, ProjectFolder(self.launched.name, self.launched, self.launched.exists(), listed=False)
+            )
         return places
 
     def open(self, path: Path) -> OpenProject:

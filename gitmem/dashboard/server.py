@@ -12,7 +12,7 @@ from starlette.staticfiles import StaticFiles
 from gitmem.dashboard import actions
 from gitmem.dashboard.guard import Guard
 from gitmem.dashboard.open_projects import OpenProjects
-from gitmem.dashboard.pages import archive, browse, inbox, lab, memory, notes, overview, projects, status
+from gitmem.dashboard.pages import collections, memories, notes, overview, projects
 from gitmem.dashboard.visits import not_found
 from gitmem.util.errors import InputError
 
@@ -58,10 +58,9 @@ class Dashboard:
 
 
 def _application(opened: OpenProjects) -> Starlette:
-    modules = (inbox, browse, memory, overview, notes, archive, lab, status, actions)
+    modules = (projects, memories, overview, notes, collections, actions)
     routes = [
         Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),
-        *projects.ROUTES,
         *(route for module in modules for route in module.ROUTES),
     ]
     app = Starlette(routes=routes, exception_handlers={404: not_found})

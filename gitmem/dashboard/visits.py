@@ -12,10 +12,8 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from gitmem.core.stamps import ChangedError, stamp
-from gitmem.dashboard import hints
-from gitmem.dashboard.open_projects import OpenProject, OpenProjects, Undo
-from gitmem.dashboard.project_state import ProjectState
-from gitmem.dashboard.templating import TEMPLATES
+from gitmem.dashboard.open_projects import OpenProject, OpenProjects, ProjectState, Undo
+from gitmem.dashboard.templating import TEMPLATES, hint_for_page
 from gitmem.memories import Memories, current
 from gitmem.util.errors import GitmemError, NoRepositoryError, UnknownMemoryError
 from gitmem.util.text import printable
@@ -95,7 +93,7 @@ class Visit:
 
     def failure(self, message: str, hint: str, status: int) -> Response:
         self.leave_broken_project()
-        return self.render("error.html", status, message=message, hint=hints.for_page(hint))
+        return self.render("error.html", status, message=message, hint=hint_for_page(hint))
 
     def leave_broken_project(self) -> None:
         """For a page that must show even if the project in its frame cannot be read."""
@@ -141,7 +139,7 @@ def action(path: str, act: Callable[[Visit], Reply]) -> Route:
 
 
 def _refusal(visit: Visit, error: GitmemError) -> Response:
-    hint = error.hint if isinstance(error, ChangedError) else hints.for_page(error.hint)
+    hint = error.hint if isinstance(error, ChangedError) else hint_for_page(error.hint)
     body = {"message": printable(error.message), "hint": printable(hint), "code": error.code}
     if isinstance(error, ChangedError) and error.memory and visit.place:
         with current(visit.memories) as ws:

@@ -7,7 +7,7 @@ import pytest
 
 from dashboard.browsing import share
 from gitmem import Draft
-from gitmem.dashboard.texts import differing, prose
+from gitmem.dashboard.templating import differing, prose
 from gitmem.sharing import transfer
 from gitmem.upkeep import edges
 from gitmem.upkeep.conflicts.disagreements import conflicts

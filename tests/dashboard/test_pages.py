@@ -9,11 +9,9 @@ from hypothesis import strategies as st
 
 from gitmem import Draft
 from gitmem.collections.lab import recording
-from gitmem.dashboard.charts import axis
+from gitmem.dashboard.charts import axis, main_plot, over_time, plots
 from gitmem.dashboard.diffs import lay_out
-from gitmem.dashboard.over_time import over_time
 from gitmem.dashboard.panels import panels
-from gitmem.dashboard.plots import main_plot, plots
 from gitmem.delivery.deliveries import record_delivery
 from support import Project, workspace
 

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from gitmem.collections import archive
-from gitmem.dashboard.open_projects import Place
+from gitmem.dashboard.open_projects import ProjectFolder
 from gitmem.sharing import projects
 from gitmem.util import limits
 from support import Project, workspace
@@ -111,7 +111,7 @@ def test_no_file_outside_the_repository_is_shown(site, project, memories, tmp_pa
 
 def test_only_a_listed_repository_can_be_opened(site, tmp_path):
     other = Project.create(tmp_path / "other")
-    page = f"/{Place('other', other.root, True, True).key}/inbox"
+    page = f"/{ProjectFolder('other', other.root, True, True).key}/inbox"
 
     assert site.get(page).status == 404
     projects.add(other.root)

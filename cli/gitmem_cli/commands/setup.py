@@ -13,7 +13,6 @@ from gitmem_cli.terminal import report, say, show_progress
 
 GROUP = "Install"
 app = new_app()
-
 Project = Annotated[bool, Option("--project", help="Use this repository's files, not your own.")]
 _MEND = "Mend it and run `git mem connect {client}`, or add --print and paste the entry yourself."
 
@@ -162,3 +161,22 @@ def _offer_import(*, ask: bool) -> list[str]:
     except Abort:
         return ["`git mem import` offers your notes again."]
     return []
+
+
+@app.command()
+def completion(
+    shell: Annotated[str, Argument(metavar="SHELL", help="bash, zsh or fish.")],
+    words: Annotated[list[str] | None, Argument(hidden=True)] = None,
+    json: Json = False,
+) -> None:
+    """Print the completion script that setup installs."""
+    if words:  # The script is calling back.
+        from gitmem_cli.manual import completions
+
+        found = completions(words)
+        report({"completions": found}, "\n".join(found), as_json=json)
+    else:
+        from gitmem.setup.shell import completion_script
+
+        script = completion_script(shell)
+        report({"script": script}, script.rstrip(), as_json=json)

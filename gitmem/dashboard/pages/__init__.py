@@ -1,1 +1,1 @@
-"""One module for each page, with the actions that start there."""
+"""The pages, each with the actions that start there."""

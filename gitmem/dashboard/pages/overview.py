@@ -6,9 +6,8 @@ from functools import lru_cache
 from starlette.responses import Response
 
 from gitmem import Memories
-from gitmem.dashboard.charts import axis
+from gitmem.dashboard.charts import Day, axis, over_time
 from gitmem.dashboard.memory_index import MemoryIndex
-from gitmem.dashboard.over_time import Day, over_time
 from gitmem.dashboard.visits import Reply, Visit, action, page
 from gitmem.delivery.deliveries import recent_sessions
 from gitmem.delivery.replies import describe_told

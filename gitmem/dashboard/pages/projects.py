@@ -1,12 +1,14 @@
-"""The list of repositories: switch, find, add and remove."""
+"""The list of repositories: switch, find, add and remove. Also what a script can ask about one as a whole."""
 
 import os
 from collections import deque
 from pathlib import Path
 
-from starlette.responses import RedirectResponse, Response
+from starlette.requests import Request
+from starlette.responses import JSONResponse, PlainTextResponse, RedirectResponse, Response
+from starlette.routing import Route
 
-from gitmem.dashboard.pages import inbox
+from gitmem.dashboard.pages.memories import show_inbox
 from gitmem.dashboard.visits import Reply, Visit, action, page, show_when_read
 from gitmem.sharing import projects
 from gitmem.util.errors import InputError
@@ -16,7 +18,7 @@ _MOST_FOLDERS = 5000
 
 
 def home(visit: Visit) -> Response:
-    return show_when_read(visit, inbox.show) if visit.place else RedirectResponse("/projects", 303)
+    return show_when_read(visit, show_inbox) if visit.place else RedirectResponse("/projects", 303)
 
 
 def show(visit: Visit) -> Response:
@@ -83,9 +85,21 @@ def _folders_in(folder: Path) -> list[Path]:
     return [folder / name for name in names if not name.startswith(".") and name != "node_modules"]
 
 
+def version(visit: Visit) -> Response:
+    return PlainTextResponse(visit.state.version)
+
+
+def progress(request: Request) -> Response:
+    """What is under way, how much of it is done, and how much there is; or null. It waits for nothing."""
+    visit = Visit(request, request.query_params)
+    return JSONResponse(visit.place and visit.project.progress)
+
+
 ROUTES = [
     page("/", home, needs_project=False),
     page("/projects", show, needs_project=False),
     action("/projects/add", add),
     action("/projects/remove", remove),
+    page("/{project}/version", version),
+    Route("/{project}/progress", progress),
 ]

@@ -12,7 +12,7 @@ from gitmem.core.workspace import Workspace
 from gitmem.review import decisions as in_review
 from gitmem.review import marks, waiting
 from gitmem.upkeep.conflicts.disagreements import resolve
-from gitmem.upkeep.inbox.queue import IN_REVIEW, Card, inbox
+from gitmem.upkeep.inbox.queue import IN_REVIEW, InboxCard, inbox
 from gitmem.upkeep.inbox.undoing import Recording, recording
 from gitmem.upkeep.settling import cases
 from gitmem.upkeep.settling.answers import Answer, settle
@@ -20,10 +20,10 @@ from gitmem.upkeep.thinking import proposals
 from gitmem.util.errors import AmbiguousIdError, InputError, UnknownMemoryError
 
 
-class Choice(NamedTuple):
+class Picked(NamedTuple):
     """A proposal to accept or reject."""
 
-    card: Card
+    card: InboxCard
     change: str | None = None  # the id of one of the card's changes; None stands for all
 
     @property
@@ -60,18 +60,18 @@ def keep(ws: Workspace, ids: Sequence[str], kept: str | None) -> list[Memory]:
     return resolve(ws, first, other, both=not kept)
 
 
-def choices(ws: Workspace, ids: Sequence[str]) -> list[Choice]:
+def choices(ws: Workspace, ids: Sequence[str]) -> list[Picked]:
     """Each id, or unique prefix, names a proposal, a memory that waits in review, or one change to it."""
     found = inbox(ws)
-    named: dict[str, Choice] = {}
+    named: dict[str, Picked] = {}
     for card in (*found.cards(), *found.cards(IN_REVIEW)):
-        named |= {change.id: Choice(card, change.id) for change in card.changes}
-        named |= {_bare(memory.id): Choice(card) for memory in card.memories}
+        named |= {change.id: Picked(card, change.id) for change in card.changes}
+        named |= {_bare(memory.id): Picked(card) for memory in card.memories}
     chosen = [_choice(named, id) for id in ids]
     return list({(choice.memory.id, choice.change): choice for choice in chosen}.values())
 
 
-def accept(ws: Workspace, chosen: Sequence[Choice], **edits: Any) -> list[Memory]:
+def accept(ws: Workspace, chosen: Sequence[Picked], **edits: Any) -> list[Memory]:
     """A change in review is marked for the next commit. `edits` are for a model's proposal; see there."""
     derived, unmerged = _by_origin(chosen)
     if unmerged and any(value is not None for value in edits.values()):
@@ -89,7 +89,7 @@ def accept(ws: Workspace, chosen: Sequence[Choice], **edits: Any) -> list[Memory
     return saved + [find(ws, choice.memory.id).memory for choice in unmerged]
 
 
-def reject(ws: Workspace, chosen: Sequence[Choice]) -> None:
+def reject(ws: Workspace, chosen: Sequence[Picked]) -> None:
     """Only what was proposed goes. The memory that a change was proposed to stays as it stands."""
     derived, unmerged = _by_origin(chosen)
     proposals.reject(ws, derived)
@@ -102,7 +102,7 @@ def _bare(id: str) -> str:
     return id.strip("[] ").lower().rpartition("#")[2]
 
 
-def _choice(named: Mapping[str, Choice], id: str) -> Choice:
+def _choice(named: Mapping[str, Picked], id: str) -> Picked:
     matches = [choice for key, choice in named.items() if _bare(id) and key.startswith(_bare(id))]
     if not matches:
         raise UnknownMemoryError(
@@ -123,12 +123,12 @@ def _choice(named: Mapping[str, Choice], id: str) -> Choice:
     return matches[0]
 
 
-def _by_origin(chosen: Sequence[Choice]) -> tuple[list[str], list[Choice]]:
+def _by_origin(chosen: Sequence[Picked]) -> tuple[list[str], list[Picked]]:
     derived = [choice.memory.id for choice in chosen if choice.card.kind == "derived"]
     return derived, [choice for choice in chosen if choice.card.kind != "derived"]
 
 
-def _require_acceptable(choice: Choice) -> None:
+def _require_acceptable(choice: Picked) -> None:
     short_id = choice.memory.short_id
     if choice.card.queue == IN_REVIEW:
         raise InputError(f"{short_id} is accepted already.", hint="Your next commit adds its file.")
@@ -140,12 +140,12 @@ def _require_acceptable(choice: Choice) -> None:
         )
 
 
-def _change_ids(choice: Choice) -> Sequence[str | None]:
+def _change_ids(choice: Picked) -> Sequence[str | None]:
     """Only those that the card shows: the memory may have others, such as on another branch."""
     return [choice.change] if choice.change else [change.id for change in choice.card.changes] or [None]
 
 
-def _turn_down(ws: Workspace, choice: Choice) -> None:
+def _turn_down(ws: Workspace, choice: Picked) -> None:
     ids = _change_ids(choice)
     successors = [change.successor for change in choice.card.changes if change.id in ids and change.successor]
     waiting_too = {id for id in successors if _has_no_file(ws, id)}
@@ -165,14 +165,16 @@ def _has_no_file(ws: Workspace, id: str) -> bool:
     )
 
 
-def _unmarked(ws: Workspace, memory: Memory) -> list[Choice]:
+def _unmarked(ws: Workspace, memory: Memory) -> list[Picked]:
     """Takes a memory out of the next commit. Returns the proposals that its marked changes are then."""
     ids = [id for id in (memory.id, memory.successor) if id]
     marked = marks.waiting_at(ws, marks.places_here(ws), ids)
     marks.unmark(ws, marked)
     events = {mark.event for mark in marked}
     return [
-        Choice(Card(IN_REVIEW, "unmerged", each, [each.memory], [c for c in each.changes if c.id in events]))
+        Picked(
+            InboxCard(IN_REVIEW, "unmerged", each, [each.memory], [c for c in each.changes if c.id in events])
+        )
         for each in waiting.waiting(ws)
         if each.memory.id == memory.id and each.state in (waiting.PROPOSED, waiting.NOT_MERGED)
         if not each.changes or events.intersection(change.id for change in each.changes)

@@ -20,7 +20,7 @@ IN_REVIEW = "in-review"  # A pull request decides on these, so they are not coun
 _QUEUE_OF_STATE = {waiting.PROPOSED: "proposals", waiting.NOT_MERGED: "not-merged"}
 
 
-class Card(NamedTuple):
+class InboxCard(NamedTuple):
     queue: str
     kind: str  # unsettled, concurrent, contradiction, derived or unmerged
     subject: Any  # by its kind: a Memory, Concurrent, Contradiction, Proposal or Waiting
@@ -29,7 +29,7 @@ class Card(NamedTuple):
 
 
 class Inbox(NamedTuple):
-    queues: dict[str, list[Card]]
+    queues: dict[str, list[InboxCard]]
     in_review: list[waiting.Waiting]  # also what has a card for another reason
 
     def counts(self) -> dict[str, int]:
@@ -38,24 +38,24 @@ class Inbox(NamedTuple):
     def total(self, only: str = "") -> int:
         return sum(len(self.queues[name]) for name in ([only] if only else DUE))
 
-    def cards(self, only: str = "") -> Iterator[Card]:
+    def cards(self, only: str = "") -> Iterator[InboxCard]:
         return chain.from_iterable(self.queues[name] for name in ([only] if only else DUE))
 
-    def page(self, only: str, part: slice) -> list[Card]:
+    def page(self, only: str, part: slice) -> list[InboxCard]:
         return list(islice(self.cards(only), part.start, part.stop))
 
 
-class _Kept(NamedTuple):
+class _KeptCards(NamedTuple):
     """A page asks every few seconds, and judging the queue is dear."""
 
     memories: list[Memory]
     paths: set[str]  # with the code of those that may need settling
     valid_for: object
-    disputes: list[Card]
-    unsettled: list[Card]
+    disputes: list[InboxCard]
+    unsettled: list[InboxCard]
 
 
-_KEPT: WeakKeyDictionary[Workspace, _Kept] = WeakKeyDictionary()
+_KEPT: WeakKeyDictionary[Workspace, _KeptCards] = WeakKeyDictionary()
 
 
 def inbox(ws: Workspace) -> Inbox:
@@ -64,7 +64,7 @@ def inbox(ws: Workspace) -> Inbox:
     unmerged = _unmerged(in_review)
     due = [card for card in unmerged if card.queue != IN_REVIEW]
     decided = [card for card in unmerged if card.queue == IN_REVIEW]
-    queues: dict[str, list[Card]] = {name: [] for name in (*DUE, IN_REVIEW)}
+    queues: dict[str, list[InboxCard]] = {name: [] for name in (*DUE, IN_REVIEW)}
     shown: set[str] = set()
     for card in (*kept.disputes, *due, *kept.unsettled, *decided):
         ids = [memory.id for memory in card.memories]
@@ -74,7 +74,7 @@ def inbox(ws: Workspace) -> Inbox:
     return Inbox(queues, in_review)
 
 
-def _kept(ws: Workspace) -> _Kept:
+def _kept(ws: Workspace) -> _KeptCards:
     memories, kept = all_memories(ws), _KEPT.get(ws)
     if kept and kept.memories is memories and kept.valid_for == _valid_for(ws, kept.paths):
         return kept
@@ -82,8 +82,8 @@ def _kept(ws: Workspace) -> _Kept:
     paths = {path for memory in in_doubt for path in memory.paths_now}
     valid_for = _valid_for(ws, paths)
     unsettled = [view.memory for view in cases.queue(ws, among={memory.id for memory in in_doubt})]
-    cards = [Card(memory.freshness, "unsettled", memory, [memory]) for memory in unsettled]
-    _KEPT[ws] = _Kept(memories, paths, valid_for, _disputes(ws), cards)
+    cards = [InboxCard(memory.freshness, "unsettled", memory, [memory]) for memory in unsettled]
+    _KEPT[ws] = _KeptCards(memories, paths, valid_for, _disputes(ws), cards)
     return _KEPT[ws]
 
 
@@ -92,28 +92,31 @@ def _valid_for(ws: Workspace, paths: set[str]) -> object:
     return ws.cache.change, ws.judge.checkout.blobs(paths)
 
 
-def _disputes(ws: Workspace) -> list[Card]:
+def _disputes(ws: Workspace) -> list[InboxCard]:
     found = conflicts(ws, likely=False)
     return [
-        *(Card("conflicts", "concurrent", each, [each.memory], each.sides) for each in found.concurrent),
+        *(InboxCard("conflicts", "concurrent", each, [each.memory], each.sides) for each in found.concurrent),
         *(
-            Card("conflicts", "contradiction", pair, [pair.older, pair.newer])
+            InboxCard("conflicts", "contradiction", pair, [pair.older, pair.newer])
             for pair in found.contradictions
         ),
-        *(Card("proposals", "derived", each, [find(ws, each.id).memory]) for each in proposals.inbox(ws)),
+        *(
+            InboxCard("proposals", "derived", each, [find(ws, each.id).memory])
+            for each in proposals.inbox(ws)
+        ),
     ]
 
 
-def _unmerged(in_review: list[waiting.Waiting]) -> list[Card]:
+def _unmerged(in_review: list[waiting.Waiting]) -> list[InboxCard]:
     """Changes come before whole memories, so that a replacement shares the card of what it replaces."""
     found = sorted(in_review, key=lambda each: not each.changes)
     return [
-        Card(_QUEUE_OF_STATE.get(each.state, IN_REVIEW), "unmerged", each, [each.memory], each.changes)
+        InboxCard(_QUEUE_OF_STATE.get(each.state, IN_REVIEW), "unmerged", each, [each.memory], each.changes)
         for each in found
     ]
 
 
-def proposed_links(ws: Workspace, card: Card) -> dict[str, list[str]]:
+def proposed_links(ws: Workspace, card: InboxCard) -> dict[str, list[str]]:
     """By the change's id, the links of those of a card's changes that would give the memory other ones."""
     if card.kind != "unmerged" or not card.changes:
         return {}

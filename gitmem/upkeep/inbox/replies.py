@@ -12,7 +12,7 @@ from gitmem.review import waiting
 from gitmem.store.labels import LABELS
 from gitmem.upkeep.conflicts.disagreements import side_row
 from gitmem.upkeep.inbox import decisions
-from gitmem.upkeep.inbox.queue import DUE, IN_REVIEW, Card, Inbox, proposed_links
+from gitmem.upkeep.inbox.queue import DUE, IN_REVIEW, Inbox, InboxCard, proposed_links
 from gitmem.upkeep.thinking import replies as model_replies
 from gitmem.util.text import and_more, counted, one_line
 
@@ -84,7 +84,7 @@ def as_json(ws: Workspace, found: Inbox, limit: int) -> dict[str, Any]:
 
 
 def decide(
-    ws: Workspace, chosen: Sequence[decisions.Choice], voice: Voice, *, accept: bool, **edits: Any
+    ws: Workspace, chosen: Sequence[decisions.Picked], voice: Voice, *, accept: bool, **edits: Any
 ) -> tuple[list[Memory], str]:
     """Returns what was accepted, and the reply. Refused if a proposal has changed since it was last listed."""
     listed = json.loads(ws.local.get(f"{_SHOWN} {ws.tool}") or "{}")
@@ -107,7 +107,7 @@ def decide(
     return accepted, "\n".join(rows).strip()
 
 
-def what(chosen: Sequence[decisions.Choice]) -> str:
+def what(chosen: Sequence[decisions.Picked]) -> str:
     if len(chosen) > 1:
         return counted(len(chosen), "proposal")
     return f"{'the change to ' if chosen[0].card.changes else ''}{named([chosen[0].memory])}"
@@ -143,7 +143,7 @@ def _person(identity: str) -> str:
     return one_line(identity.partition(" <")[0], 60)
 
 
-def _rows(ws: Workspace, card: Card) -> Iterator[str]:
+def _rows(ws: Workspace, card: InboxCard) -> Iterator[str]:
     if card.kind == "derived":
         yield model_replies.proposals([card.subject], "").rstrip()
     elif card.kind == "unmerged":
@@ -153,7 +153,7 @@ def _rows(ws: Workspace, card: Card) -> Iterator[str]:
         yield from map(side_row, card.changes)
 
 
-def _unmerged(ws: Workspace, card: Card) -> Iterator[str]:
+def _unmerged(ws: Workspace, card: InboxCard) -> Iterator[str]:
     """Whoever accepts must have read all that an agent would get."""
     memory, links = card.memories[0], proposed_links(ws, card)
     yield f"[{memory.short_id}] {whereabouts(card.subject)}{'; retired' if memory.state != 'active' else ''}:"
@@ -182,7 +182,7 @@ def _whole(memory: Memory, margin: str) -> list[str]:
     return [indented(memory.text, margin), *rows]
 
 
-def _next(ws: Workspace, card: Card, voice: Voice) -> str:
+def _next(ws: Workspace, card: InboxCard, voice: Voice) -> str:
     ids, step = [memory.short_id.removeprefix("proposals#") for memory in card.memories], card.kind
     if card.kind == "concurrent":
         ids = [side.id[:8] for side in card.changes]

@@ -1,4 +1,4 @@
-"""The literature archive."""
+"""The literature archive, and the lab notebook with its plots."""
 
 import re
 from collections import Counter
@@ -8,22 +8,26 @@ from starlette.responses import Response
 
 from gitmem import Memories, Memory
 from gitmem.collections import archive
+from gitmem.collections.lab import notebook
 from gitmem.core.recall import recall
+from gitmem.dashboard.charts import columns, main_plot, plots
 from gitmem.dashboard.visits import Visit, page
 from gitmem.memories import current
 from gitmem.util import limits
 
-_PAGE = 30
+_ENTRIES_ON_A_PAGE = 30
+_SERIES_ON_A_PAGE = 24
+_ROWS = 100
 
 
-def show(visit: Visit) -> Response:
+def show_archive(visit: Visit) -> Response:
     query, kind, tag = map(visit.text, ("q", "kind", "tag"))
     tagged = [entry for entry in _found(visit, query) if tag in ("", *entry.tags)]
     retired = [entry for entry in tagged if entry.state != "active"]
     entries = retired if visit.text("retired") else [entry for entry in tagged if entry.state == "active"]
     kinds = Counter(entry.kind for entry in entries)
     entries = [entry for entry in entries if kind in ("", entry.kind)]
-    paging = visit.paging(_PAGE).within(len(entries))
+    paging = visit.paging(_ENTRIES_ON_A_PAGE).within(len(entries))
     return visit.render(
         "archive.html",
         entries=entries,
@@ -73,4 +77,37 @@ def _entries(memories: Memories, version: str) -> list[Memory]:
         return archive.listed(ws, all=True)
 
 
-ROUTES = [page("/{project}/archive", show)]
+def show_lab(visit: Visit) -> Response:
+    query = visit.text("q")
+    with current(visit.memories) as ws:
+        found = notebook.matching(ws, query if set(query) & set("*?[") else f"*{query}*")
+    paging = visit.paging(_SERIES_ON_A_PAGE).within(len(found))
+    shown = found[paging.part]
+    return visit.render(
+        "lab.html",
+        query=query,
+        total=len(found),
+        paging=paging,
+        series=[(series, main_plot(series)) for series in shown],
+        comparison=notebook.compare(shown),
+    )
+
+
+def show_series(visit: Visit) -> Response:
+    with current(visit.memories) as ws:
+        series = notebook.one(ws, visit.text("id") or visit.text("name"))
+    return visit.render(
+        "series.html",
+        series=series,
+        plots=plots(series, visit.text("against")),
+        numeric=list(dict.fromkeys(column.name for column in columns(series))),
+        names=list(dict.fromkeys(name for measurement in series.measurements for name in measurement.values)),
+        paging=visit.paging(_ROWS).within(len(series.measurements)),
+    )
+
+
+ROUTES = [
+    page("/{project}/archive", show_archive),
+    page("/{project}/lab", show_lab),
+    page("/{project}/lab/series", show_series),
+]
