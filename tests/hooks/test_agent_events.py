@@ -8,6 +8,7 @@ import pytest
 
 from gitmem import Draft
 from gitmem.delivery.composing import context
+from gitmem.upkeep import edges
 from gitmem_hooks.agent_events import answer
 from support import workspace
 
@@ -57,6 +58,19 @@ def test_a_change_to_any_of_its_files_withholds_a_memory(project, memories):
     assert "WAIT" in use(project)
     project.write({"client.py": "WAIT = 60\n"})
     assert use(project, session_id="two") == ""
+
+
+@pytest.mark.parametrize("how", ["edit", "forget"])
+def test_a_derived_memory_is_marked_once_its_source_no_longer_holds(project, memories, fact, how):
+    project.commit({"client.py": "WAIT = 15\n"})
+    derived = memories.remember("WAIT is half of the timeout", files=["client.py"]).memory
+    edges.link(workspace(memories), derived.id, "derived-from", fact.id)
+    assert "touched" not in use(project, path="client.py")
+    if how == "edit":
+        project.write({"config.py": "TIMEOUT = 60\nRETRIES = 3\n"})
+    else:
+        memories.forget(fact.id)
+    assert "touched" in use(project, path="client.py", session_id="two")
 
 
 def test_an_edit_that_outdates_a_memory_is_told_once(project, fact):
