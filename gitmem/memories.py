@@ -8,6 +8,7 @@ import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
@@ -207,10 +208,7 @@ class Memories:
 
     def confirm(self, id: str, *, files: Paths = (), reason: str | None = None) -> Memory:
         """Say that a memory holds for the code as it is here."""
-        with self._current() as ws:
-            return changes.change(
-                ws, [id], lambda writer, view: changes.confirm(ws, writer, view, as_list(files), reason)
-            )[0]
+        return self._change([id], partial(changes.confirm, files=as_list(files), reason=reason))[0]
 
     def edit(
         self,
@@ -223,14 +221,8 @@ class Memories:
         allow_secret: bool = False,
     ) -> Memory:
         """Change the text and keep the id. A stale text stays where it still holds, unless `everywhere`."""
-        with self._current(allow_secret=allow_secret) as ws:
-            return changes.change(
-                ws,
-                [id],
-                lambda w, view: changes.edit(
-                    ws, w, view, text, as_list(files), reason=reason, everywhere=everywhere
-                ),
-            )[0]
+        edit = partial(changes.edit, text=text, files=as_list(files), reason=reason, everywhere=everywhere)
+        return self._change([id], edit, allow_secret=allow_secret)[0]
 
     def replace(
         self, old: str, new: str, *, reason: str | None = None, everywhere: bool = False
@@ -241,14 +233,10 @@ class Memories:
 
     def forget(self, *ids: str, reason: str | None = None, everywhere: bool = False) -> builtins.list[Memory]:
         """Retire memories; their history stays."""
-        with self._current() as ws:
-            return changes.change(
-                ws, _flat(ids), lambda w, view: changes.retire(w, view, reason=reason, everywhere=everywhere)
-            )
+        return self._change(ids, partial(changes.retire, reason=reason, everywhere=everywhere))
 
     def restore(self, *ids: str, reason: str | None = None) -> builtins.list[Memory]:
-        with self._current() as ws:
-            return changes.change(ws, _flat(ids), lambda writer, view: changes.restore(writer, view, reason))
+        return self._change(ids, partial(changes.restore, reason=reason))
 
     def reindex(self) -> int:
         """Rebuild the cache from the refs. Returns how many memories it holds."""
@@ -274,6 +262,12 @@ class Memories:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def _change(
+        self, ids: Sequence[str], action: changes.Action, *, allow_secret: bool = False
+    ) -> builtins.list[Memory]:
+        with self._current(allow_secret=allow_secret) as ws:
+            return changes.change(ws, _flat(ids), action)
 
     @contextmanager
     def _current(self, *, allow_secret: bool = False, intake: bool = True) -> Iterator[Workspace]:

@@ -1,5 +1,6 @@
 """The `git mem` command."""
 
+import atexit
 import gc
 import io
 import os
@@ -21,21 +22,20 @@ def main() -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # Our matrices are tiny. BLAS threads would only spin, on cores that the user's build needs.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     args = sys.argv[1:]
     # Hooks cannot afford to load typer, nor to exit 2 on a usage error: agents take that for a veto.
     if args[:1] == ["hook"] and args[1:2] not in (["-h"], ["--help"]):
         # Looking for garbage while importing would take an eighth of a hook's time.
         gc.disable()
-        # A search is too small for more threads, and numpy's would spin while they wait.
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         from gitmem_hooks.entry import main as run_hook
 
         status = run_hook(args[1:])
         os._exit(status)  # The reply is out and the files are closed. Unloading would add a tenth.
     # Memories and outlines are many small objects, and Python would look for garbage at every 700th.
-    gc.set_threshold(100_000)
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)  # It would look through them all once more at exit.
     from gitmem_cli.app import run
 
-    status = run(args)
-    gc.freeze()  # Python would look through them all once more at exit.
-    return status
+    return run(args)

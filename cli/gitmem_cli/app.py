@@ -1,7 +1,5 @@
 """Finds the command that was asked for, runs it, and reports errors."""
 
-import atexit
-import gc
 import importlib
 import os
 import pkgutil
@@ -32,11 +30,6 @@ def command_groups() -> Iterator[tuple[str, TyperGroup]]:
 
 
 def run(args: list[str]) -> int:
-    # Our matrices are tiny. BLAS threads would only spin, on cores that the user's build needs.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Imports make many objects and no garbage; collecting among them takes a fifth of a short command.
-    gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
     try:
         _dispatch(args)
     except GitmemError as error:

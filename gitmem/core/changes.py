@@ -19,10 +19,11 @@ from gitmem.store.links import Link
 from gitmem.util import limits
 from gitmem.util.errors import InputError, LinkError
 
+Action = Callable[[Writer, View], object]
 _DECIDING = ("remember", "edit", "confirm", "retire", "restore")
 
 
-def change(ws: Workspace, ids: Sequence[str], action: Callable[[Writer, View], object]) -> list[Memory]:
+def change(ws: Workspace, ids: Sequence[str], action: Action) -> list[Memory]:
     """Apply `action` to each memory, in one commit for each store. A bad id changes nothing."""
     found = {view.memory.id: view for view in (find(ws, id) for id in ids)}
     # Guests sort first, so their refusal comes before any write.
@@ -52,7 +53,7 @@ def cite(ws: Workspace, files: Sequence[str], text: str, scope: str) -> tuple[Li
     return ws.judge.link(citations, text, allow_ignored=scope == "private") if citations else ()
 
 
-def links_for(ws: Workspace, view: View, text: str, files: Sequence[str]) -> list[dict[str, Any]]:
+def _links_for(ws: Workspace, view: View, text: str, files: Sequence[str]) -> list[dict[str, Any]]:
     """`files` if given, or else the memory's own links found again in this checkout."""
     if files or view.memory.is_foreign:
         notes = ws.judge.relink([link for link in view.memory.links if link.is_note], text)
@@ -68,16 +69,14 @@ def links_for(ws: Workspace, view: View, text: str, files: Sequence[str]) -> lis
         raise LinkError(error.message, hint=hint) from error
 
 
-def confirm(
-    ws: Workspace, writer: Writer, view: View, files: Sequence[str] = (), reason: str | None = None
-) -> None:
+def confirm(writer: Writer, view: View, files: Sequence[str] = (), reason: str | None = None) -> None:
     require_active(view)
     memory, given = view.memory, files
-    files = _apply_here(ws, writer, view, given)
+    files = _apply_here(writer, view, given)
     only_labels = (given or memory.expired) and not (files or memory.links)
     if only_labels:
         return
-    links = links_for(ws, view, memory.text, files)
+    links = _links_for(writer.ws, view, memory.text, files)
     relinked = list(map(Link.from_stored, links))
     lost_note = sum(link.is_note for link in relinked) < sum(link.is_note for link in memory.links)
     if lost_note or (memory.links and not links and not memory.is_foreign):
@@ -92,12 +91,12 @@ def confirm(
         )
 
 
-def _apply_here(ws: Workspace, writer: Writer, view: View, links: Sequence[str]) -> list[str]:
+def _apply_here(writer: Writer, view: View, links: Sequence[str]) -> list[str]:
     """Whoever confirms or corrects a memory says that it holds today, and in the folders that they name.
 
     Returns the links that are files.
     """
-    files, globs = files_and_globs(ws, links)
+    files, globs = files_and_globs(writer.ws, links)
     wanted: dict[str, Any] = {"globs": [*view.memory.globs, *globs]}
     if view.memory.expired:
         wanted["until"] = ""
@@ -121,7 +120,6 @@ def supersede(
 
 
 def edit(
-    ws: Workspace,
     writer: Writer,
     view: View,
     text: str,
@@ -135,9 +133,9 @@ def edit(
     text, details = clean_text(text), view.revision.details if details is None else details
     if (text, details) == (view.memory.text, view.revision.details) and not (files or everywhere):
         if view.memory.freshness in ("stale", "touched"):
-            confirm(ws, writer, view, reason=reason)
+            confirm(writer, view, reason=reason)
         return
-    links = links_for(ws, view, text, _apply_here(ws, writer, view, files))
+    links = _links_for(writer.ws, view, text, _apply_here(writer, view, files))
     data = {
         "text": text,
         "links": links or None,
@@ -148,7 +146,7 @@ def edit(
     if everywhere:
         data["supersedes"] = [revision.id for revision in view.record.live]
     else:
-        data |= _condition(ws, view, list(map(Link.from_stored, links)))
+        data |= _condition(writer.ws, view, list(map(Link.from_stored, links)))
     writer.add("edit", view.record, data)
 
 

@@ -106,7 +106,7 @@ def with_dependants(ws: Workspace, numbers: Collection[int]) -> list[StoredRecor
         ids = {stored.record.id for stored in reached}
         successors = {event.data.get("successor") for stored in reached for event in stored.record.events}
         # A short id grows when another id starts like it.
-        near = {row[0] for id in ids | successors if id for row in queries.starting_with(ws.cache, id[:8])}
+        near = set(queries.numbers_of(ws.cache, {id[:8] for id in ids | successors if id}))
         pointing = queries.load(ws.cache, queries.having(ws.cache, "edge", ids))
         derived = {stored.number for stored in pointing if ids.intersection(_sources(stored.record))}
         replaced = queries.having(ws.cache, "successor", ids)
@@ -149,7 +149,7 @@ def _replaced_by(ws: Workspace, ids: Collection[str]) -> list[StoredRecord]:
 
 
 def _with_ids(ws: Workspace, prefixes: Iterable[str]) -> list[StoredRecord]:
-    return queries.load(ws.cache, [row[0] for id in prefixes for row in queries.starting_with(ws.cache, id)])
+    return queries.load(ws.cache, queries.numbers_of(ws.cache, prefixes))
 
 
 def _reached_from(start: str, edges: Mapping[str, Sequence[str]]) -> list[str]:

@@ -274,8 +274,7 @@ def _groups(search: _Search, collection: str) -> list[str]:
 
 
 def _opened_numbers(search: _Search, allowed: set[int] | None) -> set[int]:
-    ids = (id.rpartition("#")[2] for id in search.opened)
-    numbers = {row[0] for id in ids for row in queries.starting_with(search.ws.cache, id)}
+    numbers = set(queries.numbers_of(search.ws.cache, (id.rpartition("#")[2] for id in search.opened)))
     return numbers if allowed is None else numbers & allowed
 
 

@@ -105,7 +105,7 @@ def _prepare_links(ws: Workspace, drafts: Sequence[Draft]) -> None:
 
 def _outcomes(ws: Workspace, added: list[_Added]) -> list[Outcome]:
     ids = dict.fromkeys(one.id for one in added)
-    numbers = [row[0] for id in ids for row in queries.starting_with(ws.cache, id)]
+    numbers = queries.numbers_of(ws.cache, ids)
     saved = {(view.scope, view.record.id): view for view in views(ws, numbers)}
     return [Outcome(saved[one.scope, one.id], one.known, one.replaced, one.lost_links) for one in added]
 

@@ -53,7 +53,7 @@ def edit(visit: Visit, ws: Workspace, shown: list[View]) -> Reply:
     links = _links(visit, ws, view, text)
     with writing(ws, view.scope) as writer:
         if links or text != view.memory.text:
-            changes.edit(ws, writer, view, text, links)
+            changes.edit(writer, view, text, links)
         changes.label(writer, view.record, _labels(visit, view))
     return Reply(
         f"Edited {named([view.memory._replace(text=text)])}" if writer.events else "Nothing was changed."

@@ -41,7 +41,7 @@ def notes_saying(ws: Workspace, memory: Memory) -> list[str]:
     tied = [link.present.path for link in memory.links if link.is_note]
     if tied:
         return tied
-    stored = queries.load(ws.cache, [row[0] for row in queries.starting_with(ws.cache, memory.id)])
+    stored = queries.load(ws.cache, queries.numbers_of(ws.cache, [memory.id]))
     sources = (first_source(each.record) for each in stored)
     notes = (path for path in sources if path and is_repository_path(path) and is_own_note(path))
     return [path for path in notes if _digest(memory.text) in _facts_in(ws, ws.judge.checkout, path)]

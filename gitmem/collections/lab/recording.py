@@ -82,7 +82,7 @@ def revise(ws: Workspace, name: str, design: Design, *, reason: str | None = Non
                 hint="Give one with --reason; the history will show it.",
             )
         if design.question is not None:
-            changes.edit(ws, writer, view, design.question, reason=reason)
+            changes.edit(writer, view, design.question, reason=reason)
         _apply(ws, writer, view.record, design, series, since=None, reason=reason)
         writer.subject = f"Edit the series {series.name}"
     return one(ws, name)

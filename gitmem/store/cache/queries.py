@@ -1,7 +1,7 @@
 """Every question that is put to the cache. SQL on its tables stands only in this package."""
 
 import json
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from gitmem.store.cache.store_cache import Cache
@@ -95,6 +95,11 @@ def starting_with(cache: Cache, prefix: str) -> list[tuple[int, str, str, str]]:
     return cache.rows(
         "SELECT number, scope, id, collection FROM records WHERE id >= ?1 AND id < ?1 || 'g'", [prefix]
     )
+
+
+def numbers_of(cache: Cache, ids: Iterable[str]) -> list[int]:
+    """The records that have these bare ids, or prefixes of them, in any store."""
+    return [row[0] for id in ids for row in starting_with(cache, id)]
 
 
 def short_ids(cache: Cache, ids: Collection[str]) -> Mapping[str, str]:

@@ -94,9 +94,9 @@ def _take_links_and_text(
     if links and not kept.memory.links:
         kept = kept._replace(memory=kept.memory._replace(links=links))
         if text in (None, kept.memory.text):
-            changes.confirm(ws, writer, kept)
+            changes.confirm(writer, kept)
     if text is not None:
-        changes.edit(ws, writer, kept, text)
+        changes.edit(writer, kept, text)
 
 
 def _take_labels(writer: Writer, kept: Record, others: list[Record]) -> None:

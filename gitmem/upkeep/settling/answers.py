@@ -186,10 +186,10 @@ def _keep(ws: Workspace, writer: Writer, view: View, answer: Answer, reason: str
     files = [os.path.join(ws.repo.root or "", file) for file in answer.files]
     try:
         if answer.text and answer.verdict == "false":
-            changes.edit(ws, writer, view, answer.text, files, reason=reason)
+            changes.edit(writer, view, answer.text, files, reason=reason)
             return "corrected"
         if files or view.memory.links or view.memory.expired:
-            changes.confirm(ws, writer, view, files, reason)
+            changes.confirm(writer, view, files, reason)
         if not (files or view.memory.links):
             writer.add("repeat", view.record, {"reason": reason})
     except LinkError as error:

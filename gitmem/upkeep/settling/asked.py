@@ -57,7 +57,7 @@ def _request_name(ws: Workspace) -> str:
 
 
 def still_waiting(ws: Workspace, ids: Sequence[str]) -> list[View]:
-    numbers = [row[0] for id in ids for row in queries.starting_with(ws.cache, id)]
+    numbers = queries.numbers_of(ws.cache, ids)
     return [view for view in active(ws, numbers) if cases.waits(ws, view)]
 
 

@@ -113,7 +113,7 @@ def propose_lesson(ws: Workspace, lesson: Lesson, source: str, model: str) -> Pr
         for view in filter(_is_waiting, same):
             sources = list(dict.fromkeys([*view.memory.details.get("learned_from", ()), source]))
             changes.edit(
-                ws, writer, view, view.memory.text, details=view.memory.details | {"learned_from": sources}
+                writer, view, view.memory.text, details=view.memory.details | {"learned_from": sources}
             )
     return None if same else _proposal(ws, _named(ws, writer.events[0].memory))
 
