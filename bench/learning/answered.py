@@ -23,7 +23,7 @@ import sys
 from pathlib import Path
 
 from gitmem.upkeep.learning import learning, prompts, signs
-from gitmem.upkeep.learning.cases import Case, excerpt
+from gitmem.upkeep.learning.cases import LessonCase, excerpt
 from gitmem.upkeep.learning.formats import claude_code
 
 WHOLE_TURN = 20_000  # The judge sees what a packet cuts, so that a lesson lost in the cut counts as missed.
@@ -117,7 +117,7 @@ def history(options):
 
 def write_requests(place, cases):
     (place / "requests").mkdir()
-    for number, batch in enumerate(learning.batches(Case(**case, digests=()) for case in cases), 1):
+    for number, batch in enumerate(learning.batches(LessonCase(**case, digests=()) for case in cases), 1):
         (place / f"requests/{number:02}.txt").write_text(prompts.prompt(batch))
     print(f"{len(cases)} cases, {characters_sent(place):,} characters")
 

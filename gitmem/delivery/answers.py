@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from gitmem.delivery import snapshot
 from gitmem.delivery.guards import Guards
-from gitmem.delivery.snapshot import Note, Snapshot
+from gitmem.delivery.snapshot import Mention, Snapshot
 from gitmem.git.repository import Repository
 
 if TYPE_CHECKING:
@@ -26,21 +26,21 @@ class Answers(ExitStack):
     def workspace(self) -> "Workspace":
         return self.enter_context(self._open_workspace())
 
-    def about_files(self, paths: Sequence[str]) -> list[Note]:
+    def about_files(self, paths: Sequence[str]) -> list[Mention]:
         known = self._snapshot
         paths = [path for path in paths if known.concerns(self.repo, path)]
         if not all(known.has_card(self._root, path) for path in paths):
             from gitmem.delivery import cards
 
             known = self._snapshot = cards.renew(self.workspace, self._root, paths=paths)
-        return known.notes_of([number for path in paths for number in known.numbers_on(path)])
+        return known.mentions_of([number for path in paths for number in known.numbers_on(path)])
 
-    def about_records(self, numbers: Sequence[int]) -> list[Note]:
-        if not all(self._snapshot.has_note(self._root, number) for number in numbers):
+    def about_records(self, numbers: Sequence[int]) -> list[Mention]:
+        if not all(self._snapshot.has_mention(self._root, number) for number in numbers):
             from gitmem.delivery import cards
 
             self._snapshot = cards.renew(self.workspace, self._root, numbers=numbers)
-        return self._snapshot.notes_of(numbers)
+        return self._snapshot.mentions_of(numbers)
 
     @property
     def guards(self) -> list[Guards]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 BRIEFING_TOKENS = 800
-NOTE_TOKENS = 300
+EVENT_TOKENS = 300
 REST_TOKENS = 28  # for the line that `rest` gives
 _FRAME_TOKENS = 40 + REST_TOKENS  # with a heading, and the line that explains a mark
 _MOST_NAMED = 5
@@ -24,7 +24,7 @@ def fitting(lines: Sequence[str], room: int) -> list[int]:
     return taken
 
 
-def fitting_with_first(lines: Sequence[str], room: int = NOTE_TOKENS) -> list[int]:
+def fitting_with_first(lines: Sequence[str], room: int = EVENT_TOKENS) -> list[int]:
     """The first line is the best, and comes even if it alone takes more than the room."""
     return fitting(lines, max(room - _FRAME_TOKENS, tokens(lines[0] + "\n"))) if lines else []
 

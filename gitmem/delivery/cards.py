@@ -15,7 +15,7 @@ from gitmem.core.views import View, views
 from gitmem.core.workspace import Workspace
 from gitmem.delivery import guards, selection, snapshot
 from gitmem.delivery.composing import quoted
-from gitmem.delivery.snapshot import Card, Note, Snapshot, Span, key_of
+from gitmem.delivery.snapshot import FileCard, Mention, Snapshot, Span, key_of
 from gitmem.review import layout
 from gitmem.review.committed import folders
 from gitmem.review.tracked_notes import note_versions, notes_saying
@@ -24,7 +24,7 @@ from gitmem.store.links import Link
 from gitmem.util.globs import matches
 from gitmem.util.text import one_line
 
-# The other cards and notes are made when a hook needs them.
+# The other cards and mentions are made when a hook needs them.
 _MEMORIES_PREPARED = 2000
 _PREPARING_SECONDS = 0.5
 _PREPARED_AT_ONCE = 50
@@ -38,7 +38,7 @@ def outline(ws: Workspace) -> Snapshot:
 def renew(
     ws: Workspace, root: Path, *, paths: Collection[str] = (), numbers: Collection[int] = ()
 ) -> Snapshot:
-    """A current snapshot with the cards of these files and the notes of these records."""
+    """A current snapshot with the cards of these files and the mentions of these records."""
     made = _outline(ws)
     _add(ws, root, made, {path for path in paths if made.concerns(ws.repo, path)}, numbers)
     return _saved(ws, made)
@@ -50,14 +50,14 @@ def prepare(ws: Workspace, root: Path) -> Snapshot:
     deadline = time.monotonic() + _PREPARING_SECONDS
     for paths, numbers in _unprepared(ws, root, made):
         if ws.judge.is_late():
-            break  # A note would last, and miss code that has moved.
+            break  # A mention would last, and miss code that has moved.
         _add(ws, root, made, paths, numbers)
         if time.monotonic() > deadline:
             break
     return _saved(ws, made)
 
 
-def note_key(memory: Memory) -> str:
+def mention_key(memory: Memory) -> str:
     """An edited text is news again."""
     return f"{memory.id}-{key_of(memory.text)}"
 
@@ -75,8 +75,8 @@ def _outline(ws: Workspace) -> Snapshot:
     basis = layout.basis(ws.repo)
     linked, globs = (queries.term_values(ws.cache, field) for field in ("path", "glob"))
     state, (name, head) = folders(ws), ws.repo.head()
-    notes = [note_versions(ws, commit, linked) for commit in (state.default_commit, head)]
-    approvals = key_of(repr([state.has_review and (state.default_tree, state.head_tree, name), notes]))
+    imported = [note_versions(ws, commit, linked) for commit in (state.default_commit, head)]
+    approvals = key_of(repr([state.has_review and (state.default_tree, state.head_tree, name), imported]))
     branch = [*basis, state.head_tree]
     change, directory = ws.cache.change, str(ws.cache.derived_dir)
     stamps, departed = snapshot.stamps_of(ws.repo, linked), _departed(ws)
@@ -113,21 +113,21 @@ def _departed(ws: Workspace) -> dict[str, list[str]]:
 
 
 def _keep_unaffected(ws: Workspace, before: Snapshot, made: Snapshot) -> None:
-    """Take over the notes and cards that nothing written since can have changed."""
+    """Take over the mentions and cards that nothing written since can have changed."""
     changed = written_or_edited(ws, before.change)
     if len(changed) > _MEMORIES_PREPARED:
         return
     affected = {number: record for number, _, record in with_dependants(ws, changed)}
     paths = set[str]().union(*map(linked_paths, affected.values()))
     globs = {glob for record in affected.values() for glob in record.globs}
-    for note in starmap(Note, before.notes.values()):
-        is_of_edits = note.mark == "outdated" or note.hit  # That changes with each commit.
-        if note.number not in affected and paths.isdisjoint(note.stamps) and not is_of_edits:
-            made.notes[str(note.number)] = note
+    for mention in starmap(Mention, before.mentions.values()):
+        is_of_edits = mention.mark == "outdated" or mention.hit  # That changes with each commit.
+        if mention.number not in affected and paths.isdisjoint(mention.stamps) and not is_of_edits:
+            made.mentions[str(mention.number)] = mention
     for path, (stamps, numbers) in before.cards.items():
-        has_notes = all(str(number) in made.notes for number in numbers)
-        if has_notes and paths.isdisjoint(stamps) and not any(matches(glob, path) for glob in globs):
-            made.cards[path] = Card(stamps, numbers)
+        has_mentions = all(str(number) in made.mentions for number in numbers)
+        if has_mentions and paths.isdisjoint(stamps) and not any(matches(glob, path) for glob in globs):
+            made.cards[path] = FileCard(stamps, numbers)
 
 
 def _unprepared(ws: Workspace, root: Path, made: Snapshot) -> Iterator[tuple[set[str], list[int]]]:
@@ -142,13 +142,13 @@ def _unprepared(ws: Workspace, root: Path, made: Snapshot) -> Iterator[tuple[set
             yield set(step), []
             step = {}
     yield set(step), []
-    missing = [n for n in queries.select(ws.cache)[:_MEMORIES_PREPARED] if str(n) not in made.notes]
+    missing = [n for n in queries.select(ws.cache)[:_MEMORIES_PREPARED] if str(n) not in made.mentions]
     for start in range(0, len(missing), _PREPARED_AT_ONCE):
         yield set(), missing[start : start + _PREPARED_AT_ONCE]
 
 
 def _add(ws: Workspace, root: Path, made: Snapshot, paths: set[str], numbers: Collection[int]) -> None:
-    # Stamped before judging, so that an edit from now on makes a note old and never wrong.
+    # Stamped before judging, so that an edit from now on makes a mention old and never wrong.
     stamps = {path: snapshot.stamp_of(root / path) for path in {*made.linked, *paths}}
 
     def stamped(names: set[str]) -> dict[str, str]:
@@ -165,19 +165,19 @@ def _add(ws: Workspace, root: Path, made: Snapshot, paths: set[str], numbers: Co
     for view in judged:
         rests_on = behind[view.record.id].union(view.memory.paths_now)
         sources = notes_saying(ws, view.memory)
-        note = _note(view, stamped(rests_on.union(sources)), outdated=view.memory.id in outdated)
+        mention = _mention(view, stamped(rests_on.union(sources)), outdated=view.memory.id in outdated)
         spans = [span for link in view.memory.links for span in _spans(link, lines[id(link)])]
-        made.notes[str(view.number)] = note._replace(
+        made.mentions[str(view.number)] = mention._replace(
             spans=spans, sources=sources, hit=hits.get(view.memory.id, "")
         )
     for path in paths:
-        made.cards[path] = Card(stamped({path, *made.origins(ws.repo, [path])}), [])
+        made.cards[path] = FileCard(stamped({path, *made.origins(ws.repo, [path])}), [])
     _fill_cards(made, paths, about)
 
 
 def _fill_cards(made: Snapshot, paths: set[str], about: list[View]) -> None:
     for view in sorted(about, key=lambda view: selection.importance(view.memory)):
-        stamps = made.notes[str(view.number)].stamps
+        stamps = made.mentions[str(view.number)].stamps
         shown_on = paths.intersection(view.memory.paths_now) | _covered(view.memory, paths)
         for path in shown_on | (stamps.keys() & paths):
             made.cards[path].stamps.update(stamps)
@@ -185,17 +185,17 @@ def _fill_cards(made: Snapshot, paths: set[str], about: list[View]) -> None:
             made.cards[path].numbers.append(view.number)
 
 
-def _note(view: View, stamps: dict[str, str], *, outdated: bool) -> Note:
+def _mention(view: View, stamps: dict[str, str], *, outdated: bool) -> Mention:
     memory = view.memory
     if outdated and selection.is_trusted(memory):
-        return Note(view.number, stamps, f"{note_key(memory)}-stale", line(memory), "outdated")
+        return Mention(view.number, stamps, f"{mention_key(memory)}-stale", line(memory), "outdated")
     if not selection.deliverable([memory]):
-        return Note(view.number, stamps)
+        return Mention(view.number, stamps)
     mark = "touched" if memory.freshness == "touched" else ""
-    return Note(
+    return Mention(
         view.number,
         stamps,
-        note_key(memory),
+        mention_key(memory),
         quoted(memory),
         mark,
         (),

@@ -9,7 +9,7 @@ from gitmem.core.workspace import Workspace
 from gitmem.delivery import selection
 from gitmem.delivery.answers import Answers
 from gitmem.delivery.budget import fitting_with_first
-from gitmem.delivery.choosing import Choice, Chooser
+from gitmem.delivery.choosing import Chooser, Pick
 from gitmem.delivery.deliveries import recent_sessions
 from gitmem.delivery.loaded_files import LoadedFiles
 from gitmem.delivery.snapshot import Span
@@ -30,10 +30,10 @@ def prospect(ws: Workspace, view: View, prompt: str | None, file: str | None, er
     client = next((one.client for one in recent_sessions(ws.repo.common_dir, 1)), _USUAL_CLIENT)
     chooser = Chooser(Answers(ws.repo, lambda: nullcontext(ws)), LoadedFiles(ws.repo.root, ws.cwd, client))
     for cause, choice in _choices(ws, chooser, prompt, file, error):
-        numbers = [note.number for note in choice.notes]
+        numbers = [one.number for one in choice.mentions]
         if view.number not in numbers:
             reason = choice.reasons.get(view.number, choice.otherwise)
-        elif numbers.index(view.number) in fitting_with_first([note.line for note in choice.notes]):
+        elif numbers.index(view.number) in fitting_with_first([one.line for one in choice.mentions]):
             return Prospect(True, cause)
         else:
             reason = "Other memories come first and leave no room, so only its id is named."
@@ -42,8 +42,8 @@ def prospect(ws: Workspace, view: View, prompt: str | None, file: str | None, er
 
 def _choices(
     ws: Workspace, chooser: Chooser, prompt: str | None, file: str | None, error: str | None
-) -> Iterator[tuple[str, Choice]]:
-    request = Choice([], {}, "")
+) -> Iterator[tuple[str, Pick]]:
+    request = Pick([], {}, "")
     if prompt is not None:
         request = chooser.for_prompt(prompt)
         yield "It fits the prompt.", request

@@ -1,4 +1,4 @@
-"""Where an agent works now. Its hooks note the checkout, and its MCP server reads the note.
+"""Where an agent works now. Its hooks record the checkout, and its MCP server reads the record.
 
 The two share no session id, but the same client process starts both.
 """
@@ -34,7 +34,7 @@ def has_several_worktrees(common_dir: Path) -> bool:
     return any(common_dir.glob("worktrees/*"))
 
 
-def note(folder: Path, session_key: str, *, starting: bool = False, subagent: bool = False) -> None:
+def record(folder: Path, session_key: str, *, starting: bool = False, subagent: bool = False) -> None:
     """A hook of this session fired in `folder`."""
     root = checkout_around(folder)
     if root is None:
@@ -50,21 +50,21 @@ def note(folder: Path, session_key: str, *, starting: bool = False, subagent: bo
             file.touch()
             return
         file.parent.mkdir(exist_ok=True)
-        noted = {"root": str(root), "client": client_process(), "subagent": subagent}
-        replace_file(file, json.dumps(noted).encode())
+        recorded = {"root": str(root), "client": client_process(), "subagent": subagent}
+        replace_file(file, json.dumps(recorded).encode())
         for other in file.parent.iterdir():
             if other.stat().st_mtime < time.time() - _KEPT_SECONDS:
                 other.unlink()
 
 
-def last_noted(common_dir: Path, client: str) -> Path | None:
+def last_recorded(common_dir: Path, client: str) -> Path | None:
     """The checkout where this client's hooks last fired. None if its sessions or subagents differ."""
     fired: list[tuple[float, str, bool]] = []
     for file in (common_dir / _FOLDER).glob("*"):
-        noted = _read(file)
+        recorded = _read(file)
         with suppress(OSError, KeyError):
-            if noted["client"] == client and os.path.exists(f"{noted['root']}/.git"):
-                fired.append((file.stat().st_mtime, noted["root"], noted["subagent"]))
+            if recorded["client"] == client and os.path.exists(f"{recorded['root']}/.git"):
+                fired.append((file.stat().st_mtime, recorded["root"], recorded["subagent"]))
     # A subagent ends unseen, so its checkout can raise a doubt but never decide.
     latest = max(((when, root) for when, root, subagent in fired if not subagent), default=None)
     if latest is None:

@@ -1,7 +1,7 @@
 """What the library last worked out for this checkout, kept so that most hooks need not load it.
 
 Nothing here decides anything. A snapshot counts only while the refs and settings behind it are the same, and a
-card or note only while its files are. Otherwise `cards` asks the library again.
+card or mention only while its files are. Otherwise `cards` asks the library again.
 """
 
 import contextlib
@@ -37,7 +37,7 @@ class Span(NamedTuple):
         return self.path == other.path and self.first <= other.last and other.first <= self.last
 
 
-class Note(NamedTuple):
+class Mention(NamedTuple):
     """What a hook may say about one memory."""
 
     number: int
@@ -57,7 +57,7 @@ class Note(NamedTuple):
         return self.line[1:].partition("]")[0]
 
 
-class Card(NamedTuple):
+class FileCard(NamedTuple):
     """The memories about one file."""
 
     stamps: dict[str, str]  # of every file that their verdicts rest on
@@ -76,8 +76,8 @@ class Snapshot(NamedTuple):
     departed: dict[str, list[str]]  # for each clue to code that may have moved, the linked files that it left
     globs: list[str]
     guards: list[Guards]
-    cards: dict[str, Card]  # by path
-    notes: dict[str, Note]  # by number
+    cards: dict[str, FileCard]  # by path
+    mentions: dict[str, Mention]  # by number
     directory: str  # where it is kept, beside the search index
 
     def origins(self, repo: Repository, paths: Collection[str], commit: str | None = None) -> set[str]:
@@ -99,10 +99,10 @@ class Snapshot(NamedTuple):
 
     def has_card(self, root: Path, path: str) -> bool:
         """False if it has to be worked out again."""
-        return path in self.cards and _unchanged(root, Card(*self.cards[path]).stamps)
+        return path in self.cards and _unchanged(root, FileCard(*self.cards[path]).stamps)
 
-    def has_note(self, root: Path, number: int) -> bool:
-        return str(number) in self.notes and _unchanged(root, Note(*self.notes[str(number)]).stamps)
+    def has_mention(self, root: Path, number: int) -> bool:
+        return str(number) in self.mentions and _unchanged(root, Mention(*self.mentions[str(number)]).stamps)
 
     def level_index(self) -> Path | None:
         """The search index's directory, unless it lacks something that was saved."""
@@ -112,12 +112,18 @@ class Snapshot(NamedTuple):
         return directory if overlap.position(directory) >= self.change else None
 
     def numbers_on(self, path: str) -> list[int]:
-        return Card(*self.cards[path]).numbers if path in self.cards else []
+        return FileCard(*self.cards[path]).numbers if path in self.cards else []
 
-    def notes_of(self, numbers: Iterable[int]) -> list[Note]:
+    def mentions_of(self, numbers: Iterable[int]) -> list[Mention]:
         """In this order, without those that must not be delivered."""
-        notes = (Note(*self.notes[key]) for key in dict.fromkeys(map(str, numbers)) if key in self.notes)
-        return [note._replace(spans=[Span(*span) for span in note.spans]) for note in notes if note.line]
+        mentions = (
+            Mention(*self.mentions[key]) for key in dict.fromkeys(map(str, numbers)) if key in self.mentions
+        )
+        return [
+            mention._replace(spans=[Span(*span) for span in mention.spans])
+            for mention in mentions
+            if mention.line
+        ]
 
 
 def key_of(text: str) -> str:

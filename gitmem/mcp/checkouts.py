@@ -91,7 +91,7 @@ class Checkouts:
             return inside[0] if len(inside) == 1 else self._launch
         repo, noted = repositories[0], None
         if session_checkouts.has_several_worktrees(repo.common_dir):
-            noted = session_checkouts.last_noted(repo.common_dir, self._client)
+            noted = session_checkouts.last_recorded(repo.common_dir, self._client)
         return noted or repo.root or repo.git_dir
 
     def _repositories_inside(self) -> list[Path]:

@@ -9,15 +9,15 @@ from pathlib import Path
 from gitmem.core.render import TOUCHED
 from gitmem.delivery import guards, session_checkouts, snapshot
 from gitmem.delivery.answers import Answers
-from gitmem.delivery.budget import NOTE_TOKENS, fitting_with_first, rest, tokens
+from gitmem.delivery.budget import EVENT_TOKENS, fitting_with_first, rest, tokens
 from gitmem.delivery.choosing import Chooser
 from gitmem.delivery.loaded_files import LoadedFiles
-from gitmem.delivery.snapshot import Note, Span
+from gitmem.delivery.snapshot import Mention, Span
 from gitmem.git.repository import Repository
 from gitmem.git.settings import Settings
 from gitmem.util.errors import NoRepositoryError
 from gitmem_hooks import dialects, library, reminder
-from gitmem_hooks.dialects import Event
+from gitmem_hooks.dialects import ClientEvent
 from gitmem_hooks.end_of_turn import SettleRequest
 from gitmem_hooks.session import LASTING, Session
 
@@ -43,7 +43,7 @@ def answer(raw: bytes) -> str:
     return dialects.reply(event, text) if text else ""
 
 
-def _answer_in(folder: Path, event: Event) -> str:
+def _answer_in(folder: Path, event: ClientEvent) -> str:
     try:
         repo = Repository.discover(folder)
     except NoRepositoryError:
@@ -52,7 +52,7 @@ def _answer_in(folder: Path, event: Event) -> str:
         return ""
     if not Settings(repo).flag("agentHooks", default=True):
         return ""
-    session_checkouts.note(
+    session_checkouts.record(
         Path(os.path.realpath(event.cwd)),
         snapshot.key_of(_context_id(event)),
         starting=event.moment == "start",
@@ -62,11 +62,11 @@ def _answer_in(folder: Path, event: Event) -> str:
         return _Turn(repo, repo.root, event, answers).text()
 
 
-def _context_id(event: Event) -> str:
+def _context_id(event: ClientEvent) -> str:
     return f"{event.session}/{event.subagent}" if event.subagent else event.session
 
 
-def _folders(event: Event) -> list[Path]:
+def _folders(event: ClientEvent) -> list[Path]:
     """Memories come only from repositories in or around the folders that the agent was given."""
     roots, call = [Path(root) for root in event.roots], event.call
     if event.moment in ("before", "tool"):
@@ -79,7 +79,7 @@ def _folders(event: Event) -> list[Path]:
     return list({session_checkouts.checkout_around(root) or root: root for root in roots}.values())
 
 
-def _may_have_memories(repo: Repository, event: Event) -> bool:
+def _may_have_memories(repo: Repository, event: ClientEvent) -> bool:
     if snapshot.in_use(repo):
         return True
     if event.moment not in ("start", "subagent"):
@@ -90,7 +90,7 @@ def _may_have_memories(repo: Repository, event: Event) -> bool:
 
 
 class _Turn:
-    def __init__(self, repo: Repository, root: Path, event: Event, answers: Answers) -> None:
+    def __init__(self, repo: Repository, root: Path, event: ClientEvent, answers: Answers) -> None:
         self.repo, self.root, self.event, self.answers = repo, root, event, answers
         self.session = Session(repo.common_dir, _context_id(event))
         self.settings = Settings(repo)
@@ -114,8 +114,8 @@ class _Turn:
                 return self._end_of_turn()
         # Some clients have no event after compaction, so the briefing rides on the next one.
         briefing = self._briefing() if self.session.release("compacted") else ""
-        notes = self._after_tool() if self.event.moment == "tool" else [self._prompt_notes()]
-        return "\n\n".join(filter(None, [briefing, *notes]))
+        parts = self._after_tool() if self.event.moment == "tool" else [self._prompt_mentions()]
+        return "\n\n".join(filter(None, [briefing, *parts]))
 
     def _start(self) -> str:
         # Cursor runs Claude Code's hooks as well as its own, and starts a conversation only once.
@@ -148,13 +148,13 @@ class _Turn:
         )
         if not briefing.text or not self.session.claim(f"briefed-{snapshot.key_of(briefing.text)}"):
             return ""
-        heard = [cards.note_key(memory) for memory in briefing.memories]
+        heard = [cards.mention_key(memory) for memory in briefing.memories]
         if TOUCHED in briefing.text:
             heard.append("touched")
         if not is_subagent:
             # What is stale already is not this session's doing.
             heard += [
-                note.key for note in cards.prepare(ws, self.root).notes.values() if note.mark == "outdated"
+                one.key for one in cards.prepare(ws, self.root).mentions.values() if one.mark == "outdated"
             ]
         for key in heard:
             self.session.claim(key)
@@ -172,10 +172,10 @@ class _Turn:
 
     def _after_tool(self) -> list[str]:
         call = self.event.call
-        lessons = self.chooser.for_error(call.command, call.failure).notes if call.failure else []
+        lessons = self.chooser.for_error(call.command, call.failure).mentions if call.failure else []
         reminder.follow(self.session, call, explained=bool(lessons))
         rows = self._news("gitmem: memories about this error:", lessons)
-        return [self._delivered("error", rows), self._code_warnings(), self._file_notes(), self._unsent()]
+        return [self._delivered("error", rows), self._code_warnings(), self._file_mentions(), self._unsent()]
 
     def _unsent(self) -> str:
         """Gemini CLI's shell switches git's hooks off, so its push takes no memories along."""
@@ -190,30 +190,34 @@ class _Turn:
         return _NOT_PUSHED if summarize(self.answers.workspace).unpushed else ""
 
     def _refusal(self) -> str:
-        """A command is refused only if that could be noted, so that its next try surely goes through."""
+        """A command is refused only if that could be recorded, so that its next try surely goes through."""
         numbers = guards.at_command(self.answers.guards, self.event.call.line) if self.event.session else []
-        keys = {f"{LASTING}refused-{note.key.partition('-')[0]}": note for note in self._guarding(numbers)}
-        won = [note.line for key, note in keys.items() if self.session.claim(key) and self.session.knows(key)]
+        keys = {f"{LASTING}refused-{one.key.partition('-')[0]}": one for one in self._guarding(numbers)}
+        won = [
+            mention.line
+            for key, mention in keys.items()
+            if self.session.claim(key) and self.session.knows(key)
+        ]
         return self._delivered("command", [guards.refusal(won)] if won else [])
 
     def _code_warnings(self) -> str:
         call = self.event.call
         added = guards.at_edit(self.repo, self.answers.guards, self._paths) if call.action != "read" else {}
         rows = []
-        for note in self._guarding(list(added)):
-            places = added[note.number]
+        for mention in self._guarding(list(added)):
+            places = added[mention.number]
             new = [
                 place
                 for place in places
-                if self.session.claim(f"rang-{note.key}-{snapshot.key_of(place.path)}")
+                if self.session.claim(f"rang-{mention.key}-{snapshot.key_of(place.path)}")
             ]
             if new:
-                self.session.claim(note.key)
-                rows.append(f"gitmem: {guards.warning(note.line, new)}")
+                self.session.claim(mention.key)
+                rows.append(f"gitmem: {guards.warning(mention.line, new)}")
         return self._delivered("code", rows)
 
-    def _guarding(self, numbers: list[int]) -> list[Note]:
-        return [note for note in self.answers.about_records(numbers) if note.mark != "outdated"]
+    def _guarding(self, numbers: list[int]) -> list[Mention]:
+        return [one for one in self.answers.about_records(numbers) if one.mark != "outdated"]
 
     @cached_property
     def _paths(self) -> list[str]:
@@ -221,57 +225,57 @@ class _Turn:
         real = (Path(os.path.realpath(path)) for path in self.event.call.paths)
         return [path.relative_to(self.root).as_posix() for path in real if path.is_relative_to(self.root)]
 
-    def _file_notes(self) -> str:
+    def _file_mentions(self) -> str:
         paths, action = self._paths, self.event.call.action
-        notes = self.answers.about_files(paths) if paths else []
-        if not notes:
+        mentions = self.answers.about_files(paths) if paths else []
+        if not mentions:
             return ""
-        rows = [] if action == "read" else [*self._outdated(notes), *self._rules_hit(notes)]
+        rows = [] if action == "read" else [*self._outdated(mentions), *self._rules_hit(mentions)]
         request = {
             int(number): score for number, score in json.loads(self.session.read("fits") or "{}").items()
         }
-        choice = self.chooser.for_files(paths, request, self._touched(notes), editing=action == "edit")
+        choice = self.chooser.for_files(paths, request, self._touched(mentions), editing=action == "edit")
         heading = f"gitmem: memories about {'this file' if len(paths) == 1 else 'these files'}:"
-        rows += self._news(heading, choice.notes, NOTE_TOKENS - tokens("\n".join(rows)))
+        rows += self._news(heading, choice.mentions, EVENT_TOKENS - tokens("\n".join(rows)))
         if action != "edit":
             rows += [row for path in paths for row in self._others_on(path, choice.passed_over)]
         return self._delivered("edit" if action == "edit" else "file", rows)
 
-    def _outdated(self, notes: list[Note]) -> list[str]:
-        outdated = [note for note in notes if note.mark == "outdated"]
-        self.settling.note_outdated(outdated)
+    def _outdated(self, mentions: list[Mention]) -> list[str]:
+        outdated = [one for one in mentions if one.mark == "outdated"]
+        self.settling.track_outdated(outdated)
         heading = "gitmem: the edited code no longer matches these memories:"
-        rows = self._news(heading, outdated, NOTE_TOKENS - tokens(_SETTLE))
+        rows = self._news(heading, outdated, EVENT_TOKENS - tokens(_SETTLE))
         return [*rows, _SETTLE] if rows else []
 
-    def _rules_hit(self, notes: list[Note]) -> list[str]:
+    def _rules_hit(self, mentions: list[Mention]) -> list[str]:
         """Each comes whole, also if the session has heard of it: now is when it matters."""
-        hit = [note for note in notes if note.hit and not self.session.knows(f"hit-{note.key}")]
-        won = [note for note in hit[:_MOST_RULES] if self.session.claim(f"hit-{note.key}")]
-        for note in won:
-            self.session.claim(note.key)
+        hit = [one for one in mentions if one.hit and not self.session.knows(f"hit-{one.key}")]
+        won = [one for one in hit[:_MOST_RULES] if self.session.claim(f"hit-{one.key}")]
+        for mention in won:
+            self.session.claim(mention.key)
         if not won:
             return []
         from gitmem.core.render.memory import TOOLS
 
-        return [_RULES_HIT, *(note.hit for note in won), TOOLS.if_hit]
+        return [_RULES_HIT, *(one.hit for one in won), TOOLS.if_hit]
 
-    def _touched(self, notes: list[Note]) -> list[Span]:
+    def _touched(self, mentions: list[Mention]) -> list[Span]:
         """The lines that were read or edited; none for whole files. Git knows an edit's, whichever tool made it."""
         call = self.event.call
         if call.action != "edit":
             return [Span(path, *call.lines) for path in self._paths] if call.lines else []
-        if all(self.session.knows(note.key) for note in notes):
+        if all(self.session.knows(one.key) for one in mentions):
             return []
         from gitmem.git import patches
 
         hunks = patches.uncommitted(self.repo, self._paths)
         return [Span(hunk.path, hunk.line, hunk.line + max(len(hunk.added) - 1, 0)) for hunk in hunks]
 
-    def _others_on(self, path: str, notes: Sequence[Note]) -> list[str]:
+    def _others_on(self, path: str, mentions: Sequence[Mention]) -> list[str]:
         """Once for each file, one line on the memories that were not quoted."""
-        untold = [note for note in notes if not self.session.knows(note.key)]
-        spans = sorted(span for note in untold for span in note.spans if span.path == path)
+        untold = [one for one in mentions if not self.session.knows(one.key)]
+        spans = sorted(span for mention in untold for span in mention.spans if span.path == path)
         if not spans or not self.session.claim(f"named-{snapshot.key_of(path)}"):
             return []
         import shlex
@@ -281,17 +285,17 @@ class _Turn:
         from_cwd = os.path.relpath(self.root / path, os.path.realpath(self.event.cwd)).replace(os.sep, "/")
         return [f"gitmem also has memories on {listed}: `git mem context {shlex.quote(from_cwd)}`"]
 
-    def _prompt_notes(self) -> str:
+    def _prompt_mentions(self) -> str:
         choice = self.chooser.for_prompt(self.event.prompt)
         if choice.scores:
             # The prompt may hold anything, so only how well each memory fits it is kept.
             self.session.write("fits", json.dumps(choice.scores))
-        notes = self._not_in_transcript(choice.notes)
-        rows = self._news("gitmem: memories that may bear on this prompt:", notes)
-        hint = reminder.hint(self.event.prompt, choice.notes, self.settings)
+        mentions = self._not_in_transcript(choice.mentions)
+        rows = self._news("gitmem: memories that may bear on this prompt:", mentions)
+        hint = reminder.hint(self.event.prompt, choice.mentions, self.settings)
         return self._delivered("prompt", [*rows, hint] if hint else rows)
 
-    def _not_in_transcript(self, notes: list[Note]) -> list[Note]:
+    def _not_in_transcript(self, mentions: list[Mention]) -> list[Mention]:
         """No hook delivered what the agent recalled or saved by itself, but the replies name its id."""
         try:
             with open(self.event.transcript, "rb") as file:
@@ -299,24 +303,24 @@ class _Turn:
                 file.seek(max(int(self.session.read("forgotten-bytes") or 0), size - _TRANSCRIPT_BYTES))
                 heard = file.read()
         except (OSError, ValueError):
-            return notes
-        return [note for note in notes if f"[{note.short_id}]".encode() not in heard]
+            return mentions
+        return [one for one in mentions if f"[{one.short_id}]".encode() not in heard]
 
     def _forget_transcript(self) -> None:
         """The file keeps what compaction takes out of the agent's context."""
         if os.path.isfile(self.event.transcript):
             self.session.write("forgotten-bytes", str(os.path.getsize(self.event.transcript)))
 
-    def _news(self, heading: str, notes: list[Note], room: int = NOTE_TOKENS) -> list[str]:
-        """The notes that this session has not had, each whole, as many as fit."""
-        new = [note for note in notes if not self.session.knows(note.key)]
-        taken = [new[place] for place in fitting_with_first([note.line for note in new], room)]
-        won = [note for note in taken if self.session.claim(note.key)]
+    def _news(self, heading: str, mentions: list[Mention], room: int = EVENT_TOKENS) -> list[str]:
+        """The mentions that this session has not had, each whole, as many as fit."""
+        new = [one for one in mentions if not self.session.knows(one.key)]
+        taken = [new[place] for place in fitting_with_first([one.line for one in new], room)]
+        won = [one for one in taken if self.session.claim(one.key)]
         if not won:
             return []
-        left = [note.short_id for note in new if note not in taken]
-        rows = [heading, *(note.line for note in won), *rest(left)]
-        if any(note.mark == "touched" for note in won) and self.session.claim("touched"):
+        left = [one.short_id for one in new if one not in taken]
+        rows = [heading, *(one.line for one in won), *rest(left)]
+        if any(one.mark == "touched" for one in won) and self.session.claim("touched"):
             rows.append(TOUCHED)
         return rows
 

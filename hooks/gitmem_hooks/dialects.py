@@ -5,8 +5,7 @@ import os
 from typing import Any, Literal, NamedTuple
 
 from gitmem_hooks import tool_calls
-from gitmem_hooks.payloads import native_path, text, texts
-from gitmem_hooks.tool_calls import ToolCall
+from gitmem_hooks.tool_calls import ToolCall, native_path, text, texts
 
 Moment = Literal["start", "subagent", "compacting", "before", "tool", "prompt", "stop"]
 
@@ -31,7 +30,7 @@ _COPILOTS = ("copilot-cli", "vscode")
 _ESCAPED = "(Gemini CLI has escaped the angle brackets above as in HTML. They are plain characters.)"
 
 
-class Event(NamedTuple):
+class ClientEvent(NamedTuple):
     moment: Moment
     name: str
     client: str
@@ -46,7 +45,7 @@ class Event(NamedTuple):
     continued: bool  # The agent is already running on because a hook asked it to.
 
 
-def parse(raw: bytes) -> Event | None:
+def parse(raw: bytes) -> ClientEvent | None:
     """None for anything that is not an event we answer."""
     try:
         payload = json.loads(raw)
@@ -61,7 +60,7 @@ def parse(raw: bytes) -> Event | None:
     roots = tuple(map(native_path, texts(payload.get("workspace_roots"))))
     cwd = native_path(text(payload, "cwd", "workspace_roots")) or os.getcwd()
     interrupted = text(payload, "status") in ("aborted", "error")
-    return Event(
+    return ClientEvent(
         moment,
         name,
         _client(payload, name),
@@ -77,20 +76,20 @@ def parse(raw: bytes) -> Event | None:
     )
 
 
-def reply(event: Event, note: str) -> str:
-    """The JSON that puts `note` before the agent. Before a tool runs, that takes a refusal."""
+def reply(event: ClientEvent, message: str) -> str:
+    """The JSON that puts `message` before the agent. Before a tool runs, that takes a refusal."""
     if event.moment == "before":
-        return _refusal(event, note)
+        return _refusal(event, message)
     if event.moment == "stop" and event.client != "claude-code":
-        return _another_turn(event, note)
+        return _another_turn(event, message)
     if event.client == "cursor":
-        return json.dumps({"additional_context": note})
-    if event.client == "gemini-cli" and ("<" in note or ">" in note):
-        note += "\n" + _ESCAPED
-    return _wrapped(event, {"additionalContext": note})
+        return json.dumps({"additional_context": message})
+    if event.client == "gemini-cli" and ("<" in message or ">" in message):
+        message += "\n" + _ESCAPED
+    return _wrapped(event, {"additionalContext": message})
 
 
-def _refusal(event: Event, reason: str) -> str:
+def _refusal(event: ClientEvent, reason: str) -> str:
     """Never "allow", which would skip the user's own permission prompt."""
     if event.client == "cursor":
         return json.dumps({"permission": "deny", "agent_message": reason, "user_message": reason})
@@ -99,14 +98,14 @@ def _refusal(event: Event, reason: str) -> str:
     return _wrapped(event, {"permissionDecision": "deny", "permissionDecisionReason": reason})
 
 
-def _another_turn(event: Event, note: str) -> str:
+def _another_turn(event: ClientEvent, message: str) -> str:
     if event.client == "cursor":
-        return json.dumps({"followup_message": note})
-    fields = {"decision": "deny" if event.client == "gemini-cli" else "block", "reason": note}
+        return json.dumps({"followup_message": message})
+    fields = {"decision": "deny" if event.client == "gemini-cli" else "block", "reason": message}
     return _wrapped(event, fields) if event.client in _COPILOTS else json.dumps(fields)
 
 
-def _wrapped(event: Event, fields: dict[str, str]) -> str:
+def _wrapped(event: ClientEvent, fields: dict[str, str]) -> str:
     bare = fields if event.client in _COPILOTS else {}
     return json.dumps({**bare, "hookSpecificOutput": {"hookEventName": event.name, **fields}})
 

@@ -9,9 +9,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from gitmem.delivery.answers import Answers
-from gitmem.delivery.snapshot import Note
+from gitmem.delivery.snapshot import Mention
 from gitmem.git.settings import Settings
-from gitmem_hooks.dialects import Event
+from gitmem_hooks.dialects import ClientEvent
 from gitmem_hooks.session import LASTING, Session
 
 _TURN_BEGAN = LASTING + "turn-began"
@@ -20,21 +20,21 @@ _MOST_NAMED = 10
 
 
 class SettleRequest:
-    def __init__(self, common_dir: Path, event: Event) -> None:
+    def __init__(self, common_dir: Path, event: ClientEvent) -> None:
         self._call = event.call
         self._session = Session(common_dir, event.session)  # A subagent's edits count as its parent's.
 
     def begin_turn(self) -> None:
         self._session.write(_TURN_BEGAN, str(time.time()))
 
-    def note_outdated(self, notes: Iterable[Note]) -> None:
+    def track_outdated(self, mentions: Iterable[Mention]) -> None:
         """After a tool ran on the files of these stale memories, and before the session is told of them."""
-        for note in notes:
-            own = f"{LASTING}outdated-{note.key}"
+        for mention in mentions:
+            own = f"{LASTING}outdated-{mention.key}"
             # What a session has heard of without having caused it was stale already.
-            if self._session.knows(own) or (not self._session.knows(note.key) and self._was_an_edit()):
+            if self._session.knows(own) or (not self._session.knows(mention.key) and self._was_an_edit()):
                 self._session.claim(own)
-                self._session.append(_DUE, note.key.partition("-")[0] + " ")
+                self._session.append(_DUE, mention.key.partition("-")[0] + " ")
 
     def text(self, settings: Settings, answers: Answers) -> str:
         ids = sorted(set(self._session.read(_DUE).split()))

@@ -117,12 +117,12 @@ def _tell_of_guards(repo: Repository) -> None:
 
     with Answers(repo, lambda: library.in_a_hurry(repo)) as answers:
         added = guards.at_commit(repo, answers.guards)
-        for note in answers.about_records(list(added)):
-            if note.mark != "outdated":
+        for mention in answers.about_records(list(added)):
+            if mention.mark != "outdated":
                 from gitmem.delivery.deliveries import record_delivery
 
-                say(guards.warning(note.line, added[note.number]))
-                record_delivery(repo.common_dir, "git", "git", "code", note.line)
+                say(guards.warning(mention.line, added[mention.number]))
+                record_delivery(repo.common_dir, "git", "git", "code", mention.line)
 
 
 def _post_checkout(repo: Repository, args: Sequence[str]) -> None:

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from gitmem.delivery.answers import Answers
-from gitmem.delivery.snapshot import Note, key_of
+from gitmem.delivery.snapshot import Mention, key_of
 from gitmem.git.settings import Settings
 from gitmem.upkeep.learning import signs
 from gitmem_hooks.session import LASTING, Session
@@ -54,15 +54,13 @@ _QUOTED_CHARACTERS = 160
 _NEWEST_CHECKED = 20
 
 
-def hint(prompt: str, fitting: Sequence[Note], settings: Settings) -> str:
+def hint(prompt: str, fitting: Sequence[Mention], settings: Settings) -> str:
     """`fitting` are the memories that fit the prompt, best first."""
     from gitmem.delivery.prompts import query_in
 
     if not (query_in(prompt) or any(word in prompt.lower() for word in _BLUNT_WORDS)):
         return ""
-    from gitmem.upkeep.learning.lasting import seems_lasting
-
-    if not seems_lasting(signs.typed(prompt)) or not settings.flag("saveReminder", default=True):
+    if not signs.seems_lasting(signs.typed(prompt)) or not settings.flag("saveReminder", default=True):
         return ""
     return _HINT + (_IF_KNOWN.format(id=fitting[0].short_id) if fitting else "")
 

@@ -1,4 +1,4 @@
-"""What one agent session has been told: an empty file for each note.
+"""What one agent session has been told: an empty file for each mention.
 
 Clients run hooks side by side, and creating a file is the cheapest step that only one of them can win.
 """
@@ -58,7 +58,7 @@ class Session:
         except FileExistsError:
             return False
         except OSError:
-            pass  # With a read-only git directory, repeating a note beats never giving it.
+            pass  # With a read-only git directory, repeating a mention beats never giving it.
         return True
 
     def release(self, key: str) -> bool:

@@ -8,7 +8,6 @@ from typing import Any, Literal, NamedTuple
 
 from gitmem.delivery.error_lines import states_error
 from gitmem.upkeep.learning.signs import LOOKUP, PREPARATION
-from gitmem_hooks.payloads import native_path, text, texts
 
 Action = Literal["read", "edit", "shell"]
 
@@ -37,6 +36,21 @@ class ToolCall(NamedTuple):
     failure: str = ""  # the command's output, if it failed
     line: str = ""  # all that the shell was given
     folder: str = ""  # where it ran
+
+
+def text(mapping: dict[str, Any], *keys: str) -> str:
+    """The first text under any of these keys. In an event, any field may be missing or of another type."""
+    return next((found for key in keys for found in texts(mapping.get(key))), "")
+
+
+def texts(value: object) -> list[str]:
+    items = value if isinstance(value, list) else [value]
+    return [item for item in items if isinstance(item, str) and item]
+
+
+def native_path(path: str) -> str:
+    """On Windows, Cursor writes a path as in a URL: `/c:/project`."""
+    return path[1:] if path[:1] == "/" and path[2:4] == ":/" else path
 
 
 def parse(payload: dict[str, Any], event: str, cwd: str) -> ToolCall:

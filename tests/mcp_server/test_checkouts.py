@@ -53,7 +53,7 @@ def test_hooks_decide_only_when_they_are_this_clients_and_agree(project, worktre
     def chosen():
         return Checkouts(project.root).choose({}).top
 
-    session_checkouts.note(worktree.root, "parent", starting=True)
+    session_checkouts.record(worktree.root, "parent", starting=True)
     assert chosen() == worktree.root
 
     with monkeypatch.context() as patch:
@@ -61,7 +61,7 @@ def test_hooks_decide_only_when_they_are_this_clients_and_agree(project, worktre
         assert chosen() == project.root
 
     project.git("worktree", "add", "-q", "third")
-    session_checkouts.note(project.root / "third", "child", subagent=True)
+    session_checkouts.record(project.root / "third", "child", subagent=True)
     assert chosen() == project.root
 
 

@@ -56,7 +56,7 @@ def learn(
 ) -> None:
     """Have a model draw lessons from past sessions, reverts and fixes."""
     from gitmem.core.input_files import read_input
-    from gitmem.upkeep.learning import cases, learning, replies
+    from gitmem.upkeep.learning import cases, learning
     from gitmem.upkeep.models import readers, written
 
     require_one_way(answers, command, endpoint)
@@ -70,26 +70,26 @@ def learn(
         for row in [*skipped[:MOST_LISTED], *and_more(skipped, MOST_LISTED, " were skipped")]:
             warn(row)
         if reader and not dry_run:
-            warn(f"Sending {reader.name}{f' at {reader.url}' if reader.url else ''} {replies.amount(found)}")
+            warn(f"Sending {reader.name}{f' at {reader.url}' if reader.url else ''} {learning.amount(found)}")
             is_much = sum(len(case.packet) for case in found) > _ASK_FIRST_CHARACTERS
             if not consent("--limit N sends less. Go on?", yes=not (is_much and is_terminal(sys.stdin))):
                 raise Exit(1)
             return _tell(learning.work_through(ws, found, reader), json=json, asked=len(found))
         cases.hand_out(ws, found)
-        text = f"Found {replies.amount(found)}. Nothing was sent." if found else replies.NOTHING_NEW
+        text = f"Found {learning.amount(found)}. Nothing was sent." if found else learning.NOTHING_NEW
         if found and not reader:
             # In a pipe, the reader is an agent that can answer by itself.
             batch = (
                 ""
                 if dry_run or is_terminal(sys.stdout)
-                else f"\n\n{replies.first_batch(ws, found, COMMANDS)}"
+                else f"\n\n{learning.first_batch(ws, found, COMMANDS)}"
             )
-            text += f"\n{replies.NAME_A_MODEL}{batch}"
+            text += f"\n{learning.NAME_A_MODEL}{batch}"
         return report({"cases": found, "skipped": skipped}, text, as_json=json)
 
 
 def _tell(outcomes: Iterable[Learned], *, json: bool, asked: int = 0) -> None:
-    from gitmem.upkeep.learning import learning, replies
+    from gitmem.upkeep.learning import learning
     from gitmem.upkeep.thinking.replies import proposals
 
     total = learning.Learned([], [], [], [])
@@ -101,6 +101,6 @@ def _tell(outcomes: Iterable[Learned], *, json: bool, asked: int = 0) -> None:
             warn(row)
     left = max(asked - len(set(total.answered)), 0)
     rest = f"\n{left:,} not answered. Run it again to go on." if left else ""
-    report({**total._asdict(), "unanswered": left}, replies.summary(total) + rest, as_json=json)
+    report({**total._asdict(), "unanswered": left}, learning.summary(total) + rest, as_json=json)
     if left:
         raise Exit(1)

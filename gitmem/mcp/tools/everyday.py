@@ -156,15 +156,15 @@ def _add_learning(server: Server) -> None:
     @server.writes
     def learn(answers: list[dict[str, Any]] | None = None) -> str:
         """If the user asks: get past sessions and fixes to draw lessons from."""
-        from gitmem.upkeep.learning import learning, replies
+        from gitmem.upkeep.learning import learning
 
         with server.workspace() as ws:
             learned = learning.take_answers(
                 ws, [(f"Answer {n}", each) for n, each in enumerate(answers or (), 1)]
             )
             skipped: list[str] = []
-            following = replies.first_batch(ws, learning.new_cases(ws, (), skipped), TOOLS)
-        said = [*learned.refused, replies.summary(learned)] if answers else skipped[:MOST_LISTED]
+            following = learning.first_batch(ws, learning.new_cases(ws, (), skipped), TOOLS)
+        said = [*learned.refused, learning.summary(learned)] if answers else skipped[:MOST_LISTED]
         return "\n".join([*said, "Only the user decides on lessons.", following])
 
     @server.prompt(name="learn")

@@ -25,7 +25,7 @@ class Piece(NamedTuple):
     text: str
 
 
-class Case(NamedTuple):
+class LessonCase(NamedTuple):
     id: str
     source: str
     packet: str
@@ -67,17 +67,17 @@ def in_groups(items: Iterable[T], text: Callable[[T], str], characters: int) -> 
         yield group
 
 
-def packed(source: str, pieces: Iterable[Piece]) -> Iterator[Case]:
+def packed(source: str, pieces: Iterable[Piece]) -> Iterator[LessonCase]:
     source = one_line(source, 200)
     for group in in_groups(pieces, lambda piece: piece.text, _CASE_CHARACTERS):
         digests = [piece.digest for piece in group]
         id = text_digest(" ".join(digests))[:12]
-        yield Case(
+        yield LessonCase(
             id, source, "".join([f"Case {id}, from {source}", *(piece.text for piece in group)]), digests
         )
 
 
-def from_document(name: str, text: str, learned: Set[str]) -> Iterator[Case]:
+def from_document(name: str, text: str, learned: Set[str]) -> Iterator[LessonCase]:
     """A thread that has grown gives only its new paragraphs."""
     pieces, before = [], ""
     for paragraph in re.split(r"\n\s*\n", without_secrets(text)):
@@ -89,20 +89,20 @@ def from_document(name: str, text: str, learned: Set[str]) -> Iterator[Case]:
     return packed(name, (piece for piece in pieces if piece.digest not in learned))
 
 
-def hand_out(ws: Workspace, cases: Sequence[Case]) -> None:
+def hand_out(ws: Workspace, cases: Sequence[LessonCase]) -> None:
     """Answers may come in a later call, which then need not read the sources again."""
     rows = [(case.id, case.source, " ".join(case.digests)) for case in cases]
     sql = "INSERT OR REPLACE INTO learning VALUES (?, ?, ?)"
     ws.local.change(lambda db: db.executemany(sql, rows), schema=_SCHEMA)
 
 
-def handed_out(ws: Workspace, id: str) -> Case | None:
+def handed_out(ws: Workspace, id: str) -> LessonCase | None:
     """Without its packet."""
     rows = ws.local.rows("SELECT source, digests FROM learning WHERE id = ?", [id], schema=_SCHEMA)
-    return next((Case(id, source, "", digests.split()) for source, digests in rows), None)
+    return next((LessonCase(id, source, "", digests.split()) for source, digests in rows), None)
 
 
-def close(ws: Workspace, case: Case) -> None:
+def close(ws: Workspace, case: LessonCase) -> None:
     rows = [(digest,) for digest in case.digests]
     ws.local.change(
         lambda db: db.executemany("INSERT OR IGNORE INTO learned VALUES (?)", rows), schema=_SCHEMA

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from gitmem.core.workspace import Workspace
 from gitmem.git.repository import Repository
-from gitmem.upkeep.learning.cases import Case, Piece, excerpt, packed, quoted
+from gitmem.upkeep.learning.cases import LessonCase, Piece, excerpt, packed, quoted
 from gitmem.util import limits
 from gitmem.util.progress import track
 
@@ -39,7 +39,7 @@ _DIFF = (
 )
 
 
-class Commit(NamedTuple):
+class PastCommit(NamedTuple):
     id: str
     author: str
     message: str
@@ -64,7 +64,7 @@ class Commit(NamedTuple):
 
 
 class Standing(NamedTuple):
-    commit: Commit
+    commit: PastCommit
     patch: str
     share: float
     today: tuple[str, str] | None  # a path, and its lines around the first that the commit added
@@ -82,7 +82,7 @@ def count(repo: Repository) -> int:
     return sum(commit.is_mending for commit in _log(repo))
 
 
-def cases(ws: Workspace, learned: Set[str]) -> Iterator[Case]:
+def cases(ws: Workspace, learned: Set[str]) -> Iterator[LessonCase]:
     commits = _log(ws.repo, "--name-only", "--no-renames", "--no-relative")
     chosen = [
         commit
@@ -100,7 +100,7 @@ def cases(ws: Workspace, learned: Set[str]) -> Iterator[Case]:
         yield from packed(f"commit {found.commit.id[:12]}", [Piece(found.commit.id, _told(found, messages))])
 
 
-def _log(repo: Repository, *options: str) -> list[Commit]:
+def _log(repo: Repository, *options: str) -> list[PastCommit]:
     if not repo.head().commit:
         return []
     # A message cannot hold a NUL, and no path is empty or absolute, so "\0/" starts a commit.
@@ -111,18 +111,18 @@ def _log(repo: Repository, *options: str) -> list[Commit]:
         head, *paths = entry.split("\0")
         id, author, message = head.split("\n", 2)
         commits.append(
-            Commit(id, author, message.strip(), [path.lstrip("\n") for path in paths if path.strip()])
+            PastCommit(id, author, message.strip(), [path.lstrip("\n") for path in paths if path.strip()])
         )
     return commits
 
 
-def _has_test(commit: Commit, neighbours: Sequence[Commit]) -> bool:
+def _has_test(commit: PastCommit, neighbours: Sequence[PastCommit]) -> bool:
     """A test may also come in a commit of its own, just before or after the fix."""
     only_tests = (other for other in neighbours if other.tests and other.tests == other.code)
     return bool(commit.tests) or any(other.author == commit.author for other in only_tests)
 
 
-def _patches(repo: Repository, commits: Sequence[Commit]) -> Iterator[tuple[Commit, str]]:
+def _patches(repo: Repository, commits: Sequence[PastCommit]) -> Iterator[tuple[PastCommit, str]]:
     for start in range(0, len(commits), _PATCHES_AT_ONCE):
         some = {commit.id: commit for commit in commits[start : start + _PATCHES_AT_ONCE]}
         output = repo.git.run(*_DIFF, input="".join(f"{id}\n" for id in some).encode()).decode(
@@ -141,7 +141,7 @@ class _CodeToday:
             self._by_name[posixpath.basename(path)][path] = about.split()[2]
         self._file = lru_cache(1000)(self._read)
 
-    def standing(self, commit: Commit, patch: str) -> Standing | None:
+    def standing(self, commit: PastCommit, patch: str) -> Standing | None:
         """None unless what it added is still there, and what it removed has not come back."""
         added, removed, kept, today = dict[str, bool](), dict[str, bool](), [], None
         for part in re.split(r"(?m)^diff --git .*\n", patch):

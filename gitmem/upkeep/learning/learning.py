@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from gitmem.core.input_files import read_input
+from gitmem.core.render.memory import COMMANDS, TOOLS, Voice
 from gitmem.core.workspace import Workspace
 from gitmem.store.shapes import mismatch
 from gitmem.upkeep.learning import cases, history, prompts
-from gitmem.upkeep.learning.cases import Case
+from gitmem.upkeep.learning.cases import LessonCase
 from gitmem.upkeep.learning.lessons import read_lesson
 from gitmem.upkeep.learning.transcripts import Transcripts
 from gitmem.upkeep.models.readers import Reader, until_it_keeps_failing
@@ -20,6 +21,15 @@ from gitmem.util.text import counted, one_line, title
 ANSWER_HINT = f"Each answer is {prompts.FORM}. `git mem learn --json` gives the cases."
 # Clients cut a tool's longer output, and a small model loses the thread.
 _BATCH_CHARACTERS = 16_000
+NOTHING_NEW = "There is nothing new to learn from."
+NAME_A_MODEL = (
+    'To name a model, add --with COMMAND, such as --with "claude -p", or --endpoint. '
+    'Or tell your agent: "learn from our past sessions with gitmem".'
+)
+_HOW = {
+    COMMANDS: "Pipe a line of JSON for each case to `git mem learn --answers -`, then run this command again:",
+    TOOLS: 'Call learn(answers) with one for each case, adding "model": your own name:',
+}
 
 
 class Learned(NamedTuple):
@@ -29,7 +39,7 @@ class Learned(NamedTuple):
     refused: list[str]  # why, for each batch, answer, lesson or part of one
 
 
-def new_cases(ws: Workspace, sources: Sequence[str], skipped: list[str]) -> Iterator[Case]:
+def new_cases(ws: Workspace, sources: Sequence[str], skipped: list[str]) -> Iterator[LessonCase]:
     """From "sessions", "history" and files; by default the first two. What cannot be read is added to `skipped`."""
     learned = cases.learned(ws)
     for source in dict.fromkeys(sources or ("sessions", "history")):
@@ -45,8 +55,29 @@ def new_cases(ws: Workspace, sources: Sequence[str], skipped: list[str]) -> Iter
             yield from cases.from_document("standard input" if source == "-" else source, text, learned)
 
 
-def batches(found: Iterable[Case]) -> Iterator[list[Case]]:
+def batches(found: Iterable[LessonCase]) -> Iterator[list[LessonCase]]:
     return cases.in_groups(found, lambda case: case.packet, _BATCH_CHARACTERS)
+
+
+def amount(found: Sequence[LessonCase]) -> str:
+    prompts_sent = [prompts.prompt(batch) for batch in batches(found)]
+    characters = sum(map(len, prompts_sent))
+    return (
+        f"{counted(len(found), 'case')}: {characters:,} characters in {counted(len(prompts_sent), 'request')}"
+    )
+
+
+def first_batch(ws: Workspace, found: Iterable[LessonCase], voice: Voice) -> str:
+    """For an agent, which answers some cases and asks for the next."""
+    batch = next(batches(found), [])
+    cases.hand_out(ws, batch)
+    return prompts.prompt(batch, _HOW[voice]) if batch else NOTHING_NEW
+
+
+def summary(learned: Learned) -> str:
+    said = f"{counted(len(learned.proposals), 'new lesson')} from {counted(len(learned.answered), 'case')}"
+    said += f"; {len(learned.known):,} already known." if learned.known else "."
+    return f"{said} Accept or reject in `git mem inbox`." if learned.proposals else said
 
 
 def invitation(ws: Workspace) -> list[str]:
@@ -76,13 +107,13 @@ def take_answers(ws: Workspace, answers: Sequence[tuple[str, Written]], *, dry_r
     return learned
 
 
-def work_through(ws: Workspace, found: Sequence[Case], reader: Reader) -> Iterator[Learned]:
+def work_through(ws: Workspace, found: Sequence[LessonCase], reader: Reader) -> Iterator[Learned]:
     """Each batch is saved as it is answered."""
     outcomes = (_put(ws, batch, reader) for batch in batches(found))
     return until_it_keeps_failing(outcomes, lambda learned: learned.answered)
 
 
-def _put(ws: Workspace, batch: Sequence[Case], reader: Reader) -> Learned:
+def _put(ws: Workspace, batch: Sequence[LessonCase], reader: Reader) -> Learned:
     learned = Learned([], [], [], [])
     cases.hand_out(ws, batch)
     try:
@@ -97,7 +128,7 @@ def _put(ws: Workspace, batch: Sequence[Case], reader: Reader) -> Learned:
     return learned
 
 
-def _case_of(ws: Workspace, answer: Written, among: Sequence[Case] = ()) -> Case:
+def _case_of(ws: Workspace, answer: Written, among: Sequence[LessonCase] = ()) -> LessonCase:
     if mismatch(answer, {"id": str, "lessons": list}):
         raise InputError("an answer needs an id and a list of lessons.", hint=ANSWER_HINT)
     case = cases.handed_out(ws, one_line(answer["id"], 40).lower())
@@ -106,7 +137,7 @@ def _case_of(ws: Workspace, answer: Written, among: Sequence[Case] = ()) -> Case
     return case
 
 
-def _file(ws: Workspace, case: Case, answer: Written, model: str, learned: Learned) -> None:
+def _file(ws: Workspace, case: LessonCase, answer: Written, model: str, learned: Learned) -> None:
     ws.cache.catch_up()
     for written in answer["lessons"]:
         try:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from gitmem.upkeep.learning.cases import Case
+from gitmem.upkeep.learning.cases import LessonCase
 
 QUESTION = """\
 Each case is from this repository's past: a session with a coding agent, a commit, or a document. Find its \
@@ -50,6 +50,6 @@ SCHEMA = {"type": "object", "properties": {"answers": _ANSWERS}, "required": ["a
 
 
 def prompt(
-    cases: Iterable[Case], how: str = "Answer each case with one line of JSON, and nothing else:"
+    cases: Iterable[LessonCase], how: str = "Answer each case with one line of JSON, and nothing else:"
 ) -> str:
     return "\n\n".join([QUESTION, *(case.packet for case in cases), f"{how}\n{FORM}\n"])

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from gitmem.core.workspace import Workspace
 from gitmem.notes.find import claude_slug
 from gitmem.upkeep.learning import formats, signs
-from gitmem.upkeep.learning.cases import Case, Piece, excerpt, packed, quoted
+from gitmem.upkeep.learning.cases import LessonCase, Piece, excerpt, packed, quoted
 from gitmem.upkeep.learning.formats import Remark
 from gitmem.util import limits
 from gitmem.util.places import client_homes
@@ -26,7 +26,7 @@ _COMMAND_CHARACTERS = 120
 _COMMANDS_KEPT = 3
 
 
-class Client(NamedTuple):
+class TranscriptFormat(NamedTuple):
     name: str
     home: str
     files: str
@@ -34,10 +34,10 @@ class Client(NamedTuple):
 
 
 CLIENTS = (
-    Client("Claude Code", "claude", "projects/*/*.jsonl*", formats.claude_code),
-    Client("Codex", "codex", "*sessions/**/rollout-*", formats.codex),
-    Client("Gemini CLI", "gemini", "tmp/*/chats/*.json*", formats.gemini_cli),
-    Client("Copilot CLI", "copilot", "session-state/*/events.jsonl*", formats.copilot_cli),
+    TranscriptFormat("Claude Code", "claude", "projects/*/*.jsonl*", formats.claude_code),
+    TranscriptFormat("Codex", "codex", "*sessions/**/rollout-*", formats.codex),
+    TranscriptFormat("Gemini CLI", "gemini", "tmp/*/chats/*.json*", formats.gemini_cli),
+    TranscriptFormat("Copilot CLI", "copilot", "session-state/*/events.jsonl*", formats.copilot_cli),
 )
 
 
@@ -54,7 +54,7 @@ class Transcripts:
         self._checkouts = {Path(os.path.realpath(path)) for path in (*listed, ws.repo.root) if path}
         self._is_ours = cache(self._is_in_a_checkout)
 
-    def find(self) -> list[tuple[Client, Path]]:
+    def find(self) -> list[tuple[TranscriptFormat, Path]]:
         """Those that began in one of this repository's checkouts, newest first."""
         found = []
         for client in CLIENTS:
@@ -67,7 +67,7 @@ class Transcripts:
                     self._skip(path, error)
         return [(client, path) for _, client, path in sorted(found, key=lambda row: -row[0])]
 
-    def cases(self, learned: set[str]) -> Iterator[Case]:
+    def cases(self, learned: set[str]) -> Iterator[LessonCase]:
         """`learned` grows: a session that was forked or resumed repeats the turns of another."""
         found = self.find()
         for client, path in track(found, "Reading sessions", len(found), self._ws.progress, step=10):
@@ -116,7 +116,7 @@ def _gemini_project(transcript: Path) -> str:
     return ""
 
 
-def _remarks(client: Client, path: Path) -> Iterator[tuple[str, Remark]]:
+def _remarks(client: TranscriptFormat, path: Path) -> Iterator[tuple[str, Remark]]:
     """Each with its time."""
     # Gemini CLI keeps the session's folder beside the file.
     beside = {"projectRoot": _gemini_project(path)} if path.parent.name == "chats" else {}
