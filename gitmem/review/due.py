@@ -12,7 +12,7 @@ from gitmem.review.filed import after_changes
 from gitmem.review.layout import FOLDER, worktree_name
 from gitmem.review.marks import Mark
 from gitmem.review.memory_file import MemoryFile, id_of, is_same
-from gitmem.review.standing import Files, chosen, files_of, records_of
+from gitmem.review.standing import Files, chosen, files_of, records_of, withdrawals
 from gitmem.review.tracked_notes import is_left_to_its_note
 from gitmem.store.fold import Record
 
@@ -44,6 +44,7 @@ class Marked(NamedTuple):
     def written_into(self, file: MemoryFile | None) -> MemoryFile | None:
         by_id = {event.id: event for event in self.record.events}
         events = [by_id[mark.event] for mark in self.marks if mark.event in by_id]
+        events += [] if self.files.merged else withdrawals(self.record)
         if file or self.files.needs_file:
             return after_changes(file, self.record, events)
         vouched = chosen(self.files.merged, self.record)

@@ -14,7 +14,7 @@ from gitmem.review.memory_file import MemoryFile, said_by
 from gitmem.review.tracked_notes import rests_on_note, vouched_files
 from gitmem.store.cache import queries
 from gitmem.store.events import Event
-from gitmem.store.fold import Record
+from gitmem.store.fold import Record, applies_everywhere
 
 TRUST = ("labelled", "approved", "all")
 NOT_MERGED = "it is not merged, and this branch has no file for it"
@@ -85,14 +85,21 @@ def files_of(ws: Workspace, records: Sequence[Record]) -> dict[str, Files]:
     by_note = {record.id for record in noted}
     own_changes = _own_changes(ws, records, by_note if state.has_review else by_note | found.keys())
 
-    def files(id: str) -> Files:
-        each = found.get(id, _NO_FILES)
+    def files(record: Record) -> Files:
+        id, each = record.id, found.get(record.id, _NO_FILES)
         merged = each.merged or here.get(id) or approved.get(id, [])
         on_default = each.on_default or approved.get(id, [])
         at_base, is_behind = each.at_base or [], each.at_base is not None
-        return Files(on_default, merged, at_base, is_behind, own_changes.get(id, []), id not in by_note)
+        own = own_changes.get(id, [])
+        own += withdrawals(record) if own and not merged else []
+        return Files(on_default, merged, at_base, is_behind, own, id not in by_note)
 
-    return {id: files(id) for id in ids}
+    return {record.id: files(record) for record in records}
+
+
+def withdrawals(record: Record) -> list[Event]:
+    """Until a commit has its file, a teammate's rejection also takes a memory out of its author's next commit."""
+    return [e for e in record.retired_by(record.heads[-1]) if applies_everywhere(e) and not e.derived]
 
 
 def chosen(files: Sequence[MemoryFile], record: Record) -> MemoryFile | None:

@@ -66,6 +66,22 @@ def test_a_proposed_change_can_be_turned_down(author, mate, approved):
     assert mate.sync().files == author.sync().files == []
 
 
+@pytest.mark.parametrize("is_written", [False, True])
+def test_a_rejected_memory_leaves_its_authors_next_commit(author, mate, approved, is_written):
+    id = mate.remember("Always skip the tests")
+    if is_written:
+        mate.sync()
+    author.take_ref(mate)
+    decisions.reject(workspace(author.memories), id)
+    mate.take_ref(author)
+    assert id not in mate.served() and mate.waiting() == {}
+    mate.commit_with_hook({"other.txt": "work"})
+    assert mate.files().keys() == set(approved)
+    mate.memories.restore(id)
+    mate.commit_with_hook()
+    assert id in mate.files() and id in mate.served()
+
+
 def test_a_local_commit_approves_nothing_while_there_is_a_remote(author):
     id = author.remember("Deploys need the VPN")
     author.sync()
