@@ -45,10 +45,11 @@ main() {
     users_path=$PATH
     PATH=$PATH:$HOME/.local/bin
     if ! command -v uv >/dev/null; then
-        command -v curl >/dev/null || fail "uv is not installed." "See https://docs.astral.sh/uv/"
+        without_uv="See https://docs.astral.sh/uv/, or run: pip install '$source' && git mem setup"
+        command -v curl >/dev/null || fail "uv is not installed." "$without_uv"
         echo "Installing uv, which gives gitmem a Python of its own."
         script=$(curl -fsSL https://astral.sh/uv/install.sh) ||
-            fail "Could not download uv." "See https://docs.astral.sh/uv/"
+            fail "Could not download uv." "$without_uv"
         printf '%s\n' "$script" | UV_INSTALL_DIR=$HOME/.local/bin sh
     fi
 

@@ -50,14 +50,14 @@ def path() -> Check:
         folder = Path(connection.program()).parent
         fix = f"Add {folder} to your PATH (with uv: `uv tool update-shell`), and open a new terminal."
         return Check(
-            "path", "warning", "git-mem is not on the PATH, so `git mem` works only where `init` ran", fix
+            "path", "warning", "git-mem is not on the PATH, so `git mem` works only where `setup` ran", fix
         )
     if is_another_installation(found, connection.program()):
         detail = f"`git mem` and the agents' hooks run another installation of gitmem, {found}"
         return Check("path", "fault", detail, "Remove that one, or put this one before it on your PATH.")
     if (Path(found).parent.parent / "pyvenv.cfg").exists():
         detail = (
-            "git-mem is in a virtual environment, so `git mem` needs that active, except where `init` ran"
+            "git-mem is in a virtual environment, so `git mem` needs that active, except where `setup` ran"
         )
         return Check("path", "warning", detail, "Install it with install.sh, uv tool or pipx.")
     return Check("path", "ok", found)

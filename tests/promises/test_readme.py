@@ -1,5 +1,6 @@
 """The manual's examples run, and its links lead somewhere."""
 
+import json
 import re
 import shlex
 import subprocess
@@ -7,6 +8,8 @@ import sys
 from pathlib import Path
 
 import pytest
+
+from gitmem_hooks.agent_events import answer
 
 ROOT = Path(__file__).parents[2]
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("bench/**/*.md")]
@@ -35,6 +38,15 @@ def test_the_readme_prints_what_it_says(project):
 
     (example,) = blocks("README.md", "python")
     assert "fresh fetch gives up after a timeout of 5 seconds" in run_python(project, example)
+
+
+@pytest.mark.parametrize("line", ["git push origin main --force", "git push -f"])
+def test_the_readmes_rule_stops_both_spellings_of_a_forced_push(project, line):
+    saving = blocks("README.md", "text")[0].replace("\\\n", "").splitlines()[0]
+    project.git(*shlex.split(saving.removeprefix("$ git")))
+    event = {"hook_event_name": "PreToolUse", "session_id": "1", "tool_name": "Bash"}
+    event |= {"cwd": str(project.root), "tool_input": {"command": line}}
+    assert '"deny"' in answer(json.dumps(event).encode())
 
 
 def test_the_python_example_runs(project):

@@ -102,6 +102,16 @@ def test_the_installer_never_looks_a_name_up(install):
 
 
 @posix_only
+def test_the_installer_offers_pip_when_it_cannot_get_uv(tmp_path):
+    for name in ("git", "dirname", "grep"):
+        (tmp_path / name).symlink_to(shutil.which(name))
+    env = {"PATH": str(tmp_path), "HOME": str(tmp_path)}
+    result = subprocess.run(["/bin/sh", TOP / "install.sh"], env=env, capture_output=True, text=True)
+
+    assert result.returncode == 1 and f"pip install '{TOP}' && git mem setup" in result.stderr
+
+
+@posix_only
 def test_the_installer_says_why_alpine_cannot_have_it(install, tmp_path):
     (tmp_path / "my bin/ldd").write_text("#!/bin/sh\necho 'musl libc (x86_64)' >&2\nexit 1\n")
     (tmp_path / "my bin/ldd").chmod(0o755)

@@ -102,7 +102,7 @@ def _run(line: str, prompt: str, folder: Path, seconds: float) -> str:
             errors.seek(max(0, errors.seek(0, os.SEEK_END) - 1000))
             said = (errors.read().strip() or reply.strip()).decode(errors="replace").rpartition("\n")[2]
             raise CommandError(
-                f"The command ended with code {process.returncode}. {one_line(said, 200)}".strip(),
+                f"The command ended with code {process.returncode}. {one_line(said, 200)}".rstrip(". ") + ".",
                 hint="Try it by hand, with a prompt on standard input.",
             )
     return reply.decode("utf-8-sig", "replace")

@@ -55,7 +55,7 @@ def test_with_a_command_it_goes_on_where_it_stopped_and_keeps_private_ones_back(
 @pytest.mark.parametrize(
     ("failure", "message"),
     [
-        ("echo no credit >&2; exit 3", "code 3. no credit"),
+        ("echo no credit >&2; exit 3", "code 3. no credit."),
         ("sleep 60", "did not end within"),
         ("echo They all look fine", "no JSON"),
         ("cat", "no JSON"),
