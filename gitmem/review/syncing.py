@@ -128,7 +128,8 @@ def sync(
     edits = FolderEdits(ws, FolderHere(ws))
     edits.add_files(moving.files)
     edits.add_marked(due.marked(ws, found), forced={event.memory for event in named})
-    agents, notes = agents_file.updated(ws, edits.here, edits.files, moving.texts, create=pointer or is_new)
+    create = pointer or is_new or bool(moving.texts)
+    agents, notes = agents_file.updated(ws, edits.here, edits.files, moving.texts, create=create)
     texts: Texts = {**({README: README_TEXT} if is_new else {}), **edits.texts, **agents}
     if not check:
         due.note_written(ws, edits.marks)

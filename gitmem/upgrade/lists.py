@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from gitmem.core.memory import KINDS
 from gitmem.core.workspace import Workspace
 from gitmem.markdown.own_block import is_closed, own_blocks, rows
+from gitmem.review.committed import committed, folders
 from gitmem.review.layout import AGENTS_FILE, FOLDER
 from gitmem.review.memory_file import (
     CONFLICT,
@@ -76,7 +77,17 @@ def moved_list(ws: Workspace) -> tuple[dict[str, MemoryFile], dict[str, str | No
         rest = "".join(row for number, row in enumerate(found) if number not in listed)
         is_main = not after
         after[path] = pointer.with_pointer(text, ()) if is_main else rest if rest.strip() else None
-    return _as_files(ws, texts), after
+    return _with_later_changes(ws, _as_files(ws, texts)), after
+
+
+def _with_later_changes(ws: Workspace, files: dict[str, MemoryFile]) -> dict[str, MemoryFile]:
+    """Git will see every file as new. So a line that this branch left alone follows the default branch."""
+    default = folders(ws).default_commit
+    base = ws.repo.git.maybe("merge-base", "HEAD", default) if files and default else None
+    at_base = listed_at(ws, base) if base else None
+    left_alone = {id_of(file.path) for file in at_base or () if files.get(id_of(file.path)) == file}
+    on_default = {id: each.on_default[0] for id, each in committed(ws, left_alone).items() if each.on_default}
+    return {id: file for id, file in files.items() if id not in left_alone} | on_default
 
 
 def _list_rows(found: list[str]) -> range:

@@ -73,3 +73,20 @@ def test_lines_as_people_and_formatters_left_them_become_files(tmp_path):
     author.git("push", "-q", "origin", "main")
     approved = {memory.text: memory.kind for memory in author.open().list() if memory.approved}
     assert approved["Typed by hand, and wrapped"] == "pitfall" and len(approved) == len(APPROVED) + 2
+
+
+def test_an_open_branch_with_the_list_undoes_nothing_that_the_default_branch_did_since(tmp_path):
+    team = thaw("list", tmp_path)
+    author, ids = team.author, team.expected["ids"]
+    author.open().forget(ids["approved"])
+    author.open().edit(ids["approved_too"], "Corrected after the branch began.")
+    author.mem("sync")
+    author.commit()
+    author.git("push", "-q", "origin", "main")
+    author.git("switch", "-q", "cache")
+    author.mem("sync")
+    assert ids["pinned"] in (author.root / "AGENTS.md").read_text()
+    author.commit()
+    author.git("merge", "-q", "--no-edit", "main")
+    (added,) = author.git("diff", "--name-only", "main", "--", ".gitmem", "AGENTS.md").split()
+    assert ids["committed_on_branch"] in added and "approved" not in served(team)
