@@ -16,16 +16,16 @@ from gitmem.util.globs import matches
 if TYPE_CHECKING:
     from gitmem.delivery.prompts import Fit
 
-_MOST_LEADING = 2
-_AS_WELL = 0.95  # of the best score
 _MOST_JUDGED = 12  # Some of the best may prove stale or unapproved.
 _FEW = 3  # memories on the code at hand
-_NEAR = 0.95  # Among more than a few, the best needs this share of the request's best score.
+_NEAR = 0.95  # Among more than a few, a fact needs this share of the request's best score.
+_MOST_ON_CODE = 2
+_AS_WELL = 0.8  # The second needs this share of the first's worth.
 # What the code cannot tell is worth more than a fact, and most of all while the agent has that code before it.
 _LESSON_KINDS = ("rule", "pitfall", "decision")
-_LESSON_WEIGHT, _LESSON_WEIGHT_ON_CODE = 1.2, 1.8
+_FACT_WEIGHT_ON_CODE = 0.5
 _ONE_OF_MANY = (
-    "Several memories are on that code, so a read brings only one that fits the request best, and names the rest. "
+    "Several memories are on that code, so a read brings what fits the request best, and names the rest. "
     "This one arrives when its code is edited."
 )
 
@@ -77,7 +77,10 @@ class Chooser:
         reasons: dict[int, str] = {}
         mentions = [one for one in self._answers.about_files(paths) if one.mark != "outdated"]
         mentions = self._unread(mentions, reasons, paths)
-        worths = _worths(mentions, request, _LESSON_WEIGHT_ON_CODE)
+        worths = {
+            one.number: request.get(one.number, 0) * (1 if _is_lesson(one) else _FACT_WEIGHT_ON_CODE)
+            for one in mentions
+        }
         mentions.sort(key=lambda one: -worths[one.number])
         near = [one for one in mentions if _covers(one, paths) or _is_on(one, touched)]
         # Once a request is known, a rule that says when it matters has to fit it, until its file is edited.
@@ -96,20 +99,21 @@ class Chooser:
         )
 
     def _best(self, fits: Sequence["Fit"], what: str) -> Pick:
-        """The best memory that passes its cut-off, and another only if it fits as well."""
+        """The best memory that passes its cut-off. The second best is seldom to the point."""
         scores = {fit.number: fit.score for fit in fits}
+        judged = [fit.number for fit in fits if fit.score >= fit.least][:_MOST_JUDGED]
+        mentions = [one for one in self._answers.about_records(judged) if one.mark != "outdated"]
+        facts = {one.number for one in mentions if not _is_lesson(one)}
+        worths = {fit.number: fit.score * (fit.fact_weight if fit.number in facts else 1) for fit in fits}
         reasons = {
-            number: f"It fits the {what} too little: it scores {score:.2f}, and needs {least:.2f}."
-            for number, score, least in fits
+            number: f"It fits the {what} too little: it scores {worths[number]:.2f}, and needs {least:.2f}."
+            for number, _, least, _ in fits
+            if worths[number] < least
         }
-        passing = [fit.number for fit in fits if fit.score >= fit.least]
-        mentions = [
-            one for one in self._answers.about_records(passing[:_MOST_JUDGED]) if one.mark != "outdated"
-        ]
-        best = _leading(mentions, _worths(mentions, scores, _LESSON_WEIGHT))
-        if best:
-            reasons |= dict.fromkeys(passing, f"[{best[0].short_id}] fits the {what} better.")
-        chosen = self._unread(best, reasons)
+        passing = [one for one in mentions if one.number not in reasons]
+        passing.sort(key=lambda one: -worths[one.number])
+        reasons |= {one.number: f"[{passing[0].short_id}] fits the {what} better." for one in passing[1:]}
+        chosen = self._unread(passing[:1], reasons)
         return Pick(chosen, reasons, f"It is not among the memories that are nearest to the {what}.", scores)
 
     def _unread(
@@ -123,18 +127,6 @@ class Chooser:
             else:
                 unread.append(mention)
         return unread
-
-
-def _leading(mentions: list[Mention], worths: Mapping[int, float]) -> list[Mention]:
-    """The best, and another only if it is worth as much."""
-    best = sorted(mentions, key=lambda one: -worths[one.number])[:_MOST_LEADING]
-    return [one for one in best if worths[one.number] >= _AS_WELL * worths[best[0].number]]
-
-
-def _worths(mentions: list[Mention], scores: Mapping[int, float], lesson_weight: float) -> dict[int, float]:
-    return {
-        one.number: scores.get(one.number, 0) * (lesson_weight if _is_lesson(one) else 1) for one in mentions
-    }
 
 
 def _is_lesson(mention: Mention) -> bool:
@@ -160,8 +152,7 @@ def _worth_telling(
     if not request:
         return mentions if len(mentions) <= _FEW else [one for one in mentions if not _is_precise(one)][:_FEW]
     if len(mentions) > _FEW:
-        lessons = list(filter(_is_lesson, mentions))
-        few = lessons if len(lessons) <= _FEW else []
         near = _NEAR * max(request.values())
-        mentions = [one for one in mentions if one in few or worths[one.number] >= near]
-    return _leading(mentions, worths)
+        mentions = [one for one in mentions if _is_lesson(one) or request.get(one.number, 0) >= near]
+    best = mentions[:_MOST_ON_CODE]
+    return [one for one in best if worths[one.number] >= _AS_WELL * worths[best[0].number]]

@@ -7,6 +7,7 @@ name of the test that failed.
 import math
 import re
 from collections.abc import Iterable, Mapping
+from itertools import takewhile
 from pathlib import Path
 
 from gitmem.delivery.error_lines import error_lines
@@ -15,14 +16,12 @@ from gitmem.search import overlap
 from gitmem.search.terms import STOP_WORDS, terms, words
 
 # A score counts the rare words that a memory shares with the message, and adds these.
-_FOR_A_SCRAP, _MOST_SCRAPS = 0.6, 4  # a part of a name, or a word of a frame
-_FOR_A_COMMAND_WORD, _MOST_COMMAND_WORDS = 0.8, 2
-_FOR_A_PAIR, _MOST_PAIRS = 0.8, 3
-_FOR_A_TRIPLE, _MOST_TRIPLES = 0.3, 2
-_FOR_A_TEST = 2.0
-_FOR_TELLING_OF_FAILURE = 0.5
-_FOR_A_QUOTATION = 0.75  # It counts against a memory that quotes only other messages.
-_LEAST_SCORE = 3.8
+_FOR_A_SCRAP = 0.75  # a part of a name, or a word of a frame
+_FOR_A_COMMAND_WORD, _MOST_COMMAND_WORDS = 1.6, 2
+_FOR_A_PHRASE_WORD, _LONGEST_PHRASE = 0.75, 6
+_FOR_A_TEST = 4.0
+_FOR_A_QUOTATION = 1.5  # It counts against a memory that quotes only other messages.
+_LEAST_SCORE = 4.7
 _USUAL_MEMORY_TERMS, _USUAL_ERROR_TERMS = 20, 30  # A longer text shares more words by chance.
 _MOST_WEIGHED = 20
 _COMMAND_CHARACTERS = 200
@@ -42,10 +41,6 @@ _PLACE = re.compile(
     r'^File ".*|^at \S.*|^(\[\w+\] )?[$+] .*|^> .*(--|@\d).*|\S*[/\\]\S*|\b[\w-]+\.[a-z]{1,4}:\d[\d:]*'
 )
 _TEST_NAME = re.compile(r"\b(?:test_\w+|Test[A-Z]\w+|\w+Test)\b(?!\.\w)")  # and no file's
-_FAILURE = re.compile(
-    r"\w(Error|Exception|Warning)\b|(?i:\b(fail|error|warn|panic|crash|fatal|hangs?\b|rais|thr[oe]w|refus|reject"
-    r"|break|broke|times? out|flak|means\b|[45]\d\d\b))"
-)
 
 
 class _Failure:
@@ -65,21 +60,17 @@ class _Failure:
         discount = _discount(own, _USUAL_MEMORY_TERMS) * _discount(
             self.scraps | self.command, _USUAL_ERROR_TERMS
         )
-        return (
-            discount * worth(names)
-            + _FOR_A_SCRAP * min(discount * worth(self.scraps & own - names), _MOST_SCRAPS)
-            + _FOR_A_COMMAND_WORD * min(worth(self.command & own), _MOST_COMMAND_WORDS)
-        )
+        in_output = worth(names) + _FOR_A_SCRAP * worth(self.scraps & own - names)
+        in_command = min(worth(self.command & own), _MOST_COMMAND_WORDS)
+        return discount * in_output + _FOR_A_COMMAND_WORD * in_command
 
     def by_phrases(self, text: str) -> float:
-        pairs, triples = (_phrases(self.messages, size) & _phrases(text.split("\n"), size) for size in (2, 3))
+        def is_shared(size: int) -> bool:
+            return bool(_phrases(self.messages, size) & _phrases(text.split("\n"), size))
+
+        longest = max(takewhile(is_shared, range(1, _LONGEST_PHRASE + 1)), default=0)
         tests = set(_TEST_NAME.findall(self.text)).intersection(_TEST_NAME.findall(text))
-        return (
-            _FOR_A_TEST * bool(tests)
-            + _FOR_A_PAIR * min(len(pairs), _MOST_PAIRS)
-            + _FOR_A_TRIPLE * min(len(triples), _MOST_TRIPLES)
-            + _FOR_TELLING_OF_FAILURE * bool(_FAILURE.search(text))
-        )
+        return _FOR_A_PHRASE_WORD * longest + _FOR_A_TEST * bool(tests)
 
     def by_quotations(self, text: str) -> float:
         said = set(words(self.text.lower()))

@@ -9,19 +9,20 @@ from gitmem.search.terms import STOP_WORDS, words
 if TYPE_CHECKING:
     from gitmem.search.index import SearchHit
 
-# Nobody asked, so each is stricter than a search's cut-off.
-_CUTOFF = 0.36
-_CUTOFF_WITHOUT_WHEN = 0.45
-_CUTOFF_BY_WORDS = 0.56  # for a text that the model has not read, and whose stop words may be unknown
+# A memory has to stand out from the crowd, which fits any request about the project at large. These are the margins.
+_MARGIN = 0.225
+_MARGIN_WITHOUT_WHEN = 0.355
+_MARGIN_BY_WORDS = 0.485  # for a text that the model has not read, and whose stop words may be unknown
+_CROWD, _CROWD_WEIGHT = slice(5, 15), 0.5  # by their places
+_LEAST_CROWD = 0.15  # what unrelated texts score. It stands in where a store is too small to have a crowd.
+_FACT_WEIGHT = 0.8  # The model finds a fact on almost any subject, and few of those help.
 _SENTENCE_SHARE = 0.3  # Words that match one by one say less about a request than about a question.
-# If even the memories in these places fit well, the request is about the project at large.
-_CROWD, _USUAL_CROWD, _CROWD_WEIGHT = slice(5, 15), 0.25, 0.5
 _MOST_RANKED = 100
 _SHORT_CHARACTERS = 300
 _PROSE = 0.6  # A line with this share of plain words is a sentence, and no code or log.
 _PLAIN_WORD = re.compile(r"[(\"']?[^\x00-@[-`{-~]+(?:['-][^\x00-@[-`{-~]+)*[)\"'.,;:!?]*")
 _MANY_TOPIC_WORDS = 3
-# What clients put into a prompt: a slash command, and their own notes.
+# What clients put into a prompt: a slash command, and their own notices.
 _NOT_THE_USERS = (
     r"(?s)^\s*/[\w:-]+(?=\s|$)|<(hook_context|system-reminder|task-notification|ide_\w+)>.*?(?:</\1>|$)"
     r"|\[SYSTEM NOTIFICATION - NOT USER INPUT\](?:\r?\n[^<\r\n][^\n]*)*|A background \w+ [^\n]*:\s*(?=<task-n)"
@@ -55,6 +56,7 @@ class Fit(NamedTuple):
     number: int
     score: float
     least: float  # the score at which the request alone brings it
+    fact_weight: float = 1  # the share of its score that counts, if the memory is no lesson
 
 
 def query_in(prompt: str) -> str:
@@ -77,9 +79,9 @@ def fits(index_directory: Path, model: str | None, query: str, *, brief: bool = 
         hits = sorted(index.search(query, groups=["memories"], limit=_MOST_RANKED), key=_score, reverse=True)
     finally:
         index.close()
-    crowd = [_score(hit) for hit in hits[_CROWD]]
-    surcharge = _CROWD_WEIGHT * max(0, sum(crowd) / max(len(crowd), 1) - _USUAL_CROWD)
-    return [Fit(hit.number, _score(hit), _cutoff(hit) + surcharge) for hit in hits]
+    # Someone said when these matter, so a mass of imported texts must not drown them.
+    with_when = [hit for hit in hits if hit.has_when]
+    return [_fit(hit, with_when if hit.has_when else hits) for hit in hits]
 
 
 def _score(hit: "SearchHit") -> float:
@@ -90,10 +92,13 @@ def _score(hit: "SearchHit") -> float:
     return by_words + (1 - _SENTENCE_SHARE) * (meaning + tokens) + _SENTENCE_SHARE * meaning / MEANING
 
 
-def _cutoff(hit: "SearchHit") -> float:
+def _fit(hit: "SearchHit", peers: list["SearchHit"]) -> Fit:
+    crowd = [_score(peer) for peer in peers[_CROWD]]
+    level = _CROWD_WEIGHT * max(sum(crowd) / max(len(crowd), 1), _LEAST_CROWD)
     if hit.parts["words"] > _score(hit) / 2:
-        return _CUTOFF_BY_WORDS
-    return _CUTOFF if hit.has_when else _CUTOFF_WITHOUT_WHEN
+        return Fit(hit.number, _score(hit), level + _MARGIN_BY_WORDS)
+    margin = _MARGIN if hit.has_when else _MARGIN_WITHOUT_WHEN
+    return Fit(hit.number, _score(hit), level + margin, _FACT_WEIGHT)
 
 
 def _is_prose(line: str) -> bool:

@@ -74,6 +74,20 @@ def test_history_arrives_if_it_has_a_when_line(project, memories):
     assert "`when` line" in memories.explain(bare.id, error=ERROR).delivery.reason
 
 
+def test_a_request_brings_one_memory_and_prefers_a_rule_to_a_fact(project, memories):
+    fact, rule = "Invoices are rounded to whole cents.", "Always round invoices to whole cents."
+    saved = memories.remember_batch([Draft(fact), Draft(rule, kind="rule")])
+    request = "Are invoices rounded to cents?"
+    said = ask(project, request)
+    assert rule in said and fact not in said
+    assert "better" in memories.explain(saved[0].id, prompt=request).delivery.reason
+
+
+def test_many_facts_on_the_subject_do_not_drown_a_lesson_with_a_when_line(project, memories, freeze):
+    memories.remember_batch(Draft(f"Hotfix {number} went to production last year.") for number in range(16))
+    assert FREEZE in ask(project, REQUEST)
+
+
 def test_words_keep_their_combining_marks_and_need_no_spaces(project, memories):
     thai, hindi = "ต้องล้างแคชก่อนดีพลอยทุกครั้ง", "डिप्लॉय से पहले कैश साफ़ करना ज़रूरी है"
     memories.remember_batch([Draft(thai), Draft(hindi)])
