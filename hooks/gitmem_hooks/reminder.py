@@ -26,13 +26,8 @@ _IF_KNOWN = (
     " If [{id}] already says it, that failed to prevent the mistake: save nothing, and give it a guard or a better "
     "`when` line (`git mem label {id}` with --on-command, --on-code or --when)."
 )
-_BLUNT_WORDS = (
-    "always",
-    "never",
-    "remember",
-    "don't",
-    "do not",
-)  # "Never push" has no topic, and is no small talk.
+# "Never push" has no topic, and is no small talk.
+_BLUNT_WORDS = ("always", "never", "remember", "don't", "do not")
 
 _LOST = "is lost unless it is saved with `remember`, with a `when` line and a link to the code."
 _AFTER_A_FIGHT = (

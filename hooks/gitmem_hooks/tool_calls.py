@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from gitmem.delivery.error_lines import states_error
+from gitmem.delivery.snapshot import LAST_LINE
 from gitmem.upkeep.learning.signs import LOOKUP, PREPARATION
 
 Action = Literal["read", "edit", "shell"]
@@ -22,7 +23,6 @@ _SHELL_WORD = r""""([^"\n]+)"|'([^'\n]+)'|([^\s"'|&;<>()=`]+)"""
 _CD = r"""\s*cd (["']?)([^"'$~;&|\n]+?)\1 *(?:&&|;|\n)"""
 _MOST_SHELL_WORDS = 200
 _SED_RANGE = r"\bsed -n ['\"]?(\d{1,9}),(\d{1,9})p"
-_LAST_LINE = 10**9
 # As Gemini CLI, Copilot CLI, VS Code and Cursor add it to a command's output.
 _EXIT_CODE = r'(?m)(?:^Exit Code:|with (?:exit )?code|"exitCode":) ?[1-9]'
 _ENDING_CHARACTERS = 300
@@ -140,7 +140,7 @@ def _lines_read(arguments: dict[str, Any], command: str) -> tuple[int, int] | No
         case {"limit": int(count)}:
             return 1, count
         case {"offset": int(first)} | {"view_range": [int(first), -1]}:
-            return first, _LAST_LINE
+            return first, LAST_LINE
         case (
             {"view_range": [int(first), int(last)]}
             | {"startLine": int(first), "endLine": int(last)}

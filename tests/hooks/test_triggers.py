@@ -7,13 +7,13 @@ import sys
 
 import pytest
 
+from delivery.test_briefing import pin
 from gitmem import Draft
 from gitmem.delivery.budget import tokens
 from gitmem.delivery.prompts import query_in
 from gitmem.delivery.replies import describe_sessions
 from gitmem.upkeep.stats import stats
 from hooks.test_agent_events import payload, told, use
-from hooks.test_briefing import pin
 from support import workspace
 
 LESSON = "CROSSSLOT from Redis means that the keys hash to different slots. Wrap the event id in braces."

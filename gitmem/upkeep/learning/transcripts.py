@@ -175,9 +175,8 @@ class _Commands:
     def __init__(self) -> None:
         self.latest: deque[str] = deque(maxlen=_COMMANDS_KEPT)
         self._running: dict[str, str] = {}  # by the call's id
-        self._failed: dict[
-            str, tuple[str, str]
-        ] = {}  # the first failure with its output, by the command's gist
+        # The first failure with its output, by the command's gist.
+        self._failed: dict[str, tuple[str, str]] = {}
 
     def follow(self, remark: Remark) -> str:
         """How an error was overcome, if this is the moment."""
