@@ -26,8 +26,6 @@ def sync(
     """Write review's files, with those that an upgrade asks for."""
     from gitmem.review import syncing
 
-    done = syncing.sync(
-        ws, ids, all=all, check=check, pointer=folder, moving=syncing.Moving(*lists.moved_list(ws))
-    )
+    done = syncing.sync(ws, ids, all=all, check=check, pointer=folder, moving=lists.moved_list(ws))
     take_in(ws)
     return done

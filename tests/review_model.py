@@ -91,7 +91,8 @@ class Clone:
             return
         if text not in {head.text for head in heads(then)}:
             derive("text", text, before or heads(then))
-        if not before and retirements(then):
+        has_returned = name not in commit.parent.files and any(name in c.files for c in commit.parent.line)
+        if has_returned and retirements(then):
             derive("restore", None, retirements(then))
 
 

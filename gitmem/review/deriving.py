@@ -196,7 +196,10 @@ class Replay:
             self._add(change.commit, "label", label_data(record, {n: file.labels[n] for n in names}), record)
 
     def _restore(self, change: FileChange, record: Record) -> None:
-        if change.before is None and record.retirements:
+        """A file that arrives for the first time cancels nothing: someone may be about to forget the memory."""
+        changes = self._history.changes[self._id]
+        has_returned = any(earlier.after is None for earlier in changes[: changes.index(change)])
+        if change.before is None and has_returned and record.retirements:
             data = {"undoes": [event.id for event in record.retirements]}
             self._add(change.commit, "restore", data, record, "returned")
 

@@ -18,6 +18,7 @@ from gitmem.review.marks import Mark
 from gitmem.review.memory_file import MemoryFile, is_same, render
 from gitmem.review.waiting import without_file
 from gitmem.store.cache import queries
+from gitmem.store.events import Event
 from gitmem.util.errors import InputError
 
 EDITED_BY_HAND = "its file was edited by hand; `git mem sync {id}` overrules that"
@@ -99,6 +100,7 @@ class Moving(NamedTuple):
 
     files: Mapping[str, MemoryFile] = {}
     texts: Mapping[str, str | None] = {}  # its own files, as they will be
+    changes: Sequence[Event] = ()  # to be marked
 
 
 def sync(
@@ -117,7 +119,7 @@ def sync(
     choose = decisions.changes_to if check else decisions.accept
     named = [event for id in ids for event in choose(ws, id)]
     own, others = without_file(ws) if all or (is_new and not state.has_review) else ([], [])
-    unfiled = own + others if all else own
+    unfiled = [*own, *(others if all else ()), *moving.changes]
     if not check:
         marks.mark(ws, unfiled)
     places = marks.places_here(ws)

@@ -6,6 +6,7 @@ Until that is merged, the lines on the default branch count as files, so what wa
 import os
 import re
 from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
 
 from gitmem.core.memory import KINDS
 from gitmem.core.workspace import Workspace
@@ -27,6 +28,9 @@ from gitmem.store.fold import Record
 from gitmem.store.links import is_repository_path
 from gitmem.util import limits
 from gitmem.util.text import text_digest
+
+if TYPE_CHECKING:
+    from gitmem.review.syncing import Moving
 
 STEP = f"{AGENTS_FILE} has a list of memories, which is no longer kept current."
 HOW = f"Run `git mem sync` to turn it into files in {FOLDER}/, and merge that."
@@ -64,9 +68,10 @@ def listed_at(ws: Workspace, commit: str) -> list[MemoryFile] | None:
     return list(_as_files(ws, texts).values()) if texts else None
 
 
-def moved_list(ws: Workspace) -> tuple[dict[str, MemoryFile], dict[str, str | None]]:
+def moved_list(ws: Workspace) -> "Moving":
     """The files for the lines of the working tree's list, and the list's own files without it."""
     from gitmem.review import agents_file, pointer
+    from gitmem.review.syncing import Moving
 
     root = ws.repo.root
     texts = _texts(lambda name: agents_file.read(root, name)) if root and has_list(ws) else {}
@@ -77,15 +82,24 @@ def moved_list(ws: Workspace) -> tuple[dict[str, MemoryFile], dict[str, str | No
         rest = "".join(row for number, row in enumerate(found) if number not in listed)
         is_main = not after
         after[path] = pointer.with_pointer(text, ()) if is_main else rest if rest.strip() else None
-    return _with_later_changes(ws, _as_files(ws, texts)), after
+    files, at_base = _as_files(ws, texts), _lines_at_base(ws) if texts else {}
+    # A file that this branch never had cannot be deleted here, so its retirement waits for the merge.
+    forgotten = records_of(ws, at_base.keys() - files.keys()).values()
+    retirements = [event for record in forgotten for event in record.retirements]
+    return Moving(_with_later_changes(ws, files, at_base), after, retirements)
 
 
-def _with_later_changes(ws: Workspace, files: dict[str, MemoryFile]) -> dict[str, MemoryFile]:
-    """Git will see every file as new. So a line that this branch left alone follows the default branch."""
+def _lines_at_base(ws: Workspace) -> dict[str, MemoryFile]:
     default = folders(ws).default_commit
-    base = ws.repo.git.maybe("merge-base", "HEAD", default) if files and default else None
-    at_base = listed_at(ws, base) if base else None
-    left_alone = {id_of(file.path) for file in at_base or () if files.get(id_of(file.path)) == file}
+    base = default and ws.repo.git.maybe("merge-base", "HEAD", default)
+    return {id_of(file.path): file for file in (base and listed_at(ws, base)) or ()}
+
+
+def _with_later_changes(
+    ws: Workspace, files: dict[str, MemoryFile], at_base: dict[str, MemoryFile]
+) -> dict[str, MemoryFile]:
+    """Git will see every file as new. So a line that this branch left alone follows the default branch."""
+    left_alone = {id for id, file in at_base.items() if files.get(id) == file}
     on_default = {id: each.on_default[0] for id, each in committed(ws, left_alone).items() if each.on_default}
     return {id: file for id, file in files.items() if id not in left_alone} | on_default
 

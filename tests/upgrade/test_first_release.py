@@ -90,3 +90,21 @@ def test_an_open_branch_with_the_list_undoes_nothing_that_the_default_branch_did
     author.git("merge", "-q", "--no-edit", "main")
     (added,) = author.git("diff", "--name-only", "main", "--", ".gitmem", "AGENTS.md").split()
     assert ids["committed_on_branch"] in added and "approved" not in served(team)
+
+
+def test_a_memory_that_an_open_branch_took_off_the_list_stays_forgotten(tmp_path):
+    team = thaw("list", tmp_path)
+    author, id = team.author, team.expected["ids"]["approved"]
+    author.git("switch", "-q", "-c", "forgetting")
+    author.open().forget(id)
+    author.git("switch", "-q", "-c", "listed")  # It has no mark, as if the first release had synced it.
+    rows = (author.root / "AGENTS.md").read_text().splitlines(keepends=True)
+    author.commit({"AGENTS.md": "".join(row for row in rows if id not in row)})
+    for branch in ("main", "listed"):
+        author.git("switch", "-q", branch)
+        author.mem("sync")
+        author.commit()
+        author.git("push", "-q", "origin", branch)
+    author.git("merge", "-q", "--no-edit", "main")
+    author.commit()
+    assert "approved" not in served(team) and id not in author.git("ls-files", ".gitmem")

@@ -122,6 +122,11 @@ def saved(result: Saved, voice: Voice) -> str:
         rows[0] += f" in the {memory.scope} scope"
     if memory.links:
         rows[0] += f" linked to {', '.join(one_line(str(link)) for link in memory.links)}"
+    if result.known and (memory.kind != "note" or memory.when):  # This save may have changed them.
+        rows.append(
+            f"Its kind is {memory.kind}"
+            + (f", and its when line: {one_line(memory.when)}" if memory.when else "")
+        )
     if memory.globs:
         rows.append(one_line(f"It applies to {spelled(memory.globs)}", 400))
     rows += anchored(memory.links) + suggested(memory, result.named_files, voice.link)

@@ -30,7 +30,8 @@ teach the same lesson, give it in each, in the same words.
 - "when": the tasks or symptoms that should bring it up, in the words of someone who does not know it yet.
 - "files": ["path" or "path::symbol"] that it rests on, or "globs": ["folder/**"] where it applies, \
 if the case shows them.
-- "on_command": ["npm install"] if running a command that starts so is the mistake; "on_code": ["utcnow("] if adding \
+- "on_command": ["npm install"] if running a command that starts so is the mistake, in each of its spellings; \
+"on_code": ["utcnow("] if adding \
 that text is.
 - "scope": "user" if it is only this person's taste, in any project."""
 FORM = '{"id": ID, "lessons": [LESSON, ...]}, with an empty list if it has none'
