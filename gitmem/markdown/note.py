@@ -102,7 +102,8 @@ class Note:
             return [Fact(headings, body, blocks[0].line, originals(blocks))]
         if not self.front.text("title") and 0 < len(description) <= _TITLE_CHARACTERS:
             title = description.rstrip(".")
-        return list(split(blocks, "" if self._secret_in(title) else title))
+        facts = split(blocks, "" if self._secret_in(title) else title)
+        return [fact for fact in facts if fact.body.strip()]
 
     def _is_auto_memory(self) -> bool:
         """Claude Code keeps one fact in each file, followed by why and how to apply it."""

@@ -22,7 +22,6 @@ from gitmem.review.memory_file import (
     path_for,
     with_unset_labels,
 )
-from gitmem.review.pointer import gist
 from gitmem.review.standing import records_of
 from gitmem.store.fold import Record
 from gitmem.store.links import is_repository_path
@@ -35,13 +34,12 @@ if TYPE_CHECKING:
 STEP = f"{AGENTS_FILE} has a list of memories, which is no longer kept current."
 HOW = f"Run `git mem sync` to turn it into files in {FOLDER}/, and merge that."
 _SIGN = "gitmem:begin"
-_OVERFLOW = re.compile(r"""overflow *= *["']?(?:\./)?([\w./-]+\.md)""", re.IGNORECASE)
-_ITEM = re.compile(
-    r"^[ \t]*(?:[-*+]|\d+[.)])[ \t]+(\S.*(?:\n(?![ \t]*(?:[-*+] |\d+[.)] |#|<!--|$)).*)*)", re.M
-)
-_ID = re.compile(r"\\?\[([0-9a-fA-F]{16})\\?\]\s*")
-_NOTES = re.compile(rf"\s\(({'|'.join(KINDS)})(?:[;:,]\s*(`[^`]+`(?:,\s*`[^`]+`)*))?\)", re.IGNORECASE)
-_ESCAPE = re.compile(r"↵|&(lt|gt|amp);|&#([0-9]{1,5});|<U\+([0-9A-F]{4,5})>")
+# Not compiled here: every hook imports this module, and few projects have a list.
+_OVERFLOW = r"""(?i)overflow *= *["']?(?:\./)?([\w./-]+\.md)"""
+_ITEM = r"(?m)^[ \t]*(?:[-*+]|\d+[.)])[ \t]+(\S.*(?:\n(?![ \t]*(?:[-*+] |\d+[.)] |#|<!--|$)).*)*)"
+_ID = r"\\?\[([0-9a-fA-F]{16})\\?\]\s*"
+_NOTES = rf"(?i)\s\(({'|'.join(KINDS)})(?:[;:,]\s*(`[^`]+`(?:,\s*`[^`]+`)*))?\)"
+_ESCAPE = r"↵|&(lt|gt|amp);|&#([0-9]{1,5});|<U\+([0-9A-F]{4,5})>"
 _Reader = Callable[[str], tuple[str, str | None]]  # given a name: the file that it leads to, and its text
 
 
@@ -124,7 +122,7 @@ def _texts(read: _Reader) -> dict[str, str]:
                 f"The list of memories in {path} has conflict markers, or no `<!-- gitmem:end -->` below it.",
                 hint="Mend that, keeping the lines of both sides, and run `git mem sync` again.",
             )
-        texts[path], overflow = text, _OVERFLOW.search(found[listed.start])
+        texts[path], overflow = text, re.search(_OVERFLOW, found[listed.start])
         name = overflow[1] if overflow and is_repository_path(overflow[1]) else "AGENTS.more.md"
     return texts
 
@@ -138,11 +136,11 @@ def _as_files(ws: Workspace, texts: dict[str, str]) -> dict[str, MemoryFile]:
 def _lines(text: str) -> Iterator[MemoryFile]:
     """Each is `- [ID] text (kind; links)`, or only a text if a person added it."""
     found = rows(text.replace("\r\n", "\n"))
-    for item in _ITEM.findall("".join(found[number] for number in _list_rows(found))):
+    for item in re.findall(_ITEM, "".join(found[number] for number in _list_rows(found))):
         body = " ".join(row.strip() for row in item.split("\n"))
-        named = _ID.match(body)
+        named = re.match(_ID, body)
         body = " " + body[named.end() if named else 0 :]
-        notes = [each for each in _NOTES.finditer(body) if named or each.end() == len(body)][-1:]
+        notes = [each for each in re.finditer(_NOTES, body) if named or each.end() == len(body)][-1:]
         labels, links = {"kind": "note"}, {}
         for each in notes:
             labels["kind"] = each[1].lower()
@@ -159,6 +157,8 @@ def _lines(text: str) -> Iterator[MemoryFile]:
 
 def _completed(line: MemoryFile, record: Record) -> MemoryFile:
     """A line had no room for blob ids or labels, and a formatter may have respelt its text."""
+    from gitmem.review.pointer import gist
+
     alike = [r for r in record.revisions.values() if gist(r.text) == gist(line.text)]
     said = [revision for revision in alike if line._replace(text=revision.text).says(revision)]
     file = file_for(record, said[-1] if said else record.heads[-1])
@@ -174,4 +174,4 @@ def _unescape(text: str) -> str:
         point = int(found[2]) if found[2] else int(found[3], 16)
         return found[0] if 0xD800 <= point <= 0xDFFF else chr(point)
 
-    return _ESCAPE.sub(character, text)
+    return re.sub(_ESCAPE, character, text)

@@ -2,7 +2,7 @@ import re
 from contextlib import suppress
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from gitmem.freshness.mentions import FileIndex
@@ -275,6 +275,7 @@ def test_empty_lines_around_a_note_only_move_its_line_numbers(shapes, gap):
 
 @settings(max_examples=100, derandomize=True, deadline=None)
 @given(st.text("#-*>`|:<!@[]() \t\n1.a\x00\u2028", max_size=60))
+@example(">\t")
 def test_any_text_gives_facts_that_are_not_empty_or_a_named_refusal(note):
     with suppress(InputError):
         assert all(text.strip() for text in texts(note))
