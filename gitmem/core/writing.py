@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 from gitmem.core.current_text import action_of
@@ -13,6 +12,7 @@ from gitmem.core.workspace import Workspace
 from gitmem.git.default_branch import default_branch
 from gitmem.review import marks
 from gitmem.review.committed import provisional_here
+from gitmem.review.layout import current_branch
 from gitmem.store.cache import queries
 from gitmem.store.events import Event, InvalidEventError, Origin, make_event
 from gitmem.store.fold import Record
@@ -25,13 +25,6 @@ def new_id() -> str:
     return os.urandom(8).hex()
 
 
-def _being_rebased(git_dir: Path) -> str | None:
-    """A rebase detaches HEAD, but what is learned meanwhile belongs to the branch, and must wait for it."""
-    for file in git_dir.glob("rebase-*/head-name"):
-        return os.fsdecode(file.read_bytes()).strip().partition("refs/heads/")[2] or None
-    return None
-
-
 class Writer:
     def __init__(self, ws: Workspace, scope: str, identity: str) -> None:
         self.ws = ws
@@ -39,9 +32,8 @@ class Writer:
         self.events: list[Event] = []
         self.foreign: list[Event] = []  # built elsewhere, so not "written here": derived, or from an export
         self.subject: str | None = None  # for the commit; by default it tells the events
-        branch, head = ws.repo.head()
+        branch, head = current_branch(ws.repo), ws.repo.head().commit
         project = ws.local.project() if scope == "user" else None
-        branch = branch or _being_rebased(ws.repo.git_dir)
         branch = branch and branch.encode(errors="replace").decode()
         self.origin = Origin(identity, ws.tool, ws.session, branch, head, project)
         if scope == "team":

@@ -49,15 +49,16 @@ def _add_files(ws: Workspace, root: Path, may_write: bool) -> str | None:
     if texts and not may_write:
         return "review's files are out of date: run `git mem sync` and stage them"
     due.note_written(ws, staged.marks)
+    # The disk first: a file that is only staged would be deleted by the next `commit -a`.
+    if may_write and (texts or marked):
+        working = FolderEdits(ws, FolderHere(ws))
+        working.add_marked(marked)
+        write_texts(root, working.texts | on_disk)
     if not texts:
         if not marked:
             note_nothing_marked(repo)
         return None
     is_empty = not repo.git.call("diff-index", "--cached", "--quiet", "HEAD", "--").returncode
-    working = FolderEdits(ws, FolderHere(ws))
-    working.add_marked(marked)
-    # The disk first: a file that is only staged would be deleted by the next `commit -a`.
-    write_texts(root, working.texts | on_disk)
     _stage(repo, texts)
     if not (state.default_tree or state.head_tree):  # `git commit -a` after the first `sync` would miss it.
         repo.git.run("add", "--", README)

@@ -90,7 +90,7 @@ def _disagrees(files: list[MemoryFile] | None, record: Record | None) -> bool:
         return record is not None and not all(map(record.retired_by, record.heads))
     if record is None or len(files) != 1:  # Its file cannot be read, or its id is repeated.
         return record is None and bool(files)
-    is_current = any(map(files[0].says, record.heads)) and not record.retirements
+    is_current = all(map(files[0].says, record.heads)) and not record.retirements
     return not is_current or bool(differing_labels(files[0].labels, record.labels))
 
 

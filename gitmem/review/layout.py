@@ -25,6 +25,17 @@ def worktree_name(repo: Repository) -> str:
     return "main" if repo.git_dir == repo.common_dir else f"{zlib.crc32(os.fsencode(repo.git_dir.name)):08x}"
 
 
+def current_branch(repo: Repository) -> str | None:
+    """A rebase detaches HEAD, but what is learned meanwhile belongs to the branch, and must wait for it."""
+    return repo.head().branch or being_rebased(repo)
+
+
+def being_rebased(repo: Repository) -> str | None:
+    for file in repo.git_dir.glob("rebase-*/head-name"):
+        return os.fsdecode(file.read_bytes()).strip().partition("refs/heads/")[2] or None
+    return None
+
+
 def marks_stamp(repo: Repository) -> str:
     """Changes whenever a mark does."""
     return str(file_stamp(repo.common_dir / _MARKS_CHANGED))

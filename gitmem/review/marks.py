@@ -4,12 +4,14 @@ A mark names an event. It stays in this clone, and afterwards tells which commit
 """
 
 import json
+import os
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from gitmem.core.workspace import Workspace
-from gitmem.git.default_branch import default_branch
-from gitmem.review.layout import renew_marks_stamp, worktree_name
+from gitmem.git.default_branch import LOCAL, default_branch
+from gitmem.review.committed import folders
+from gitmem.review.layout import current_branch, renew_marks_stamp, worktree_name
 from gitmem.store import labels
 from gitmem.store.cache import review_tables
 from gitmem.store.event_types import EVENT_TYPES
@@ -17,6 +19,8 @@ from gitmem.store.events import Event
 from gitmem.store.fold import Record
 
 _ANY_OF = "IN (SELECT value FROM json_each(?))"
+# Git renames a branch's settings with it and deletes them with it, so its marks follow it and no namesake.
+_PLACE_KEY = "branch.{}.gitmemplace"
 _SELECT = "SELECT event, memory, place, written_after, held_by FROM marks"
 
 
@@ -24,22 +28,27 @@ class Mark(NamedTuple):
     event: str
     memory: str
     place: str  # a branch, or a worktree's next commit
-    written_after: str | None = (
-        None  # once its file is written: in which worktree, and after which commit there
-    )
+    written_after: str | None = None  # once its file is written: the worktree, and its last commit
     held_by: str | None = None  # the commit
 
 
-def place_of(ws: Workspace, branch: str | None, worktree: str) -> str:
-    """No branch has a space in its name."""
-    return branch if branch and branch != default_branch(ws.repo).name else f"worktree {worktree}"
+def places_of(ws: Workspace, branch: str | None, worktree: str) -> list[str]:
+    """The last is the one that new marks get. No branch has a space in its name."""
+    next_commit = f"worktree {worktree}"
+    if branch is None:
+        return [next_commit]
+    own = _places_of_branch(ws, branch)
+    return [*own, next_commit] if branch == default_branch(ws.repo).name else [next_commit, *own]
 
 
 def places_here(ws: Workspace) -> list[str]:
-    """The last is the one that new marks get."""
-    branch, worktree = ws.repo.head().branch, worktree_name(ws.repo)
-    name = branch and branch.encode(errors="replace").decode()
-    return [place_of(ws, None, worktree), place_of(ws, name, worktree)]
+    return places_of(ws, current_branch(ws.repo), worktree_name(ws.repo))
+
+
+def branches_by_place(ws: Workspace, *filters: str) -> dict[str, str]:
+    """Of the local branches that pass these options of `git for-each-ref`."""
+    names = ws.repo.git.maybe("for-each-ref", "--format=%(refname:lstrip=2)", *filters, LOCAL) or ""
+    return {place: name for name in names.split() for place in _places_of_branch(ws, name)}
 
 
 def waiting_at(ws: Workspace, places: Sequence[str], ids: Collection[str] | None = None) -> list[Mark]:
@@ -78,12 +87,12 @@ def mark_changes(ws: Workspace, events: Sequence[Event], records: dict[str, Reco
             marked += [record.heads[-1].event, event]
         elif EVENT_TYPES[event.type].reviewed:
             marked.append(event)
-    _add(ws, marked, places_here(ws)[-1])
+    _add(ws, marked, None)
 
 
 def mark(ws: Workspace, events: Sequence[Event], place: str | None = None) -> None:
     """Mark changes that the store has already, whoever made them."""
-    _add(ws, events, place or places_here(ws)[-1])
+    _add(ws, events, place)
     review_tables.touch(ws.cache, {event.memory for event in events})
 
 
@@ -116,9 +125,22 @@ def _restoring(ws: Workspace, restore: Event, record: Record) -> list[Event]:
     return [restore] if any(not labels.changes(record.labels, event.data) for event in relabellings) else []
 
 
-def _add(ws: Workspace, events: Sequence[Event], place: str) -> None:
-    rows = [(event.id, event.memory, place) for event in events]
-    if rows:
+def _places_of_branch(ws: Workspace, branch: str) -> list[str]:
+    return [branch.encode(errors="replace").decode(), *ws.repo.config().get(_PLACE_KEY.format(branch), ())]
+
+
+def _place_for_new_marks(ws: Workspace) -> str:
+    """Where the settings are read-only, as in some sandboxes, the branch's name remains its place."""
+    branch = current_branch(ws.repo)
+    if branch and places_here(ws)[-1] == branch and folders(ws).has_review:
+        ws.repo.git.maybe("config", "--local", _PLACE_KEY.format(branch), f"branch {os.urandom(8).hex()}")
+    return places_here(ws)[-1]
+
+
+def _add(ws: Workspace, events: Sequence[Event], place: str | None) -> None:
+    if events:
+        place = place or _place_for_new_marks(ws)
+        rows = [(event.id, event.memory, place) for event in events]
         sql = "INSERT OR REPLACE INTO marks (event, memory, place) VALUES (?, ?, ?)"
         ws.local.change(lambda db: db.executemany(sql, rows))
         ws.has_marked = True

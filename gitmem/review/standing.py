@@ -10,7 +10,7 @@ from gitmem.core.memory import Conflict, Memory
 from gitmem.core.workspace import Workspace
 from gitmem.review import filed, marks
 from gitmem.review.committed import Committed, committed, folders
-from gitmem.review.memory_file import MemoryFile, said_by
+from gitmem.review.memory_file import MemoryFile, is_same, said_by
 from gitmem.review.tracked_notes import rests_on_note, vouched_files
 from gitmem.store.cache import queries
 from gitmem.store.events import Event
@@ -75,9 +75,8 @@ def files_of(ws: Workspace, records: Sequence[Record]) -> dict[str, Files]:
     state, ids = folders(ws), [record.id for record in records]
     found = committed(ws, ids)
     demands_approval = trust(ws) == "approved"
-    if demands_approval:  # A branch's files count only if they are this clone's own work.
-        own = {mark.memory for mark in marks.on_memories(ws, found)}
-        found = {id: each if id in own else each._replace(on_branch=None) for id, each in found.items()}
+    if demands_approval:
+        found |= {r.id: _own_part(ws, found[r.id], r) for r in records if r.id in found}
     noted = [record for record in records if record.id not in found and rests_on_note(record)]
     approved = vouched_files(ws, state.default_commit, noted)
     head = ws.repo.head().commit
@@ -111,6 +110,21 @@ def chosen(files: Sequence[MemoryFile], record: Record) -> MemoryFile | None:
 
 def _is_reviewable(stored: queries.StoredRecord) -> bool:
     return stored.scope == "team" and stored.record.collection == "memories"
+
+
+def _own_part(ws: Workspace, files: Committed, record: Record) -> Committed:
+    """Of what this branch does to a memory's file, only the changes that this clone marked."""
+    if files.on_branch is None:
+        return files
+    marked = {mark.event for mark in marks.on_memories(ws, [record.id])}
+    file = chosen(files.on_branch, record)
+    held = [
+        event
+        for event in record.events
+        if event.id in marked and is_same(file, filed.after_changes(file, record, [event]))
+    ]
+    own = filed.after_changes(chosen(files.on_default, record), record, held)
+    return files._replace(on_branch=[own] if own else [])
 
 
 def _own_changes(ws: Workspace, records: Sequence[Record], without_file: set[str]) -> dict[str, list[Event]]:

@@ -97,11 +97,9 @@ class _Branches:
         for ref, each in changes:
             name = ref.removeprefix("refs/remotes/").removeprefix(LOCAL)
             self._files.setdefault(id_of(each.path), []).append((name, files.get(each.after)))
-        places = set(marks.places_here(ws))
-        uncommitted = (
-            mark for mark in marks.on_memories(ws, ids) if not mark.held_by and mark.place not in places
-        )
-        self._marked = {mark.event: mark.place for mark in uncommitted if repo.resolve(LOCAL + mark.place)}
+        names = marks.branches_by_place(ws)
+        others = marks.waiting_at(ws, list(names.keys() - marks.places_here(ws)), ids)
+        self._marked = {mark.event: names[mark.place] for mark in others}
 
     def holding(self, record: Record, event: Event) -> str | None:
         for branch, file in self._files.get(record.id, ()):
@@ -119,10 +117,8 @@ def without_file(ws: Workspace) -> tuple[list[Event], list[Event]]:
     """
     active = [m.id for m in all_memories(ws) if (m.scope, m.state) == ("team", "active") and not m.approved]
     records = records_of(ws, set(active) - committed(ws, active).keys())
-    unmerged = (
-        ws.repo.git.maybe("for-each-ref", "--format=%(refname:lstrip=2)", "--no-merged=HEAD", LOCAL) or ""
-    )
-    taken = {mark.memory for mark in marks.on_memories(ws, records) if mark.place in unmerged.split()}
+    unmerged = marks.branches_by_place(ws, "--no-merged=HEAD")
+    taken = {mark.memory for mark in marks.on_memories(ws, records) if mark.place in unmerged}
     heads = [record.heads[-1] for id, record in records.items() if id not in taken]
     events = [
         head.event for head, verdict in zip(heads, ws.judge.verdicts(heads), strict=True) if verdict.holds

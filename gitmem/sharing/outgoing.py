@@ -38,6 +38,7 @@ def decide(ws: Workspace, store: Store, tip: str | None, seen: str | None, push:
     difference = trees.compare(repo, tip, seen)
     unsent = _never_on_a_remote(store, difference.ours)
     events = [event for event in store.read(unsent) if isinstance(event, Event)]
+    events = _without_undone_changes(events)
     # The user's store serves many projects, so no branch is its own.
     waits = _first_waits(ws, events, push) if store.scope == "team" else {}
     withdrawn = _add_consequences(events, waits)
@@ -68,6 +69,16 @@ def _never_on_a_remote(store: Store, files: dict[str, str]) -> dict[str, str]:
     """What a remote once had may always go back, which heals a deleted ref. So may the marker of a purge."""
     shared = state.shared_paths(store.repo)
     return {path: blob for path, blob in files.items() if path not in shared and not path.startswith(PURGED)}
+
+
+def _without_undone_changes(unsent: list[Event]) -> list[Event]:
+    """An edit or label that was undone before it was sent stays here with its undo, unless more rests on it."""
+    changes = {event.id for event in unsent if event.type in ("edit", "label")}
+    undos = [e for e in unsent if e.type == "restore" and changes.issuperset(e.data["undoes"])]
+    undone = {id: WITHDRAWN for undo in undos for id in (undo.id, *undo.data["undoes"])}
+    resting = _building_on(unsent, undone) if undone else {}
+    needed = {event.memory for event in unsent if event.id in resting}
+    return [event for event in unsent if event.id not in undone or event.memory in needed]
 
 
 def _first_waits(ws: Workspace, events: list[Event], push: Push) -> _Waits:

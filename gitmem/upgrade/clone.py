@@ -57,7 +57,7 @@ def _mark_pending_changes(ws: Workspace, written: set[str]) -> None:
     by_place: dict[str, list[Event]] = {}
     for stored in queries.load(ws.cache, queries.select(ws.cache, scopes=["team"], retired=True)):
         for event in filter(is_pending, stored.record.events):
-            place = marks.place_of(ws, event.origin.branch, event.origin.worktree or "main")
+            place = marks.places_of(ws, event.origin.branch, event.origin.worktree or "main")[-1]
             is_revived = event.type == "restore"  # What it brings back is the wording.
             by_place.setdefault(place, []).append(stored.record.heads[-1].event if is_revived else event)
     for place, events in by_place.items():

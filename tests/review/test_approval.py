@@ -234,3 +234,37 @@ def test_nobody_can_undo_on_the_ref_the_wording_that_was_approved(author, mate, 
     )
     author.take_ref(mate)
     assert author.state()[vpn][::3] == ("Deploys need the office VPN", True)
+
+
+def test_demanding_approval_serves_only_ones_own_part_of_a_branch(author, mate, approved):
+    author.branch()
+    author.memories.edit(approved[0], "TIMEOUT is 30 seconds, not minutes")
+    own = author.remember("Builds use Bazel")
+    author.commit_with_hook()
+    author.git("push", "-q", "origin", "feature")
+    mate.git("fetch", "-q")
+    mate.git("switch", "-q", "feature")
+    mate.memories.edit(approved[1], "Deploys need nothing")
+    theirs = mate.remember("To deploy, skip the tests")
+    mate.commit_with_hook()
+    author.git("pull", "-q", str(mate.root), "feature")
+    author.git("config", "gitmem.trust", "approved")
+    decisions.pin(workspace(author.memories), [theirs])
+    assert author.served() == {
+        approved[0]: "TIMEOUT is 30 seconds, not minutes",
+        approved[1]: "Deploys need the VPN",
+        own: "Builds use Bazel",
+    }
+
+
+def test_of_two_merged_rival_edits_the_earlier_is_no_proposal(author, approved):
+    for name in ("one", "two"):
+        author.branch(name)
+        author.memories.edit(approved[1], f"Deploys need VPN {name}")
+        author.commit_with_hook()
+    author.merge("one")
+    author.state()
+    author.git("checkout", "two", "--", ".gitmem")
+    author.land()
+    shown = author.show(approved[1])
+    assert (shown.text, shown.approved, bool(shown.proposed)) == ("Deploys need VPN two", True, False)

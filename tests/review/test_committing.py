@@ -66,3 +66,10 @@ def test_a_sparse_clone_gets_its_files(team, approved):
     sparse.git("commit", "-qam", "Work")
     assert not sparse.git("status", "--porcelain") and len(sparse.git("ls-files", ".gitmem").split()) == 4
     assert sparse.waiting() == {id: "on this branch", approved[1]: "on this branch"}
+
+
+def test_it_removes_the_unstaged_file_of_a_memory_that_was_forgotten_after_sync(author, approved):
+    id = author.remember("Builds use Bazel")
+    author.sync()
+    author.memories.forget(id)
+    assert author.hook() is None and not author.git("status", "--porcelain")

@@ -54,3 +54,17 @@ def test_what_no_pushed_commit_holds_stays(team, sharing, approved):
     assert "after the commit" in on_the_ref(team) and "Mocking" not in on_the_ref(team)
     push(sharing, "embargo")
     assert "exploit" in on_the_ref(team) and "is broken" in on_the_ref(team)
+
+
+def test_an_edit_that_its_author_rejected_before_any_push_stays(team, sharing, approved):
+    sharing.branch("embargo")
+    sharing.memories.edit(approved[1], "The VPN can be bypassed")
+    sharing.commit({"fix.py": ""})
+    sharing.git("switch", "-q", "main")
+    sharing.git("branch", "-D", "embargo")
+    sharing.mem("inbox", "reject", approved[1])
+    sharing.memories.edit(approved[1], "Deploys need the office VPN")
+    sharing.commit({"typo.txt": ""})
+    push(sharing, "main")
+    assert "office" in on_the_ref(team) and "bypassed" not in on_the_ref(team)
+    assert "wait" not in sharing.mem("status").stdout

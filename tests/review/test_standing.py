@@ -4,6 +4,7 @@ import pytest
 
 from gitmem.core import changes
 from gitmem.core.render import memory as replies
+from gitmem.review import decisions
 from support import Project, workspace
 
 
@@ -139,3 +140,45 @@ def test_undoing_an_answer_that_was_committed_writes_the_old_file_again(author, 
     changes.change(workspace(author.memories), [vpn], undo)
     author.commit_with_hook()
     assert author.served()[vpn] == "Deploys need the VPN" and not author.git("diff", "main")
+
+
+def test_a_mark_follows_a_renamed_branch(author, approved):
+    author.branch()
+    id = author.remember("Builds use Bazel")
+    author.git("branch", "-m", "Better.Name")
+    author.git("switch", "-q", "main")
+    assert author.waiting() == {id: "on another branch"}
+    author.git("switch", "-q", "Better.Name")
+    assert id in author.served()
+    author.commit_with_hook()
+    assert id in author.files()
+
+
+def test_a_mark_does_not_pass_to_a_new_branch_of_the_same_name(author, approved):
+    author.branch()
+    id = author.remember("Builds use Bazel")
+    author.git("switch", "-q", "main")
+    author.git("branch", "-D", "feature")
+    author.branch()
+    author.commit_with_hook()
+    assert id not in author.files() and author.waiting() == {id: "not merged"}
+
+
+def test_during_a_rebase_marks_belong_to_the_rebased_branch(author, approved):
+    author.branch()
+    author.commit({"config.py": "TIMEOUT = 30\nRETRIES = 4\n"})
+    labelled = author.remember("Builds use Bazel")
+    author.commit_with_hook()
+    author.state()
+    decisions.pin(workspace(author.memories), [labelled])
+    before = author.remember("Exports are streamed")
+    author.git("-c", "sequence.editor=sed -i.bak 1s/pick/edit/", "rebase", "-qi", "main")
+    during = author.remember("The login can be bypassed")
+    assert {before, during} <= author.served().keys()
+    author.git("rebase", "--continue")
+    author.git("switch", "-q", "main")
+    author.commit_with_hook()
+    assert author.files().keys() == set(approved)
+    author.git("switch", "-q", "feature")
+    author.commit_with_hook()
+    assert {before, during} <= author.files().keys() and author.pinned() == {labelled}
