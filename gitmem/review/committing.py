@@ -63,8 +63,8 @@ def _add_files(ws: Workspace, root: Path, may_write: bool) -> str | None:
     if not (state.default_tree or state.head_tree):  # `git commit -a` after the first `sync` would miss it.
         repo.git.run("add", "--", README)
     if is_empty:
-        # Git has decided already that there is nothing to commit, and with -a it drops what we staged.
-        notes.append(f"git will say that there is nothing to commit. Run: {due.commit_commands(ws, texts)}")
+        # Unless it amends, git has decided that already, and with -a it drops what we staged.
+        notes.append(f"if git finds nothing to commit, run: {due.commit_commands(ws, texts)}")
     return "\n".join([_describe(staged, pointers), *notes])
 
 

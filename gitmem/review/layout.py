@@ -12,6 +12,8 @@ from gitmem.git.settings import Settings
 AGENTS_FILE = "AGENTS.md"
 FOLDER = ".gitmem"
 README = f"{FOLDER}/README.txt"  # A project has review if it has this file.
+# Git renames a branch's settings with it and deletes them with it, so its marks follow it and no namesake.
+PLACE_KEY = "branch.{}.gitmemplace"
 _MARKS_CHANGED = "gitmem/marks-changed"
 _NOTHING_MARKED = "gitmem/cache/nothing-marked"
 
@@ -36,6 +38,10 @@ def being_rebased(repo: Repository) -> str | None:
     return None
 
 
+def places_of_branch(repo: Repository, branch: str) -> list[str]:
+    return [branch.encode(errors="replace").decode(), *repo.config().get(PLACE_KEY.format(branch), ())]
+
+
 def marks_stamp(repo: Repository) -> str:
     """Changes whenever a mark does."""
     return str(file_stamp(repo.common_dir / _MARKS_CHANGED))
@@ -48,7 +54,8 @@ def renew_marks_stamp(repo: Repository) -> None:
 
 def basis(repo: Repository) -> list[str | None]:
     """What decides which memories stand here, besides the store. The last is HEAD's commit."""
-    return [default_branch(repo).commit, marks_stamp(repo), str(has_folder(repo)), *repo.head()]
+    place = places_of_branch(repo, current_branch(repo) or "")[-1]
+    return [default_branch(repo).commit, marks_stamp(repo), str(has_folder(repo)), place, repo.head().commit]
 
 
 def is_same_basis(repo: Repository, known: list[str | None]) -> bool:

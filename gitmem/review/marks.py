@@ -11,7 +11,7 @@ from typing import NamedTuple
 from gitmem.core.workspace import Workspace
 from gitmem.git.default_branch import LOCAL, default_branch
 from gitmem.review.committed import folders
-from gitmem.review.layout import current_branch, renew_marks_stamp, worktree_name
+from gitmem.review.layout import PLACE_KEY, current_branch, places_of_branch, renew_marks_stamp, worktree_name
 from gitmem.store import labels
 from gitmem.store.cache import review_tables
 from gitmem.store.event_types import EVENT_TYPES
@@ -19,8 +19,6 @@ from gitmem.store.events import Event
 from gitmem.store.fold import Record
 
 _ANY_OF = "IN (SELECT value FROM json_each(?))"
-# Git renames a branch's settings with it and deletes them with it, so its marks follow it and no namesake.
-_PLACE_KEY = "branch.{}.gitmemplace"
 _SELECT = "SELECT event, memory, place, written_after, held_by FROM marks"
 
 
@@ -37,7 +35,7 @@ def places_of(ws: Workspace, branch: str | None, worktree: str) -> list[str]:
     next_commit = f"worktree {worktree}"
     if branch is None:
         return [next_commit]
-    own = _places_of_branch(ws, branch)
+    own = places_of_branch(ws.repo, branch)
     return [*own, next_commit] if branch == default_branch(ws.repo).name else [next_commit, *own]
 
 
@@ -48,7 +46,7 @@ def places_here(ws: Workspace) -> list[str]:
 def branches_by_place(ws: Workspace, *filters: str) -> dict[str, str]:
     """Of the local branches that pass these options of `git for-each-ref`."""
     names = ws.repo.git.maybe("for-each-ref", "--format=%(refname:lstrip=2)", *filters, LOCAL) or ""
-    return {place: name for name in names.split() for place in _places_of_branch(ws, name)}
+    return {place: name for name in names.split() for place in places_of_branch(ws.repo, name)}
 
 
 def waiting_at(ws: Workspace, places: Sequence[str], ids: Collection[str] | None = None) -> list[Mark]:
@@ -125,15 +123,11 @@ def _restoring(ws: Workspace, restore: Event, record: Record) -> list[Event]:
     return [restore] if any(not labels.changes(record.labels, event.data) for event in relabellings) else []
 
 
-def _places_of_branch(ws: Workspace, branch: str) -> list[str]:
-    return [branch.encode(errors="replace").decode(), *ws.repo.config().get(_PLACE_KEY.format(branch), ())]
-
-
 def _place_for_new_marks(ws: Workspace) -> str:
     """Where the settings are read-only, as in some sandboxes, the branch's name remains its place."""
     branch = current_branch(ws.repo)
     if branch and places_here(ws)[-1] == branch and folders(ws).has_review:
-        ws.repo.git.maybe("config", "--local", _PLACE_KEY.format(branch), f"branch {os.urandom(8).hex()}")
+        ws.repo.git.maybe("config", "--local", PLACE_KEY.format(branch), f"branch {os.urandom(8).hex()}")
     return places_here(ws)[-1]
 
 

@@ -7,9 +7,11 @@ from gitmem.core.workspace import Workspace
 from gitmem.review import due, folder, marks
 from gitmem.review.committed import folders
 from gitmem.review.due import Marked
+from gitmem.review.filed import lineage
 from gitmem.review.marks import Mark
-from gitmem.review.memory_file import MemoryFile, id_of
-from gitmem.review.standing import chosen
+from gitmem.review.memory_file import MemoryFile, file_for, id_of, said_by
+from gitmem.review.standing import chosen, records_of
+from gitmem.review.tracked_notes import is_left_to_its_note, rests_on_note, vouched_files
 from gitmem.store.events import Event
 
 A_COMMIT = "a commit with its file"
@@ -18,7 +20,7 @@ A_COMMIT = "a commit with its file"
 def awaited_files(
     ws: Workspace, events: Sequence[Event], commits: Collection[str], *, with_marked: bool
 ) -> dict[str, str | None]:
-    """For each of these events that has a mark, what it waits for; None if it may go with these commits.
+    """What each event with a mark or a note waits for; None if it may go with these commits.
 
     `with_marked` also lets go what is marked here and not yet committed.
     """
@@ -26,11 +28,12 @@ def awaited_files(
     if not state.has_review:
         return {}
     unsent = {event.id for event in events}
+    awaited = {} if with_marked else _awaiting_notes(ws, events, [*commits, state.default_commit])
     found = [
         mark for mark in marks.on_memories(ws, {event.memory for event in events}) if mark.event in unsent
     ]
     if not found:
-        return {}
+        return awaited
     known = [f"^{state.default_commit}"] if state.default_commit else []
     log = folder.log(ws.repo, *commits, *known) if commits else []
     memories = {mark.memory for mark in found}
@@ -41,12 +44,27 @@ def awaited_files(
         if each.after is None or each.after in files:
             pushed.setdefault(id_of(each.path), []).append(files.get(each.after))
 
-    awaited: dict[str, str | None] = {}
     here = marks.places_here(ws) if with_marked else []
     for id, marked in due.marked(ws, found).items():
         going = _going(marked, pushed.get(id, []), {commit.id for commit in log}, here)
         waiting = [mark for mark in marked.marks if mark.held_by or marked.is_due]
         awaited |= {mark.event: A_COMMIT for mark in waiting} | dict.fromkeys(mark.event for mark in going)
+    return awaited
+
+
+def _awaiting_notes(
+    ws: Workspace, events: Sequence[Event], commits: Sequence[str | None]
+) -> dict[str, str | None]:
+    """An imported memory's note is its file, so a wording waits until one of these commits has it there."""
+    records = records_of(ws, {event.memory for event in events})
+    noted = [record for record in records.values() if rests_on_note(record) and not record.retirements]
+    vouched = [vouched_files(ws, commit, noted) for commit in commits]
+    awaited: dict[str, str | None] = {}
+    for record in noted:
+        said = [said_by(file, record) for files in vouched for file in files.get(record.id, ())]
+        held = lineage(record, list(filter(None, said)))
+        newer = (revision for revision in record.revisions.values() if revision.id not in held)
+        awaited |= {r.id: A_COMMIT for r in newer if is_left_to_its_note(file_for(record, r), record)}
     return awaited
 
 

@@ -38,7 +38,7 @@ def waiting(ws: Workspace) -> list[Waiting]:
     team = [memory for memory in all_memories(ws) if memory.scope == "team"]
     here = _here(ws, team)
     others = [m for m in team if m.proposed or (m.state == "active" and not m.approved and m.id not in here)]
-    elsewhere = _elsewhere(ws, others)
+    elsewhere = _elsewhere(ws, [memory for memory in others if not _is_in_other_notes(memory)])
     found: list[Waiting] = []
     for memory in team:
         if memory.id in here:
@@ -47,10 +47,15 @@ def waiting(ws: Workspace) -> list[Waiting]:
     return found
 
 
+def _is_in_other_notes(memory: Memory) -> bool:
+    """An imported memory is decided with its note, on the branch that has that."""
+    return memory.freshness == "elsewhere" and any(link.is_note for link in memory.links)
+
+
 def _here(ws: Workspace, team: Sequence[Memory]) -> dict[str, str]:
     """The states of the memories that this checkout adds, changes or retires."""
     changed = review_tables.file_ids(ws.cache, branch_source(ws))
-    standing = [memory.id for memory in team if memory.pending]
+    standing = [memory.id for memory in team if memory.pending and not _is_in_other_notes(memory)]
     marked = [id for id, each in due.marked_here(ws).items() if each.is_due]
     return dict.fromkeys([*changed, *standing], ON_THIS_BRANCH) | dict.fromkeys(marked, MARKED)
 

@@ -4,7 +4,7 @@ import pytest
 
 from gitmem.core import changes
 from gitmem.core.render import memory as replies
-from gitmem.review import decisions
+from gitmem.review import decisions, layout
 from support import Project, workspace
 
 
@@ -157,9 +157,12 @@ def test_a_mark_follows_a_renamed_branch(author, approved):
 def test_a_mark_does_not_pass_to_a_new_branch_of_the_same_name(author, approved):
     author.branch()
     id = author.remember("Builds use Bazel")
+    repo = workspace(author.memories).repo
+    known_to_hooks = layout.basis(repo)
     author.git("switch", "-q", "main")
     author.git("branch", "-D", "feature")
     author.branch()
+    assert layout.basis(repo) != known_to_hooks
     author.commit_with_hook()
     assert id not in author.files() and author.waiting() == {id: "not merged"}
 
