@@ -74,9 +74,9 @@ def _outline(ws: Workspace) -> Snapshot:
     take_in(ws)
     basis = layout.basis(ws.repo)
     linked, globs = (queries.term_values(ws.cache, field) for field in ("path", "glob"))
-    state, (name, head) = folders(ws), ws.repo.head()
+    state, place, head = folders(ws), layout.branch_place(ws.repo), ws.repo.head().commit
     imported = [note_versions(ws, commit, linked) for commit in (state.default_commit, head)]
-    approvals = key_of(repr([state.has_review and (state.default_tree, state.head_tree, name), imported]))
+    approvals = key_of(repr([state.has_review and (state.default_tree, state.head_tree, place), imported]))
     branch = [*basis, state.head_tree]
     change, directory = ws.cache.change, str(ws.cache.derived_dir)
     stamps, departed = snapshot.stamps_of(ws.repo, linked), _departed(ws)

@@ -42,6 +42,11 @@ def places_of_branch(repo: Repository, branch: str) -> list[str]:
     return [branch.encode(errors="replace").decode(), *repo.config().get(PLACE_KEY.format(branch), ())]
 
 
+def branch_place(repo: Repository) -> str:
+    """Tells the current branch from others, and from an earlier one of its name."""
+    return places_of_branch(repo, current_branch(repo) or "")[-1]
+
+
 def marks_stamp(repo: Repository) -> str:
     """Changes whenever a mark does."""
     return str(file_stamp(repo.common_dir / _MARKS_CHANGED))
@@ -54,7 +59,7 @@ def renew_marks_stamp(repo: Repository) -> None:
 
 def basis(repo: Repository) -> list[str | None]:
     """What decides which memories stand here, besides the store. The last is HEAD's commit."""
-    place = places_of_branch(repo, current_branch(repo) or "")[-1]
+    place = branch_place(repo)
     return [default_branch(repo).commit, marks_stamp(repo), str(has_folder(repo)), place, repo.head().commit]
 
 

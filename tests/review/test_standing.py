@@ -4,7 +4,8 @@ import pytest
 
 from gitmem.core import changes
 from gitmem.core.render import memory as replies
-from gitmem.review import decisions, layout
+from gitmem.delivery import cards
+from gitmem.review import decisions
 from support import Project, workspace
 
 
@@ -157,12 +158,12 @@ def test_a_mark_follows_a_renamed_branch(author, approved):
 def test_a_mark_does_not_pass_to_a_new_branch_of_the_same_name(author, approved):
     author.branch()
     id = author.remember("Builds use Bazel")
-    repo = workspace(author.memories).repo
-    known_to_hooks = layout.basis(repo)
+    for_hooks = cards.outline(workspace(author.memories))
     author.git("switch", "-q", "main")
     author.git("branch", "-D", "feature")
     author.branch()
-    assert layout.basis(repo) != known_to_hooks
+    now = cards.outline(workspace(author.memories))
+    assert now.basis != for_hooks.basis and now.approvals != for_hooks.approvals
     author.commit_with_hook()
     assert id not in author.files() and author.waiting() == {id: "not merged"}
 

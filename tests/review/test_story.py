@@ -61,7 +61,7 @@ def test_whatever_ends_with_marks_alone_says_how_to_commit_them(author, approved
         assert "git mem sync && git add .gitmem" in client.call("forget", id=approved[1])
     done = subprocess.run(["git", "commit", "-am", "Forget"], cwd=author.root, capture_output=True, text=True)
     subprocess.run(
-        f"{done.stderr.strip().partition('Run: ')[2]} -qm Forget", shell=True, cwd=author.root, check=True
+        f"{done.stderr.strip().partition('run: ')[2]} -qm Forget", shell=True, cwd=author.root, check=True
     )
     assert approved[1] not in author.git("ls-files") and not author.git("status", "--porcelain")
 
