@@ -12,7 +12,6 @@ from gitmem.core.workspace import Workspace
 from gitmem.git.default_branch import default_branch
 from gitmem.review import marks
 from gitmem.review.committed import provisional_here
-from gitmem.review.layout import current_branch
 from gitmem.store.cache import queries
 from gitmem.store.events import Event, InvalidEventError, Origin, make_event
 from gitmem.store.fold import Record
@@ -32,7 +31,7 @@ class Writer:
         self.events: list[Event] = []
         self.foreign: list[Event] = []  # built elsewhere, so not "written here": derived, or from an export
         self.subject: str | None = None  # for the commit; by default it tells the events
-        branch, head = current_branch(ws.repo), ws.repo.head().commit
+        branch, head = ws.repo.current_branch(), ws.repo.head().commit
         project = ws.local.project() if scope == "user" else None
         branch = branch and branch.encode(errors="replace").decode()
         self.origin = Origin(identity, ws.tool, ws.session, branch, head, project)

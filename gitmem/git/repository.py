@@ -167,6 +167,15 @@ class Repository:
             return Head(None, ref)
         return Head(ref.removeprefix("refs/heads/"), self.resolve(ref))
 
+    def current_branch(self) -> str | None:
+        """A rebase detaches HEAD, but what is learned meanwhile belongs to the branch, and must wait for it."""
+        return self.head().branch or self.being_rebased()
+
+    def being_rebased(self) -> str | None:
+        for file in self.git_dir.glob("rebase-*/head-name"):
+            return _content(str(file)).partition("refs/heads/")[2] or None
+        return None
+
     def symbolic(self, ref: str) -> str | None:
         """The ref that a symbolic one points at."""
         tables = _content(f"{self.common_dir}/reftable/tables.list")

@@ -9,7 +9,7 @@ from gitmem.core.workspace import Workspace
 from gitmem.review import folder, marks
 from gitmem.review.committed import folders
 from gitmem.review.filed import after_changes
-from gitmem.review.layout import FOLDER, being_rebased, worktree_name
+from gitmem.review.layout import FOLDER, worktree_name
 from gitmem.review.marks import Mark
 from gitmem.review.memory_file import MemoryFile, id_of, is_same
 from gitmem.review.standing import Files, chosen, files_of, records_of, withdrawals
@@ -106,7 +106,7 @@ def close_marks(ws: Workspace) -> set[str]:
     """After HEAD has moved. Returns the memories whose marks ended."""
     head = ws.repo.head().commit
     # Halfway through a rebase, a file that a mark is to change may not be there yet.
-    if head is None or not folders(ws).has_review or being_rebased(ws.repo):
+    if head is None or not folders(ws).has_review or ws.repo.being_rebased():
         return set()
     ended = _close_written(ws)
     done = [each for each in marked_here(ws).values() if not each.is_due]

@@ -27,24 +27,13 @@ def worktree_name(repo: Repository) -> str:
     return "main" if repo.git_dir == repo.common_dir else f"{zlib.crc32(os.fsencode(repo.git_dir.name)):08x}"
 
 
-def current_branch(repo: Repository) -> str | None:
-    """A rebase detaches HEAD, but what is learned meanwhile belongs to the branch, and must wait for it."""
-    return repo.head().branch or being_rebased(repo)
-
-
-def being_rebased(repo: Repository) -> str | None:
-    for file in repo.git_dir.glob("rebase-*/head-name"):
-        return os.fsdecode(file.read_bytes()).strip().partition("refs/heads/")[2] or None
-    return None
-
-
 def places_of_branch(repo: Repository, branch: str) -> list[str]:
     return [branch.encode(errors="replace").decode(), *repo.config().get(PLACE_KEY.format(branch), ())]
 
 
 def branch_place(repo: Repository) -> str:
     """Tells the current branch from others, and from an earlier one of its name."""
-    return places_of_branch(repo, current_branch(repo) or "")[-1]
+    return places_of_branch(repo, repo.current_branch() or "")[-1]
 
 
 def marks_stamp(repo: Repository) -> str:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from gitmem.core.workspace import Workspace
 from gitmem.git.default_branch import LOCAL, default_branch
 from gitmem.review.committed import folders
-from gitmem.review.layout import PLACE_KEY, current_branch, places_of_branch, renew_marks_stamp, worktree_name
+from gitmem.review.layout import PLACE_KEY, places_of_branch, renew_marks_stamp, worktree_name
 from gitmem.store import labels
 from gitmem.store.cache import review_tables
 from gitmem.store.event_types import EVENT_TYPES
@@ -40,7 +40,7 @@ def places_of(ws: Workspace, branch: str | None, worktree: str) -> list[str]:
 
 
 def places_here(ws: Workspace) -> list[str]:
-    return places_of(ws, current_branch(ws.repo), worktree_name(ws.repo))
+    return places_of(ws, ws.repo.current_branch(), worktree_name(ws.repo))
 
 
 def branches_by_place(ws: Workspace, *filters: str) -> dict[str, str]:
@@ -125,7 +125,7 @@ def _restoring(ws: Workspace, restore: Event, record: Record) -> list[Event]:
 
 def _place_for_new_marks(ws: Workspace) -> str:
     """Where the settings are read-only, as in some sandboxes, the branch's name remains its place."""
-    branch = current_branch(ws.repo)
+    branch = ws.repo.current_branch()
     if branch and places_here(ws)[-1] == branch and folders(ws).has_review:
         ws.repo.git.maybe("config", "--local", PLACE_KEY.format(branch), f"branch {os.urandom(8).hex()}")
     return places_here(ws)[-1]

@@ -17,7 +17,7 @@ from gitmem.git.default_branch import default_branch
 from gitmem.review import due, folder, marks
 from gitmem.review.checkout import FolderHere
 from gitmem.review.filed import spell_labels
-from gitmem.review.layout import README, current_branch, folder_tree, has_folder, worktree_name
+from gitmem.review.layout import README, folder_tree, has_folder, worktree_name
 from gitmem.review.memory_file import MemoryFile, differing_labels, file_for, id_of, is_same, said_by
 from gitmem.review.standing import records_of
 from gitmem.store.cache import queries
@@ -111,7 +111,7 @@ def _files(ws: Workspace, report: Report) -> tuple[_Files, _Files]:
 
 def _marked_files(ws: Workspace, branch: str | None, written: _Files) -> _Files:
     """As the next commit will have them."""
-    places = marks.places_of(ws, branch or current_branch(ws.repo), worktree_name(ws.repo))
+    places = marks.places_of(ws, branch or ws.repo.current_branch(), worktree_name(ws.repo))
     marked = due.marked(ws, marks.waiting_at(ws, places))
     return {id: each.written_into(written.get(id)) for id, each in marked.items()}
 
