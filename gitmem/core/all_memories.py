@@ -3,6 +3,7 @@
 A long-lived process keeps the list, and looks again only at the memories that a write or an edit can have changed.
 """
 
+from collections.abc import Collection
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -22,7 +23,7 @@ class _KeptList(NamedTuple):
     valid_for: object  # the cache, review, HEAD and the day; when one differs, any memory may
     change: int
     blobs: dict[str, str | None]  # of each file that a verdict rests on
-    by_number: dict[int, Memory]
+    by_number: dict[int, View]
     memories: list[Memory]
 
 
@@ -31,20 +32,28 @@ _KEPT: WeakKeyDictionary[Workspace, _KeptList] = WeakKeyDictionary()
 
 def all_memories(ws: Workspace) -> list[Memory]:
     """The user's own memories, retired ones too, newest first. The same list until something changes."""
+    return _current(ws).memories
+
+
+def all_views(ws: Workspace) -> Collection[View]:
+    return _current(ws).by_number.values()
+
+
+def _current(ws: Workspace) -> _KeptList:
     valid_for = (ws.cache.generation, trust(ws), folders(ws), ws.repo.head(), today())
     kept = _KEPT.pop(ws, None)  # Should this call fail half way, the next starts afresh.
     kept = _updated(ws, kept) if kept and kept.valid_for == valid_for else _read_all(ws, valid_for)
     kept.blobs.update(ws.judge.checkout.blobs(ws.judge.sources.keys() - kept.blobs.keys()))
     _KEPT[ws] = kept
-    return kept.memories
+    return kept
 
 
 def _read_all(ws: Workspace, valid_for: object) -> _KeptList:
     change = ws.cache.change
     blobs = ws.judge.checkout.blobs(queries.term_values(ws.cache, "path"))
     ws.judge.take_unsettled(set())
-    by_number = {view.number: view.memory for view in views(ws, select(ws, Filter(), retired=True))}
-    return _KeptList(valid_for, change, blobs, by_number, list(by_number.values()))
+    by_number = {view.number: view for view in views(ws, select(ws, Filter(), retired=True))}
+    return _KeptList(valid_for, change, blobs, by_number, [view.memory for view in by_number.values()])
 
 
 def _updated(ws: Workspace, kept: _KeptList) -> _KeptList:
@@ -60,10 +69,11 @@ def _updated(ws: Workspace, kept: _KeptList) -> _KeptList:
 
 
 def _patched(ws: Workspace, kept: _KeptList, seen: list[View]) -> _KeptList:
-    news = {view.number: view.memory for view in seen if kept.by_number.get(view.number) != view.memory}
+    before = {number: view.memory for number, view in kept.by_number.items()} if seen else {}
+    news = {view.number: view for view in seen if before.get(view.number) != view.memory}
     if not news:
         return kept
     order = kept.by_number if news.keys() <= kept.by_number.keys() else select(ws, Filter(), retired=True)
     known = kept.by_number | news
     by_number = {number: known[number] for number in order if number in known}
-    return kept._replace(by_number=by_number, memories=list(by_number.values()))
+    return kept._replace(by_number=by_number, memories=[view.memory for view in by_number.values()])

@@ -5,7 +5,7 @@ from itertools import chain, islice
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
-from gitmem.core.all_memories import all_memories
+from gitmem.core.all_memories import all_memories, all_views
 from gitmem.core.lookup import find
 from gitmem.core.memory import Conflict, Memory
 from gitmem.core.workspace import Workspace
@@ -81,7 +81,8 @@ def _kept(ws: Workspace) -> _KeptCards:
     in_doubt = [m for m in memories if m.state == "active" and m.freshness in ("stale", "touched")]
     paths = {path for memory in in_doubt for path in memory.paths_now}
     valid_for = _valid_for(ws, paths)
-    unsettled = [view.memory for view in cases.queue(ws, among={memory.id for memory in in_doubt})]
+    due = {view.number: view.memory for view in all_views(ws) if cases.waits(ws, view)}
+    unsettled = [due[number] for number in cases.by_urgency(ws, due)]
     cards = [InboxCard(memory.freshness, "unsettled", memory, [memory]) for memory in unsettled]
     _KEPT[ws] = _KeptCards(memories, paths, valid_for, _disputes(ws), cards)
     return _KEPT[ws]

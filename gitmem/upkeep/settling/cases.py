@@ -31,15 +31,9 @@ class Case(NamedTuple):
         return {"id": self.id, "text": self.text, "freshness": self.freshness, "packet": self.packet}
 
 
-def queue(ws: Workspace, *, scope: str | None = None, among: Collection[str] | None = None) -> Iterator[View]:
-    """Facts before rules; this session's own first, then the most used. Memories are judged only as they are taken.
-
-    A caller that has judged the store gives the ids `among` which they are.
-    """
-    if among is None:
-        possible = {*queries.having(ws.cache, "path"), *queries.having(ws.cache, "flag", ["dated"])}
-    else:
-        possible = {number for number, id in queries.ids_by_number(ws.cache).items() if id in among}
+def queue(ws: Workspace, *, scope: str | None = None) -> Iterator[View]:
+    """Memories are judged only as they are taken."""
+    possible = {*queries.having(ws.cache, "path"), *queries.having(ws.cache, "flag", ["dated"])}
     candidates = [number for number in select(ws, Filter(scope=scope)) if number in possible]
     return (view for view in _in_order(ws, candidates) if waits(ws, view))
 
@@ -113,12 +107,17 @@ def code_digest(ws: Workspace, view: View) -> str:
     return hashlib.sha256(json.dumps(words).encode()).hexdigest()[:16]
 
 
-def _in_order(ws: Workspace, numbers: Sequence[int]) -> Iterator[View]:
+def by_urgency(ws: Workspace, numbers: Collection[int]) -> list[int]:
+    """Facts before rules; this session's own first, then the most used."""
     ids = queries.ids_by_number(ws.cache)
     own, uses = _own(ws), usage.uses(ws, [ids[number] for number in numbers])
     times = {number: uses[ids[number]].times for number in numbers if ids[number] in uses}
     rules = set(select(ws, Filter(kind=RULE)))
-    ordered = sorted(numbers, key=lambda number: (number in rules, number not in own, -times.get(number, 0)))
+    return sorted(numbers, key=lambda number: (number in rules, number not in own, -times.get(number, 0)))
+
+
+def _in_order(ws: Workspace, numbers: Sequence[int]) -> Iterator[View]:
+    ordered = by_urgency(ws, numbers)
     for first in range(0, len(ordered), _JUDGED_AT_ONCE):
         yield from active(ws, ordered[first : first + _JUDGED_AT_ONCE])
 
