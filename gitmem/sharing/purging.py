@@ -29,7 +29,7 @@ class Purged(NamedTuple):
     purged: list[str]
     pushed: list[str]  # the remotes that no longer have them
     unpushed: dict[str, str]  # by scope, why its remote has not heard yet
-    files: list[str]  # tracked, and still holding the text
+    files: list[str]  # that still hold the text, unless git ignores them
     commits: list[str]  # that add it
     searched_all_commits: bool
     memories: list[str]  # others that hold it, or that a model drew from it
@@ -175,7 +175,7 @@ def _commits_adding(repo: Repository, needles: list[bytes]) -> tuple[list[str], 
 def _files_holding(repo: Repository, needles: list[bytes]) -> set[str]:
     """In the working tree, the index or HEAD."""
     files = set[str]()
-    for place in ([], ["--cached"], ["HEAD"]):
+    for place in (["--untracked"], ["--cached"], ["HEAD"]):
         # On stdin, so that no other user of the machine sees the secret among our arguments.
         grep = repo.git.call("grep", "-l", "-z", "-F", "-f", "-", *place, "--", input=b"\n".join(needles))
         files.update(name.removeprefix("HEAD:") for name in os.fsdecode(grep.stdout).split("\0")[:-1])

@@ -123,7 +123,7 @@ def test_it_names_what_still_holds_the_secret_without_repeating_it(author):
     author.mem("purge", id, "--dry-run")
     said = author.mem("purge", id[:8], "--yes").stdout
     assert "rotate" in said and token not in said
-    assert "hold the text: config.py, deploy.sh\n" in said
+    assert "hold the text: config.py, deploy.sh, untracked.txt\n" in said
     assert f"{quoted[:12]}, {added[:12]}\n" in said and f"from it: {other[:8]}\n" in said
 
 

@@ -110,7 +110,7 @@ def _outcome(done: "Purged") -> list[str]:
 
 def _traces(done: "Purged") -> Iterator[str]:
     if done.files:
-        yield f"Tracked files that still hold the text: {_some([one_line(file) for file in done.files])}"
+        yield f"Files that still hold the text: {_some([one_line(file) for file in done.files])}"
     if any(file == "AGENTS.md" or file.startswith(".gitmem/") for file in done.files):
         yield "`git mem sync` takes the memory out of review's files."
     if done.commits:
