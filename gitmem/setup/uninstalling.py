@@ -1,5 +1,6 @@
 """`uninstall` and `connect --remove`. Without `write`, each function only says what it would do."""
 
+import fnmatch
 import os
 import shutil
 import stat
@@ -10,6 +11,7 @@ from typing import NamedTuple
 
 from gitmem.git import packs, remotes, user_files
 from gitmem.git.repository import Repository
+from gitmem.review.layout import PLACE_KEY
 from gitmem.setup import clients, connection, ledger
 from gitmem.setup.clients import Client
 from gitmem.setup.ledger import FileOutcome
@@ -115,6 +117,9 @@ def clear(repo: Repository, *, memories: bool, write: bool) -> list[str]:
         steps += dict.fromkeys(_delete_tree(path, told, write=write) for path in records)
     else:
         doomed, step = home, "Delete the private memories" if has_private else "Delete gitmem's working files"
+        if write:  # The marks are among those files.
+            for key in fnmatch.filter(repo.config(), PLACE_KEY.format("*")):
+                repo.git.run("config", "--local", "--unset-all", key)
     if doomed.exists():
         steps.append(_delete_tree(doomed, step, write=write))
     return steps

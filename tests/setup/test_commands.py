@@ -121,6 +121,20 @@ def test_memories_outlive_uninstall_unless_told_otherwise(project):
     assert project.json("list")["memories"] == []
 
 
+def test_deleting_the_memories_leaves_no_setting_on_a_branch(project):
+    config = project.root / ".git/config"
+    project.mem("sync")
+    project.git("add", "--all")
+    project.git("commit", "-m", "Start review")
+    project.git("switch", "-c", "Topic/one")
+    project.mem("remember", "Releases are cut on Fridays.")
+    assert "gitmemplace" in config.read_text()
+
+    project.mem("uninstall", "--yes", "--delete-memories")
+
+    assert "gitmem" not in config.read_text() and "Topic/one" not in config.read_text()
+
+
 def test_clients_stay_connected_until_the_last_repository_is_left(project, home, tmp_path):
     other = project.clone(tmp_path / "other")
     for repository in (project, other):

@@ -72,7 +72,8 @@ def _review(status: "Status") -> Iterator[str]:
     if listed:
         yield f"{counted(len(listed))} on this branch, approved once merged and pushed (git mem review)"
     for branch, ids in on_branches[:_SHOWN]:
-        yield f"{counted(len(ids))} on {one_line(branch)}, approved once committed there and merged (git mem show {_some(ids)})"
+        place = f"{counted(len(ids))} on {one_line(branch)}"
+        yield f"{place}, approved once committed there and merged (git mem show {_some(ids)})"
     yield from and_more(on_branches, _SHOWN, " branches")
 
 

@@ -9,7 +9,7 @@ from gitmem.store.fold import Record, applies_everywhere
 from gitmem.util.text import text_digest
 
 # A digest of the code that decides what the cache holds. tests/store/test_cache.py gives the new one.
-SCHEMA_VERSION = "1a98e49c"
+SCHEMA_VERSION = "da336070"
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS tips (scope TEXT PRIMARY KEY, tip TEXT) WITHOUT ROWID;
