@@ -173,7 +173,7 @@ def serve(script, scene, requests, delegated):
             body = self.rfile.read(int(self.headers["Content-Length"])).decode()
             # Clients also ask side questions, which come without tools.
             step, playing = 99, scene()
-            if "Each case is a note" in body and PROMPT not in body:
+            if "Each case is a memory" in body and PROMPT not in body:
                 playing = playing._replace(last_words=json.dumps({"id": playing.memory, "verdict": "true"}))
             elif TASK in body and PROMPT not in body:
                 delegated.append(body)
