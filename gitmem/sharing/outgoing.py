@@ -47,7 +47,7 @@ def decide(ws: Workspace, store: Store, tip: str | None, seen: str | None, push:
     kept = unsent.keys() - {event.path for event in events if event.id not in waits}
     going = {path: blob for path, blob in difference.ours.items() if path not in kept}
     needs_repair = bool(seen and (difference.odd or not union.is_ancestor(repo, seen, tip)))
-    counted = waits.keys() - _taken_back(events, waits)
+    counted = waits.keys() - _taken_back(events, set(waits))
     awaited = {e.memory: waits[e.id] for e in events if e.id in counted and _counts(e, withdrawn)}
     return Outgoing(
         bool(going) or needs_repair,
@@ -74,8 +74,7 @@ def _never_on_a_remote(store: Store, files: dict[str, str]) -> dict[str, str]:
 def _without_undone_changes(unsent: list[Event]) -> list[Event]:
     """An edit or label that was undone before it was sent stays here with its undo, unless more rests on it."""
     changes = {event.id for event in unsent if event.type in ("edit", "label")}
-    undos = [e for e in unsent if e.type == "restore" and changes.issuperset(e.data["undoes"])]
-    undone = {id: WITHDRAWN for undo in undos for id in (undo.id, *undo.data["undoes"])}
+    undone = dict.fromkeys(_taken_back(unsent, changes), WITHDRAWN)
     resting = _building_on(unsent, undone) if undone else {}
     needed = {event.memory for event in unsent if event.id in resting}
     return [event for event in unsent if event.id not in undone or event.memory in needed]
@@ -159,9 +158,9 @@ def _restored_elsewhere(events: list[Event], waits: _Waits) -> _Waits:
     }
 
 
-def _taken_back(events: list[Event], waits: _Waits) -> set[str]:
-    """A change that stayed here and was undone, with its undo. Nobody misses them."""
-    undos = [e for e in events if e.type == "restore" and waits.keys() >= set(e.data["undoes"])]
+def _taken_back(events: list[Event], changes: set[str]) -> set[str]:
+    """Those of `changes` that were undone, with their undos. Nobody misses them."""
+    undos = [e for e in events if e.type == "restore" and changes.issuperset(e.data["undoes"])]
     return {id for event in undos for id in (event.id, *event.data["undoes"])}
 
 
