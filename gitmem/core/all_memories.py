@@ -69,8 +69,11 @@ def _updated(ws: Workspace, kept: _KeptList) -> _KeptList:
 
 
 def _patched(ws: Workspace, kept: _KeptList, seen: list[View]) -> _KeptList:
-    before = {number: view.memory for number, view in kept.by_number.items()} if seen else {}
-    news = {view.number: view for view in seen if before.get(view.number) != view.memory}
+    def is_new(view: View) -> bool:
+        before = kept.by_number.get(view.number)
+        return before is None or before.memory != view.memory
+
+    news = {view.number: view for view in seen if is_new(view)}
     if not news:
         return kept
     order = kept.by_number if news.keys() <= kept.by_number.keys() else select(ws, Filter(), retired=True)
