@@ -81,7 +81,8 @@ def status(ws: Workspace) -> Status:
 
 
 def review_problems(ws: Workspace) -> list[Problem]:
-    return [Problem(lists.STEP, lists.HOW)] * lists.has_list(ws) + problems(ws)
+    upgrade = [Problem(lists.STEP, lists.HOW)] if lists.has_list(ws) else []
+    return upgrade + problems(ws)
 
 
 def _in_review(found: list[in_review.Waiting]) -> InReview:
